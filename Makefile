@@ -1,0 +1,57 @@
+# make            the programs, in build/bin
+# make demo       the pipeline on a recorded pool; needs no HTCondor
+# make check      every test; TESTS=tests/plan.bats picks some
+# make lint       format, static analysis and strict warnings
+# SANITIZE=1      with any of these: AddressSanitizer and UBSan, in build-sanitize/
+
+VERSION := 0.1.0
+BUILD ?= $(if $(SANITIZE),build-sanitize,build)
+CFLAGS ?= -O2 -g
+
+WARNINGS := -Wall -Wextra $(if $(CI),-Werror)
+# libbsd's overlay is spelled out because pkg-config cannot answer before `make deps` has run.
+INCLUDES := -Icommon -isystem /usr/include/iniparser -isystem /usr/include/bsd \
+	-isystem /usr/include/$(shell $(CC) -print-multiarch 2>/dev/null)/bsd -DLIBBSD_OVERLAY
+LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 \
+	-DELBOWROOM_VERSION='"$(VERSION)"' $(INCLUDES)
+LIBRARIES := -lbsd -liniparser -lcsv -lpcre2-8 -lm
+ifdef SANITIZE
+INSTRUMENT := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -DARENA_UNPOOLED
+endif
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
+LIBRARY := $(BUILD)/libelbowroom.a
+PROGRAMS := $(patsubst cmd/%/main.c,$(BUILD)/bin/%,$(wildcard cmd/*/main.c))
+# Each C file in these folders is a program of its own.
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/tools/*.c))
+LINK = mkdir -p $(@D) && $(CC) $(CFLAGS) $(INSTRUMENT) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
+
+.PHONY: all test-programs clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SECONDEXPANSION:
+
+all: $(PROGRAMS)
+
+test-programs: $(TEST_PROGRAMS)
+
+$(BUILD)/obj/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	@echo "  CC  $<"
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(INSTRUMENT) -MMD -MP -c -o $@ $<
+
+$(LIBRARY): $(call objects,common/*/*.c)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(PROGRAMS): $(BUILD)/bin/%: $$(call objects,cmd/$$*/*.c) $(LIBRARY)
+	@$(LINK)
+
+$(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(LIBRARY)
+	@$(LINK)
+
+clean:
+	rm -rf build build-*
+
+include $(wildcard mk/*.mk)
+-include $(wildcard $(BUILD)/obj/*/*/*.d)

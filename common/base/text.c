@@ -1,0 +1,131 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+static bool make_room(struct text *text, size_t more)
+{
+    if (more < text->capacity - text->length)
+        return true;
+    const size_t capacity = 2 * text->length + more + 64;
+    char *bytes = arena_alloc(text->arena, capacity, 1);
+    if (bytes == NULL)
+        return false;
+    memcpy(bytes, text_string(text), text->length);
+    text->bytes = bytes;
+    text->capacity = capacity;
+    return true;
+}
+
+void text_add_bytes(struct text *text, const char *bytes, size_t length)
+{
+    if (!make_room(text, length))
+        return;
+    memcpy(text->bytes + text->length, bytes, length);
+    text->length += length;
+    text->bytes[text->length] = '\0';
+}
+
+void text_add(struct text *text, const char *string)
+{
+    text_add_bytes(text, string, strlen(string));
+}
+
+void text_printf(struct text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    if (length < 0 || !make_room(text, (size_t)length)) {
+        text->arena->failed = true;
+        return;
+    }
+    va_start(arguments, format);
+    vsnprintf(text->bytes + text->length, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+    text->length += (size_t)length;
+}
+
+void text_clear(struct text *text)
+{
+    text->length = 0;
+    if (text->bytes != NULL)
+        text->bytes[0] = '\0';
+}
+
+const char *text_string(const struct text *text)
+{
+    return or_blank(text->bytes);
+}
+
+bool is_blank(const char *string)
+{
+    return string == NULL || string[0] == '\0';
+}
+
+const char *or_blank(const char *string)
+{
+    return string == NULL ? "" : string;
+}
+
+bool same_text(const char *a, const char *b)
+{
+    return a == b || strcmp(or_blank(a), or_blank(b)) == 0;
+}
+
+bool starts_with(const char *string, const char *prefix)
+{
+    return strncmp(or_blank(string), prefix, strlen(prefix)) == 0;
+}
+
+const char *plural(long long count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* Not vis(3), which also escapes every accented letter. */
+const char *printable(struct arena *arena, const char *string)
+{
+    struct text text = {.arena = arena};
+    for (const char *at = or_blank(string); *at != '\0'; at++) {
+        if (*at == '\n')
+            text_add(&text, "\\n");
+        else if (iscntrl((unsigned char)*at))
+            text_printf(&text, "\\x%02x", (unsigned)(unsigned char)*at);
+        else
+            text_add_bytes(&text, at, 1);
+    }
+    return text_string(&text);
+}
+
+size_t text_width(const char *string)
+{
+    size_t width = 0;
+    for (const char *at = string; *at != '\0'; at++)
+        width += ((unsigned char)*at & 0xC0) != 0x80;
+    return width;
+}
+
+size_t edit_distance(const char *a, const char *b)
+{
+    size_t row[128] = {0};
+    const size_t length = strlen(b);
+    if (strlen(a) >= COUNT_OF(row) || length >= COUNT_OF(row))
+        return SIZE_MAX;
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (const char *at = a; *at != '\0'; at++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            const bool differ = tolower((unsigned char)*at) != tolower((unsigned char)b[j - 1]);
+            const size_t replaced = diagonal + differ;
+            diagonal = row[j];
+            row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}

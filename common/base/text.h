@@ -1,0 +1,43 @@
+/* Building and comparing strings. */
+#ifndef ELBOWROOM_BASE_TEXT_H
+#define ELBOWROOM_BASE_TEXT_H
+
+#include "base/arena.h"
+
+/* A string that grows. Start from `{.arena = arena}`; failure sticks to the arena. */
+struct text {
+    struct arena *arena;
+    char *bytes;
+    size_t length;
+    size_t capacity;
+};
+
+void text_add(struct text *text, const char *string);
+void text_add_bytes(struct text *text, const char *bytes, size_t length);
+void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_clear(struct text *text);
+
+/* Never NULL. Good until the text next changes. */
+const char *text_string(const struct text *text);
+
+/* In the model, NULL and "" both mean that there is no text. */
+bool is_blank(const char *string);
+const char *or_blank(const char *string);
+bool same_text(const char *a, const char *b);
+
+/* `prefix` is compared exactly; `string` may be NULL. */
+bool starts_with(const char *string, const char *prefix);
+
+/* Returns "s" unless `count` is 1. */
+const char *plural(long long count);
+
+/* Returns the string with its control characters spelled out, safe to show on a terminal. */
+const char *printable(struct arena *arena, const char *string);
+
+/* Returns the number of characters in UTF-8 text. */
+size_t text_width(const char *string);
+
+/* Returns the edits that turn `a` into `b`, ignoring case; SIZE_MAX if either is over 127 bytes. */
+size_t edit_distance(const char *a, const char *b);
+
+#endif

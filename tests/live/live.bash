@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# For suites that need a real pool. Each test gets its own, so tests can run side by side.
+
+# start_pool CPUS,CPUS,... [CONFIG_FILE...]: call stop_pool from teardown.
+start_pool() {
+	local machines=$1 extra=$BATS_TEST_TMPDIR/extra.conf
+	shift
+	if ! "$ROOT/tests/live/pool" usable; then
+		[ -z "${CI:-}" ] || fail "the live pool cannot run, and CI never skips it"
+		skip "no live pool here: it needs root, namespaces and 'tests/live/pool install'"
+	fi
+	cat /dev/null "$@" >"$extra"
+	POOL=t$BASHPID
+	POOL_DIR=$("$ROOT/tests/live/pool" dir "$POOL")
+	"$ROOT/tests/live/pool" up "$POOL" "$machines" "$extra" 3>&-
+	"$ROOT/tests/live/pool" carry "$POOL" "$BUILD"/bin/*
+}
+
+stop_pool() {
+	[ -n "${POOL:-}" ] || return 0
+	"$ROOT/tests/live/pool" down "$POOL"
+	if [ -n "${BATS_TEST_COMPLETED:-}" ]; then
+		rm -rf "$POOL_DIR" || true
+	else
+		echo "the pool's logs are in $POOL_DIR/log"
+	fi
+	POOL=
+}
+
+# admin COMMAND...: runs it inside the pool as the condor account, in $POOL_DIR/work.
+admin() {
+	"$ROOT/tests/live/pool" admin "$POOL" "$@"
+}
+
+# as_user alice|bob COMMAND...
+as_user() {
+	POOL_USER=$1 "$ROOT/tests/live/pool" user "$POOL" "${@:2}"
+}
+
+# submit alice|bob COUNT SECONDS [SUBMIT_LINE...]: queues jobs that sleep.
+submit() {
+	printf '%s\n' 'executable = /bin/sleep' "arguments = $3" 'request_disk = 1024' \
+		'request_memory = 128' 'transfer_executable = false' 'should_transfer_files = NO' \
+		"${@:4}" "queue $2" | as_user "$1" condor_submit -terse >/dev/null
+}
+
+# jobs_are COUNT CONSTRAINT: true when exactly that many queued jobs match.
+jobs_are() {
+	local found
+	found=$(admin condor_q -allusers -constraint "$2" -af ClusterId | wc -l) || return
+	[ "$found" -eq "$1" ]
+}
+
+# slots_are COUNT CONSTRAINT
+slots_are() {
+	local found
+	found=$(admin condor_status -constraint "$2" -af Name | wc -l) || return
+	[ "$found" -eq "$1" ]
+}
+
+# eventually COMMAND...: waits until it succeeds. The limit only turns a hang into a failure.
+eventually() {
+	local limit=$((SECONDS + ${PATIENCE:-180}))
+	until "$@"; do
+		[ "$SECONDS" -lt "$limit" ] || { fail "never came true: $*"; return 1; }
+		sleep 1
+	done
+}

@@ -1,0 +1,4 @@
+#!/usr/bin/env bats
+# The C unit tests in tests/unit.
+
+load common

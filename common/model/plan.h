@@ -1,0 +1,115 @@
+/* What `plan-drain` decides, and what it saw, for the ledger. */
+#ifndef ELBOWROOM_MODEL_PLAN_H
+#define ELBOWROOM_MODEL_PLAN_H
+
+#include "model/pool.h"
+
+enum verb {
+    VERB_NONE,
+    VERB_DEFRAG_ON, /* in every cycle while the daemon is wanted, to renew its orders */
+    VERB_DEFRAG_OFF,
+    VERB_DRAIN,
+    VERB_CANCEL,
+    VERB_RESERVE,
+    VERB_RENEW,
+    VERB_UNRESERVE,
+    VERB_MARK
+};
+extern const char *const verb_words[];
+
+enum outcome { OUTCOME_NONE, OUTCOME_DONE, OUTCOME_DRY_RUN, OUTCOME_SKIPPED, OUTCOME_FAILED };
+extern const char *const outcome_words[];
+
+/* A plan has at most one action for each machine, and one for the daemon, which comes last. */
+struct action {
+    enum verb verb;
+    const char *machine; /* blank for the daemon */
+    const char *startd;
+    const char *drain_id; /* of the drain to cancel */
+    const char *reason;
+    /* All of the machine's marks from now on. For defrag-on: the most urgent demand's shape. */
+    struct marks marks;
+    /* For defrag-on: the marked machines that it has yet to drain, joined by spaces; maybe none. */
+    const char *machines;
+    double expected_idle_core_hours; /* what a new clearing should cost */
+
+    enum outcome outcome; /* these two are apply-drain's */
+    const char *detail;
+};
+
+/* What a demand got, or why it got nothing. Without a demand, it is about the pool. */
+struct note {
+    const char *demand;
+    const char *machine;
+    const char *owner;
+    struct shape shape;
+    int64_t count;
+    int64_t expected; /* when its first job should start */
+    const char *reason;
+};
+
+/* The pool's cores. What is neither busy nor in one of the three idle sums awaits a match. */
+struct totals {
+    enum method method;
+    int64_t machines;
+    int64_t cpus;
+    int64_t busy_cpus;
+    int64_t wide_cpus;     /* the part of the busy ones that runs wide jobs */
+    int64_t clearing_cpus; /* free on machines that anybody is clearing */
+    int64_t stranded_cpus; /* free, and wanted by jobs for which the memory left is too little */
+    int64_t unwanted_cpus; /* free, and no idle job could use them */
+    double max_share;      /* from 0 to 1 */
+};
+
+/* Wide idle jobs, summed by owner, shape (without disk) and verdict. */
+struct waiting {
+    const char *owner;
+    struct shape shape;
+    enum verdict verdict;
+    int64_t count;
+    int64_t queued;     /* the oldest */
+    const char *reason; /* for `nowhere` and `unknown` */
+};
+
+/* A plan repeats what happened this long ago, because ads reach the collector late. */
+#define RECENT_SECONDS INT64_C(3600)
+
+/* A running wide job that started recently. */
+struct start {
+    const char *machine;
+    struct job job;
+};
+
+/*
+ * A clearing that the ads show, anybody's: under way, or ended in this cycle or recently.
+ * `machine` and `marks.since` identify it. One that this plan only starts is not listed yet.
+ */
+struct clearing {
+    const char *machine;
+    bool ours;          /* for another's drain, the marks hold only `since` and `ended` */
+    struct marks marks; /* as they stand after this plan */
+    int64_t idle_cpus;  /* 0 once it has ended */
+    const char *reason; /* another's DrainReason, or why ours ends in this cycle */
+};
+
+struct plan {
+    struct cycle cycle;
+    struct totals totals;
+    struct schedd *schedds;
+    size_t schedd_count;
+    struct action *actions;
+    size_t action_count;
+    struct note *notes;
+    size_t note_count;
+    struct waiting *waiting;
+    size_t waiting_count;
+    struct start *starts;
+    size_t start_count;
+    struct clearing *clearings;
+    size_t clearing_count;
+};
+
+/* Whether the action begins a clearing, which a pause forbids. */
+bool action_starts_clearing(const struct action *action, const struct cycle *cycle);
+
+#endif

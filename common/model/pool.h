@@ -1,0 +1,188 @@
+/*
+ * The pool at one moment: what `snapshot` writes and `analyze-demand` adds its verdicts to.
+ *
+ * Throughout the model, times are Unix seconds and durations are seconds; a time or limit of 0
+ * and a blank string mean "none" or "not known"; and numbers lie within QUANTITY_MAX of zero.
+ */
+#ifndef ELBOWROOM_MODEL_POOL_H
+#define ELBOWROOM_MODEL_POOL_H
+
+#include "model/shape.h"
+
+/* Each enum has its words beside it, in order and ending with NULL. Zero may be "". */
+enum method { METHOD_NONE, METHOD_DEFRAG, METHOD_DRAIN, METHOD_RESERVE };
+extern const char *const method_words[];
+
+/* How a clearing ended. */
+enum ending {
+    ENDING_NONE,
+    ENDING_TAKEN,     /* a wide job took the room */
+    ENDING_UNNEEDED,  /* its demand went away, or another machine serves it better */
+    ENDING_TIMED_OUT, /* max_duration passed, or a job's protection was running out */
+    ENDING_UNUSED,    /* the room was made, and no wide job came */
+    ENDING_FAILED     /* it never began, or something else stopped it */
+};
+extern const char *const ending_words[];
+
+/* What elbowroom has written in a machine's ad about its latest clearing. */
+struct marks {
+    const char *demand;
+    struct shape shape; /* of one job */
+    int64_t since;
+    int64_t until; /* a reservation's lease */
+    int64_t backfill_until;
+    int64_t jobs; /* how many jobs of the shape are to start before it is done */
+    const char *owner;
+    const char *schedd;
+    const char *host; /* where the elbowroom that started it runs */
+    enum method method;
+    int64_t expected; /* when the room was expected, as of the start */
+    int64_t ready;    /* since when the room has stood ready */
+    int64_t ended;
+    enum ending ending;
+    /* These two pass from one clearing on the machine to the next. */
+    const char *earlier_starts; /* times that still count against per_hour */
+    const char *backoffs;       /* words of the form DEMAND:STRIKES:UNTIL */
+};
+
+struct job {
+    const char *id; /* GlobalJobId; needed for wide jobs only */
+    const char *owner;
+    struct shape shape; /* of its slot */
+    int64_t queued;
+    int64_t started;
+    int64_t limit;      /* its declared run time */
+    int64_t retirement; /* what is left at the snapshot's time: the ad's age is taken off */
+    bool wide;
+};
+
+enum slot_type {
+    SLOT_PARTITIONABLE,
+    SLOT_SHARED, /* one of several slots of a startd, which a drain or a mark covers as a whole */
+    SLOT_STATIC  /* runs one job; all of it is free, or none */
+};
+extern const char *const slot_type_words[];
+
+struct machine {
+    const char *name;   /* the slot's Name, which condor_drain takes */
+    const char *startd; /* the name that condor_update_machine_ad takes */
+    enum slot_type type;
+    int64_t class_number; /* machines that answer every demand alike share one, from 0 up */
+    struct shape total;
+    struct shape free;
+    int64_t vacate;     /* MachineMaxVacateTime */
+    int64_t heard;      /* when its ad was last renewed */
+    bool excluded;      /* by the `machines` setting */
+    bool has_elbowroom; /* execute.conf is installed */
+
+    bool draining;
+    const char *drain_reason;
+    const char *drain_id;
+    int64_t drain_started; /* these two outlast the drain */
+    int64_t drain_stopped;
+
+    struct marks marks;
+    struct job *jobs; /* they add up to total less free */
+    size_t job_count;
+};
+
+/* A set of machine classes. Equal sets should be one object: work is cached by its address. */
+struct class_set {
+    uint64_t *words;
+    size_t word_count;
+};
+
+static inline bool class_set_has(const struct class_set *set, int64_t number)
+{
+    const size_t word = (size_t)number / 64;
+    return set != NULL && word < set->word_count && (set->words[word] >> (number % 64) & 1) != 0;
+}
+
+/* The machines where a demand's jobs would match once there is room, and the room they take. */
+struct match {
+    struct shape shape; /* after the startd's rounding */
+    const struct class_set *classes;
+};
+
+enum verdict {
+    VERDICT_NONE, /* not analysed yet */
+    VERDICT_SMALL,
+    VERDICT_FITS,
+    VERDICT_BLOCKED,
+    VERDICT_WAITING_TURN,
+    VERDICT_NOWHERE,
+    VERDICT_UNKNOWN
+};
+extern const char *const verdict_words[];
+
+/* A group of like idle jobs. The parts of a group that was split share its id. */
+struct demand {
+    const char *id; /* the same in every cycle; letters, digits, '.', '_' and '-' only */
+    const char *schedd;
+    const char *owner;
+    const char *first_job; /* such as "12.0", for people */
+    int64_t count;
+    struct shape shape; /* as requested; the least, if that depends on the machine */
+    int64_t queued;     /* of its oldest job */
+    int64_t limit;
+    double priority;
+    bool wide;
+    /* One, unless the request depends on the machine; none if it matches nowhere. */
+    struct match *matches;
+    size_t match_count;
+    /* From `snapshot`: VERDICT_UNKNOWN or VERDICT_NONE, and why, if it has no match. */
+    enum verdict verdict;
+    const char *reason;
+};
+
+/* Returns the room that one job of `demand` takes on `machine`, or NULL if it cannot run there. */
+static inline const struct shape *demand_need(const struct demand *demand,
+                                              const struct machine *machine)
+{
+    for (size_t i = 0; i < demand->match_count; i++) {
+        if (class_set_has(demand->matches[i].classes, machine->class_number))
+            return &demand->matches[i].shape;
+    }
+    return NULL;
+}
+
+/* A job that finished lately. */
+struct runtime {
+    const char *owner;
+    int64_t cpus;
+    int64_t limit;
+    int64_t seconds;
+};
+
+struct schedd {
+    const char *name;
+    bool answered;
+    const char *reason; /* why not */
+};
+
+enum daemon_state { DAEMON_UNKNOWN, DAEMON_OFF, DAEMON_ON };
+extern const char *const daemon_state_words[];
+
+/* When and how the pool was seen. Every stream starts with it. */
+struct cycle {
+    int64_t time;
+    const char *host; /* this elbowroom's name in marks */
+    bool saved;       /* read from files, which are taken to hold the whole queue */
+    bool paused;
+    enum daemon_state defrag;
+    int64_t defrag_since; /* when the daemon started */
+};
+
+struct pool {
+    struct cycle cycle;
+    struct schedd *schedds;
+    size_t schedd_count;
+    struct machine *machines; /* in strcmp order of their names, which differ */
+    size_t machine_count;
+    struct demand *demands;
+    size_t demand_count;
+    struct runtime *runtimes;
+    size_t runtime_count;
+};
+
+#endif

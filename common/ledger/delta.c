@@ -1,0 +1,278 @@
+#include "ledger/delta.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+/* With the second in which it started, this many values tell one job from another. */
+#define JOB_TAGS 1000000000
+
+struct writing {
+    struct delta *delta;
+    FILE *file;
+    struct arena *scratch;
+    int64_t time;
+    int64_t highest;
+    struct text key, changes;
+};
+
+/* Sets `key` to what makes a row the same item in the next cycle. */
+static void make_key(struct text *key, const struct entry *row)
+{
+    const bool waiting = row->kind == ENTRY_WAITING;
+    const struct shape shape = waiting ? row->shape : (struct shape){0};
+    const int64_t numbers[] = {row->kind,    row->since, row->verdict,    row->verb,
+                               row->outcome, shape.cpus, shape.memory_mb, shape.gpus};
+    text_clear(key);
+    text_add_bytes(key, (const char *)numbers, sizeof numbers);
+    text_add(key, or_blank(waiting ? row->owner : row->machine));
+    text_add(key, or_blank(row->schedd));
+}
+
+/* Returns where the number of the row's item is kept, which is 0 for a new one; or NULL. */
+static int64_t *number_of(struct delta *delta, struct text *key, const struct entry *row)
+{
+    make_key(key, row);
+    const size_t found = index_add_bytes(&delta->keys, text_string(key), key->length);
+    if (found == delta->number_count)
+        return ARENA_PUSH(&delta->day.arena, delta->numbers, delta->number_count);
+    return found < delta->number_count ? &delta->numbers[found] : NULL;
+}
+
+static bool is_new_start(struct delta *delta, const struct entry *row)
+{
+    const int64_t key[] = {row->job, row->since};
+    const size_t before = delta->starts.count;
+    return index_add_bytes(&delta->starts, key, sizeof key) == before;
+}
+
+static int learn_cycle(void *context, struct ledger_day *day, struct error *error)
+{
+    struct delta *delta = context;
+    struct text key = {.arena = &day->scratch};
+    for (size_t i = 0; i < day->row_count; i++) {
+        const struct entry *row = &day->rows[i];
+        int64_t *number = row->number == 0 ? NULL : number_of(delta, &key, row);
+        if (number != NULL)
+            *number = row->number;
+        if (row->kind == ENTRY_START)
+            is_new_start(delta, row);
+    }
+    return arena_check(&day->scratch, error);
+}
+
+int delta_catch_up(struct delta *delta, int descriptor, const char *path, struct error *error)
+{
+    delta->keys.arena = delta->starts.arena = &delta->day.arena;
+    return ledger_day_read(&delta->day, descriptor, path, learn_cycle, delta, error);
+}
+
+static const char *one_line(struct writing *writing, const char *text)
+{
+    for (const char *at = or_blank(text); *at != '\0'; at++) {
+        if (iscntrl((unsigned char)*at))
+            return printable(writing->scratch, text);
+    }
+    return text;
+}
+
+static void put_row(struct writing *writing, struct entry *row)
+{
+    row->time = writing->time;
+    entry_write(row, &writing->delta->day.layout, writing->file, writing->scratch);
+}
+
+static bool same_clearing(const struct entry *old, const struct entry *row)
+{
+    /* A plan gives the reason for an end only once. */
+    return old->ours == row->ours && old->ready == row->ready && old->ended == row->ended &&
+           old->ending == row->ending && same_text(old->demand, row->demand) &&
+           (is_blank(row->reason) || same_text(old->reason, row->reason));
+}
+
+/* Reasons hold counts and times, so a new wording alone gets no row while the item stands. */
+static bool needs_row(const struct item *item, const struct entry *row)
+{
+    const struct entry *old = &item->entry;
+    if (row->kind == ENTRY_CLEARING)
+        return !same_clearing(old, row);
+    if (row->kind == ENTRY_ACTION && is_blank(row->machine))
+        return !item->standing || !same_text(old->reason, row->reason) ||
+               !same_text(old->detail, row->detail);
+    if (row->kind == ENTRY_ACTION)
+        return !item->standing && !same_text(old->detail, row->detail);
+    return !item->standing && !same_text(old->reason, row->reason);
+}
+
+static void begin_change(struct writing *writing, int64_t number)
+{
+    text_printf(&writing->changes, "%s%" PRId64 "=", writing->changes.length > 0 ? " " : "",
+                number);
+}
+
+static void put_item(struct writing *writing, struct entry *row)
+{
+    struct delta *delta = writing->delta;
+    int64_t *number = number_of(delta, &writing->key, row);
+    if (number == NULL || *number > delta->day.highest)
+        return; /* out of memory, which sticks; or listed twice in this plan */
+    struct item *item = ledger_day_item(&delta->day, *number);
+    if (item == NULL)
+        *number = ++writing->highest;
+    else
+        item->note = delta->cycles;
+    row->number = *number;
+    if (item == NULL || needs_row(item, row)) {
+        put_row(writing, row);
+        return;
+    }
+    const bool requeued = item->entry.queued != row->queued;
+    if (item->standing && item->entry.level == row->level && !requeued)
+        return;
+    begin_change(writing, row->number);
+    text_printf(&writing->changes, "%" PRId64, row->level);
+    if (requeued)
+        text_printf(&writing->changes, "@%" PRId64, row->queued);
+}
+
+static void put_clearing(struct writing *writing, const struct clearing *clearing)
+{
+    const struct marks *marks = &clearing->marks;
+    put_item(writing, &(struct entry){.kind = ENTRY_CLEARING,
+                                      .level = clearing->idle_cpus,
+                                      .machine = one_line(writing, clearing->machine),
+                                      .owner = one_line(writing, marks->owner),
+                                      .demand = one_line(writing, marks->demand),
+                                      .reason = one_line(writing, clearing->reason),
+                                      .shape = marks->shape,
+                                      .since = marks->since,
+                                      .expected = marks->expected,
+                                      .ready = marks->ready,
+                                      .ended = marks->ended,
+                                      .ours = clearing->ours,
+                                      .method = marks->method,
+                                      .ending = marks->ending});
+}
+
+static void put_waiting(struct writing *writing, const struct waiting *waiting)
+{
+    put_item(writing, &(struct entry){.kind = ENTRY_WAITING,
+                                      .level = waiting->count,
+                                      .queued = waiting->queued,
+                                      .owner = one_line(writing, waiting->owner),
+                                      .reason = one_line(writing, waiting->reason),
+                                      .shape = waiting->shape,
+                                      .verdict = waiting->verdict});
+}
+
+static void put_schedd(struct writing *writing, const struct schedd *schedd)
+{
+    if (!schedd->answered)
+        put_item(writing, &(struct entry){.kind = ENTRY_SILENT,
+                                          .schedd = one_line(writing, schedd->name),
+                                          .reason = one_line(writing, schedd->reason)});
+}
+
+static void put_start(struct writing *writing, const struct start *start)
+{
+    const struct job *job = &start->job;
+    const char *id = or_blank(is_blank(job->id) ? start->machine : job->id);
+    struct entry row = {.kind = ENTRY_START,
+                        .owner = one_line(writing, job->owner),
+                        .shape = job->shape,
+                        .queued = job->queued,
+                        .since = job->started,
+                        .job = (int64_t)(hash_bytes(id, strlen(id)) % JOB_TAGS)};
+    if (is_new_start(writing->delta, &row))
+        put_row(writing, &row);
+}
+
+/* What they change shows in the clearing's own row. */
+static bool is_routine(const struct action *action, const struct cycle *cycle)
+{
+    if (action->verb != VERB_RENEW && action->verb != VERB_MARK)
+        return false;
+    return action->outcome == OUTCOME_DONE ||
+           (action->outcome != OUTCOME_FAILED && !action_starts_clearing(action, cycle));
+}
+
+/* What was done to a machine happened once. The rest may come again in every cycle. */
+static void put_action(struct writing *writing, const struct action *action)
+{
+    const bool undone = action->outcome == OUTCOME_FAILED || action->outcome == OUTCOME_SKIPPED;
+    struct entry row = {.kind = ENTRY_ACTION,
+                        .machine = one_line(writing, action->machine),
+                        .owner = one_line(writing, action->marks.owner),
+                        .reason = one_line(writing, action->reason),
+                        .detail = undone ? one_line(writing, action->detail) : NULL,
+                        .shape = action->marks.shape,
+                        .verb = action->verb,
+                        .outcome = action->outcome};
+    if (action->outcome == OUTCOME_DONE && !is_blank(action->machine))
+        put_row(writing, &row);
+    else
+        put_item(writing, &row);
+}
+
+static void put_cycle(struct writing *writing, const struct plan *plan, bool dry_run)
+{
+    struct entry row = {.kind = ENTRY_CYCLE,
+                        .version = LEDGER_VERSION,
+                        .host = one_line(writing, plan->cycle.host),
+                        .dry_run = dry_run,
+                        .paused = plan->cycle.paused,
+                        .defrag = plan->cycle.defrag,
+                        .method = plan->totals.method,
+                        .totals = plan->totals};
+    for (size_t i = 0; i < plan->action_count; i++)
+        row.routine += is_routine(&plan->actions[i], &plan->cycle);
+    put_row(writing, &row);
+}
+
+static void put_end(struct writing *writing)
+{
+    const struct ledger_day *day = &writing->delta->day;
+    for (size_t i = 0; i < day->standing_count; i++) {
+        if (day->standing[i]->note != writing->delta->cycles) {
+            begin_change(writing, day->standing[i]->entry.number);
+            text_add(&writing->changes, "x");
+        }
+    }
+    put_row(writing, &(struct entry){.kind = ENTRY_END, .changes = text_string(&writing->changes)});
+}
+
+int delta_write(struct delta *delta, const struct plan *plan, bool dry_run, FILE *file,
+                struct arena *scratch, struct error *error)
+{
+    struct writing writing = {.delta = delta,
+                              .file = file,
+                              .scratch = scratch,
+                              .time = plan->cycle.time,
+                              .highest = delta->day.highest,
+                              .key = {.arena = scratch},
+                              .changes = {.arena = scratch}};
+    delta->cycles++;
+    put_cycle(&writing, plan, dry_run);
+    for (size_t i = 0; i < plan->schedd_count; i++)
+        put_schedd(&writing, &plan->schedds[i]);
+    for (size_t i = 0; i < plan->waiting_count; i++)
+        put_waiting(&writing, &plan->waiting[i]);
+    for (size_t i = 0; i < plan->start_count; i++)
+        put_start(&writing, &plan->starts[i]);
+    for (size_t i = 0; i < plan->clearing_count; i++)
+        put_clearing(&writing, &plan->clearings[i]);
+    for (size_t i = 0; i < plan->action_count; i++) {
+        if (!is_routine(&plan->actions[i], &plan->cycle))
+            put_action(&writing, &plan->actions[i]);
+    }
+    put_end(&writing);
+    return arena_check(scratch, error) < 0 ? -1 : arena_check(&delta->day.arena, error);
+}
+
+void delta_free(struct delta *delta)
+{
+    ledger_day_free(&delta->day);
+    *delta = (struct delta){0};
+}

@@ -1,0 +1,150 @@
+#include "stream/fields.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+static const char *const stream_words[] = {"snapshot", "demand", "plan", "outcome", NULL};
+static const char *const sources[] = {"snapshot", "analyze-demand", "plan-drain", "apply-drain"};
+
+const struct field shape_fields[] = {
+    {"cpus", FIELD_NUMBER, offsetof(struct shape, cpus), NULL},
+    {"memory_mb", FIELD_NUMBER, offsetof(struct shape, memory_mb), NULL},
+    {"gpus", FIELD_NUMBER, offsetof(struct shape, gpus), NULL},
+    {"disk_kb", FIELD_NUMBER, offsetof(struct shape, disk_kb), NULL},
+    {0},
+};
+
+const struct field cycle_fields[] = {
+    {"time", FIELD_NUMBER, offsetof(struct cycle, time), NULL},
+    {"host", FIELD_TEXT, offsetof(struct cycle, host), NULL},
+    {"saved", FIELD_SWITCH, offsetof(struct cycle, saved), NULL},
+    {"paused", FIELD_SWITCH, offsetof(struct cycle, paused), NULL},
+    {"defrag", FIELD_WORD, offsetof(struct cycle, defrag), daemon_state_words},
+    {"defrag_since", FIELD_OPTIONAL, offsetof(struct cycle, defrag_since), NULL},
+    {0},
+};
+
+const struct field schedd_fields[] = {
+    {"schedd", FIELD_TEXT, offsetof(struct schedd, name), NULL},
+    {"answered", FIELD_SWITCH, offsetof(struct schedd, answered), NULL},
+    {"reason", FIELD_TEXT, offsetof(struct schedd, reason), NULL},
+    {0},
+};
+
+const struct field totals_fields[] = {
+    {"method", FIELD_WORD, offsetof(struct totals, method), method_words},
+    {"machine_count", FIELD_NUMBER, offsetof(struct totals, machines), NULL},
+    {"cpus", FIELD_NUMBER, offsetof(struct totals, cpus), NULL},
+    {"busy_cpus", FIELD_NUMBER, offsetof(struct totals, busy_cpus), NULL},
+    {"wide_cpus", FIELD_NUMBER, offsetof(struct totals, wide_cpus), NULL},
+    {"clearing_cpus", FIELD_NUMBER, offsetof(struct totals, clearing_cpus), NULL},
+    {"stranded_cpus", FIELD_NUMBER, offsetof(struct totals, stranded_cpus), NULL},
+    {"unwanted_cpus", FIELD_NUMBER, offsetof(struct totals, unwanted_cpus), NULL},
+    {"max_share", FIELD_REAL, offsetof(struct totals, max_share), NULL},
+    {0},
+};
+
+const struct field marks_fields[] = {
+    {"demand", FIELD_TEXT, offsetof(struct marks, demand), NULL},
+    {"cpus", FIELD_OPTIONAL, offsetof(struct marks, shape.cpus), NULL},
+    {"memory_mb", FIELD_NUMBER, offsetof(struct marks, shape.memory_mb), NULL},
+    {"gpus", FIELD_NUMBER, offsetof(struct marks, shape.gpus), NULL},
+    {"disk_kb", FIELD_NUMBER, offsetof(struct marks, shape.disk_kb), NULL},
+    {"since", FIELD_OPTIONAL, offsetof(struct marks, since), NULL},
+    {"until", FIELD_OPTIONAL, offsetof(struct marks, until), NULL},
+    {"backfill_until", FIELD_OPTIONAL, offsetof(struct marks, backfill_until), NULL},
+    {"jobs", FIELD_OPTIONAL, offsetof(struct marks, jobs), NULL},
+    {"owner", FIELD_TEXT, offsetof(struct marks, owner), NULL},
+    {"schedd", FIELD_TEXT, offsetof(struct marks, schedd), NULL},
+    {"host", FIELD_TEXT, offsetof(struct marks, host), NULL},
+    {"method", FIELD_WORD, offsetof(struct marks, method), method_words},
+    {"expected", FIELD_OPTIONAL, offsetof(struct marks, expected), NULL},
+    {"ready", FIELD_OPTIONAL, offsetof(struct marks, ready), NULL},
+    {"ended", FIELD_OPTIONAL, offsetof(struct marks, ended), NULL},
+    {"ending", FIELD_WORD, offsetof(struct marks, ending), ending_words},
+    {"earlier_starts", FIELD_TEXT, offsetof(struct marks, earlier_starts), NULL},
+    {"backoffs", FIELD_TEXT, offsetof(struct marks, backoffs), NULL},
+    {0},
+};
+
+const struct field job_fields[] = {
+    {"job", FIELD_TEXT, offsetof(struct job, id), NULL},
+    {"owner", FIELD_TEXT, offsetof(struct job, owner), NULL},
+    {"queued", FIELD_OPTIONAL, offsetof(struct job, queued), NULL},
+    {"started", FIELD_OPTIONAL, offsetof(struct job, started), NULL},
+    {"limit_s", FIELD_OPTIONAL, offsetof(struct job, limit), NULL},
+    {"retirement_s", FIELD_NUMBER, offsetof(struct job, retirement), NULL},
+    {"wide", FIELD_SWITCH, offsetof(struct job, wide), NULL},
+    {0},
+};
+
+const struct field on_machine_fields[] = {{"machine", FIELD_TEXT, 0, NULL}, {0}};
+
+static const struct field heading_fields[] = {
+    {"stream", FIELD_WORD, offsetof(struct heading, stream), stream_words},
+    {"version", FIELD_NUMBER, offsetof(struct heading, version), NULL},
+    {0},
+};
+
+const struct record_type heading_type = {
+    "pool",
+    sizeof(struct heading),
+    {{heading_fields, 0}, {cycle_fields, offsetof(struct heading, cycle)}},
+};
+
+const struct record_type schedd_type = {"schedd", sizeof(struct schedd), {{schedd_fields, 0}}};
+
+const char *mark_attribute(struct arena *arena, const struct field *field)
+{
+    struct text name = {.arena = arena};
+    text_add(&name, "Elbowroom");
+    for (const char *at = field->column; *at != '\0'; at++) {
+        if (*at != '_')
+            text_printf(&name, "%c", at == field->column || at[-1] == '_' ? toupper(*at) : *at);
+    }
+    return text_string(&name);
+}
+
+const char *stream_source(enum stream stream)
+{
+    return sources[stream];
+}
+
+int take_heading(const struct heading *heading, enum stream wanted, struct cycle *cycle,
+                 struct error *error)
+{
+    if (cycle->time != 0)
+        return fail(error, "a second row of kind `pool`; give one stream at a time");
+    if (heading->version > STREAM_VERSION)
+        return fail(error,
+                    "the stream has format %" PRId64 ", from a later elbowroom than this one",
+                    heading->version);
+    if (heading->version == 0 || heading->cycle.time == 0)
+        return fail(error, "the row of kind `pool` lacks its version or its time");
+    if (heading->stream != wanted)
+        return fail(error, "this is the output of %s, where that of %s should be",
+                    sources[heading->stream], sources[wanted]);
+    *cycle = heading->cycle;
+    return 0;
+}
+
+int need_heading(const struct cycle *cycle, enum stream wanted, struct error *error)
+{
+    if (cycle->time == 0)
+        return fail(error, "the row of kind `pool`, with which %s starts its output, is missing",
+                    sources[wanted]);
+    return 0;
+}
+
+int keep_record(struct arena *arena, void *items_address, size_t *count, size_t size,
+                const void *record, struct error *error)
+{
+    void *item = arena_push(arena, items_address, count, size);
+    if (item == NULL)
+        return fail_memory(error);
+    memcpy(item, record, size);
+    return 0;
+}

@@ -1,0 +1,185 @@
+/* The plan, and apply-drain's outcomes. */
+#include "stream/fields.h"
+#include "stream/view.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+static const struct field action_fields[] = {
+    {"action", FIELD_WORD, offsetof(struct action, verb), verb_words},
+    {"machine", FIELD_TEXT, offsetof(struct action, machine), NULL},
+    {"reason", FIELD_TEXT, offsetof(struct action, reason), NULL},
+    {"startd", FIELD_TEXT, offsetof(struct action, startd), NULL},
+    {"drain_id", FIELD_TEXT, offsetof(struct action, drain_id), NULL},
+    {"machines", FIELD_TEXT, offsetof(struct action, machines), NULL},
+    {"expected_idle_core_hours", FIELD_REAL, offsetof(struct action, expected_idle_core_hours),
+     NULL},
+    {0},
+};
+
+static const struct field outcome_fields[] = {
+    {"outcome", FIELD_WORD, offsetof(struct action, outcome), outcome_words},
+    {"detail", FIELD_TEXT, offsetof(struct action, detail), NULL},
+    {0},
+};
+
+static const struct field note_fields[] = {
+    {"demand", FIELD_TEXT, offsetof(struct note, demand), NULL},
+    {"machine", FIELD_TEXT, offsetof(struct note, machine), NULL},
+    {"owner", FIELD_TEXT, offsetof(struct note, owner), NULL},
+    {"count", FIELD_OPTIONAL, offsetof(struct note, count), NULL},
+    {"expected", FIELD_OPTIONAL, offsetof(struct note, expected), NULL},
+    {"reason", FIELD_TEXT, offsetof(struct note, reason), NULL},
+    {0},
+};
+
+static const struct field waiting_fields[] = {
+    {"owner", FIELD_TEXT, offsetof(struct waiting, owner), NULL},
+    {"verdict", FIELD_WORD, offsetof(struct waiting, verdict), verdict_words},
+    {"count", FIELD_NUMBER, offsetof(struct waiting, count), NULL},
+    {"queued", FIELD_OPTIONAL, offsetof(struct waiting, queued), NULL},
+    {"reason", FIELD_TEXT, offsetof(struct waiting, reason), NULL},
+    {0},
+};
+
+static const struct field clearing_fields[] = {
+    {"machine", FIELD_TEXT, offsetof(struct clearing, machine), NULL},
+    {"ours", FIELD_SWITCH, offsetof(struct clearing, ours), NULL},
+    {"idle_cpus", FIELD_NUMBER, offsetof(struct clearing, idle_cpus), NULL},
+    {"reason", FIELD_TEXT, offsetof(struct clearing, reason), NULL},
+    {0},
+};
+
+static const struct record_type action_type = {
+    "action",
+    sizeof(struct action),
+    {{action_fields, 0}, {marks_fields, offsetof(struct action, marks)}},
+};
+static const struct record_type outcome_type = {
+    "action",
+    sizeof(struct action),
+    {{action_fields, 0}, {outcome_fields, 0}, {marks_fields, offsetof(struct action, marks)}},
+};
+static const struct record_type note_type = {
+    "note",
+    sizeof(struct note),
+    {{note_fields, 0}, {shape_fields, offsetof(struct note, shape)}},
+};
+static const struct record_type totals_type = {
+    "totals", sizeof(struct totals), {{totals_fields, 0}}};
+static const struct record_type waiting_type = {
+    "waiting",
+    sizeof(struct waiting),
+    {{waiting_fields, 0}, {shape_fields, offsetof(struct waiting, shape)}},
+};
+static const struct record_type start_type = {"start", sizeof(struct start), JOB_ON_MACHINE_GROUPS};
+static const struct record_type clearing_type = {
+    "clearing",
+    sizeof(struct clearing),
+    {{clearing_fields, 0}, {marks_fields, offsetof(struct clearing, marks)}},
+};
+
+enum row { HEADING, ACTION, NOTE, SCHEDD, TOTALS, WAITING, START, CLEARING };
+static const struct record_type *const plan_types[] = {
+    &heading_type, &action_type,  &note_type,  &schedd_type,
+    &totals_type,  &waiting_type, &start_type, &clearing_type,
+};
+static const struct record_type *const outcome_types[] = {&heading_type, &outcome_type};
+static const char *const plan_leading[] = {"action", "machine",        "reason", "demand",
+                                           "cpus",   "memory_mb",      "gpus",   "since",
+                                           "until",  "backfill_until", NULL};
+static const char *const outcome_leading[] = {"action", "machine", "outcome", "detail", NULL};
+static const struct sheet_type plan_sheet = {plan_types, COUNT_OF(plan_types), plan_leading};
+static const struct sheet_type outcome_sheet = {outcome_types, COUNT_OF(outcome_types),
+                                                outcome_leading};
+
+static void write_observations(struct sheet_writer *writer, const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->note_count; i++)
+        sheet_write(writer, NOTE, &plan->notes[i]);
+    for (size_t i = 0; i < plan->schedd_count; i++)
+        sheet_write(writer, SCHEDD, &plan->schedds[i]);
+    sheet_write(writer, TOTALS, &plan->totals);
+    for (size_t i = 0; i < plan->waiting_count; i++)
+        sheet_write(writer, WAITING, &plan->waiting[i]);
+    for (size_t i = 0; i < plan->start_count; i++)
+        sheet_write(writer, START, &plan->starts[i]);
+    for (size_t i = 0; i < plan->clearing_count; i++)
+        sheet_write(writer, CLEARING, &plan->clearings[i]);
+}
+
+int plan_write(const struct plan *plan, enum stream stream, const char *format, FILE *file,
+               struct arena *arena, struct error *error)
+{
+    if (strcmp(format, "text") == 0)
+        return plan_view(plan, stream, file, arena, error);
+    struct sheet_writer *writer =
+        sheet_writer_new(stream == STREAM_PLAN ? &plan_sheet : &outcome_sheet, file, arena);
+    if (writer == NULL)
+        return fail_memory(error);
+    sheet_write_header(writer);
+    sheet_write(writer, HEADING, &(struct heading){stream, STREAM_VERSION, plan->cycle});
+    for (size_t i = 0; i < plan->action_count; i++)
+        sheet_write(writer, ACTION, &plan->actions[i]);
+    if (stream == STREAM_PLAN)
+        write_observations(writer, plan);
+    return sheet_write_end(writer, error);
+}
+
+struct reading {
+    struct plan *plan;
+    action_check check;
+    const void *context;
+    struct arena *arena;
+};
+
+static int take_action(const struct reading *reading, const struct action *action,
+                       struct error *error)
+{
+    struct plan *plan = reading->plan;
+    if (action->verb == VERB_NONE)
+        return fail(error, "column action: it is empty or missing");
+    if (reading->check != NULL && reading->check(reading->context, action, error) < 0)
+        return -1;
+    return KEEP(reading->arena, plan->actions, plan->action_count, action, error);
+}
+
+static int take_row(void *context, size_t row, const void *record, struct error *error)
+{
+    const struct reading *reading = context;
+    struct plan *plan = reading->plan;
+    if (row != HEADING && need_heading(&plan->cycle, STREAM_PLAN, error) < 0)
+        return -1;
+    switch ((enum row)row) {
+    case HEADING:
+        return take_heading(record, STREAM_PLAN, &plan->cycle, error);
+    case ACTION:
+        return take_action(reading, record, error);
+    case NOTE:
+        return KEEP(reading->arena, plan->notes, plan->note_count, record, error);
+    case SCHEDD:
+        return KEEP(reading->arena, plan->schedds, plan->schedd_count, record, error);
+    case TOTALS:
+        plan->totals = *(const struct totals *)record;
+        return 0;
+    case WAITING:
+        return KEEP(reading->arena, plan->waiting, plan->waiting_count, record, error);
+    case START:
+        return KEEP(reading->arena, plan->starts, plan->start_count, record, error);
+    case CLEARING:
+        break;
+    }
+    return KEEP(reading->arena, plan->clearings, plan->clearing_count, record, error);
+}
+
+int plan_read(struct plan *plan, const char *path, action_check check, const void *context,
+              struct arena *arena, struct error *error)
+{
+    struct reading reading = {plan, check, context, arena};
+    *plan = (struct plan){0};
+    if (sheet_read(&plan_sheet, path, stream_source(STREAM_PLAN), take_row, &reading, arena,
+                   error) < 0)
+        return -1;
+    return need_heading(&plan->cycle, STREAM_PLAN, error);
+}

@@ -1,0 +1,272 @@
+/* The snapshot and the demand stream. */
+#include "stream/class_text.h"
+#include "stream/fields.h"
+#include "stream/view.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct marks_row {
+    const char *machine;
+    struct marks marks;
+};
+
+struct match_row {
+    const char *demand;
+    const char *classes;
+    struct shape shape;
+};
+
+static const struct field machine_fields[] = {
+    {"machine", FIELD_TEXT, offsetof(struct machine, name), NULL},
+    {"startd", FIELD_TEXT, offsetof(struct machine, startd), NULL},
+    {"slot_type", FIELD_WORD, offsetof(struct machine, type), slot_type_words},
+    {"class", FIELD_NUMBER, offsetof(struct machine, class_number), NULL},
+    {"free_cpus", FIELD_NUMBER, offsetof(struct machine, free.cpus), NULL},
+    {"free_memory_mb", FIELD_NUMBER, offsetof(struct machine, free.memory_mb), NULL},
+    {"free_gpus", FIELD_NUMBER, offsetof(struct machine, free.gpus), NULL},
+    {"free_disk_kb", FIELD_NUMBER, offsetof(struct machine, free.disk_kb), NULL},
+    {"vacate_s", FIELD_NUMBER, offsetof(struct machine, vacate), NULL},
+    {"heard", FIELD_OPTIONAL, offsetof(struct machine, heard), NULL},
+    {"excluded", FIELD_SWITCH, offsetof(struct machine, excluded), NULL},
+    {"has_elbowroom", FIELD_SWITCH, offsetof(struct machine, has_elbowroom), NULL},
+    {"draining", FIELD_SWITCH, offsetof(struct machine, draining), NULL},
+    {"drain_reason", FIELD_TEXT, offsetof(struct machine, drain_reason), NULL},
+    {"drain_id", FIELD_TEXT, offsetof(struct machine, drain_id), NULL},
+    {"drain_started", FIELD_OPTIONAL, offsetof(struct machine, drain_started), NULL},
+    {"drain_stopped", FIELD_OPTIONAL, offsetof(struct machine, drain_stopped), NULL},
+    {0},
+};
+
+static const struct field demand_fields[] = {
+    {"demand", FIELD_TEXT, offsetof(struct demand, id), NULL},
+    {"schedd", FIELD_TEXT, offsetof(struct demand, schedd), NULL},
+    {"owner", FIELD_TEXT, offsetof(struct demand, owner), NULL},
+    {"job", FIELD_TEXT, offsetof(struct demand, first_job), NULL},
+    {"count", FIELD_NUMBER, offsetof(struct demand, count), NULL},
+    {"queued", FIELD_OPTIONAL, offsetof(struct demand, queued), NULL},
+    {"limit_s", FIELD_OPTIONAL, offsetof(struct demand, limit), NULL},
+    {"priority", FIELD_REAL, offsetof(struct demand, priority), NULL},
+    {"wide", FIELD_SWITCH, offsetof(struct demand, wide), NULL},
+    {"verdict", FIELD_WORD, offsetof(struct demand, verdict), verdict_words},
+    {"reason", FIELD_TEXT, offsetof(struct demand, reason), NULL},
+    {0},
+};
+
+static const struct field match_fields[] = {
+    {"demand", FIELD_TEXT, offsetof(struct match_row, demand), NULL},
+    {"classes", FIELD_TEXT, offsetof(struct match_row, classes), NULL},
+    {0},
+};
+
+static const struct field runtime_fields[] = {
+    {"owner", FIELD_TEXT, offsetof(struct runtime, owner), NULL},
+    {"cpus", FIELD_NUMBER, offsetof(struct runtime, cpus), NULL},
+    {"limit_s", FIELD_OPTIONAL, offsetof(struct runtime, limit), NULL},
+    {"runtime_s", FIELD_NUMBER, offsetof(struct runtime, seconds), NULL},
+    {0},
+};
+
+static const struct record_type machine_type = {
+    "machine",
+    sizeof(struct machine),
+    {{machine_fields, 0}, {shape_fields, offsetof(struct machine, total)}},
+};
+static const struct record_type marks_type = {
+    "marks",
+    sizeof(struct marks_row),
+    {{on_machine_fields, 0}, {marks_fields, offsetof(struct marks_row, marks)}},
+};
+static const struct record_type job_type = {"job", sizeof(struct start), JOB_ON_MACHINE_GROUPS};
+static const struct record_type group_type = {
+    "group",
+    sizeof(struct demand),
+    {{demand_fields, 0}, {shape_fields, offsetof(struct demand, shape)}},
+};
+static const struct record_type demand_type = {
+    "demand",
+    sizeof(struct demand),
+    {{demand_fields, 0}, {shape_fields, offsetof(struct demand, shape)}},
+};
+static const struct record_type match_type = {
+    "match",
+    sizeof(struct match_row),
+    {{match_fields, 0}, {shape_fields, offsetof(struct match_row, shape)}},
+};
+static const struct record_type runtime_type = {
+    "runtime", sizeof(struct runtime), {{runtime_fields, 0}}};
+
+enum row { HEADING, SCHEDD, MACHINE, MARKS, JOB, GROUP, DEMAND, MATCH, RUNTIME };
+static const struct record_type *const types[] = {
+    &heading_type, &schedd_type, &machine_type, &marks_type,   &job_type,
+    &group_type,   &demand_type, &match_type,   &runtime_type,
+};
+static const char *const leading[] = {"machine", "demand",    "owner", "count",
+                                      "cpus",    "memory_mb", "gpus",  "disk_kb",
+                                      "verdict", "reason",    NULL};
+static const struct sheet_type pool_sheet = {types, COUNT_OF(types), leading};
+
+static bool has_marks(const struct marks *marks)
+{
+    char cell[CELL_SIZE];
+    for (const struct field *field = marks_fields; field->column != NULL; field++) {
+        const char *text = field_format(field, marks, cell);
+        if (!is_blank(text) && strcmp(text, "0") != 0)
+            return true;
+    }
+    return false;
+}
+
+static void write_machine(struct sheet_writer *writer, const struct machine *machine)
+{
+    sheet_write(writer, MACHINE, machine);
+    if (has_marks(&machine->marks))
+        sheet_write(writer, MARKS, &(struct marks_row){machine->name, machine->marks});
+    for (size_t i = 0; i < machine->job_count; i++)
+        sheet_write(writer, JOB, &(struct start){machine->name, machine->jobs[i]});
+}
+
+static void write_demand(struct sheet_writer *writer, enum row row, const struct demand *demand,
+                         struct text *classes)
+{
+    sheet_write(writer, row, demand);
+    for (size_t i = 0; i < demand->match_count; i++) {
+        const struct match *match = &demand->matches[i];
+        class_set_format(match->classes, classes);
+        sheet_write(writer, MATCH,
+                    &(struct match_row){demand->id, text_string(classes), match->shape});
+    }
+}
+
+int pool_write(const struct pool *pool, enum stream stream, const char *format, FILE *file,
+               struct arena *arena, struct error *error)
+{
+    if (strcmp(format, "text") == 0)
+        return pool_view(pool, stream, file, arena, error);
+    struct text classes = {.arena = arena};
+    struct sheet_writer *writer = sheet_writer_new(&pool_sheet, file, arena);
+    if (writer == NULL)
+        return fail_memory(error);
+    sheet_write_header(writer);
+    sheet_write(writer, HEADING, &(struct heading){stream, STREAM_VERSION, pool->cycle});
+    for (size_t i = 0; i < pool->schedd_count; i++)
+        sheet_write(writer, SCHEDD, &pool->schedds[i]);
+    for (size_t i = 0; i < pool->demand_count; i++)
+        write_demand(writer, stream == STREAM_SNAPSHOT ? GROUP : DEMAND, &pool->demands[i],
+                     &classes);
+    for (size_t i = 0; i < pool->machine_count; i++)
+        write_machine(writer, &pool->machines[i]);
+    for (size_t i = 0; i < pool->runtime_count; i++)
+        sheet_write(writer, RUNTIME, &pool->runtimes[i]);
+    return sheet_write_end(writer, error);
+}
+
+struct reading {
+    struct pool *pool;
+    enum stream stream;
+    struct arena *arena;
+    struct index machines; /* numbered as in the pool */
+    struct index class_texts;
+    const struct class_set **class_sets; /* numbered as their texts */
+    size_t class_set_count;
+};
+
+static int take_machine(struct reading *reading, const struct machine *machine, struct error *error)
+{
+    struct pool *pool = reading->pool;
+    if (is_blank(machine->name))
+        return fail(error, "the machine has no name");
+    if (machine->class_number >= CLASS_LIMIT)
+        return fail(error, "the class is past the limit of %lld", (long long)CLASS_LIMIT);
+    if (index_add(&reading->machines, machine->name) < pool->machine_count)
+        return fail(error, "the machine %s is there twice", machine->name);
+    return KEEP(reading->arena, pool->machines, pool->machine_count, machine, error);
+}
+
+/* Takes a row of marks or a job. Both start with the name of their machine. */
+static int take_on_machine(struct reading *reading, enum row row, const void *record,
+                           struct error *error)
+{
+    const char *name = *(const char *const *)record;
+    const size_t number = index_find(&reading->machines, name);
+    if (number == NOT_FOUND)
+        return fail(error, "no row before this one describes the machine \"%s\"", name);
+    struct machine *machine = &reading->pool->machines[number];
+    if (row == JOB)
+        return KEEP(reading->arena, machine->jobs, machine->job_count,
+                    &((const struct start *)record)->job, error);
+    machine->marks = ((const struct marks_row *)record)->marks;
+    return 0;
+}
+
+static int take_match(struct reading *reading, const struct match_row *row, struct error *error)
+{
+    const struct pool *pool = reading->pool;
+    struct demand *demand = pool->demand_count > 0 ? &pool->demands[pool->demand_count - 1] : NULL;
+    if (demand == NULL || !same_text(demand->id, row->demand))
+        return 0; /* its demand's row was taken out */
+    const size_t number = index_add(&reading->class_texts, row->classes);
+    if (number == NOT_FOUND)
+        return fail_memory(error);
+    if (number == reading->class_set_count) {
+        const struct class_set *set = class_set_parse(row->classes, reading->arena, error);
+        if (set == NULL ||
+            KEEP(reading->arena, reading->class_sets, reading->class_set_count, &set, error) < 0)
+            return -1;
+    }
+    const struct match match = {row->shape, reading->class_sets[number]};
+    return KEEP(reading->arena, demand->matches, demand->match_count, &match, error);
+}
+
+static int take_row(void *context, size_t row, const void *record, struct error *error)
+{
+    struct reading *reading = context;
+    struct pool *pool = reading->pool;
+    if (row != HEADING && need_heading(&pool->cycle, reading->stream, error) < 0)
+        return -1;
+    switch ((enum row)row) {
+    case HEADING:
+        return take_heading(record, reading->stream, &pool->cycle, error);
+    case SCHEDD:
+        return KEEP(reading->arena, pool->schedds, pool->schedd_count, record, error);
+    case MACHINE:
+        return take_machine(reading, record, error);
+    case MARKS:
+    case JOB:
+        return take_on_machine(reading, (enum row)row, record, error);
+    case GROUP:
+    case DEMAND:
+        if (row == DEMAND && ((const struct demand *)record)->verdict == VERDICT_NONE)
+            return fail(error, "the demand has no verdict");
+        return KEEP(reading->arena, pool->demands, pool->demand_count, record, error);
+    case MATCH:
+        return take_match(reading, record, error);
+    case RUNTIME:
+        break;
+    }
+    return KEEP(reading->arena, pool->runtimes, pool->runtime_count, record, error);
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const struct machine *)a)->name, ((const struct machine *)b)->name);
+}
+
+int pool_read(struct pool *pool, enum stream stream, const char *path, struct arena *arena,
+              struct error *error)
+{
+    struct reading reading = {.pool = pool,
+                              .stream = stream,
+                              .arena = arena,
+                              .machines = {.arena = arena},
+                              .class_texts = {.arena = arena}};
+    *pool = (struct pool){0};
+    if (sheet_read(&pool_sheet, path, stream_source(stream), take_row, &reading, arena, error) <
+            0 ||
+        need_heading(&pool->cycle, stream, error) < 0)
+        return -1;
+    if (pool->machine_count == 0)
+        return fail(error, "the output of %s lists no machine", stream_source(stream));
+    qsort(pool->machines, pool->machine_count, sizeof *pool->machines, by_name);
+    return 0;
+}

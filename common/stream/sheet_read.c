@@ -1,0 +1,214 @@
+#include "stream/layout.h"
+
+#include "base/lines.h"
+#include "base/text.h"
+
+#include <csv.h>
+#include <ctype.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define COLUMN_LIMIT ((size_t)1000)
+
+struct reader {
+    const struct sheet_type *type;
+    const char *source;
+    sheet_visit visit;
+    void *context;
+    struct error *error;
+    struct lines lines;
+
+    struct index columns;
+    struct index strings;
+    const struct layout *layouts; /* NULL until the header is read */
+    size_t width;
+    size_t kind_column;
+    void *record;
+
+    struct text row; /* the cells so far, each followed by a NUL */
+    size_t starts[COLUMN_LIMIT];
+    size_t cell_count;
+    size_t row_bytes;
+    long row_line;
+    bool ended, failed;
+};
+
+static const char *cell(const struct reader *reader, size_t column)
+{
+    /* A column that the stream lacks is numbered past its last. */
+    return column < reader->cell_count ? text_string(&reader->row) + reader->starts[column] : "";
+}
+
+static void take_cell(void *bytes, size_t length, void *context)
+{
+    struct reader *reader = context;
+    if (reader->cell_count < COLUMN_LIMIT) {
+        /* Empty cells, which are most, all point at the NUL that starts the row. */
+        reader->starts[reader->cell_count] = length == 0 ? 0 : reader->row.length;
+        if (length > 0)
+            text_add_bytes(&reader->row, bytes, length + 1);
+    }
+    reader->cell_count++;
+}
+
+static int refuse_header(const struct reader *reader)
+{
+    const char *first = cell(reader, 0);
+    if (strncasecmp(first, "kind", 4) == 0 && first[4] != '\0' && strchr(";\t|", first[4]))
+        return fail(reader->error, "columns are separated by %s; save it as CSV with commas",
+                    first[4] == ';'    ? "semicolons"
+                    : first[4] == '\t' ? "tabs"
+                                       : "bars");
+    return fail(reader->error,
+                "not the CSV that %s writes: the first line must be its header, with the column "
+                "`kind`",
+                reader->source);
+}
+
+static int take_header(struct reader *reader)
+{
+    struct arena *arena = reader->columns.arena;
+    size_t record_size = 0;
+    for (size_t i = 0; i < reader->row.length; i++)
+        reader->row.bytes[i] = (char)tolower((unsigned char)reader->row.bytes[i]);
+    reader->width = reader->cell_count;
+    for (size_t i = 0; i < reader->width; i++) {
+        const char *name =
+            is_blank(cell(reader, i)) ? arena_printf(arena, ",%zu", i) : cell(reader, i);
+        if (index_add(&reader->columns, name) < i)
+            return index_find(&reader->columns, "kind") == NOT_FOUND
+                       ? refuse_header(reader)
+                       : fail(reader->error, "the column %.60s is there twice", name);
+    }
+    reader->kind_column = index_find(&reader->columns, "kind");
+    if (reader->kind_column == NOT_FOUND)
+        return refuse_header(reader);
+    for (size_t i = 0; i < reader->type->type_count; i++)
+        record_size = MAX(record_size, reader->type->types[i]->size);
+    reader->layouts = lay_out(reader->type, &reader->columns);
+    reader->record = arena_alloc(arena, 1, record_size);
+    return arena_check(arena, reader->error);
+}
+
+static int take_record(struct reader *reader, size_t type)
+{
+    const struct layout *layout = &reader->layouts[type];
+    memset(reader->record, 0, reader->type->types[type]->size);
+    for (const struct placed_field *at = layout->fields; at < layout->fields + layout->count;
+         at++) {
+        if (field_parse(&at->field, reader->record, cell(reader, at->column), &reader->strings,
+                        reader->error) < 0)
+            return -1;
+    }
+    return reader->visit(reader->context, type, reader->record, reader->error);
+}
+
+static int take_row(struct reader *reader)
+{
+    if (arena_check(reader->row.arena, reader->error) < 0)
+        return -1;
+    if (reader->cell_count > COLUMN_LIMIT)
+        return fail(reader->error, "more than the limit of %zu columns", COLUMN_LIMIT);
+    if (reader->row.length == 1)
+        return 0; /* nothing but commas */
+    if (reader->layouts == NULL)
+        return take_header(reader);
+    if (reader->ended)
+        return fail(reader->error, "a row follows the `end` row; give one stream at a time");
+    if (reader->cell_count != reader->width)
+        return fail(reader->error, "the row has %zu cells, but the header has %zu%s",
+                    reader->cell_count, reader->width,
+                    reader->lines.unterminated ? ": the stream is cut off" : "");
+    const char *kind = cell(reader, reader->kind_column);
+    reader->ended = strcasecmp(kind, "end") == 0;
+    for (size_t type = 0; type < reader->type->type_count; type++) {
+        if (strcasecmp(kind, reader->type->types[type]->kind) == 0)
+            return take_record(reader, type);
+    }
+    return 0;
+}
+
+static void start_row(struct reader *reader)
+{
+    text_clear(&reader->row);
+    text_add_bytes(&reader->row, "", 1);
+    reader->cell_count = reader->row_bytes = 0;
+}
+
+static void end_row(int terminator, void *context)
+{
+    struct reader *reader = context;
+    (void)terminator;
+    if (!reader->failed && take_row(reader) < 0) {
+        error_prefix(reader->error, "%s:%ld", reader->lines.name, reader->row_line);
+        reader->failed = true;
+    }
+    start_row(reader);
+}
+
+static int feed_line(struct reader *reader, struct csv_parser *parser)
+{
+    const struct lines *lines = &reader->lines;
+    const char *line_end = lines->crlf ? "\r\n" : "\n";
+    if (reader->row_bytes == 0)
+        reader->row_line = lines->number;
+    reader->row_bytes += lines->length;
+    if (reader->row_bytes > LINE_LIMIT)
+        return fail(reader->error, "%s:%ld: the row is longer than the limit of %zu MB",
+                    lines->name, reader->row_line, LINE_LIMIT >> 20);
+    if (csv_parse(parser, lines->line, lines->length, take_cell, end_row, reader) ==
+            lines->length &&
+        csv_parse(parser, line_end, strlen(line_end), take_cell, end_row, reader) > 0)
+        return reader->failed ? -1 : 0;
+    if (reader->failed)
+        return -1;
+    if (reader->layouts == NULL)
+        return fail_at(lines, reader->error, "not the CSV, separated by commas, that %s writes",
+                       reader->source);
+    return fail_at(lines, reader->error, "%s",
+                   csv_error(parser) == CSV_EPARSE ? "a stray quote in a cell" : "out of memory");
+}
+
+static int read_rows(struct reader *reader, struct csv_parser *parser)
+{
+    int got = 0;
+    start_row(reader);
+    while ((got = lines_next(&reader->lines, reader->error)) > 0) {
+        if (feed_line(reader, parser) < 0)
+            return -1;
+    }
+    if (got < 0)
+        return -1;
+    if (csv_fini(parser, take_cell, end_row, reader) != 0)
+        return fail(reader->error, "%s:%ld: a quote is never closed: the stream is cut off",
+                    reader->lines.name, reader->row_line);
+    if (reader->layouts == NULL)
+        return fail(reader->error, "%s:1: empty, where the output of %s should be",
+                    reader->lines.name, reader->source);
+    if (!reader->ended)
+        return fail_at(&reader->lines, reader->error, "no `end` row: the output of %s is cut off",
+                       reader->source);
+    return 0;
+}
+
+int sheet_read(const struct sheet_type *type, const char *path, const char *source,
+               sheet_visit visit, void *context, struct arena *arena, struct error *error)
+{
+    struct reader reader = {.type = type,
+                            .source = source,
+                            .visit = visit,
+                            .context = context,
+                            .error = error,
+                            .columns = {.arena = arena},
+                            .strings = {.arena = arena},
+                            .row = {.arena = arena}};
+    struct csv_parser parser;
+    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL);
+    csv_set_blk_size(&parser, (size_t)64 * 1024);
+    int result = lines_open(&reader.lines, path, error);
+    if (result == 0)
+        result = read_rows(&reader, &parser);
+    lines_close(&reader.lines);
+    csv_free(&parser);
+    return result;
+}

@@ -1,0 +1,169 @@
+#include "stream/view.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "stream/table.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define VIEW_WIDTH 100
+
+static void show(const struct table *table, const char *if_empty, FILE *file)
+{
+    if (table->cell_count > 0) {
+        putc('\n', file);
+        table_print(table, file);
+    } else if (if_empty != NULL) {
+        fprintf(file, "\n%s\n", if_empty);
+    }
+}
+
+static int finish(FILE *file, const struct arena *arena, struct error *error)
+{
+    if (fflush(file) != 0 || ferror(file))
+        return fail_errno(error, "cannot write the table");
+    return arena_check(arena, error);
+}
+
+static void show_summary(const struct pool *pool, FILE *file, struct arena *arena)
+{
+    int64_t cpus = 0;
+    int64_t free_cpus = 0;
+    size_t jobs = 0;
+    for (size_t i = 0; i < pool->machine_count; i++) {
+        cpus += pool->machines[i].total.cpus;
+        free_cpus += pool->machines[i].free.cpus;
+        jobs += pool->machines[i].job_count;
+    }
+    fprintf(file,
+            "Pool at %s: %zu machine%s, %" PRId64 " cores (%" PRId64 " free), %zu running job%s\n",
+            format_utc(arena, pool->cycle.time), pool->machine_count,
+            plural((long long)pool->machine_count), cpus, free_cpus, jobs, plural((long long)jobs));
+    if (pool->cycle.defrag != DAEMON_UNKNOWN)
+        fprintf(file, "condor_defrag is %s\n", daemon_state_words[pool->cycle.defrag]);
+    for (const struct schedd *at = pool->schedds; at < pool->schedds + pool->schedd_count; at++) {
+        if (!at->answered)
+            fprintf(file, "Schedd %s did not answer: %s\n", printable(arena, at->name),
+                    printable(arena, at->reason));
+    }
+}
+
+static const char *machine_state(const struct machine *machine, int64_t now, struct arena *arena)
+{
+    if (machine->draining)
+        return arena_printf(arena, "draining: %s", or_blank(machine->drain_reason));
+    if (machine->marks.until > now)
+        return arena_printf(arena, "reserved for %s", or_blank(machine->marks.demand));
+    if (machine->type != SLOT_PARTITIONABLE)
+        return machine->type == SLOT_STATIC ? "static slot" : "shares its startd";
+    return machine->excluded ? "left out by the machines setting" : "";
+}
+
+static void show_machines(const struct pool *pool, FILE *file, struct arena *arena)
+{
+    static const char *const headings[] = {"MACHINE", ">CORES", ">FREE", ">MEMORY", ">FREE",
+                                           ">GPUS",   ">JOBS",  "STATE", NULL};
+    struct table table = {.arena = arena, .headings = headings, .width = VIEW_WIDTH};
+    for (size_t i = 0; i < pool->machine_count; i++) {
+        const struct machine *machine = &pool->machines[i];
+        table_text(&table, machine->name);
+        table_number(&table, machine->total.cpus);
+        table_number(&table, machine->free.cpus);
+        table_text(&table, format_megabytes(arena, machine->total.memory_mb));
+        table_text(&table, format_megabytes(arena, machine->free.memory_mb));
+        table_number(&table, machine->total.gpus);
+        table_number(&table, (int64_t)machine->job_count);
+        table_text(&table, machine_state(machine, pool->cycle.time, arena));
+    }
+    show(&table, NULL, file);
+}
+
+static void show_demands(const struct pool *pool, enum stream stream, FILE *file,
+                         struct arena *arena)
+{
+    const char *const headings[] = {
+        "DEMAND", ">JOBS", "EACH", ">WAITED", stream == STREAM_DEMAND ? "VERDICT" : "WIDE",
+        "REASON", NULL};
+    struct table table = {.arena = arena, .headings = headings, .width = VIEW_WIDTH};
+    for (size_t i = 0; i < pool->demand_count; i++) {
+        const struct demand *demand = &pool->demands[i];
+        const int64_t waited = MAX(pool->cycle.time - demand->queued, 0);
+        table_text(&table, demand->id);
+        table_number(&table, demand->count);
+        table_text(&table, shape_text(arena, demand->shape));
+        table_text(&table, demand->queued == 0 ? "" : format_duration(arena, waited));
+        table_text(&table, stream == STREAM_DEMAND ? verdict_words[demand->verdict]
+                           : demand->wide          ? "yes"
+                                                   : "no");
+        table_text(&table, demand->reason);
+    }
+    show(&table, "No job is idle.", file);
+}
+
+int pool_view(const struct pool *pool, enum stream stream, FILE *file, struct arena *arena,
+              struct error *error)
+{
+    show_summary(pool, file, arena);
+    if (stream == STREAM_SNAPSHOT)
+        show_machines(pool, file, arena);
+    show_demands(pool, stream, file, arena);
+    return finish(file, arena, error);
+}
+
+static void show_actions(const struct plan *plan, FILE *file, struct arena *arena)
+{
+    static const char *const headings[] = {"ACTION", "MACHINE", "REASON", NULL};
+    struct table table = {.arena = arena, .headings = headings, .width = VIEW_WIDTH};
+    for (size_t i = 0; i < plan->action_count; i++) {
+        table_text(&table, verb_words[plan->actions[i].verb]);
+        table_text(&table, plan->actions[i].machine);
+        table_text(&table, plan->actions[i].reason);
+    }
+    show(&table, "Nothing to do.", file);
+}
+
+static void show_notes(const struct plan *plan, FILE *file, struct arena *arena)
+{
+    static const char *const headings[] = {"ABOUT", ">JOBS", "NOTE", NULL};
+    struct table table = {.arena = arena, .headings = headings, .width = VIEW_WIDTH};
+    for (const struct note *note = plan->notes; note < plan->notes + plan->note_count; note++) {
+        table_text(&table, !is_blank(note->demand)    ? note->demand
+                           : !is_blank(note->machine) ? note->machine
+                                                      : "the pool");
+        table_text(&table, note->count > 0 ? arena_printf(arena, "%" PRId64, note->count) : "");
+        table_text(&table, note->reason);
+    }
+    show(&table, NULL, file);
+}
+
+/* Not a table: a detail may hold commands, which must stay whole so that they can be pasted. */
+static void show_outcomes(const struct plan *plan, FILE *file, struct arena *arena)
+{
+    for (const struct action *at = plan->actions; at < plan->actions + plan->action_count; at++) {
+        fprintf(file, "%s%s%s: %s\n", verb_words[at->verb], is_blank(at->machine) ? "" : " ",
+                printable(arena, at->machine), outcome_words[at->outcome]);
+        for (const char *line = or_blank(at->detail); *line != '\0';) {
+            const size_t length = strcspn(line, "\n");
+            fprintf(file, "    %s\n", printable(arena, arena_strndup(arena, line, length)));
+            line += length + (line[length] == '\n');
+        }
+    }
+    if (plan->action_count == 0)
+        fputs("Nothing to do.\n", file);
+}
+
+int plan_view(const struct plan *plan, enum stream stream, FILE *file, struct arena *arena,
+              struct error *error)
+{
+    if (stream == STREAM_PLAN) {
+        fprintf(file, "Plan at %s, by the method %s\n", format_utc(arena, plan->cycle.time),
+                method_words[plan->totals.method]);
+        show_actions(plan, file, arena);
+        show_notes(plan, file, arena);
+    } else {
+        show_outcomes(plan, file, arena);
+    }
+    return finish(file, arena, error);
+}

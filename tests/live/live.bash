@@ -13,7 +13,43 @@ start_pool() {
 	POOL=t$BASHPID
 	POOL_DIR=$("$ROOT/tests/live/pool" dir "$POOL")
 	"$ROOT/tests/live/pool" up "$POOL" "$machines" "$extra" 3>&-
-	"$ROOT/tests/live/pool" carry "$POOL" "$BUILD"/bin/*
+	# Laid out as when installed: the programs and the cron scripts side by side.
+	find "$BUILD/bin" "$ROOT/cron" -type f -perm -u+x -print0 |
+		xargs -0r "$ROOT/tests/live/pool" carry "$POOL"
+	configure_pool
+}
+
+# configure_pool LINE...: makes these lines the config of elbowroom in the pool. Unless they say
+# otherwise, the ledger is $POOL_DIR/work/ledger and the pause file is $POOL_DIR/work/pause.
+configure_pool() {
+	local name
+	{
+		printf '%s\n' "$@" '[apply]'
+		for name in ledger pause_file; do
+			[[ $* =~ $name\ *= ]] || echo "$name = /pools/$POOL/work/${name%_file}"
+		done
+	} >"$POOL_DIR/elbowroom.ini.new"
+	mv "$POOL_DIR/elbowroom.ini.new" "$POOL_DIR/elbowroom.ini"
+}
+
+# cycle [FLAG...]: one whole cycle, as cron would run it.
+cycle() {
+	admin elbowroom cycle "$@"
+}
+
+# cycle_until COMMAND...: runs cycles until it succeeds. A cycle that fails fails the test.
+cycle_until() {
+	local limit=$((SECONDS + ${PATIENCE:-180}))
+	until "$@"; do
+		[ "$SECONDS" -lt "$limit" ] || { fail "never came true: $*"; return 1; }
+		cycle || { fail "a cycle failed while waiting for: $*"; return 1; }
+		sleep 1
+	done
+}
+
+# plan: prints what a cycle would do now, and does none of it.
+plan() {
+	admin snapshot | admin analyze-demand | admin plan-drain
 }
 
 stop_pool() {
@@ -65,4 +101,12 @@ eventually() {
 		[ "$SECONDS" -lt "$limit" ] || { fail "never came true: $*"; return 1; }
 		sleep 1
 	done
+}
+
+# no_job_restarted: no job, queued or finished, was started more than once or put off its machine.
+no_job_restarted() {
+	local restarted='NumJobStarts > 1 || (NumJobStarts > 0 && JobStatus == 1)' found
+	found=$(admin condor_q -allusers -constraint "$restarted" -af:j NumJobStarts &&
+		admin condor_history -constraint "$restarted" -af:j NumJobStarts) || return
+	assert_equal "$found" ''
 }

@@ -8,9 +8,13 @@ STRICT := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wold-style-definition -Wcast-qual -Wwrite-strings -Wformat=2 -Wvla \
 	-Wundef -Werror
 
-.PHONY: lint lint-format lint-shell lint-man format
+.PHONY: lint lint-all lint-format lint-shell lint-man format
 
-lint: lint-format lint-shell lint-man $(SOURCES:%=$(BUILD)/lint/%.strict) \
+lint:
+	@mk/deps build lint
+	@$(MAKE) $(PARALLEL) lint-all
+
+lint-all: lint-format lint-shell lint-man $(SOURCES:%=$(BUILD)/lint/%.strict) \
 	$(C_FILES:%=$(BUILD)/lint/%.tidy)
 	@echo "lint: clean"
 
@@ -21,7 +25,7 @@ lint-shell:
 	@shellcheck -x $(SCRIPTS)
 
 lint-man:
-	@for page in $(wildcard cmd/*/*.[1-8] etc/*.5); do mandoc -T lint -W warning $$page || exit 1; done
+	@for page in $(MAN_PAGES); do mandoc -T lint -W warning $$page || exit 1; done
 
 $(BUILD)/lint/%.strict: %
 	@mkdir -p $(@D)

@@ -1,0 +1,18 @@
+# `make check`, `make deps` and `make bench`.
+
+TESTS ?= $(sort $(wildcard tests/*.bats)) $(sort $(wildcard tests/live/*.bats))
+# For a make that starts once its packages are there: on every core, unless -j was given.
+PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: check deps bench
+
+check:
+	@mk/deps build test deb rpm
+	@$(MAKE) $(PARALLEL) all test-programs
+	@ELBOWROOM_BUILD='$(abspath $(BUILD))' MAKEFLAGS= tests/run $(TESTS)
+
+deps:
+	@mk/deps build test lint deb rpm
+
+# Each benchmark adds itself with `bench: bench-NAME`.
+bench:

@@ -2,3 +2,39 @@
 
 PREFIX ?= /usr/local
 MAN_PAGES := $(wildcard cmd/*/*.1 cron/*.1 etc/*.5)
+
+# The programs find these relative to themselves, so only the prefix can be chosen.
+TOP = $(DESTDIR)$(PREFIX)
+CONFIG_DIR = $(if $(filter /usr /usr/,$(PREFIX)),$(DESTDIR),$(TOP))/etc/elbowroom
+COMPLETION = $(TOP)/share/bash-completion/completions/elbowroom
+man_folder = $(TOP)/share/man/man$(subst .,,$(suffix $(1)))
+copy = install -D -m 644 -t "$(1)" $(2)
+
+.PHONY: install uninstall
+
+# Nothing goes where cron or HTCondor would read it: installing switches nothing on.
+install: all
+	install -D -m 755 -t "$(TOP)/libexec/elbowroom" $(PROGRAMS) $(BUILT_SCRIPTS)
+	test -d "$(TOP)/bin" || install -d "$(TOP)/bin"
+	ln -sfn ../libexec/elbowroom/elbowroom "$(TOP)/bin/elbowroom"
+	$(call copy,$(call man_folder,x.1),$(filter %.1,$(MAN_PAGES)))
+	$(call copy,$(call man_folder,x.5),$(filter %.5,$(MAN_PAGES)))
+	install -D -m 644 etc/packaging/completion.bash "$(COMPLETION)"
+	$(call copy,$(TOP)/share/doc/elbowroom,README.md)
+	$(call copy,$(TOP)/share/doc/elbowroom/docs,$(wildcard docs/*.*))
+	$(call copy,$(TOP)/share/elbowroom,etc/elbowroom.ini)
+	$(call copy,$(TOP)/share/elbowroom/condor,etc/condor/*.conf)
+	$(call copy,$(TOP)/share/elbowroom/condor/recipes,etc/condor/recipes/*.conf)
+	$(call copy,$(TOP)/share/elbowroom/example,$(EXAMPLE))
+	$(call copy,$(TOP)/share/elbowroom/cron,cron/crontab cron/schedd-cron.conf)
+	sed -i 's|/usr/bin/elbowroom|$(PREFIX:/=)/bin/elbowroom|' "$(TOP)"/share/elbowroom/cron/*
+	test -e "$(CONFIG_DIR)/elbowroom.ini" || $(call copy,$(CONFIG_DIR),etc/elbowroom.ini)
+
+# A config that was edited stays, and so do the ledger and the reports.
+uninstall:
+	if cmp -s "$(CONFIG_DIR)/elbowroom.ini" "$(TOP)/share/elbowroom/elbowroom.ini"; then \
+		rm "$(CONFIG_DIR)/elbowroom.ini"; fi
+	test ! -d "$(CONFIG_DIR)" || rmdir --ignore-fail-on-non-empty "$(CONFIG_DIR)"
+	rm -rf "$(TOP)/libexec/elbowroom" "$(TOP)/share/elbowroom" "$(TOP)/share/doc/elbowroom"
+	rm -f "$(TOP)/bin/elbowroom" "$(COMPLETION)" \
+		$(foreach page,$(MAN_PAGES),"$(call man_folder,$(page))/$(notdir $(page))")

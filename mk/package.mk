@@ -1,0 +1,15 @@
+# `make deb` and `make rpm`: a package of what `make install` installs, for the system it is built on.
+
+PACKAGES ?= $(BUILD)/packages
+# A site that hands its package on should put its own name here.
+MAINTAINER ?= elbowroom <root@localhost>
+
+.PHONY: deb rpm
+
+deb rpm:
+	@mk/deps build $@
+	@$(MAKE) $(PARALLEL) all
+	@rm -rf '$(PACKAGES)/$@'
+	@$(MAKE) -s --no-print-directory install PREFIX=/usr DESTDIR='$(abspath $(PACKAGES))/$@/root'
+	@MAINTAINER='$(MAINTAINER)' etc/packaging/make-$@ $(VERSION) '$(abspath $(PACKAGES))/$@'
+	@rm -rf '$(PACKAGES)/$@'

@@ -1,0 +1,86 @@
+#include "ads/emptied.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+/* What tells of the jobs there now, or of a drain. Our own clauses in START read the last two. */
+static const char *const hidden_prefixes[] = {
+    "Child", "RemoteOwner", "RemoteUser", "Draining", "DrainReason", "LastDrain", "Elbowroom",
+};
+
+static bool is_wanted(const struct classad_name *name, void *context)
+{
+    (void)context;
+    for (size_t i = 0; i < COUNT_OF(hidden_prefixes); i++) {
+        const char *prefix = hidden_prefixes[i];
+        if ((name->text[0] & ~0x20) == prefix[0] && name->length >= strlen(prefix) &&
+            strncasecmp(name->text, prefix, strlen(prefix)) == 0)
+            return false;
+    }
+    return true;
+}
+
+/* Frees whatever else the site has declared as a resource, such as licences. */
+static void free_other_resources(struct slots *slots, struct classad *emptied)
+{
+    const char *at = classad_string(&slots->rules->evaluator, emptied, "MachineResources", "");
+    for (size_t length = 0; *at != '\0'; at += length + strspn(at + length, " ,")) {
+        length = strcspn(at, " ,");
+        const char *name = arena_strndup(&slots->scratch, at, length);
+        const char *total =
+            classad_text(emptied->base, arena_printf(&slots->scratch, "TotalSlot%s", name));
+        if (total != NULL)
+            classad_set(emptied, name, total);
+    }
+}
+
+/* Each GPU is described by a nested ad named GPUs_ID. AvailableGPUs lists only the free ones. */
+static void free_gpus(struct slots *slots, struct classad *emptied)
+{
+    struct text list = {.arena = &slots->scratch};
+    for (uint32_t i = 0; i < emptied->base->count; i++) {
+        const struct classad_attribute *attribute = &emptied->base->attributes[i];
+        if (strncasecmp(attribute->name->text, "GPUs_", 5) == 0 &&
+            attribute->definition->text[0] == '[')
+            text_printf(&list, "%s%.*s", list.length == 0 ? "{ " : ",",
+                        (int)attribute->name->length, attribute->name->text);
+    }
+    if (list.length > 0) {
+        text_add(&list, " }");
+        classad_set(emptied, "AvailableGPUs", text_string(&list));
+    }
+}
+
+/* A slot's own Requirements is false while it drains, and in some other passing states. */
+static void restore_requirements(struct classad *emptied, bool draining)
+{
+    const bool has_limits = classad_text(emptied, "WithinResourceLimits") != NULL;
+    if (draining)
+        classad_set(emptied, "START", "true");
+    if (classad_text(emptied, "START") != NULL)
+        classad_set(emptied, "Requirements",
+                    has_limits ? "START && WithinResourceLimits" : "START");
+    else if (classad_text(emptied, "Requirements") == NULL)
+        classad_set(emptied, "Requirements", has_limits ? "WithinResourceLimits" : "true");
+}
+
+const struct classad *keep_emptied(struct slots *slots, const struct classad *ad,
+                                   const struct machine *machine)
+{
+    struct classad emptied = {.arena = &slots->scratch, .base = ad};
+    struct shape total = machine->total;
+    free_other_resources(slots, &emptied);
+    for (size_t i = 0; i < RESOURCE_COUNT; i++) {
+        if (*shape_part(&total, i) > 0)
+            classad_set_integer(&emptied, resources[i].name, *shape_part(&total, i));
+    }
+    if (total.gpus > 0)
+        free_gpus(slots, &emptied);
+    classad_set(&emptied, "State", "\"Unclaimed\"");
+    classad_set(&emptied, "Activity", "\"Idle\"");
+    if (machine->type != SLOT_STATIC)
+        classad_set(&emptied, "NumDynamicSlots", "0");
+    restore_requirements(&emptied, machine->draining);
+    return classad_keep(slots->store, &emptied, is_wanted, NULL);
+}

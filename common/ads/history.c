@@ -1,0 +1,53 @@
+#include "ads/history.h"
+
+#include <sys/param.h>
+
+#define HISTORY_COMMAND "condor_history -long"
+
+static int take_ad(const struct classad *ad, void *context, struct error *error)
+{
+    struct history *history = context;
+    struct ad_rules *rules = history->rules;
+    struct arena *arena = history->owners.arena;
+    classad_evaluator_reset(&rules->evaluator);
+    if (expect_job_ad(rules, ad, HISTORY_COMMAND, error) < 0)
+        return -1;
+    /* The second counts every run of a job that was restarted. */
+    const int64_t seconds = ad_quantity(rules, ad, "LastRemoteWallClockTime",
+                                        ad_quantity(rules, ad, "RemoteWallClockTime", 0));
+    if (ad_quantity(rules, ad, "JobStatus", JOB_COMPLETED) != JOB_COMPLETED || seconds == 0 ||
+        !job_takes_slot(rules, ad))
+        return 0;
+    struct past_job *job = ARENA_PUSH(arena, history->jobs->items, history->jobs->count);
+    if (job == NULL)
+        return fail_memory(error);
+    *job = (struct past_job){
+        .owner = index_intern(&history->owners, classad_string(&rules->evaluator, ad, "Owner", "")),
+        .queued = ad_quantity(rules, ad, "QDate", 0),
+        .limit = ad_limit(rules, ad),
+        .seconds = seconds,
+    };
+    for (size_t i = 0; i < RESOURCE_COUNT; i++)
+        *shape_part(&job->shape, i) = ad_quantity(rules, ad, resources[i].request, 0);
+    job->shape.cpus = MAX(job->shape.cpus, 1);
+    return arena_check(arena, error);
+}
+
+struct classad_reading history_reading(struct history *history)
+{
+    return (struct classad_reading){
+        .each = take_ad, .context = history, .command = HISTORY_COMMAND, .lenient = true};
+}
+
+int ads_read_history(const char *path, const struct settings *settings, struct past_jobs *jobs,
+                     struct arena *arena, struct error *error)
+{
+    struct ad_rules rules;
+    if (ad_rules_start(&rules, settings, arena, error) < 0)
+        return -1;
+    struct history history = {&rules, jobs, {.arena = arena}};
+    struct classad_reading reading = history_reading(&history);
+    const int result = classad_read_path(&reading, path, error);
+    classad_evaluator_free(&rules.evaluator);
+    return result;
+}

@@ -1,0 +1,225 @@
+#include "ads/occupants.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* "alice@example.org" is the job's Owner "alice". */
+static const char *owner_of(struct slots *slots, const char *user)
+{
+    const size_t number = index_add_bytes(&slots->strings, user, strcspn(user, "@"));
+    return number == NOT_FOUND ? "" : slots->strings.entries[number].key;
+}
+
+/* A GlobalJobId is SCHEDD#CLUSTER.PROC#QDATE. */
+static int64_t queued_of(const char *id)
+{
+    const char *last = strrchr(id, '#');
+    return last == NULL ? 0 : strtonum(last + 1, 0, QUANTITY_MAX, NULL);
+}
+
+/* Goes by the job's slot, whose `ad` may be NULL. */
+static bool slot_job_is_wide(struct slots *slots, const struct job *job, const struct classad *ad)
+{
+    struct classad as_job = {.arena = &slots->scratch, .base = ad};
+    struct shape shape = job->shape;
+    for (size_t i = 0; i < RESOURCE_COUNT; i++)
+        classad_set_integer(&as_job, resources[i].request, *shape_part(&shape, i));
+    classad_set_string(&as_job, "Owner", or_blank(job->owner));
+    return classad_is_true(
+        classad_eval(&slots->rules->evaluator, slots->rules->wide, &as_job, NULL));
+}
+
+struct occupant *occupant_of_slot(struct slots *slots, const struct classad *ad, int64_t heard)
+{
+    struct ad_rules *rules = slots->rules;
+    struct classad_evaluator *evaluator = &rules->evaluator;
+    struct occupant *occupant = arena_alloc(slots->arena, 1, sizeof *occupant);
+    if (occupant == NULL)
+        return NULL;
+    struct job *job = &occupant->job;
+    const char *id = classad_string(evaluator, ad, "GlobalJobId", "");
+    const char *user = classad_string(evaluator, ad, "RemoteOwner", NULL);
+    for (size_t i = 0; i < RESOURCE_COUNT; i++)
+        *shape_part(&job->shape, i) = ad_quantity(rules, ad, resources[i].name, 0);
+    job->owner =
+        owner_of(slots, user != NULL ? user : classad_string(evaluator, ad, "RemoteUser", ""));
+    job->queued = queued_of(id);
+    job->started = ad_quantity(rules, ad, "JobStart", 0);
+    job->limit = ad_limit(rules, ad);
+    job->retirement = ad_quantity(rules, ad, "RetirementTimeRemaining", -1);
+    job->wide = slot_job_is_wide(slots, job, ad);
+    job->id = job->wide ? arena_strdup(slots->arena, id) : NULL;
+    occupant->slot = arena_strdup(slots->arena, classad_string(evaluator, ad, "Name", ""));
+    occupant->id = id[0] == '\0' ? 0 : hash_bytes(id, strlen(id));
+    occupant->heard = heard;
+    occupant->between_jobs = job->started == 0 && id[0] == '\0' &&
+                             same_text(classad_string(evaluator, ad, "Activity", ""), "Idle");
+    return occupant;
+}
+
+static struct classad_list list_of(struct slots *slots, const struct classad *ad, const char *name)
+{
+    const struct classad_value value = classad_get(&slots->rules->evaluator, name, ad, NULL);
+    return value.type == CLASSAD_LIST ? *value.list : (struct classad_list){0};
+}
+
+static int64_t quantity_at(struct classad_list list, size_t at)
+{
+    return at < list.count ? quantity_of(list.items[at], 0) : 0;
+}
+
+static const char *string_at(struct classad_list list, size_t at)
+{
+    return at < list.count && list.items[at].type == CLASSAD_STRING ? list.items[at].string : "";
+}
+
+struct occupant *occupants_listed(struct slots *slots, const struct classad *ad, int64_t heard)
+{
+    struct classad_list sizes[RESOURCE_COUNT];
+    for (size_t i = 0; i < RESOURCE_COUNT; i++)
+        sizes[i] = list_of(slots, ad, resources[i].child);
+    const struct classad_list names = list_of(slots, ad, "ChildName");
+    const struct classad_list owners = list_of(slots, ad, "ChildRemoteOwner");
+    const struct classad_list activities = list_of(slots, ad, "ChildActivity");
+    const struct classad_list retirements = list_of(slots, ad, "ChildRetirementTimeRemaining");
+    const size_t count = MIN(sizes[RESOURCE_CPUS].count, (size_t)JOBS_PER_MACHINE_LIMIT);
+    struct occupant *listed = count == 0 ? NULL : arena_alloc(slots->arena, count, sizeof *listed);
+    for (size_t at = 0; listed != NULL && at < count; at++) {
+        struct occupant *occupant = &listed[at];
+        for (size_t i = 0; i < RESOURCE_COUNT; i++)
+            *shape_part(&occupant->job.shape, i) = quantity_at(sizes[i], at);
+        occupant->job.owner = owner_of(slots, string_at(owners, at));
+        occupant->job.retirement = quantity_at(retirements, at);
+        occupant->slot = arena_strdup(slots->arena, string_at(names, at));
+        occupant->heard = heard;
+        occupant->between_jobs = same_text(string_at(activities, at), "Idle");
+        occupant->next = at + 1 < count ? occupant + 1 : NULL;
+    }
+    return listed;
+}
+
+/* The occupants of one machine, while they are being settled. */
+struct roster {
+    struct occupant *items;
+    size_t count;
+    struct index names;
+};
+
+/* Returns the list without repeats, such as come of a file that was saved twice over. */
+static struct roster roster_of(const struct occupant *list, struct arena *scratch)
+{
+    struct roster roster = {.names = {.arena = scratch}};
+    for (; list != NULL; list = list->next) {
+        const char *name =
+            is_blank(list->slot) ? arena_printf(scratch, "#%zu", roster.count) : list->slot;
+        const size_t number = index_add(&roster.names, name);
+        if (number == roster.count && ARENA_PUSH(scratch, roster.items, roster.count) != NULL)
+            roster.items[number] = *list;
+        else if (number < roster.count && list->heard > roster.items[number].heard)
+            roster.items[number] = *list;
+    }
+    return roster;
+}
+
+/* Disk is left out, here and below: a machine's figure for it drifts. */
+static bool same_size(struct shape a, struct shape b)
+{
+    return a.cpus == b.cpus && a.memory_mb == b.memory_mb && a.gpus == b.gpus;
+}
+
+static bool adds_up(const struct roster *roster, struct shape used)
+{
+    for (size_t i = 0; i < roster->count; i++)
+        used = shape_minus(used, roster->items[i].job.shape);
+    return same_size(used, (struct shape){0});
+}
+
+/*
+ * Dynamic slots know more, but the Child lists are of the same moment as what is free. So where
+ * the two disagree, the lists say who is there, and the slots add what they know.
+ */
+static struct roster choose_roster(struct slots *slots, const struct slot *slot, struct shape used)
+{
+    struct roster dynamic = roster_of(slot->dynamic, &slots->scratch);
+    struct roster listed = roster_of(slot->listed, &slots->scratch);
+    const bool by_slots = listed.count == 0 || adds_up(&dynamic, used);
+    for (size_t i = 0; i < listed.count; i++) {
+        struct occupant *entry = &listed.items[i];
+        const size_t number = index_find(&dynamic.names, entry->slot);
+        struct occupant *own = number < dynamic.count ? &dynamic.items[number] : NULL;
+        if (own != NULL && own->job.retirement < 0)
+            own->job.retirement = entry->job.retirement;
+        if (own != NULL && same_size(own->job.shape, entry->job.shape))
+            *entry = *own;
+        else if (!by_slots)
+            entry->job.wide = slot_job_is_wide(slots, &entry->job, NULL);
+    }
+    return by_slots ? dynamic : listed;
+}
+
+static int freshest_first(const void *a, const void *b)
+{
+    const struct occupant *first = a;
+    const struct occupant *second = b;
+    if (first->heard != second->heard)
+        return first->heard > second->heard ? -1 : 1;
+    return strcmp(or_blank(first->slot), or_blank(second->slot));
+}
+
+/* Shares what no ad accounts for among the jobs from `first` on, or takes it off the machine. */
+static void spread(struct machine *machine, size_t first, struct shape left)
+{
+    const int64_t count = (int64_t)(machine->job_count - first);
+    for (size_t i = 0; i < RESOURCE_COUNT; i++) {
+        const int64_t amount = *shape_part(&left, i);
+        if (count == 0 || amount < 0) {
+            *shape_part(&machine->total, i) -= amount;
+            continue;
+        }
+        for (int64_t at = 0; amount > 0 && at < count; at++)
+            *shape_part(&machine->jobs[first + (size_t)at].shape, i) +=
+                amount / count + (at < amount % count);
+    }
+}
+
+void occupants_settle(struct slots *slots, struct slot *slot, int64_t now)
+{
+    struct machine *machine = &slot->machine;
+    struct shape left = shape_minus(machine->total, machine->free);
+    struct roster roster = choose_roster(slots, slot, left);
+    if (roster.count > 1)
+        qsort(roster.items, roster.count, sizeof *roster.items, freshest_first);
+    size_t known = 0;
+    int64_t least_retirement = 0;
+    for (size_t i = 0; i < roster.count; i++) {
+        struct occupant occupant = roster.items[i];
+        struct job *job = &occupant.job;
+        if (job->shape.cpus > left.cpus || job->shape.memory_mb > left.memory_mb ||
+            job->shape.gpus > left.gpus)
+            continue; /* it has ended since its ad was sent, or started since the machine's */
+        left = shape_minus(left, job->shape);
+        job->retirement = occupant.between_jobs ? slot->retirement : job->retirement;
+        job->retirement = MAX(job->retirement - MAX(now - occupant.heard, 0), 0);
+        least_retirement = known == 0 ? job->retirement : MIN(least_retirement, job->retirement);
+        roster.items[known++] = occupant;
+    }
+
+    /* Cores that are in use with no ad to show for it stand for jobs of which nothing is known. */
+    const int64_t missing = slot->occupant_count - (int64_t)known;
+    const size_t unknown =
+        (size_t)MIN(MIN(left.cpus, missing > 0 ? missing : left.cpus), JOBS_PER_MACHINE_LIMIT);
+    machine->jobs = arena_alloc(slots->arena, known + unknown, sizeof *machine->jobs);
+    if (machine->jobs == NULL)
+        return;
+    machine->job_count = known + unknown;
+    for (size_t i = 0; i < machine->job_count; i++)
+        machine->jobs[i] =
+            i < known ? roster.items[i].job : (struct job){.retirement = least_retirement};
+    spread(machine, unknown > 0 ? known : 0, left);
+    for (size_t i = known; i < machine->job_count; i++)
+        machine->jobs[i].wide = slot_job_is_wide(slots, &machine->jobs[i], NULL);
+}

@@ -1,0 +1,54 @@
+/* What the settings' expressions, and HTCondor's own attributes, say about one ad. */
+#ifndef ELBOWROOM_ADS_RULES_H
+#define ELBOWROOM_ADS_RULES_H
+
+#include "classad/eval.h"
+#include "config/settings.h"
+
+/* End with classad_evaluator_free on its evaluator. */
+struct ad_rules {
+    struct classad_evaluator evaluator;
+    const struct classad_expr *wide, *priority, *runtime_limit, *machines;
+};
+
+int ad_rules_start(struct ad_rules *rules, const struct settings *settings, struct arena *arena,
+                   struct error *error);
+
+/* The parts of a shape, and what ads call each. */
+struct resource {
+    const char *name; /* what a slot has free */
+    const char *total, *child, *request;
+    size_t offset; /* in struct shape */
+    int64_t step;  /* a startd rounds a request up to a multiple of this */
+    int64_t least; /* what a job gets that asks for none */
+};
+
+enum { RESOURCE_CPUS, RESOURCE_MEMORY, RESOURCE_GPUS, RESOURCE_DISK, RESOURCE_COUNT };
+extern const struct resource resources[RESOURCE_COUNT];
+
+static inline int64_t *shape_part(struct shape *shape, size_t resource)
+{
+    return (int64_t *)(void *)((char *)shape + resources[resource].offset);
+}
+
+/* Returns a number rounded up and kept from 0 to QUANTITY_MAX; `otherwise` for anything else. */
+int64_t quantity_of(struct classad_value value, int64_t otherwise);
+int64_t ad_quantity(struct ad_rules *rules, const struct classad *ad, const char *name,
+                    int64_t otherwise);
+
+/* Returns a job's declared run time, or 0. `ad` is the job's, or its slot's. */
+int64_t ad_limit(struct ad_rules *rules, const struct classad *ad);
+
+enum job_status { JOB_IDLE = 1, JOB_RUNNING = 2, JOB_COMPLETED = 4 };
+
+/* Returns whether the job's universe is one that runs on a machine. */
+bool job_takes_slot(struct ad_rules *rules, const struct classad *job);
+
+/* Each fails for an ad of another kind, with a message that says which command gives this one. */
+int expect_slot_ad(struct ad_rules *rules, const struct classad *ad, struct error *error);
+int expect_job_ad(struct ad_rules *rules, const struct classad *ad, const char *command,
+                  struct error *error);
+
+#define MACHINES_COMMAND "condor_status -long"
+
+#endif

@@ -1,0 +1,315 @@
+#include "ads/slots.h"
+
+#include "ads/ads.h"
+#include "ads/emptied.h"
+#include "ads/occupants.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "stream/stream.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define DEFAULT_VACATE (10 * MINUTE)
+
+void slots_start(struct slots *slots, struct ad_rules *rules, struct classad_store *store,
+                 struct arena *arena)
+{
+    *slots = (struct slots){.rules = rules,
+                            .arena = arena,
+                            .store = store,
+                            .names = {.arena = arena},
+                            .strings = {.arena = arena}};
+    for (const struct field *field = marks_fields; field->column != NULL; field++) {
+        const char **name = ARENA_PUSH(arena, slots->mark_names, slots->mark_count);
+        if (name != NULL)
+            *name = mark_attribute(arena, field);
+    }
+}
+
+void slots_end(struct slots *slots)
+{
+    arena_free(&slots->scratch);
+}
+
+/* Makes room for the next ad or machine; fails if memory ran out during the last. */
+static int tidy_up(struct slots *slots, struct error *error)
+{
+    if (arena_check(slots->arena, error) < 0 || arena_check(&slots->scratch, error) < 0)
+        return -1;
+    arena_reset(&slots->scratch);
+    classad_evaluator_reset(&slots->rules->evaluator);
+    return 0;
+}
+
+static struct slot *slot_named(struct slots *slots, const char *name)
+{
+    const size_t number = index_add(&slots->names, name);
+    if (number == slots->count)
+        return ARENA_PUSH(slots->arena, slots->items, slots->count);
+    return number < slots->count ? &slots->items[number] : NULL;
+}
+
+/* "slot1_7@host" is part of "slot1@host". */
+static const char *parent_name(struct slots *slots, const char *name)
+{
+    const char *at = name + strcspn(name, "@");
+    const char *underscore = memrchr(name, '_', (size_t)(at - name));
+    if (underscore == NULL)
+        return name;
+    struct text parent = {.arena = &slots->scratch};
+    text_add_bytes(&parent, name, (size_t)(underscore - name));
+    text_add(&parent, at);
+    return text_string(&parent);
+}
+
+/* Anyone who may write to the startd can set a mark, so one of the wrong type counts as absent. */
+static void read_marks(struct slots *slots, const struct classad *ad, struct marks *marks)
+{
+    for (size_t i = 0; i < slots->mark_count; i++) {
+        const struct field *field = &marks_fields[i];
+        const struct classad_value value =
+            classad_get(&slots->rules->evaluator, slots->mark_names[i], ad, NULL);
+        const bool is_text = field->type == FIELD_TEXT || field->type == FIELD_WORD;
+        const char *text = NULL;
+        if (is_text && value.type == CLASSAD_STRING)
+            text = value.string;
+        else if (!is_text && value.type == CLASSAD_INTEGER)
+            text = arena_printf(&slots->scratch, "%" PRId64, value.integer);
+        struct marks with = *marks;
+        struct error ignored;
+        if (text != NULL && field_parse(field, &with, text, &slots->strings, &ignored) == 0)
+            *marks = with;
+    }
+}
+
+static const char *kept_string(struct slots *slots, const struct classad *ad, const char *name)
+{
+    return index_intern(&slots->strings, classad_string(&slots->rules->evaluator, ad, name, ""));
+}
+
+static void read_drain(struct slots *slots, const struct classad *ad, struct machine *machine)
+{
+    struct ad_rules *rules = slots->rules;
+    machine->draining = classad_boolean(&rules->evaluator, ad, "Draining", false) ||
+                        same_text(kept_string(slots, ad, "State"), "Drained");
+    machine->drain_reason = kept_string(slots, ad, "DrainReason");
+    machine->drain_id = kept_string(slots, ad, "DrainingRequestId");
+    machine->drain_started = ad_quantity(rules, ad, "LastDrainStartTime", 0);
+    machine->drain_stopped = ad_quantity(rules, ad, "LastDrainStopTime", 0);
+    machine->vacate = ad_quantity(rules, ad, "MachineMaxVacateTime", DEFAULT_VACATE);
+}
+
+static int read_sizes(struct ad_rules *rules, const struct classad *ad, struct machine *machine,
+                      struct error *error)
+{
+    for (size_t i = 0; i < RESOURCE_COUNT; i++) {
+        const struct resource *resource = &resources[i];
+        const int64_t absent = i == RESOURCE_CPUS || i == RESOURCE_MEMORY ? -1 : 0;
+        const int64_t free = ad_quantity(rules, ad, resource->name, absent);
+        const int64_t total =
+            machine->type == SLOT_STATIC ? free : ad_quantity(rules, ad, resource->total, absent);
+        if (free < 0 || total < 0)
+            return fail(
+                error, "the ad of %.200s has no number for %s; save the whole output of `%s`",
+                machine->name, free < 0 ? resource->name : resource->total, MACHINES_COMMAND);
+        *shape_part(&machine->free, i) = free;
+        *shape_part(&machine->total, i) = MAX(total, free);
+    }
+    return 0;
+}
+
+static bool is_taken(const char *state)
+{
+    return same_text(state, "Claimed") || same_text(state, "Preempting") ||
+           same_text(state, "Matched");
+}
+
+static bool is_of_type(struct slots *slots, const struct classad *ad, const char *flag,
+                       const char *type)
+{
+    struct classad_evaluator *evaluator = &slots->rules->evaluator;
+    return classad_boolean(evaluator, ad, flag, false) ||
+           same_text(classad_string(evaluator, ad, "SlotType", ""), type);
+}
+
+static int take_machine(struct slots *slots, struct slot *slot, const struct classad *ad,
+                        int64_t heard, struct error *error)
+{
+    struct ad_rules *rules = slots->rules;
+    struct machine *machine = &slot->machine;
+    const char *name = slots->names.entries[slot - slots->items].key;
+    const char *at = strchr(name, '@');
+    *machine = (struct machine){
+        .name = name,
+        .startd = at == NULL ? name : at + 1,
+        .type = is_of_type(slots, ad, "PartitionableSlot", "Partitionable") ? SLOT_PARTITIONABLE
+                                                                            : SLOT_STATIC,
+        .heard = heard,
+        .excluded = !classad_is_true(classad_eval(&rules->evaluator, rules->machines, ad, NULL)),
+        .has_elbowroom = classad_boolean(&rules->evaluator, ad, "HasElbowroom", false),
+    };
+    if (read_sizes(rules, ad, machine, error) < 0)
+        return -1;
+    read_drain(slots, ad, machine);
+    read_marks(slots, ad, &machine->marks);
+    slot->retirement = ad_quantity(rules, ad, "MaxJobRetirementTime", 0);
+    slot->occupant_count = ad_quantity(rules, ad, "NumDynamicSlots", 0);
+    slot->listed = occupants_listed(slots, ad, heard);
+    if (machine->type == SLOT_STATIC) {
+        const bool taken = is_taken(kept_string(slots, ad, "State"));
+        slot->dynamic = taken ? occupant_of_slot(slots, ad, heard) : NULL;
+        machine->free = taken ? (struct shape){0} : machine->total;
+    }
+    if (slots->store != NULL && (slot->ad = keep_emptied(slots, ad, machine)) == NULL)
+        return fail_memory(error);
+    return 0;
+}
+
+static int take_ad(const struct classad *ad, void *context, struct error *error)
+{
+    struct slots *slots = context;
+    struct ad_rules *rules = slots->rules;
+    if (expect_slot_ad(rules, ad, error) < 0)
+        return -1;
+    const char *name = classad_string(&rules->evaluator, ad, "Name", "");
+    if (name[0] == '\0')
+        return fail(error, "the ad has no Name; save the whole output of `%s`", MACHINES_COMMAND);
+    const int64_t made = ad_quantity(rules, ad, "MyCurrentTime", 0);
+    const int64_t heard = ad_quantity(rules, ad, "LastHeardFrom", made);
+    slots->newest = MAX(slots->newest, MAX(made, heard));
+    /* The snapshot's time may not be known before the last ad. */
+    rules->evaluator.now = heard;
+
+    const bool dynamic = is_of_type(slots, ad, "DynamicSlot", "Dynamic");
+    struct slot *slot = slot_named(slots, dynamic ? parent_name(slots, name) : name);
+    if (slot == NULL)
+        return fail_memory(error);
+    if (dynamic) {
+        struct occupant *occupant = occupant_of_slot(slots, ad, heard);
+        if (occupant == NULL)
+            return fail_memory(error);
+        occupant->next = slot->dynamic;
+        slot->dynamic = occupant;
+    } else if (heard >= slot->machine.heard && take_machine(slots, slot, ad, heard, error) < 0) {
+        return -1;
+    }
+    return tidy_up(slots, error);
+}
+
+struct classad_reading slots_reading(struct slots *slots)
+{
+    return (struct classad_reading){.each = take_ad, .context = slots, .command = MACHINES_COMMAND};
+}
+
+bool slots_have_machine(const struct slots *slots)
+{
+    for (size_t i = 0; i < slots->count; i++) {
+        if (slots->items[i].machine.name != NULL)
+            return true;
+    }
+    return false;
+}
+
+int slots_read_path(struct slots *slots, const char *path, struct error *error)
+{
+    struct classad_reading reading = slots_reading(slots);
+    if (classad_read_path(&reading, path, error) < 0)
+        return -1;
+    if (slots_have_machine(slots))
+        return 0;
+    return fail(error, "%s:1: %s; save the whole output of `%s`",
+                strcmp(path, "-") == 0 ? "standard input" : path,
+                reading.ads == 0 ? "there is no machine ad: the file is empty"
+                                 : "there are only dynamic slots, and no machine",
+                MACHINES_COMMAND);
+}
+
+void slots_take_running_job(struct slots *slots, const struct classad *job)
+{
+    struct ad_rules *rules = slots->rules;
+    const char *name = classad_string(&rules->evaluator, job, "RemoteHost", "");
+    const char *id = classad_string(&rules->evaluator, job, "GlobalJobId", "");
+    const size_t number = index_find(&slots->names, parent_name(slots, name));
+    arena_reset(&slots->scratch);
+    struct occupant *occupant = number < slots->count ? slots->items[number].dynamic : NULL;
+    while (occupant != NULL && strcmp(occupant->slot, name) != 0)
+        occupant = occupant->next;
+    /* The slot may have passed to another job between the two queries. */
+    if (occupant == NULL ||
+        (occupant->id != 0 && id[0] != '\0' && occupant->id != hash_bytes(id, strlen(id))))
+        return;
+    const int64_t limit = ad_limit(rules, job);
+    const struct classad_value wide = classad_eval(&rules->evaluator, rules->wide, job, NULL);
+    occupant->job.limit = limit > 0 ? limit : occupant->job.limit;
+    /* A request that depends on the machine says nothing here, so it cannot make a job small. */
+    if (wide.type == CLASSAD_BOOLEAN)
+        occupant->job.wide = wide.boolean;
+    if (occupant->job.wide && is_blank(occupant->job.id))
+        occupant->job.id = arena_strdup(slots->arena, id);
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(or_blank(((const struct slot *)a)->machine.name),
+                  or_blank(((const struct slot *)b)->machine.name));
+}
+
+static void find_shared_startds(struct pool *pool, struct arena *scratch)
+{
+    struct index startds = {.arena = scratch};
+    size_t *counts = arena_alloc(scratch, pool->machine_count, sizeof *counts);
+    for (size_t i = 0; counts != NULL && i < pool->machine_count; i++) {
+        const size_t number = index_add(&startds, pool->machines[i].startd);
+        if (number == NOT_FOUND)
+            return;
+        counts[number]++;
+    }
+    for (size_t i = 0; counts != NULL && i < pool->machine_count; i++) {
+        struct machine *machine = &pool->machines[i];
+        if (machine->type != SLOT_STATIC && counts[index_find(&startds, machine->startd)] > 1)
+            machine->type = SLOT_SHARED;
+    }
+}
+
+int slots_finish(struct slots *slots, struct pool *pool, struct error *error)
+{
+    qsort(slots->items, slots->count, sizeof *slots->items, by_name);
+    pool->machines = arena_alloc(slots->arena, slots->count, sizeof *pool->machines);
+    slots->ads = arena_alloc(slots->arena, slots->count, sizeof(const struct classad *));
+    if (pool->machines == NULL || slots->ads == NULL)
+        return fail_memory(error);
+    pool->machine_count = 0;
+    slots->rules->evaluator.now = pool->cycle.time;
+    for (struct slot *slot = slots->items; slot < slots->items + slots->count; slot++) {
+        if (slot->machine.name == NULL)
+            continue;
+        occupants_settle(slots, slot, pool->cycle.time);
+        slots->ads[pool->machine_count] = slot->ad;
+        pool->machines[pool->machine_count++] = slot->machine;
+        if (tidy_up(slots, error) < 0)
+            return -1;
+    }
+    find_shared_startds(pool, &slots->scratch);
+    return tidy_up(slots, error);
+}
+
+int ads_read_machines(const char *path, const struct settings *settings, struct pool *pool,
+                      struct arena *arena, struct error *error)
+{
+    struct ad_rules rules;
+    struct slots slots;
+    if (ad_rules_start(&rules, settings, arena, error) < 0)
+        return -1;
+    slots_start(&slots, &rules, NULL, arena);
+    int result = slots_read_path(&slots, path, error);
+    if (pool->cycle.time == 0)
+        pool->cycle.time = slots.newest;
+    if (result == 0)
+        result = slots_finish(&slots, pool, error);
+    slots_end(&slots);
+    classad_evaluator_free(&rules.evaluator);
+    return result;
+}

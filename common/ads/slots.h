@@ -1,0 +1,66 @@
+/* Gathers slot ads, which come in any order and are of different moments, into machines. */
+#ifndef ELBOWROOM_ADS_SLOTS_H
+#define ELBOWROOM_ADS_SLOTS_H
+
+#include "ads/rules.h"
+#include "classad/reader.h"
+
+/* What is needed of a dynamic slot, besides what `wide` and `runtime_limit` refer to. */
+#define DYNAMIC_SLOT_ATTRIBUTES                                                                    \
+    "Name,DynamicSlot,Cpus,Memory,GPUs,Disk,Activity,JobStart,RemoteOwner,RemoteUser,"             \
+    "GlobalJobId,RetirementTimeRemaining,LastHeardFrom"
+
+/* What takes up part of a machine. Until slots_finish, its retirement is as of `heard`. */
+struct occupant {
+    struct job job;
+    const char *slot; /* its Name, or NULL */
+    uint64_t id;      /* the hash of its GlobalJobId, or 0 */
+    int64_t heard;
+    bool between_jobs;     /* claimed, but running nothing */
+    struct occupant *next; /* on the same machine */
+};
+
+struct slot {
+    struct machine machine;   /* no name until its own ad has come */
+    const struct classad *ad; /* as if nothing ran there, nor any drain or mark */
+    int64_t retirement;       /* that a new job would get */
+    int64_t occupant_count;   /* by its own ad; 0 if that does not say */
+    struct occupant *listed;  /* by its own ad */
+    struct occupant *dynamic; /* by the ads of its dynamic slots */
+};
+
+struct slots {
+    struct ad_rules *rules;
+    struct arena *arena;
+    struct classad_store *store; /* for the ads; NULL to keep none */
+    struct arena scratch;
+    struct index names, strings;
+    struct slot *items; /* numbered as `names` */
+    size_t count;
+    int64_t newest; /* the latest time in any ad */
+    const char **mark_names;
+    size_t mark_count;
+
+    const struct classad **ads; /* after slots_finish: in the order of the pool's machines */
+};
+
+void slots_start(struct slots *slots, struct ad_rules *rules, struct classad_store *store,
+                 struct arena *arena);
+void slots_end(struct slots *slots);
+
+/* Returns a reading that takes each ad into `slots`. */
+struct classad_reading slots_reading(struct slots *slots);
+
+/* Reads a saved file, which must hold a machine. */
+int slots_read_path(struct slots *slots, const char *path, struct error *error);
+
+/* Returns whether any ad was of a machine, which a dynamic slot is not. */
+bool slots_have_machine(const struct slots *slots);
+
+/* Tells what a running job's own ad says, which counts for more than its slot's. */
+void slots_take_running_job(struct slots *slots, const struct classad *job);
+
+/* Fills in the pool's machines as of cycle.time. */
+int slots_finish(struct slots *slots, struct pool *pool, struct error *error);
+
+#endif

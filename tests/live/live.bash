@@ -13,10 +13,8 @@ start_pool() {
 	POOL=t$BASHPID
 	POOL_DIR=$("$ROOT/tests/live/pool" dir "$POOL")
 	"$ROOT/tests/live/pool" up "$POOL" "$machines" "$extra" 3>&-
-	# Laid out as when installed: the programs and the cron scripts side by side.
-	find "$BUILD/bin" "$ROOT/cron" -type f -perm -u+x -print0 |
-		xargs -0r "$ROOT/tests/live/pool" carry "$POOL"
-	configure_pool
+	"$ROOT/tests/live/pool" carry "$POOL" "$BUILD"/bin/*
+	configure_pool '; all defaults'
 }
 
 # configure_pool LINE...: makes these lines the config of elbowroom in the pool. Unless they say
@@ -33,6 +31,7 @@ configure_pool() {
 }
 
 # cycle [FLAG...]: one whole cycle, as cron would run it.
+# shellcheck disable=SC2120 # the suites pass the flags
 cycle() {
 	admin elbowroom cycle "$@"
 }

@@ -15,6 +15,8 @@ struct writing {
     struct arena *scratch;
     int64_t time;
     int64_t highest;
+    bool dry_run;
+    struct index not_stopped; /* machines whose cancel or unreserve was not carried out */
     struct text key, changes;
 };
 
@@ -137,23 +139,51 @@ static void put_item(struct writing *writing, struct entry *row)
         text_printf(&writing->changes, "@%" PRId64, row->queued);
 }
 
+/* A plan shows each clearing as it will be once its action is done, which may not have happened. */
+static bool has_ended(const struct writing *writing, const struct clearing *clearing)
+{
+    return clearing->marks.ended != 0 &&
+           index_find(&writing->not_stopped, clearing->machine) == NOT_FOUND;
+}
+
+/* The planner takes the daemon's drains for its own, but a dry run has not switched the daemon. */
+static bool is_sites_own(struct writing *writing, const struct entry *row)
+{
+    if (!writing->dry_run || !row->ours || row->method != METHOD_DEFRAG)
+        return false;
+    const int64_t *number = number_of(writing->delta, &writing->key, row);
+    const struct item *item =
+        number == NULL ? NULL : ledger_day_item(&writing->delta->day, *number);
+    return item == NULL || !item->entry.ours;
+}
+
 static void put_clearing(struct writing *writing, const struct clearing *clearing)
 {
     const struct marks *marks = &clearing->marks;
-    put_item(writing, &(struct entry){.kind = ENTRY_CLEARING,
-                                      .level = clearing->idle_cpus,
-                                      .machine = one_line(writing, clearing->machine),
-                                      .owner = one_line(writing, marks->owner),
-                                      .demand = one_line(writing, marks->demand),
-                                      .reason = one_line(writing, clearing->reason),
-                                      .shape = marks->shape,
-                                      .since = marks->since,
-                                      .expected = marks->expected,
-                                      .ready = marks->ready,
-                                      .ended = marks->ended,
-                                      .ours = clearing->ours,
-                                      .method = marks->method,
-                                      .ending = marks->ending});
+    const bool ended = has_ended(writing, clearing);
+    struct entry row = {.kind = ENTRY_CLEARING,
+                        .level = ended ? 0 : clearing->idle_cpus,
+                        .machine = one_line(writing, clearing->machine),
+                        .owner = one_line(writing, marks->owner),
+                        .demand = one_line(writing, marks->demand),
+                        .reason =
+                            ended || !clearing->ours ? one_line(writing, clearing->reason) : "",
+                        .shape = marks->shape,
+                        .since = marks->since,
+                        .expected = marks->expected,
+                        .ready = marks->ready,
+                        .ended = ended ? marks->ended : 0,
+                        .ours = clearing->ours,
+                        .method = marks->method,
+                        .ending = ended ? marks->ending : ENDING_NONE};
+    if (is_sites_own(writing, &row))
+        row = (struct entry){.kind = ENTRY_CLEARING,
+                             .level = row.level,
+                             .machine = row.machine,
+                             .reason = SITE_DEFRAG_REASON,
+                             .since = row.since,
+                             .ended = row.ended};
+    put_item(writing, &row);
 }
 
 static void put_waiting(struct writing *writing, const struct waiting *waiting)
@@ -216,19 +246,33 @@ static void put_action(struct writing *writing, const struct action *action)
         put_item(writing, &row);
 }
 
-static void put_cycle(struct writing *writing, const struct plan *plan, bool dry_run)
+static void put_cycle(struct writing *writing, const struct plan *plan)
 {
     struct entry row = {.kind = ENTRY_CYCLE,
                         .version = LEDGER_VERSION,
                         .host = one_line(writing, plan->cycle.host),
-                        .dry_run = dry_run,
+                        .dry_run = writing->dry_run,
                         .paused = plan->cycle.paused,
                         .defrag = plan->cycle.defrag,
                         .method = plan->totals.method,
                         .totals = plan->totals};
     for (size_t i = 0; i < plan->action_count; i++)
         row.routine += is_routine(&plan->actions[i], &plan->cycle);
+    for (size_t i = 0; i < plan->clearing_count; i++) {
+        if (has_ended(writing, &plan->clearings[i]))
+            row.totals.clearing_cpus -= plan->clearings[i].idle_cpus;
+    }
     put_row(writing, &row);
+}
+
+static void find_not_stopped(struct writing *writing, const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->action_count; i++) {
+        const struct action *action = &plan->actions[i];
+        if ((action->verb == VERB_CANCEL || action->verb == VERB_UNRESERVE) &&
+            action->outcome != OUTCOME_DONE)
+            index_add(&writing->not_stopped, action->machine);
+    }
 }
 
 static void put_end(struct writing *writing)
@@ -251,10 +295,13 @@ int delta_write(struct delta *delta, const struct plan *plan, bool dry_run, FILE
                               .scratch = scratch,
                               .time = plan->cycle.time,
                               .highest = delta->day.highest,
+                              .dry_run = dry_run,
+                              .not_stopped = {.arena = scratch},
                               .key = {.arena = scratch},
                               .changes = {.arena = scratch}};
     delta->cycles++;
-    put_cycle(&writing, plan, dry_run);
+    find_not_stopped(&writing, plan);
+    put_cycle(&writing, plan);
     for (size_t i = 0; i < plan->schedd_count; i++)
         put_schedd(&writing, &plan->schedds[i]);
     for (size_t i = 0; i < plan->waiting_count; i++)

@@ -8,6 +8,9 @@
 /* Rises only when an older release would misread a day. New columns and kinds do not raise it. */
 #define LEDGER_VERSION 1
 
+/* The first word of the DrainReason that condor_defrag gives. */
+#define SITE_DEFRAG_REASON "Defrag"
+
 enum entry_kind {
     ENTRY_UNKNOWN,
     ENTRY_CYCLE,

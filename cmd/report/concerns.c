@@ -1,0 +1,179 @@
+#include "concerns.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+
+struct finder {
+    const struct report *report;
+    const struct term *topic;
+    struct concerns found;
+};
+
+PRINTF_LIKE(4, 5)
+static void add(struct finder *finder, const char *name, struct stretch when, const char *format,
+                ...)
+{
+    struct arena *arena = finder->report->arena;
+    struct concern *concern = ARENA_PUSH(arena, finder->found.items, finder->found.count);
+    if (concern == NULL)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    *concern = (struct concern){finder->topic, name, when, arena_vprintf(arena, format, arguments)};
+    va_end(arguments);
+}
+
+static struct stretch span(const struct tally *tally)
+{
+    return (struct stretch){tally->first, tally->last};
+}
+
+static const char *span_text(const struct report *report, const struct tally *tally)
+{
+    return between_text(report, tally->first, tally->last);
+}
+
+static const char *cause(const char *text)
+{
+    return is_blank(text) ? "no cause was recorded" : text;
+}
+
+static void find_failed_actions(struct finder *finder)
+{
+    const struct report *report = finder->report;
+    for (size_t i = 0; i < report->actions.count; i++) {
+        const struct tally *tally = &report->actions.items[i];
+        const struct entry *row = &tally->row;
+        if (row->outcome == OUTCOME_FAILED)
+            add(finder, row->machine, span(tally), "%s%s%s, %s %s: %s", verb_words[row->verb],
+                is_blank(row->machine) ? "" : " on ", row->machine,
+                tally->count == 1 ? "once" : counted(report, tally->count, "time"),
+                span_text(report, tally), cause(row->detail));
+    }
+}
+
+static void find_silent(struct finder *finder)
+{
+    const struct report *report = finder->report;
+    for (size_t i = 0; i < report->silent.count; i++) {
+        const struct tally *tally = &report->silent.items[i];
+        add(finder, tally->row.schedd, span(tally), "%s, in %s %s: %s", tally->row.schedd,
+            counted(report, tally->count, "cycle"), span_text(report, tally),
+            cause(tally->row.reason));
+    }
+}
+
+static int by_length(const void *a, const void *b)
+{
+    const struct stretch *left = &((const struct concern *)a)->when;
+    const struct stretch *right = &((const struct concern *)b)->when;
+    const int64_t longer = (right->end - right->begin) - (left->end - left->begin);
+    const int64_t order = longer != 0 ? longer : left->begin - right->begin;
+    return (order > 0) - (order < 0);
+}
+
+static void find_gaps(struct finder *finder)
+{
+    const struct report *report = finder->report;
+    const size_t first = finder->found.count;
+    for (size_t i = 0; i < report->gap_count; i++) {
+        const struct stretch gap = report->gaps[i];
+        add(finder, "", gap, "no cycle %s (%s); cron did not run, or the cycle failed",
+            between_text(report, gap.begin, gap.end), length_text(report, gap.end - gap.begin));
+    }
+    if (finder->found.count > first)
+        qsort(finder->found.items + first, finder->found.count - first, sizeof(struct concern),
+              by_length);
+}
+
+static void find_damage(struct finder *finder)
+{
+    const struct report *report = finder->report;
+    if (report->damaged_cycles > 0)
+        add(finder, "", (struct stretch){0}, "%s could not be read, starting at %s",
+            counted(report, report->damaged_cycles, "cycle"), report->first_damage);
+}
+
+static void find_stuck(struct finder *finder, enum verdict verdict)
+{
+    const struct report *report = finder->report;
+    for (size_t i = 0; i < report->stuck.count; i++) {
+        const struct tally *tally = &report->stuck.items[i];
+        if (tally->row.verdict != verdict)
+            continue;
+        add(finder, tally->row.owner, span(tally), "%s of %s, %s: %s",
+            counted(report, tally->at_end > 0 ? tally->at_end : tally->peak, "job"),
+            demand_text(report, &tally->row),
+            tally->at_end > 0 ? "still waiting" : span_text(report, tally),
+            cause(tally->row.reason));
+    }
+}
+
+static void find_nowhere(struct finder *finder)
+{
+    find_stuck(finder, VERDICT_NOWHERE);
+}
+
+static void find_unknown(struct finder *finder)
+{
+    find_stuck(finder, VERDICT_UNKNOWN);
+}
+
+static void find_unused(struct finder *finder)
+{
+    const struct report *report = finder->report;
+    for (size_t i = 0; i < report->unused.count; i++) {
+        const struct tally *tally = &report->unused.items[i];
+        add(finder, tally->row.owner, span(tally),
+            "%s for %s cost %s core-hours, and no job came; look for a quota or a limit with "
+            "condor_q -better-analyze",
+            counted(report, tally->count, "clearing"), demand_text(report, &tally->row),
+            core_hours_text(report, tally->seconds));
+    }
+}
+
+static void find_failed_clearings(struct finder *finder)
+{
+    const struct report *report = finder->report;
+    for (size_t i = 0; i < report->failed.count; i++) {
+        const struct tally *tally = &report->failed.items[i];
+        add(finder, tally->row.owner, span(tally), "%s for %s, first on %s: %s",
+            counted(report, tally->count, "clearing"), purpose_text(report, &tally->row),
+            tally->row.machine, cause(tally->row.reason));
+    }
+}
+
+static void find_pause(struct finder *finder)
+{
+    const struct report *report = finder->report;
+    if (report->latest.paused)
+        add(finder, "", (struct stretch){0},
+            "for %s, and still at the last cycle; nothing new starts until pause_file is removed",
+            length_text(report, report->paused_seconds));
+}
+
+static const struct {
+    struct term term;
+    void (*find)(struct finder *finder);
+} topics[] = {
+    {{"failed-action", "Failed action"}, find_failed_actions},
+    {{"failed-clearing", "Failed clearing"}, find_failed_clearings},
+    {{"silent-schedd", "Schedd did not answer"}, find_silent},
+    {{"gap", "Gap"}, find_gaps},
+    {{"damage", "Damaged ledger"}, find_damage},
+    {{"paused", "Paused"}, find_pause},
+    {{"nowhere", "Fits nowhere"}, find_nowhere},
+    {{"unknown", "Cannot be judged"}, find_unknown},
+    {{"unused", "Room left unused"}, find_unused},
+};
+
+struct concerns concerns_find(const struct report *report)
+{
+    struct finder finder = {.report = report};
+    for (size_t i = 0; i < COUNT_OF(topics); i++) {
+        finder.topic = &topics[i].term;
+        topics[i].find(&finder);
+    }
+    return finder.found;
+}

@@ -1,0 +1,22 @@
+/* What needs a hand, in words that say what to do. */
+#ifndef ELBOWROOM_REPORT_CONCERNS_H
+#define ELBOWROOM_REPORT_CONCERNS_H
+
+#include "words.h"
+
+struct concern {
+    const struct term *topic;
+    const char *name; /* the machine, schedd or owner, if there is one */
+    struct stretch when;
+    const char *text;
+};
+
+struct concerns {
+    struct concern *items; /* topic by topic; within each, the weightiest first */
+    size_t count;
+};
+
+/* Running out of memory sticks to the report's arena. */
+struct concerns concerns_find(const struct report *report);
+
+#endif

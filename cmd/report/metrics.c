@@ -1,0 +1,154 @@
+/* The report's totals: the rows of the CSV summary, and the same for Prometheus. */
+#include "formats.h"
+
+#include "base/units.h"
+#include "concerns.h"
+
+#include <math.h>
+
+/* Prometheus wants base units, where people want hours and percent. */
+struct unit {
+    const char *csv_suffix, *prometheus_suffix;
+    double csv_factor;
+};
+
+static const struct unit plain = {"", "", 1}, seconds = {"_seconds", "_seconds", 1},
+                         core_time = {"_core_hours", "_core_seconds", 1.0 / HOUR},
+                         share = {"_percent", "_ratio", 100};
+
+struct output {
+    FILE *file;
+    bool prometheus;
+};
+
+const char *decimal_text(double value, int places, char text[DECIMAL_SIZE])
+{
+    int length = snprintf(text, DECIMAL_SIZE, "%.*f", places, value);
+    while (text[length - 1] == '0')
+        length--;
+    text[length - (text[length - 1] == '.')] = '\0';
+    return text;
+}
+
+/* A value of NAN is not known: an empty cell, and no sample. */
+static void put(const struct output *out, const char *name, const struct unit *unit, double value,
+                const char *help)
+{
+    char text[DECIMAL_SIZE];
+    const char *suffix = unit->prometheus_suffix;
+    if (!out->prometheus)
+        fprintf(out->file, "%s%s,%s\n", name, unit->csv_suffix,
+                isnan(value) ? "" : decimal_text(value * unit->csv_factor, 4, text));
+    else if (!isnan(value))
+        fprintf(out->file,
+                "# HELP elbowroom_%s%s %s\n# TYPE elbowroom_%s%s gauge\nelbowroom_%s%s %s\n", name,
+                suffix, help, name, suffix, name, suffix, decimal_text(value, 6, text));
+}
+
+static double mean(int64_t sum, int64_t count)
+{
+    return count > 0 ? (double)sum / (double)count : NAN;
+}
+
+static void put_coverage(const struct output *out, const struct report *report)
+{
+    put(out, "begin_timestamp", &seconds, (double)report->range.begin,
+        "When the report's first day began.");
+    put(out, "end_timestamp", &seconds, (double)report->range.end, "When its last day ends.");
+    put(out, "cycles", &plain, (double)report->cycles, "Cycles in the ledger.");
+    put(out, "dry_run_cycles", &plain, (double)report->dry_cycles, "Cycles that were dry runs.");
+    put(out, "damaged_cycles", &plain, (double)report->damaged_cycles,
+        "Cycles that could not be read.");
+    put(out, "covered", &seconds, (double)report->seconds, "Time that cycles stand for.");
+    put(out, "gap", &seconds, (double)report->gap_seconds, "Time for which there is no cycle.");
+    put(out, "paused", &seconds, (double)report->paused_seconds, "Time with pause_file in place.");
+    put(out, "defrag_on", &seconds, (double)report->defrag_seconds, "Time with condor_defrag on.");
+    put(out, "needs_a_hand", &plain, (double)concerns_find(report).count,
+        "Things that need an administrator.");
+    put(out, "failed_actions", &plain, (double)report->failed_actions, "Actions that failed.");
+    put(out, "silent_schedds", &plain, (double)report->silent.count,
+        "Schedds that did not answer in some cycle.");
+}
+
+static void put_cores(const struct output *out, const struct report *report)
+{
+    const double *used = report->core_seconds;
+    put(out, "machines", &plain, (double)report->latest.totals.machines,
+        "Machines at the last cycle.");
+    put(out, "pool", &core_time, report->pool_core_seconds, "All cores, over the covered time.");
+    put(out, "wide", &core_time, used[USE_WIDE], "Running wide jobs.");
+    put(out, "small", &core_time, used[USE_SMALL], "Running other jobs.");
+    put(out, "clearing_idle", &core_time, used[USE_CLEARING],
+        "Idle on machines that anybody was clearing or draining.");
+    put(out, "clearing_idle", &share, pool_share(report, used[USE_CLEARING]),
+        "The share of the pool that was idle while clearing.");
+    put(out, "stranded_idle", &core_time, used[USE_STRANDED], "Idle for lack of memory.");
+    put(out, "unwanted_idle", &core_time, used[USE_UNWANTED], "Idle with no job wanting them.");
+    put(out, "unmatched_idle", &core_time, used[USE_UNMATCHED], "Idle while awaiting a match.");
+}
+
+static void put_clearings(const struct output *out, const struct report *report)
+{
+    const struct fate_sum *ours = report->ours;
+    put(out, "clearings", &plain, (double)report->all_ours.count, "Clearings by elbowroom.");
+    put(out, "clearings_taken", &plain, (double)ours[ENDING_TAKEN].count,
+        "Clearings whose room a wide job took.");
+    put(out, "clearings_unneeded", &plain, (double)ours[ENDING_UNNEEDED].count,
+        "Clearings that were no longer needed.");
+    put(out, "clearings_timed_out", &plain, (double)ours[ENDING_TIMED_OUT].count,
+        "Clearings that timed out.");
+    put(out, "clearings_unused", &plain, (double)ours[ENDING_UNUSED].count,
+        "Clearings whose room was left unused.");
+    put(out, "clearings_failed", &plain, (double)ours[ENDING_FAILED].count,
+        "Clearings that failed.");
+    put(out, "clearings_under_way", &plain, (double)ours[FATE_UNDER_WAY].count,
+        "Clearings still under way at the last cycle.");
+    put(out, "own_idle", &core_time, report->all_ours.idle_core_seconds,
+        "Idle in elbowroom's clearings.");
+    put(out, "other_drains", &plain, (double)report->all_others.count, "Drains by others.");
+    put(out, "other_drains_idle", &core_time, report->all_others.idle_core_seconds,
+        "Idle in drains by others.");
+    put(out, "site_defrag_idle", &core_time, report->site_defrag.idle_core_seconds,
+        "The part of that in drains by the site's own condor_defrag.");
+    put(out, "room_expected_mean", &seconds, mean(report->expected_sum, report->forecasts),
+        "How long room was expected to take, where it came.");
+    put(out, "room_actual_mean", &seconds, mean(report->actual_sum, report->forecasts),
+        "How long it took.");
+}
+
+static void put_wide(const struct output *out, const struct report *report)
+{
+    const struct tally *wide = &report->all_wide;
+    put(out, "wide_jobs_started", &plain, (double)wide->count, "Wide jobs that started.");
+    put(out, "wide_wait_mean", &seconds, mean(wide->wait_sum, wide->waits),
+        "Their mean wait since submission.");
+    put(out, "wide_wait_max", &seconds, wide->waits > 0 ? (double)wide->wait_max : NAN,
+        "Their longest wait.");
+    put(out, "wide_jobs_waiting_peak", &plain, (double)wide->peak,
+        "The most wide jobs waiting at once.");
+    put(out, "wide_jobs_waiting", &plain, (double)wide->at_end,
+        "Wide jobs waiting at the last cycle.");
+    put(out, "wide_share", &share, pool_share(report, report->core_seconds[USE_WIDE]),
+        "The share of the pool that ran wide jobs.");
+    put(out, "wide_share_peak", &share, report->peak_wide_share, "That share at its highest.");
+    put(out, "max_share", &share, fmin(1, report->latest.totals.max_share),
+        "The max_share setting at the last cycle.");
+}
+
+static void put_all(const struct output *out, const struct report *report)
+{
+    put_coverage(out, report);
+    put_cores(out, report);
+    put_clearings(out, report);
+    put_wide(out, report);
+}
+
+void summary_write(const struct report *report, FILE *file)
+{
+    put_all(&(struct output){file, false}, report);
+}
+
+void prometheus_write(const struct report *report, FILE *file)
+{
+    put_all(&(struct output){file, true}, report);
+}

@@ -1,0 +1,359 @@
+#include "page.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "concerns.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+size_t table_columns(const struct table *table)
+{
+    size_t count = 0;
+    while (table->headings[count] != NULL)
+        count++;
+    return count;
+}
+
+const char *table_heading(const struct table *table, size_t column)
+{
+    return table->headings[column] + (table->headings[column][0] == '>');
+}
+
+static void add(struct page *page, struct block block)
+{
+    struct block *slot = ARENA_PUSH(page->report->arena, page->blocks, page->block_count);
+    if (slot != NULL)
+        *slot = block;
+}
+
+static void add_heading(struct page *page, const char *text)
+{
+    add(page, (struct block){.type = BLOCK_HEADING, .text = text});
+}
+
+static void add_paragraph(struct page *page, const char *text)
+{
+    add(page, (struct block){.type = BLOCK_PARAGRAPH, .text = text});
+}
+
+static void add_chart(struct page *page, enum chart chart)
+{
+    add(page, (struct block){.type = BLOCK_CHART, .chart = chart});
+}
+
+static void add_table(struct page *page, const struct table *table, size_t name_columns)
+{
+    if (table->cell_count > 0)
+        add(page,
+            (struct block){.type = BLOCK_TABLE, .table = *table, .name_columns = name_columns});
+}
+
+static void add_more(struct page *page, size_t left_out, const char *table)
+{
+    const struct report *report = page->report;
+    if (left_out == 0)
+        return;
+    page->cut = true;
+    add(page,
+        (struct block){.type = BLOCK_MORE,
+                       .text = arena_printf(report->arena, "and %s more in the CSV table \"%s\"",
+                                            count_text(report, (int64_t)left_out), table)});
+}
+
+static size_t shown_of(size_t count, size_t limit)
+{
+    return count > 2 * limit ? limit : count;
+}
+
+static void add_concerns(struct page *page)
+{
+    const struct concerns concerns = concerns_find(page->report);
+    add_heading(page, "Needs a hand");
+    if (concerns.count == 0)
+        add_paragraph(page, "Nothing.");
+    for (size_t first = 0, count = 0; first < concerns.count; first += count) {
+        const struct concern *items = &concerns.items[first];
+        for (count = 1; first + count < concerns.count && items[count].topic == items->topic;)
+            count++;
+        const size_t shown = shown_of(count, page->concern_limit);
+        for (size_t i = 0; i < shown; i++)
+            add(page, (struct block){.type = BLOCK_CONCERN,
+                                     .text = items[i].text,
+                                     .label = items->topic->phrase});
+        add_more(page, count - shown, "attention");
+    }
+}
+
+static void describe_cost(struct text *text, const struct report *report)
+{
+    const double idle = report->core_seconds[USE_CLEARING];
+    const int64_t others = report->all_others.count - report->site_defrag.count;
+    if (idle == 0 && report->all_ours.count + report->all_others.count == 0) {
+        text_add(text, "No machine was cleared or drained.");
+        return;
+    }
+    text_printf(text, "Making room left %s core-hours idle, %s of the pool.",
+                core_hours_text(report, idle), percent_text(report, pool_share(report, idle)));
+    if (report->site_defrag.count > 0)
+        text_printf(text, " The site's own condor_defrag cost %s of them, in %s.",
+                    core_hours_text(report, report->site_defrag.idle_core_seconds),
+                    counted(report, report->site_defrag.count, "drain"));
+    if (others > 0)
+        text_printf(text, " %s by others cost %s.", counted(report, others, "drain"),
+                    core_hours_text(report, report->all_others.idle_core_seconds -
+                                                report->site_defrag.idle_core_seconds));
+    if (report->all_ours.count > 0)
+        text_printf(text, " Wide jobs took the room of %s of elbowroom's %s.",
+                    count_text(report, report->ours[ENDING_TAKEN].count),
+                    counted(report, report->all_ours.count, "clearing"));
+}
+
+static void describe_gain(struct text *text, const struct report *report)
+{
+    const struct tally *wide = &report->all_wide;
+    text_printf(text, "%s started",
+                wide->count == 0 ? "No wide job" : counted(report, wide->count, "wide job"));
+    if (wide->waits > 0)
+        text_printf(text, ", after a mean wait of %s", length_text(report, tally_mean_wait(wide)));
+    text_printf(text, ". At the last cycle, %s %s waiting",
+                wide->at_end == 0 ? "none" : count_text(report, wide->at_end),
+                wide->at_end > 1 ? "were" : "was");
+    if (wide->at_end > 0 && report->oldest_queued != 0 &&
+        report->oldest_queued < report->latest.time)
+        text_printf(text, ", the oldest for %s",
+                    length_text(report, report->latest.time - report->oldest_queued));
+    text_add(text, ".");
+}
+
+static void add_summary(struct page *page)
+{
+    const struct report *report = page->report;
+    struct text cost = {.arena = report->arena}, gain = cost;
+    add_heading(page, "Cost and gain");
+    if (report->dry_cycles == report->cycles)
+        add_paragraph(page, "Every cycle was a dry run: elbowroom changed nothing, and these are "
+                            "the figures of the pool without it.");
+    describe_cost(&cost, report);
+    add_paragraph(page, text_string(&cost));
+    describe_gain(&gain, report);
+    add_paragraph(page, text_string(&gain));
+    if (report->gap_seconds > 0)
+        add_paragraph(page, arena_printf(report->arena, "No figure includes the %s of gaps.",
+                                         length_text(report, report->gap_seconds)));
+}
+
+static void add_cores(struct page *page)
+{
+    static const char *const headings[] = {"Cores", ">Core-hours", ">Share", NULL};
+    const struct report *report = page->report;
+    struct table table = {.arena = report->arena, .headings = headings};
+    for (size_t use = 0; use < USES; use++) {
+        table_text(&table, use_terms[use].phrase);
+        table_text(&table, core_hours_text(report, report->core_seconds[use]));
+        table_text(&table, percent_text(report, pool_share(report, report->core_seconds[use])));
+    }
+    add_heading(page, "Where the cores went");
+    add_chart(page, CHART_CORES);
+    add_chart(page, CHART_IDLE);
+    add_table(page, &table, 0);
+}
+
+static void add_share(struct page *page)
+{
+    const struct report *report = page->report;
+    struct text text = {.arena = report->arena};
+    text_printf(&text, "Wide jobs ran on %s of the cores, and at most on %s; max_share is %g%%",
+                percent_text(report, pool_share(report, report->core_seconds[USE_WIDE])),
+                percent_text(report, report->peak_wide_share),
+                100 * report->latest.totals.max_share);
+    if (report->over_share_seconds > 0)
+        text_printf(&text, ", and they were above it for %s",
+                    length_text(report, report->over_share_seconds));
+    text_add(&text, ".");
+    add_paragraph(page, text_string(&text));
+}
+
+static void add_wide(struct page *page)
+{
+    static const char *const headings[] = {"Owner",    "Shape",       ">Started", ">Mean wait",
+                                           ">Longest", ">Peak queue", ">At end",  NULL};
+    const struct report *report = page->report;
+    const size_t shown = shown_of(report->wide.count, page->row_limit);
+    struct table table = {.arena = report->arena, .headings = headings};
+    for (size_t i = 0; i < shown; i++) {
+        const struct tally *tally = &report->wide.items[i];
+        table_text(&table, tally->row.owner);
+        table_text(&table, shape_text(report->arena, tally->row.shape));
+        table_text(&table, count_text(report, tally->count));
+        table_text(&table, length_text(report, tally_mean_wait(tally)));
+        table_text(&table, length_text(report, tally->waits > 0 ? tally->wait_max : -1));
+        table_text(&table, count_text(report, tally->peak));
+        table_text(&table, count_text(report, tally->at_end));
+    }
+    add_heading(page, "Wide jobs");
+    add_share(page);
+    if (report->all_wide.peak > 0)
+        add_chart(page, CHART_WAITING);
+    add_table(page, &table, 2);
+    add_more(page, report->wide.count - shown, "wide");
+}
+
+static void add_fate(struct table *table, const struct report *report, const char *name,
+                     const struct fate_sum *sum)
+{
+    if (sum->count == 0)
+        return;
+    table_text(table, name);
+    table_text(table, count_text(report, sum->count));
+    table_text(table, length_text(report, sum->seconds / sum->count));
+    table_text(table, core_hours_text(report, sum->idle_core_seconds));
+}
+
+static void add_fates(struct page *page)
+{
+    static const char *const headings[] = {"Outcome", ">Clearings", ">Mean length",
+                                           ">Idle core-hours", NULL};
+    const struct report *report = page->report;
+    struct table table = {.arena = report->arena, .headings = headings};
+    for (size_t fate = 0; fate < FATES; fate++)
+        add_fate(&table, report, fate_terms[fate].phrase, &report->ours[fate]);
+    add_fate(&table, report, "drains by others", &report->all_others);
+    add_table(page, &table, 0);
+    if (report->forecasts > 0)
+        add_paragraph(page,
+                      arena_printf(report->arena,
+                                   "On average, room was expected in %s and came in %s (%s).",
+                                   length_text(report, report->expected_sum / report->forecasts),
+                                   length_text(report, report->actual_sum / report->forecasts),
+                                   counted(report, report->forecasts, "clearing")));
+}
+
+static void add_episodes(struct page *page, size_t count)
+{
+    static const char *const headings[] = {"Machine", "For",          "Began",
+                                           ">Lasted", ">Idle core-h", ">Expected",
+                                           ">Actual", "Outcome",      NULL};
+    const struct report *report = page->report;
+    const size_t shown = shown_of(count, page->row_limit);
+    struct table table = {.arena = report->arena, .headings = headings};
+    for (size_t i = 0; i < shown && i < report->episode_count; i++) {
+        const struct episode *episode = &report->episodes[i];
+        table_text(&table, episode->row.machine);
+        table_text(&table, purpose_text(report, &episode->row));
+        table_text(&table, clock_text(report, episode->row.since));
+        table_text(&table, length_text(report, episode->until - episode->row.since));
+        table_text(&table, core_hours_text(report, episode->idle_core_seconds));
+        table_text(&table, length_text(report, episode_expected(episode)));
+        table_text(&table, length_text(report, episode_actual(episode)));
+        table_text(&table, fate_terms[episode->fate].phrase);
+    }
+    add_paragraph(page, shown < count
+                            ? "The costliest, with the expected and actual time to make room:"
+                            : "Each one, with the expected and actual time to make room:");
+    add_table(page, &table, 2);
+    add_more(page, count - shown, "clearings");
+}
+
+static void add_clearings(struct page *page)
+{
+    const size_t count = (size_t)(page->report->all_ours.count + page->report->all_others.count);
+    if (count == 0)
+        return;
+    add_heading(page, "Clearings and drains");
+    add_chart(page, CHART_TIMELINE);
+    add_fates(page);
+    add_episodes(page, count);
+}
+
+static void add_switch(struct table *table, const struct report *report, int64_t time,
+                       const char *state, const char *why)
+{
+    if (is_blank(why))
+        return;
+    table_text(table, clock_text(report, time));
+    table_text(table, same_text(why, WHY_GAP) || same_text(why, WHY_UNKNOWN) ? "unknown" : state);
+    table_text(table, why);
+}
+
+static void add_defrag(struct page *page)
+{
+    static const char *const headings[] = {"When", "State", "Why", NULL};
+    const struct report *report = page->report;
+    if (report->spell_count == 0 && report->latest.method != METHOD_DEFRAG)
+        return;
+    const size_t shown = shown_of(report->spell_count, page->row_limit / 2);
+    struct table table = {.arena = report->arena, .headings = headings};
+    for (size_t i = 0; i < shown; i++) {
+        const struct spell *spell = &report->spells[i];
+        add_switch(&table, report, spell->when.begin, spell->dry_run ? "on (dry run)" : "on",
+                   spell->why_on);
+        add_switch(&table, report, spell->when.end, spell->dry_run ? "off (dry run)" : "off",
+                   spell->why_off);
+    }
+    struct text text = {.arena = report->arena};
+    if (report->defrag_seconds > 0)
+        text_printf(&text, "condor_defrag was on for %s.",
+                    length_text(report, report->defrag_seconds));
+    else
+        text_add(&text, "No cycle found condor_defrag on.");
+    if (report->dry_defrag_seconds > 0)
+        text_printf(&text, " But for the dry run, elbowroom would have had it on for %s.",
+                    length_text(report, report->dry_defrag_seconds));
+    add_heading(page, "Defragmentation");
+    add_paragraph(page, text_string(&text));
+    add_table(page, &table, 0);
+    add_more(page, report->spell_count - shown, "defrag");
+}
+
+static void add_pointer(struct page *page)
+{
+    struct arena *arena = page->report->arena;
+    const struct range *range = &page->report->range;
+    const char *first = date_text(arena, "%F", range->first);
+    const char *days =
+        range->first == range->last
+            ? arena_printf(arena, "--day %s", first)
+            : arena_printf(arena, "--from %s --to %s", first, date_text(arena, "%F", range->last));
+    add_heading(page, "The CSV tables");
+    add(page, (struct block){.type = BLOCK_COMMAND,
+                             .text = arena_printf(
+                                 arena, "elbowroom report %s --format csv --table NAME", days)});
+}
+
+static const char *subtitle(const struct report *report)
+{
+    const struct entry *latest = &report->latest;
+    struct text text = {.arena = report->arena};
+    if (!is_blank(latest->host))
+        text_printf(&text, "%s: ", latest->host);
+    text_printf(&text, "%s, %s", counted(report, latest->totals.machines, "machine"),
+                counted(report, latest->totals.cpus, "core"));
+    if (latest->method != METHOD_NONE)
+        text_printf(&text, ", method %s", method_words[latest->method]);
+    text_printf(&text, ", %s", counted(report, report->cycles, "cycle"));
+    if (report->dry_cycles > 0)
+        text_printf(&text, " (%s)", counted(report, report->dry_cycles, "dry run"));
+    if (report->horizon < report->range.end)
+        text_printf(&text, " up to %s", clock_text(report, report->horizon));
+    if (report->paused_seconds > 0)
+        text_printf(&text, ", paused for %s", length_text(report, report->paused_seconds));
+    return text_string(&text);
+}
+
+int page_build(struct page *page, struct error *error)
+{
+    const struct report *report = page->report;
+    page->title = arena_printf(report->arena, "Drain report for %s",
+                               range_title(report->arena, &report->range));
+    page->subtitle = subtitle(report);
+    add_concerns(page);
+    add_summary(page);
+    add_cores(page);
+    add_wide(page);
+    add_clearings(page);
+    add_defrag(page);
+    if (page->cut)
+        add_pointer(page);
+    return arena_check(report->arena, error);
+}

@@ -1,0 +1,52 @@
+/* The report for people, as a list of blocks. plain.c and html.c only lay them out. */
+#ifndef ELBOWROOM_REPORT_PAGE_H
+#define ELBOWROOM_REPORT_PAGE_H
+
+#include "report.h"
+#include "stream/table.h"
+
+enum chart { CHART_CORES, CHART_IDLE, CHART_WAITING, CHART_TIMELINE };
+
+enum block_type {
+    BLOCK_HEADING,
+    BLOCK_PARAGRAPH,
+    BLOCK_CONCERN,
+    BLOCK_MORE, /* what a list leaves out, and the CSV table that has it */
+    BLOCK_COMMAND,
+    BLOCK_TABLE,
+    BLOCK_CHART
+};
+
+struct block {
+    enum block_type type;
+    const char *text;  /* never markup */
+    const char *label; /* a concern's topic */
+    struct table table;
+    size_t name_columns; /* how many of the table's first columns hold names of any length */
+    enum chart chart;
+};
+
+/* Set the first three. A list is cut to its limit only when it is over twice as long. */
+struct page {
+    const struct report *report;
+    size_t concern_limit; /* for each topic */
+    size_t row_limit;
+
+    const char *title, *subtitle;
+    struct block *blocks;
+    size_t block_count;
+    bool cut; /* some list was */
+};
+
+int page_build(struct page *page, struct error *error);
+
+size_t table_columns(const struct table *table);
+
+/* Returns a column's heading without its mark of alignment. */
+const char *table_heading(const struct table *table, size_t column);
+
+/* For html.c. */
+void chart_write(const struct report *report, enum chart chart, FILE *file);
+void html_text(FILE *file, const char *text);
+
+#endif

@@ -1,0 +1,142 @@
+/* What the ledger says of a range of days. Every format is a view of this. */
+#ifndef ELBOWROOM_REPORT_REPORT_H
+#define ELBOWROOM_REPORT_REPORT_H
+
+#include "ledger/entry.h"
+#include "range.h"
+
+/* What a core is doing. Each core is in exactly one. */
+enum use { USE_WIDE, USE_SMALL, USE_CLEARING, USE_STRANDED, USE_UNWANTED, USE_UNMATCHED, USES };
+
+/* The values of `enum ending`, then what else can be said of a clearing when the range ends. */
+enum fate { FATE_ENDED = ENDING_FAILED + 1, FATE_UNDER_WAY, FATE_LOST, FATES };
+
+#define VERDICTS (VERDICT_UNKNOWN + 1)
+
+/* One column of the charts. */
+#define SLICES 480
+struct slice {
+    double seconds; /* that cycles stand for */
+    double core_seconds[USES];
+    double limit_core_seconds; /* max_share */
+    double job_seconds[VERDICTS];
+};
+
+struct stretch {
+    int64_t begin, end;
+};
+
+/* The two ends of a spell after which the daemon may still be on. */
+#define WHY_GAP "a gap in the ledger"
+#define WHY_UNKNOWN "its state is not known"
+
+/* While condor_defrag was on, or in a dry run would have been. */
+struct spell {
+    struct stretch when;
+    bool dry_run;
+    const char *why_on, *why_off;
+};
+
+struct episode {
+    struct entry row; /* the clearing as last seen; `ready` and `ended` only if before range.end */
+    int fate;
+    int64_t seen;             /* the time of the last cycle that listed it */
+    int64_t until;            /* its end, or the last that the range saw of it */
+    double idle_core_seconds; /* within the range */
+};
+
+struct fate_sum {
+    int64_t count, seconds;
+    double idle_core_seconds;
+};
+
+/* Something that came up in one cycle or more: which fields count depends on its `tallies`. */
+struct tally {
+    struct entry row; /* what it is about */
+    int64_t count;    /* cycles, clearings or started jobs */
+    int64_t first, last;
+    double seconds; /* that it stood; for wide jobs and room left unused, times jobs or cores */
+    int64_t peak, at_end; /* jobs waiting */
+    int64_t waits, wait_sum, wait_max;
+
+    size_t visit; /* gather.c: the cycle that `level` is summed for */
+    int64_t level;
+};
+
+struct tallies {
+    struct index keys;
+    struct tally *items; /* most important first */
+    size_t count;
+};
+
+/* Beyond this many, only the costliest clearings are kept. The sums cover them all. */
+#define EPISODE_LIMIT ((size_t)4000)
+
+struct report {
+    struct range range;
+    const char *directory;
+    int64_t horizon; /* the end of the range, or now if that is earlier */
+    struct arena *arena;
+
+    int64_t cycles, dry_cycles, damaged_cycles;
+    const char *first_damage; /* FILE:LINE */
+    int64_t seconds, paused_seconds, gap_seconds, over_share_seconds;
+    struct stretch *gaps;
+    size_t gap_count;
+    struct entry latest; /* the last cycle */
+
+    double pool_core_seconds, core_seconds[USES];
+    double peak_wide_share;
+    struct slice slices[SLICES];
+
+    struct spell *spells;
+    size_t spell_count;
+    int64_t defrag_seconds, dry_defrag_seconds;
+
+    struct episode *episodes; /* costliest first */
+    size_t episode_count;
+    struct arena episode_arena;
+    struct fate_sum ours[FATES], others[FATES], all_ours, all_others, site_defrag;
+    int64_t forecasts, expected_sum, actual_sum; /* clearings with both times */
+
+    struct tally all_wide;
+    int64_t oldest_queued;  /* of those that wait at the end */
+    struct tallies wide;    /* by owner and shape */
+    struct tallies stuck;   /* by owner, shape and verdict: `nowhere` and `unknown` */
+    struct tallies unused;  /* by owner and shape */
+    struct tallies failed;  /* clearings, likewise */
+    struct tallies actions; /* by action, machine and outcome */
+    struct tallies silent;  /* by schedd */
+    int64_t failed_actions;
+
+    /* If set, gets every clearing, a day's worth at a time, in the order of their starts. */
+    void (*each_episode)(void *context, const struct episode *episode);
+    void *context;
+};
+
+/* Needs `range`, `directory` and `arena`. Fails if the range has no cycle. */
+int report_gather(struct report *report, int64_t now, struct error *error);
+
+/* Call it whether or not report_gather succeeds. */
+void report_free(struct report *report);
+
+/* Whether it is a drain by a condor_defrag that elbowroom does not switch. */
+bool is_site_defrag(const struct entry *row);
+
+/* Return seconds from the clearing's start, or -1 if not known. */
+int64_t episode_expected(const struct episode *episode);
+int64_t episode_actual(const struct episode *episode);
+
+/* Returns the number of the row's tally, which is added if need be; NOT_FOUND without memory. */
+size_t tally_find(struct tallies *tallies, const struct entry *row, struct arena *arena);
+
+/* Returns the mean wait of the jobs that started, or -1 if none is known. */
+int64_t tally_mean_wait(const struct tally *tally);
+
+/* Counts one more, at `time`. */
+void tally_note(struct tally *tally, int64_t time);
+
+/* Copies the row's text, which otherwise lasts only as long as its day is being read. */
+void keep_text(struct entry *row, struct arena *arena);
+
+#endif

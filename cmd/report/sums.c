@@ -1,0 +1,186 @@
+#include "sums.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+static int64_t seconds_of(const struct visit *visit)
+{
+    return visit->when.end - visit->when.begin;
+}
+
+static struct tally *tally_of(struct tallies *tallies, const struct entry *row, size_t *note,
+                              struct arena *arena)
+{
+    if (*note == 0)
+        *note = tally_find(tallies, row, arena) + 1;
+    return *note == 0 ? NULL : &tallies->items[*note - 1];
+}
+
+static void add_waiting(struct tally *tally, const struct visit *visit, int64_t jobs)
+{
+    tally->level = jobs + (tally->visit == visit->number ? tally->level : 0);
+    tally->visit = visit->number;
+    tally->peak = MAX(tally->peak, tally->level);
+    tally->seconds += (double)jobs * (double)seconds_of(visit);
+    if (visit->last)
+        tally->at_end = tally->level;
+}
+
+static void sum_waiting(struct visit *visit, const struct entry *row, size_t *note)
+{
+    struct report *report = visit->report;
+    if (*note == 0) {
+        struct entry any_verdict = *row;
+        any_verdict.verdict = VERDICT_NONE;
+        *note = tally_find(&report->wide, &any_verdict, report->arena) + 1;
+    }
+    if (*note == 0)
+        return;
+    add_waiting(&report->wide.items[*note - 1], visit, row->level);
+    add_waiting(&report->all_wide, visit, row->level);
+    visit->waiting[row->verdict] += row->level;
+    if (visit->last && row->queued != 0 &&
+        (report->oldest_queued == 0 || row->queued < report->oldest_queued))
+        report->oldest_queued = row->queued;
+    if (row->verdict != VERDICT_NOWHERE && row->verdict != VERDICT_UNKNOWN)
+        return;
+    struct tally *stuck = tally_of(&report->stuck, row, &(size_t){0}, report->arena);
+    if (stuck != NULL) {
+        add_waiting(stuck, visit, row->level);
+        tally_note(stuck, visit->when.begin);
+    }
+}
+
+static void sum_action(const struct visit *visit, const struct entry *row, size_t *note)
+{
+    struct report *report = visit->report;
+    struct tally *tally = tally_of(&report->actions, row, note, report->arena);
+    if (tally == NULL)
+        return;
+    tally_note(tally, visit->time);
+    report->failed_actions += row->outcome == OUTCOME_FAILED;
+    if (row->outcome == OUTCOME_FAILED && !same_text(tally->row.detail, row->detail))
+        tally->row.detail = arena_strdup(report->arena, or_blank(row->detail));
+}
+
+static void sum_silent(const struct visit *visit, const struct entry *row, size_t *note)
+{
+    struct tally *tally = tally_of(&visit->report->silent, row, note, visit->report->arena);
+    if (tally != NULL) {
+        tally_note(tally, visit->when.begin);
+        tally->seconds += (double)seconds_of(visit);
+    }
+}
+
+void sum_row(struct visit *visit, const struct entry *row, size_t *note)
+{
+    if (row->kind == ENTRY_ACTION && visit->counts)
+        sum_action(visit, row, note);
+    else if (row->kind == ENTRY_WAITING && seconds_of(visit) > 0)
+        sum_waiting(visit, row, note);
+    else if (row->kind == ENTRY_SILENT && seconds_of(visit) > 0)
+        sum_silent(visit, row, note);
+}
+
+static void add_start(struct tally *tally, const struct entry *row)
+{
+    tally_note(tally, row->since);
+    if (row->queued == 0)
+        return;
+    const int64_t wait = MAX(0, row->since - row->queued);
+    tally->waits++;
+    tally->wait_sum += wait;
+    tally->wait_max = MAX(tally->wait_max, wait);
+}
+
+void sum_start(struct report *report, const struct entry *row)
+{
+    struct tally *tally = tally_of(&report->wide, row, &(size_t){0}, report->arena);
+    if (tally != NULL)
+        add_start(tally, row);
+    add_start(&report->all_wide, row);
+}
+
+static int64_t take(int64_t *left, int64_t wanted)
+{
+    const int64_t taken = MIN(*left, wanted);
+    *left -= taken;
+    return taken;
+}
+
+/* Ads of one machine can be of different ages, so the parts are held to the whole. */
+static void split_cores(const struct totals *totals, int64_t cores[USES])
+{
+    int64_t left = totals->cpus;
+    cores[USE_CLEARING] = take(&left, totals->clearing_cpus);
+    cores[USE_SMALL] = take(&left, totals->busy_cpus);
+    cores[USE_WIDE] = take(&cores[USE_SMALL], totals->wide_cpus);
+    cores[USE_STRANDED] = take(&left, totals->stranded_cpus);
+    cores[USE_UNWANTED] = take(&left, totals->unwanted_cpus);
+    cores[USE_UNMATCHED] = left;
+}
+
+static void sum_slices(const struct visit *visit, const int64_t cores[USES], double limit)
+{
+    const struct range *range = &visit->report->range;
+    const double width = (double)(range->end - range->begin) / SLICES;
+    const double begin = (double)(visit->when.begin - range->begin);
+    const double end = (double)(visit->when.end - range->begin);
+    for (int i = (int)(begin / width); i < SLICES && i * width < end; i++) {
+        struct slice *slice = &visit->report->slices[i];
+        const double seconds = MIN(end, (i + 1) * width) - MAX(begin, i * width);
+        slice->seconds += seconds;
+        slice->limit_core_seconds += limit * seconds;
+        for (size_t use = 0; use < USES; use++)
+            slice->core_seconds[use] += (double)cores[use] * seconds;
+        for (size_t verdict = 0; verdict < VERDICTS; verdict++)
+            slice->job_seconds[verdict] += (double)visit->waiting[verdict] * seconds;
+    }
+}
+
+void sum_cycle(const struct visit *visit, const struct entry *cycle)
+{
+    struct report *report = visit->report;
+    const int64_t seconds = seconds_of(visit);
+    if (seconds == 0)
+        return;
+    int64_t cores[USES];
+    split_cores(&cycle->totals, cores);
+    const double all = (double)cycle->totals.cpus, wide = (double)cores[USE_WIDE];
+    const double limit = MIN(1, cycle->totals.max_share) * all;
+    report->seconds += seconds;
+    report->paused_seconds += cycle->paused ? seconds : 0;
+    report->over_share_seconds += wide > limit ? seconds : 0;
+    report->pool_core_seconds += all * (double)seconds;
+    if (all > 0)
+        report->peak_wide_share = MAX(report->peak_wide_share, wide / all);
+    for (size_t use = 0; use < USES; use++)
+        report->core_seconds[use] += (double)cores[use] * (double)seconds;
+    sum_slices(visit, cores, limit);
+}
+
+static int by_weight(const void *a, const void *b)
+{
+    const struct tally *left = a, *right = b;
+    if (left->seconds != right->seconds)
+        return left->seconds > right->seconds ? -1 : 1;
+    if (left->count != right->count)
+        return left->count > right->count ? -1 : 1;
+    if (left->first != right->first)
+        return left->first < right->first ? -1 : 1;
+    const int order = strcmp(left->row.machine, right->row.machine);
+    return order != 0 ? order : strcmp(left->row.owner, right->row.owner);
+}
+
+void sums_finish(struct report *report)
+{
+    struct tallies *lists[] = {&report->wide,   &report->stuck,   &report->unused,
+                               &report->failed, &report->actions, &report->silent};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        if (lists[i]->count > 0)
+            qsort(lists[i]->items, lists[i]->count, sizeof(struct tally), by_weight);
+    }
+}

@@ -1,0 +1,212 @@
+/* The report's tables as CSV. Rows are written as they come, so that none is ever cut short. */
+#include "formats.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "concerns.h"
+
+#include <strings.h>
+
+struct rows {
+    FILE *file;
+    const char *header; /* until it is written */
+    struct arena arena; /* of one row */
+    const char **cells;
+    size_t count;
+    bool failed;
+};
+
+static void put_text(struct rows *rows, const char *text)
+{
+    const char **cell = ARENA_PUSH(&rows->arena, rows->cells, rows->count);
+    if (cell != NULL)
+        *cell = spreadsheet_text(&rows->arena, or_blank(text));
+}
+
+/* A negative number is not known. */
+static void put_real(struct rows *rows, double value)
+{
+    char text[DECIMAL_SIZE];
+    put_text(rows, value < 0 ? "" : arena_strdup(&rows->arena, decimal_text(value, 4, text)));
+}
+
+static void put_number(struct rows *rows, int64_t value)
+{
+    put_real(rows, (double)value);
+}
+
+static void put_time(struct rows *rows, int64_t time)
+{
+    put_number(rows, time == 0 ? -1 : time);
+}
+
+static void put_owner_and_shape(struct rows *rows, const struct entry *row)
+{
+    const bool known = row->shape.cpus > 0;
+    put_text(rows, row->owner);
+    put_number(rows, known ? row->shape.cpus : -1);
+    put_number(rows, known ? row->shape.memory_mb : -1);
+    put_number(rows, known ? row->shape.gpus : -1);
+}
+
+static void write_header(struct rows *rows)
+{
+    if (rows->header != NULL)
+        fprintf(rows->file, "%s\n", rows->header);
+    rows->header = NULL;
+}
+
+static void end_row(struct rows *rows)
+{
+    write_header(rows);
+    rows->failed |= rows->arena.failed;
+    if (!rows->failed)
+        csv_write_row(rows->file, rows->cells, rows->count);
+    arena_reset(&rows->arena);
+    rows->cells = NULL;
+    rows->count = 0;
+}
+
+static void write_summary(struct rows *rows, const struct report *report)
+{
+    summary_write(report, rows->file);
+}
+
+static void write_attention(struct rows *rows, const struct report *report)
+{
+    const struct concerns concerns = concerns_find(report);
+    for (size_t i = 0; i < concerns.count; i++) {
+        const struct concern *concern = &concerns.items[i];
+        put_text(rows, concern->topic->word);
+        put_text(rows, concern->name);
+        put_time(rows, concern->when.begin);
+        put_time(rows, concern->when.end);
+        put_text(rows, concern->text);
+        end_row(rows);
+    }
+}
+
+static void write_episode(void *context, const struct episode *episode)
+{
+    struct rows *rows = context;
+    const struct entry *row = &episode->row;
+    put_text(rows, row->machine);
+    put_text(rows, row->ours ? "yes" : "no");
+    put_text(rows, method_words[row->method]);
+    put_text(rows, row->demand);
+    put_owner_and_shape(rows, row);
+    put_time(rows, row->since);
+    put_time(rows, row->ended);
+    put_number(rows, episode->until - row->since);
+    put_real(rows, episode->idle_core_seconds / HOUR);
+    put_number(rows, episode_expected(episode));
+    put_number(rows, episode_actual(episode));
+    put_text(rows, fate_terms[episode->fate].word);
+    put_text(rows, row->reason);
+    end_row(rows);
+}
+
+static void write_wide(struct rows *rows, const struct report *report)
+{
+    for (size_t i = 0; i < report->wide.count; i++) {
+        const struct tally *tally = &report->wide.items[i];
+        put_owner_and_shape(rows, &tally->row);
+        put_number(rows, tally->count);
+        put_number(rows, tally_mean_wait(tally));
+        put_number(rows, tally->waits > 0 ? tally->wait_max : -1);
+        put_number(rows, tally->peak);
+        put_number(rows, tally->at_end);
+        put_real(rows, tally->seconds / HOUR);
+        end_row(rows);
+    }
+}
+
+static void put_stretch(struct rows *rows, struct stretch stretch)
+{
+    put_time(rows, stretch.begin);
+    put_time(rows, stretch.end);
+    put_number(rows, stretch.end - stretch.begin);
+}
+
+static void write_defrag(struct rows *rows, const struct report *report)
+{
+    for (size_t i = 0; i < report->spell_count; i++) {
+        const struct spell *spell = &report->spells[i];
+        put_stretch(rows, spell->when);
+        put_text(rows, spell->dry_run ? "yes" : "no");
+        put_text(rows, spell->why_on);
+        put_text(rows, spell->why_off);
+        end_row(rows);
+    }
+}
+
+static void write_actions(struct rows *rows, const struct report *report)
+{
+    for (size_t i = 0; i < report->actions.count; i++) {
+        const struct tally *tally = &report->actions.items[i];
+        put_text(rows, verb_words[tally->row.verb]);
+        put_text(rows, tally->row.machine);
+        put_text(rows, outcome_words[tally->row.outcome]);
+        put_number(rows, tally->count);
+        put_time(rows, tally->first);
+        put_time(rows, tally->last);
+        put_text(rows, tally->row.detail);
+        end_row(rows);
+    }
+}
+
+static void write_gaps(struct rows *rows, const struct report *report)
+{
+    for (size_t i = 0; i < report->gap_count; i++) {
+        put_stretch(rows, report->gaps[i]);
+        end_row(rows);
+    }
+}
+
+static const struct csv_table {
+    const char *name;
+    const char *header;
+    void (*write)(struct rows *rows, const struct report *report); /* NULL: write_episode */
+} tables[] = {
+    {"summary", "metric,value", write_summary},
+    {"attention", "topic,name,first,last,message", write_attention},
+    {"clearings",
+     "machine,ours,method,demand,owner,cpus,memory_mb,gpus,since,ended,seconds,idle_core_hours,"
+     "expected_seconds,actual_seconds,ending,reason",
+     NULL},
+    {"wide",
+     "owner,cpus,memory_mb,gpus,started,wait_mean_seconds,wait_max_seconds,waiting_peak,waiting,"
+     "waiting_job_hours",
+     write_wide},
+    {"defrag", "begin,end,seconds,dry_run,why_on,why_off", write_defrag},
+    {"actions", "action,machine,outcome,count,first,last,detail", write_actions},
+    {"gaps", "begin,end,seconds", write_gaps},
+};
+
+const struct csv_table *csv_table_find(const char *name, struct arena *arena, struct error *error)
+{
+    struct text names = {.arena = arena};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        if (name == NULL || strcasecmp(name, tables[i].name) == 0)
+            return &tables[i];
+        text_printf(&names, "%s%s", i > 0 ? ", " : "", tables[i].name);
+    }
+    error_set(error, "--table: \"%.60s\" is not one of %s", name, text_string(&names));
+    return NULL;
+}
+
+int csv_report(struct report *report, const struct csv_table *table, int64_t now, FILE *file,
+               struct error *error)
+{
+    struct rows rows = {.file = file, .header = table->header};
+    report->each_episode = table->write == NULL ? write_episode : NULL;
+    report->context = &rows;
+    const int status = report_gather(report, now, error);
+    report->context = NULL;
+    if (status == 0)
+        write_header(&rows);
+    if (status == 0 && table->write != NULL)
+        table->write(&rows, report);
+    arena_free(&rows.arena);
+    return rows.failed ? fail_memory(error) : status;
+}

@@ -1,0 +1,55 @@
+#include "report.h"
+
+#include "base/text.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+static const char *keep(const char *text, struct arena *arena)
+{
+    return is_blank(text) ? "" : arena_strdup(arena, text);
+}
+
+void keep_text(struct entry *row, struct arena *arena)
+{
+    const char **texts[] = {&row->machine, &row->owner,  &row->demand, &row->schedd,
+                            &row->reason,  &row->detail, &row->host};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = keep(*texts[i], arena);
+}
+
+size_t tally_find(struct tallies *tallies, const struct entry *row, struct arena *arena)
+{
+    const bool by_name = row->kind == ENTRY_ACTION || row->kind == ENTRY_SILENT;
+    const struct shape shape = by_name ? (struct shape){0} : row->shape;
+    const char *name = row->kind == ENTRY_ACTION ? row->machine : row->schedd;
+    name = or_blank(by_name ? name : row->owner);
+    const int64_t key[] = {(int64_t)hash_bytes(name, strlen(name)),
+                           shape.cpus,
+                           shape.memory_mb,
+                           shape.gpus,
+                           row->verdict,
+                           row->verb,
+                           row->outcome};
+    tallies->keys.arena = arena;
+    const size_t number = index_add_bytes(&tallies->keys, key, sizeof key);
+    if (number != tallies->count)
+        return number < tallies->count ? number : NOT_FOUND;
+    struct tally *tally = ARENA_PUSH(arena, tallies->items, tallies->count);
+    if (tally == NULL)
+        return NOT_FOUND;
+    tally->row = *row;
+    keep_text(&tally->row, arena);
+    return number;
+}
+
+void tally_note(struct tally *tally, int64_t time)
+{
+    tally->first = tally->count++ == 0 ? time : MIN(tally->first, time);
+    tally->last = MAX(tally->last, time);
+}
+
+int64_t tally_mean_wait(const struct tally *tally)
+{
+    return tally->waits > 0 ? tally->wait_sum / tally->waits : -1;
+}

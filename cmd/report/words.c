@@ -1,0 +1,111 @@
+#include "words.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+const struct term use_terms[USES] = {
+    [USE_WIDE] = {"wide", "running wide jobs"},
+    [USE_SMALL] = {"small", "running small jobs"},
+    [USE_CLEARING] = {"clearing", "idle while clearing"},
+    [USE_STRANDED] = {"stranded", "stranded for lack of memory"},
+    [USE_UNWANTED] = {"unwanted", "free, no job wanting them"},
+    [USE_UNMATCHED] = {"unmatched", "free, awaiting a match"},
+};
+
+const struct term fate_terms[FATES] = {
+    [ENDING_NONE] = {"", ""},
+    [ENDING_TAKEN] = {"taken", "taken by a wide job"},
+    [ENDING_UNNEEDED] = {"unneeded", "no longer needed"},
+    [ENDING_TIMED_OUT] = {"timed-out", "timed out"},
+    [ENDING_UNUSED] = {"unused", "room left unused"},
+    [ENDING_FAILED] = {"failed", "failed"},
+    [FATE_ENDED] = {"ended", "ended"},
+    [FATE_UNDER_WAY] = {"under-way", "still under way"},
+    [FATE_LOST] = {"lost", "end not seen"},
+};
+
+const char *count_text(const struct report *report, int64_t count)
+{
+    const char *digits = arena_printf(report->arena, "%" PRId64, count);
+    struct text text = {.arena = report->arena};
+    for (size_t left = strlen(digits); left > 0; left--) {
+        text_add_bytes(&text, digits++, 1);
+        if (left > 1 && left % 3 == 1)
+            text_add(&text, ",");
+    }
+    return text_string(&text);
+}
+
+const char *counted(const struct report *report, int64_t count, const char *noun)
+{
+    return arena_printf(report->arena, "%s %s%s", count_text(report, count), noun, plural(count));
+}
+
+/* A little is never rounded to nothing. */
+static const char *amount_text(const struct report *report, double amount)
+{
+    if (amount == 0 || amount >= 99.95)
+        return count_text(report, llround(MIN(amount, (double)NEVER)));
+    if (amount < 0.005)
+        return "<0.01";
+    return arena_printf(report->arena, "%.*f", amount < 0.995 ? 2 : 1, amount);
+}
+
+const char *core_hours_text(const struct report *report, double core_seconds)
+{
+    return amount_text(report, core_seconds / HOUR);
+}
+
+double pool_share(const struct report *report, double core_seconds)
+{
+    return report->pool_core_seconds > 0 ? MIN(1, core_seconds / report->pool_core_seconds) : 0;
+}
+
+const char *percent_text(const struct report *report, double share)
+{
+    return arena_printf(report->arena, "%s%%", amount_text(report, 100 * share));
+}
+
+const char *length_text(const struct report *report, int64_t seconds)
+{
+    if (seconds < 0)
+        return "";
+    if (seconds >= 10 * MINUTE)
+        seconds = (seconds + MINUTE / 2) / MINUTE * MINUTE;
+    return format_duration(report->arena, seconds);
+}
+
+const char *clock_text(const struct report *report, int64_t time)
+{
+    return range_clock(report->arena, &report->range, time);
+}
+
+const char *between_text(const struct report *report, int64_t first, int64_t last)
+{
+    const char *from = clock_text(report, first), *to = clock_text(report, last);
+    if (same_text(from, to))
+        return arena_printf(report->arena, "at %s", from);
+    return arena_printf(report->arena, "from %s to %s", from, to);
+}
+
+const char *demand_text(const struct report *report, const struct entry *row)
+{
+    const char *shape = shape_text(report->arena, row->shape);
+    return is_blank(row->owner) ? shape : arena_printf(report->arena, "%s (%s)", row->owner, shape);
+}
+
+const char *purpose_text(const struct report *report, const struct entry *row)
+{
+    if (row->ours)
+        return row->shape.cpus > 0 ? demand_text(report, row) : "any wide job";
+    if (is_site_defrag(row))
+        return "the site's condor_defrag";
+    if (is_blank(row->reason))
+        return "someone else";
+    return arena_printf(report->arena, "someone else (%s)", row->reason);
+}

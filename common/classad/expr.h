@@ -69,6 +69,9 @@ struct classad_expr {
         struct classad_value value;
         const struct classad *record;
         const struct classad_function *function; /* NULL if the evaluator lacks it */
+        /* Of ELVIS and CHOICE: NULL, or the same text as read by releases where ?: binds tightly.
+         */
+        const struct classad_expr *tight;
     };
 };
 

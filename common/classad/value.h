@@ -35,6 +35,10 @@ struct classad_value {
 struct classad_list {
     const struct classad_value *items;
     size_t count;
+
+    /* Inside the evaluator, a list as written has no `items`: each is evaluated when asked for. */
+    const struct classad_expr *const *written;
+    const struct classad_scope *scope;
 };
 
 /* True, or a number other than 0: what HTCondor takes for a match. */
@@ -49,7 +53,7 @@ const char *classad_value_text(struct arena *arena, struct classad_value value);
 
 /*
  * Returns an expression whose value is exactly `string`, for a command line or a line of an ad.
- * It is a quoted literal, or a call of strcat() and the like for what a literal cannot hold.
+ * It is a quoted literal, or a call of eval() for what a literal cannot hold.
  */
 const char *classad_quote(struct arena *arena, const char *string);
 

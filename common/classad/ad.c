@@ -1,0 +1,175 @@
+#include "classad/syntax.h"
+
+#include <string.h>
+#include <strings.h>
+
+#define FIRST_CAPACITY 8
+
+struct classad_name classad_name_of(const char *text, size_t length)
+{
+    /* Eight bytes at a time, each with the bit set that tells a from A. */
+    const uint64_t lower = 0x2020202020202020U, odd = 0x9E3779B97F4A7C15U;
+    uint64_t hash = length, word = 0;
+    if (length < sizeof word) {
+        for (size_t i = 0; i < length; i++)
+            word = word << 8 | (unsigned char)text[i];
+    } else {
+        for (size_t at = 0; at + sizeof word < length; at += sizeof word) {
+            memcpy(&word, text + at, sizeof word);
+            hash = (hash ^ (word | lower)) * odd;
+            hash ^= hash >> 32;
+        }
+        memcpy(&word, text + length - sizeof word, sizeof word);
+    }
+    hash = (hash ^ (word | lower)) * odd;
+    hash = (hash ^ hash >> 32) * odd;
+    return (struct classad_name){text, (uint32_t)length, (uint32_t)(hash >> 32)};
+}
+
+struct classad_name classad_name(const char *text)
+{
+    return classad_name_of(text, strlen(text));
+}
+
+bool classad_same_name(const struct classad_name *a, const struct classad_name *b)
+{
+    return a->hash == b->hash && a->length == b->length &&
+           (memcmp(a->text, b->text, a->length) == 0 ||
+            strncasecmp(a->text, b->text, a->length) == 0);
+}
+
+/* A slot holds 0, or the number of an attribute plus 1. There are 2 * capacity of them. */
+static uint32_t *slot_for(const struct classad *ad, const struct classad_name *name)
+{
+    const uint32_t slot_count = 2 * ad->capacity;
+    uint32_t at = (uint32_t)((uint64_t)name->hash * slot_count >> 32);
+    while (ad->slots[at] != 0 && !classad_same_name(ad->attributes[ad->slots[at] - 1].name, name))
+        at = at + 1 < slot_count ? at + 1 : 0;
+    return &ad->slots[at];
+}
+
+bool classad_reserve(struct classad *ad, uint32_t capacity)
+{
+    if (capacity <= ad->capacity)
+        return true;
+    struct classad_attribute *attributes = arena_alloc(ad->arena, capacity, sizeof *attributes);
+    uint32_t *slots = arena_alloc(ad->arena, capacity, 2 * sizeof *slots);
+    if (attributes == NULL || slots == NULL)
+        return false;
+    if (ad->count > 0)
+        memcpy(attributes, ad->attributes, ad->count * sizeof *attributes);
+    ad->attributes = attributes;
+    ad->slots = slots;
+    ad->capacity = capacity;
+    for (uint32_t i = 0; i < ad->count; i++)
+        *slot_for(ad, attributes[i].name) = i + 1;
+    return true;
+}
+
+void classad_put(struct classad *ad, const struct classad_name *name,
+                 struct classad_definition *definition)
+{
+    if (ad->count == ad->capacity &&
+        !classad_reserve(ad, ad->count == 0 ? FIRST_CAPACITY : 2 * ad->count))
+        return;
+    uint32_t *slot = slot_for(ad, name);
+    if (*slot == 0)
+        *slot = ++ad->count;
+    ad->attributes[*slot - 1] = (struct classad_attribute){name, definition};
+}
+
+/* With neither text nor expression, it hides the attribute. */
+static void define(struct classad *ad, const char *name, const char *text,
+                   const struct classad_expr *expr)
+{
+    struct {
+        struct classad_name name;
+        struct classad_definition definition;
+    } *entry = arena_alloc(ad->arena, 1, sizeof *entry);
+    if (entry == NULL)
+        return;
+    entry->name = classad_name(arena_strdup(ad->arena, name));
+    entry->definition = (struct classad_definition){text, expr, ad->arena};
+    classad_put(ad, &entry->name, text != NULL || expr != NULL ? &entry->definition : NULL);
+}
+
+void classad_set(struct classad *ad, const char *name, const char *expression)
+{
+    define(ad, name, arena_strdup(ad->arena, expression), NULL);
+}
+
+void classad_set_integer(struct classad *ad, const char *name, int64_t integer)
+{
+    define(ad, name, arena_printf(ad->arena, "%lld", (long long)integer), NULL);
+}
+
+void classad_set_string(struct classad *ad, const char *name, const char *string)
+{
+    define(ad, name, classad_quote(ad->arena, string), NULL);
+}
+
+void classad_set_expr(struct classad *ad, const char *name, const struct classad_expr *expr)
+{
+    define(ad, name, classad_unparse(ad->arena, expr), expr);
+}
+
+void classad_set_member(struct classad *record, const char *name, const struct classad_expr *expr)
+{
+    define(record, name, NULL, expr);
+}
+
+void classad_hide(struct classad *ad, const char *name)
+{
+    define(ad, name, NULL, NULL);
+}
+
+struct classad_definition *classad_find(const struct classad *ad, const struct classad_name *name)
+{
+    for (; ad != NULL; ad = ad->base) {
+        const uint32_t slot = ad->count == 0 ? 0 : *slot_for(ad, name);
+        if (slot != 0)
+            return ad->attributes[slot - 1].definition;
+    }
+    return NULL;
+}
+
+static struct classad_definition *find_spelled(const struct classad *ad, const char *text)
+{
+    const struct classad_name name = classad_name(text);
+    return classad_find(ad, &name);
+}
+
+const char *classad_text(const struct classad *ad, const char *name)
+{
+    const struct classad_definition *definition = find_spelled(ad, name);
+    return definition == NULL ? NULL : definition->text;
+}
+
+const struct classad_expr *classad_lookup(const struct classad *ad, const char *name)
+{
+    struct classad_definition *definition = find_spelled(ad, name);
+    return definition == NULL ? NULL : classad_parsed(definition);
+}
+
+static const struct classad_expr *parse_or_explain(struct arena *arena, const char *text)
+{
+    static const struct classad_expr no_memory = {
+        .kind = CLASSAD_LITERAL, .value = {CLASSAD_UNKNOWN, .why = "out of memory"}};
+    const struct classad_expr *expr = NULL;
+    struct error error;
+    if (classad_parse(arena, text, &expr, &error) == 0)
+        return expr;
+    struct classad_expr *unknown = arena_alloc(arena, 1, sizeof *unknown);
+    if (unknown == NULL)
+        return &no_memory;
+    *unknown = no_memory;
+    unknown->value.why = arena_printf(arena, "the value cannot be read (%s)", error.message);
+    return unknown;
+}
+
+const struct classad_expr *classad_parsed(struct classad_definition *definition)
+{
+    if (definition->expr == NULL)
+        definition->expr = parse_or_explain(definition->arena, definition->text);
+    return definition->expr;
+}

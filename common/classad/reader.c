@@ -1,0 +1,224 @@
+#include "classad/reader.h"
+
+#include "classad/bounds.h"
+#include "classad/syntax.h"
+
+#include <string.h>
+
+/* When the values known to parse have grown to this, they are forgotten. */
+#define CHECKED_BYTES ((size_t)8 * 1024 * 1024)
+
+struct reader {
+    struct classad_reading *reading;
+    struct lines *lines;
+    struct arena arena; /* of the current ad */
+    struct classad ad;
+    struct arena checked_arena;
+    struct index checked; /* values known to parse */
+    size_t checked_bytes;
+    bool spilled; /* a string went past the end of its line */
+};
+
+/* One allocation holds an attribute, and then its line. */
+struct entry {
+    struct classad_name name;
+    struct classad_definition definition;
+    char line[];
+};
+
+static bool is_space(char c)
+{
+    return c == ' ' || c == '\t' || c == '\r';
+}
+
+static const char *skip_space(const char *text)
+{
+    while (is_space(*text))
+        text++;
+    return text;
+}
+
+static int end_ad(struct reader *reader, struct error *error)
+{
+    struct classad_reading *reading = reader->reading;
+    const uint32_t count = reader->ad.count;
+    if (arena_check(&reader->arena, error) < 0 ||
+        (count > 0 && reading->each(&reader->ad, reading->context, error) < 0))
+        return fail_in(error, "%s:%ld", reader->lines->name, reading->line);
+    if (count == 0)
+        return 0;
+    reading->ads++;
+    arena_reset(&reader->arena);
+    reader->ad = (struct classad){.arena = &reader->arena};
+    /* The next ad is probably much like this one. */
+    classad_reserve(&reader->ad, count + count / 2);
+    return 0;
+}
+
+/* Most values are a plain number, string or boolean, which can be told without parsing. */
+static bool is_plain_literal(const char *text, size_t length)
+{
+    if (text[0] == '"')
+        return length > 1 && text[length - 1] == '"' && memchr(text + 1, '"', length - 2) == NULL;
+    if (!classad_is_digit(text[0]))
+        return strcmp(text, "true") == 0 || strcmp(text, "false") == 0;
+    const char *at = text + 1;
+    while (text[0] != '0' && classad_is_digit(*at))
+        at++;
+    if (at[0] == '.' && classad_is_digit(at[1]))
+        for (at++; classad_is_digit(*at);)
+            at++;
+    return *at == '\0';
+}
+
+static int check_value(struct reader *reader, struct entry *entry, size_t length,
+                       struct error *error)
+{
+    const char *text = entry->definition.text;
+    if (is_plain_literal(text, length) ||
+        index_find_bytes(&reader->checked, text, length) != NOT_FOUND)
+        return 0;
+    /* A value past a limit is sound: it evaluates as unknown. */
+    if (classad_parse_dialect(&reader->arena, text, CLASSAD_PLAIN, &entry->definition.expr,
+                              error) == CLASSAD_MALFORMED)
+        return fail_in(error, "%s:%ld: the value of %.100s", reader->lines->name,
+                       reader->lines->number, entry->name.text);
+    reader->checked_bytes += length + sizeof(struct index_entry);
+    if (reader->checked_bytes > CHECKED_BYTES) {
+        arena_reset(&reader->checked_arena);
+        reader->checked = (struct index){.arena = &reader->checked_arena};
+        reader->checked_bytes = 0;
+    }
+    index_add_bytes(&reader->checked, text, length);
+    return 0;
+}
+
+static bool leaves_string_open(const char *text)
+{
+    bool open = false;
+    for (const char *at = strchr(text, '"'); at != NULL; at = strchr(at + 1, '"'))
+        open = !open || at[-1] == '\\';
+    return open;
+}
+
+static int add_attribute(struct reader *reader, const char *name, size_t name_length,
+                         const char *value, struct error *error)
+{
+    const struct lines *lines = reader->lines;
+    size_t length = (size_t)(lines->line + lines->length - value);
+    while (length > 0 && is_space(value[length - 1]))
+        length--;
+    if (reader->reading->lenient && !reader->spilled)
+        reader->spilled = lines->overlong || leaves_string_open(value);
+    if (length > CLASSAD_TEXT_LIMIT) {
+        value = CLASSAD_TOO_LONG;
+        length = strlen(value);
+    }
+    struct entry *entry = arena_alloc(&reader->arena, 1, sizeof *entry + name_length + length + 2);
+    if (entry == NULL)
+        return fail_memory(error);
+    entry->name = classad_name_of(name, name_length);
+    entry->name.text = memcpy(entry->line, name, name_length);
+    entry->definition.text = memcpy(entry->line + name_length + 1, value, length);
+    entry->definition.arena = &reader->arena;
+    const uint32_t count = reader->ad.count;
+    if (count == 0)
+        reader->reading->line = lines->number;
+    classad_put(&reader->ad, &entry->name, &entry->definition);
+    if (reader->reading->lenient)
+        return 0;
+    if (reader->ad.count == count && strcmp(entry->name.text, "MyType") == 0)
+        return fail_at(lines, error, "a second MyType in one ad: a blank line must end each ad");
+    return check_value(reader, entry, length, error);
+}
+
+/* What HTCondor's tools print between ads. */
+static bool is_separator(const char *line)
+{
+    return *line == '\0' || starts_with(line, "-- Schedd:") || starts_with(line, "-- Submitter:") ||
+           starts_with(line, "***") || starts_with(line, "All queues are empty");
+}
+
+/* Returns what a file is when this is its first line, or NULL. */
+static const char *other_format(const char *line)
+{
+    if (starts_with(line, "<"))
+        return "this is XML, as from -xml";
+    if (starts_with(line, "[") || starts_with(line, "{"))
+        return "this is JSON or bracketed ads, as from -json or -long:new";
+    if (starts_with(line, "Name ") || starts_with(line, "Machine ") ||
+        starts_with(line, "OWNER ") || starts_with(line, "ID ") || starts_with(line, "Total for "))
+        return "this is the table that HTCondor prints by default";
+    return NULL;
+}
+
+static int refuse_line(struct reader *reader, const char *line, struct error *error)
+{
+    const struct lines *lines = reader->lines;
+    const char *command = reader->reading->command;
+    const char *shown = printable(&reader->arena, arena_printf(&reader->arena, "%.60s", line));
+    if (starts_with(line, "-- Failed to fetch") || starts_with(line, "Error:"))
+        return fail_at(lines, error, "the command that wrote this failed: %s", shown);
+    if (reader->reading->ads > 0 || reader->ad.count > 0)
+        return fail_at(lines, error, "expected 'Name = value' but found '%s'%s", shown,
+                       lines->unterminated ? "; the file seems to be cut off" : "");
+    const char *format = other_format(line);
+    if (format == NULL)
+        format = arena_printf(&reader->arena, "expected 'Name = value' but found '%s'", shown);
+    if (command == NULL)
+        return fail_at(lines, error, "%s; save the output of -long instead", format);
+    return fail_at(lines, error, "%s; save the output of `%s` instead", format, command);
+}
+
+static int read_line(struct reader *reader, struct error *error)
+{
+    const char *line = skip_space(reader->lines->line), *name_end = line;
+    while (classad_is_name_char(*name_end) || *name_end == '.')
+        name_end++;
+    const char *sign = skip_space(name_end);
+    if (name_end > line && *sign == '=')
+        return add_attribute(reader, line, (size_t)(name_end - line), skip_space(sign + 1), error);
+    if (is_separator(line))
+        return end_ad(reader, error);
+    /* HTCondor prints a job's strings with their newlines, and its odd names as they are. */
+    const bool odd_name = strstr(line, " = ") != NULL && *line != '[';
+    if (*line == '#' || reader->spilled || (reader->reading->lenient && odd_name))
+        return 0;
+    return refuse_line(reader, line, error);
+}
+
+int classad_read(struct classad_reading *reading, struct lines *lines, struct error *error)
+{
+    struct reader reader = {.reading = reading, .lines = lines};
+    reader.ad.arena = &reader.arena;
+    reader.checked.arena = &reader.checked_arena;
+    lines->cut_overlong = true;
+    int status = 0;
+    do
+        status = lines_next(lines, error);
+    while (status > 0 && (status = read_line(&reader, error)) == 0);
+    if (status == 0)
+        status = end_ad(&reader, error);
+    arena_free(&reader.arena);
+    arena_free(&reader.checked_arena);
+    return status;
+}
+
+int classad_read_path(struct classad_reading *reading, const char *path, struct error *error)
+{
+    struct lines lines;
+    const int status =
+        lines_open(&lines, path, error) < 0 ? -1 : classad_read(reading, &lines, error);
+    lines_close(&lines);
+    return status;
+}
+
+int classad_read_descriptor(struct classad_reading *reading, int descriptor, const char *name,
+                            struct error *error)
+{
+    struct lines lines;
+    lines_attach(&lines, descriptor, name);
+    const int status = classad_read(reading, &lines, error);
+    lines_close(&lines);
+    return status;
+}

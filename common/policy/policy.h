@@ -16,7 +16,7 @@ struct estimates;
 struct estimates *estimates_learn(const struct runtime *runtimes, size_t count,
                                   struct arena *arena);
 
-/* Fills in the cycle, the actions and the notes, from an analysed pool. */
+/* Fills in the cycle, the schedds, the actions, the notes and the clearings of an analysed pool. */
 int plan_drain(const struct pool *pool, const struct settings *settings,
                const struct estimates *estimates, struct plan *plan, struct arena *arena,
                struct error *error);

@@ -1,0 +1,21 @@
+/* Questions about one machine that both the analysis and the planner ask. */
+#ifndef ELBOWROOM_POLICY_ROOM_H
+#define ELBOWROOM_POLICY_ROOM_H
+
+#include "config/settings.h"
+
+bool machine_is_stale(const struct machine *machine, int64_t now, const struct settings *settings);
+
+/* Whether the marks tell of a clearing that has neither ended nor lapsed. */
+bool marks_are_live(const struct marks *marks, int64_t now);
+
+/* Whether a job of this shape may take room that is kept for `marked`. Disk does not count. */
+bool may_take(struct shape shape, struct shape marked);
+
+/* Whether the job's leaving alone makes room for `need`, so that clearing it gains nothing. */
+bool is_as_large(const struct job *job, const struct machine *machine, struct shape need);
+
+/* Returns what would be free once every job smaller than `need` had left. */
+struct shape room_without_smaller(const struct machine *machine, struct shape need);
+
+#endif

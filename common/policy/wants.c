@@ -1,0 +1,123 @@
+/* Keeps count of what each wide demand, and each owner, wants and is getting. */
+#include "policy/planner.h"
+
+#include "base/text.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+static bool could_run(const struct demand *demand)
+{
+    return demand->verdict == VERDICT_FITS || demand->verdict == VERDICT_BLOCKED ||
+           demand->verdict == VERDICT_WAITING_TURN;
+}
+
+static bool same_matches(const struct demand *a, const struct demand *b)
+{
+    return a->match_count == b->match_count &&
+           (a->match_count == 0 ||
+            memcmp(a->matches, b->matches, a->match_count * sizeof *a->matches) == 0);
+}
+
+static struct want *want_for(struct planner *planner, const struct demand *demand)
+{
+    const size_t number = index_add(&planner->want_ids, or_blank(demand->id));
+    const size_t owner = index_add(&planner->owner_names, or_blank(demand->owner));
+    if (number == NOT_FOUND || owner == NOT_FOUND)
+        return NULL;
+    struct want **link = &planner->first_with_id[number];
+    while (*link != NULL && !same_matches((*link)->demand, demand))
+        link = &(*link)->same_id;
+    if (*link == NULL) {
+        *link = &planner->wants[planner->want_count++];
+        **link = (struct want){.demand = demand, .owner = &planner->owners[owner]};
+    }
+    return *link;
+}
+
+void list_wants(struct planner *planner)
+{
+    const struct pool *pool = planner->pool;
+    planner->wants = arena_alloc(planner->arena, pool->demand_count, sizeof(struct want));
+    planner->owners = arena_alloc(planner->arena, pool->demand_count, sizeof(struct owner));
+    planner->first_with_id = arena_alloc(planner->arena, pool->demand_count, sizeof(struct want *));
+    for (size_t i = 0; i < pool->demand_count && !planner->arena->failed; i++) {
+        const struct demand *demand = &pool->demands[i];
+        if (demand->verdict == VERDICT_SMALL && demand->limit > 0 &&
+            planner->settings->method == METHOD_RESERVE &&
+            (planner->forecaster.backfill == 0 || demand->limit < planner->forecaster.backfill))
+            planner->forecaster.backfill = demand->limit;
+        struct want *want = could_run(demand) ? want_for(planner, demand) : NULL;
+        if (want == NULL)
+            continue;
+        want->idle += demand->count;
+        want->fitting += demand->verdict == VERDICT_FITS ? demand->count : 0;
+        want->blocked += demand->verdict == VERDICT_BLOCKED ? demand->count : 0;
+    }
+}
+
+struct want *first_want(const struct planner *planner, const char *id)
+{
+    const size_t number = index_find(&planner->want_ids, or_blank(id));
+    return number == NOT_FOUND ? NULL : planner->first_with_id[number];
+}
+
+struct owner *find_owner(const struct planner *planner, const char *name)
+{
+    const size_t number = index_find(&planner->owner_names, or_blank(name));
+    return number == NOT_FOUND ? NULL : &planner->owners[number];
+}
+
+int64_t unserved(const struct want *want)
+{
+    return MAX(MIN(want->blocked - want->coming, want->idle - want->held), 0);
+}
+
+uint64_t width_bit(struct shape shape)
+{
+    return UINT64_C(1) << (63 - __builtin_clzll((uint64_t)shape.cpus | 1));
+}
+
+/* Room that is free for the taking has been counted already, by the verdict `fits`. */
+static int64_t still_coming(const struct site *site)
+{
+    const struct machine *machine = site->machine;
+    const int64_t there = machine->draining ? 0 : shape_count(machine->free, site->marks.shape);
+    return MAX(pending(site) - there, 0);
+}
+
+static void count(struct planner *planner, const struct site *site, int64_t sign)
+{
+    const int64_t coming = sign * still_coming(site);
+    planner->machines_left -= sign;
+    planner->jobs_left -= coming;
+    planner->cores_left -= coming * site->marks.shape.cpus;
+    if (site->want != NULL) {
+        site->want->held += sign * pending(site);
+        site->want->coming += coming;
+        site->want->owner->machines += sign;
+    }
+}
+
+void enlist(struct planner *planner, struct site *site, struct want *want)
+{
+    site->want = want;
+    count(planner, site, 1);
+    if (want != NULL) {
+        site->next = want->clearings;
+        want->clearings = site;
+        want->owner->widths |= width_bit(want->demand->shape);
+    }
+}
+
+void discharge(struct planner *planner, struct site *site)
+{
+    count(planner, site, -1);
+    if (site->want != NULL) {
+        struct site **link = &site->want->clearings;
+        while (*link != site)
+            link = &(*link)->next;
+        *link = site->next;
+    }
+    site->want = NULL;
+}

@@ -1,0 +1,328 @@
+/*
+ * HTCondor's tools exit 0 once a command is sent, and the daemon's ad outlives the daemon, so each
+ * change is followed by asking the daemon itself.
+ */
+#include "defrag.h"
+
+#include "orders.h"
+
+#include "base/units.h"
+#include "classad/value.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define SNIPPET "central-manager.conf"
+
+struct daemon {
+    const struct applying *applying;
+    const struct action *action;
+    const char *master;  /* its Name; blank until it is needed and found */
+    const char *address; /* NULL while the daemon is not known to run */
+    int64_t interval;
+};
+
+/* Returns the next line of `*text`, and moves on. */
+static const char *take_line(struct arena *arena, const char **text)
+{
+    const size_t length = strcspn(*text, "\n");
+    const char *line = arena_strndup(arena, *text, length);
+    *text += length + ((*text)[length] == '\n');
+    return line;
+}
+
+static int call(const struct daemon *daemon, struct command command, const char *level,
+                const char **output, struct error *error)
+{
+    if (command_run(&command, daemon->applying->settings->timeout, output, error) == 0)
+        return 0;
+    if (tool_was_denied(error->message))
+        return fail_in(error,
+                       "not authorised; the account needs %s on the central manager: add it to "
+                       "ALLOW_%s there",
+                       level, level);
+    return -1;
+}
+
+/* With a master that is not named, the daemon is taken to run beside the negotiator. */
+static struct command master_query(const struct applying *applying)
+{
+    struct command command = tool_command(applying, "condor_status");
+    command_add(&command, "-negotiator", "-af", "Machine");
+    return command;
+}
+
+static int find_master(struct daemon *daemon, struct error *error)
+{
+    struct arena *arena = daemon->applying->arena;
+    const char *hosts = NULL;
+    if (!is_blank(daemon->master))
+        return 0;
+    if (call(daemon, master_query(daemon->applying), "READ", &hosts, error) < 0)
+        return -1;
+    daemon->master = take_line(arena, &hosts);
+    if (is_blank(daemon->master))
+        return fail(error, "the collector lists no negotiator, by which to find the central "
+                           "manager; if that lasts, set [apply] central_manager");
+    while (*hosts != '\0') {
+        if (!same_text(take_line(arena, &hosts), daemon->master))
+            return fail(error, "negotiators run on several hosts; set [apply] central_manager to "
+                               "the one that runs condor_defrag");
+    }
+    return 0;
+}
+
+static struct command address_query(const struct daemon *daemon)
+{
+    const struct applying *applying = daemon->applying;
+    struct command command = tool_command(applying, "condor_status");
+    command_add(&command, "-defrag");
+    if (applying->settings->steer_defrag) {
+        command_add(&command, "-constraint", "regexp(\"^elbowroom\", Name)");
+    } else {
+        const char *at = strrchr(daemon->master, '@');
+        command_add(
+            &command, "-constraint",
+            arena_printf(applying->arena, "Machine == %s",
+                         classad_quote(applying->arena, at == NULL ? daemon->master : at + 1)));
+    }
+    command_add(&command, "-af", "MyAddress");
+    return command;
+}
+
+static struct command config_command(const struct daemon *daemon, const char *address)
+{
+    struct command command = {.arena = daemon->applying->arena};
+    command_add(&command, "condor_config_val", "-address", address);
+    return command;
+}
+
+static int take_probe(struct child *child, struct error *error)
+{
+    struct daemon *daemon = child->context;
+    if (child->status == 0)
+        daemon->interval = strtoll(child_output_text(child), NULL, 10);
+    /* Exit 1 is "down". One that hangs or refuses us is not down. */
+    else if (child->status != 1 || tool_was_denied(child->problem))
+        return fail(error, "cannot tell whether condor_defrag runs: %s", child->problem);
+    return 0;
+}
+
+/* Each of these tests returns 1, 0, or -1 if it cannot tell. */
+static int is_running(struct daemon *daemon, struct error *error)
+{
+    const char *addresses = NULL;
+    daemon->address = NULL;
+    if (call(daemon, address_query(daemon), "READ", &addresses, error) < 0)
+        return -1;
+    while (*addresses != '\0' && daemon->address == NULL) {
+        const char *address = take_line(daemon->applying->arena, &addresses);
+        struct child probe = {.command = config_command(daemon, address),
+                              .timeout = daemon->applying->settings->timeout,
+                              .context = daemon};
+        command_add(&probe.command, "DEFRAG_INTERVAL");
+        if (children_run(&probe, 1, 1, take_probe, error) < 0)
+            return -1;
+        daemon->address = probe.status == 0 ? address : NULL;
+    }
+    return daemon->address != NULL;
+}
+
+static int is_stopped(struct daemon *daemon, struct error *error)
+{
+    const int running = is_running(daemon, error);
+    return running < 0 ? -1 : !running;
+}
+
+static int has_orders(struct daemon *daemon, struct error *error)
+{
+    const struct orders orders = defrag_orders(daemon->applying, daemon->action);
+    struct command command = config_command(daemon, daemon->address);
+    const char *values = NULL;
+    command_add(&command, "-raw");
+    for (size_t i = 0; i < KNOB_COUNT; i++)
+        command_add(&command, orders.knobs[i].name);
+    if (call(daemon, command, "READ", &values, error) < 0)
+        return -1;
+    for (size_t i = 0; i < KNOB_COUNT; i++) {
+        if (!same_text(take_line(daemon->applying->arena, &values), orders.knobs[i].value))
+            return 0;
+    }
+    return 1;
+}
+
+static int await(struct daemon *daemon, int (*test)(struct daemon *, struct error *),
+                 const char *complaint, struct error *error)
+{
+    const int64_t timeout = daemon->applying->settings->timeout;
+    const int64_t deadline = time(NULL) + timeout;
+    for (long pause_ms = 50;; pause_ms += pause_ms < 800 ? pause_ms : 0) {
+        const int result = test(daemon, error);
+        if (result != 0)
+            return result < 0 ? -1 : 0;
+        if (time(NULL) > deadline)
+            return fail(error, "after %s, condor_defrag %s",
+                        format_duration(daemon->applying->arena, timeout), complaint);
+        nanosleep(&(struct timespec){0, pause_ms * 1000000}, NULL);
+    }
+}
+
+static bool lists_defrag(const char *list)
+{
+    static const char separators[] = ", \t";
+    for (const char *at = list; *at != '\0'; at += strspn(at, separators)) {
+        const size_t length = strcspn(at, separators);
+        if (length == strlen("DEFRAG") && strncasecmp(at, "DEFRAG", length) == 0)
+            return true;
+        at += length;
+    }
+    return false;
+}
+
+/* The daemon polls as it starts, before it can be given orders, so it has to start at rest. */
+static int check_before_start(const struct daemon *daemon, struct error *error)
+{
+    struct arena *arena = daemon->applying->arena;
+    struct command command = tool_command(daemon->applying, "condor_config_val");
+    const char *values = NULL;
+    command_add(&command, "-name", daemon->master, "-master", "DAEMON_LIST", "DEFRAG_NAME",
+                "DEFRAG_DRAINING_MACHINES_PER_HOUR");
+    if (call(daemon, command, "READ", &values, error) < 0)
+        return fail_in(error, "cannot ask the master %s, which [apply] central_manager can name",
+                       daemon->master);
+    if (!lists_defrag(take_line(arena, &values)))
+        return fail(error,
+                    "DEFRAG is not in DAEMON_LIST on %s; install " SNIPPET
+                    " there and run condor_reconfig",
+                    daemon->master);
+    if (!daemon->applying->settings->steer_defrag)
+        return 0;
+    if (!starts_with(take_line(arena, &values), "elbowroom"))
+        return fail(error,
+                    "DEFRAG_NAME is not elbowroom on %s; install " SNIPPET
+                    " there, to be read last, and run condor_reconfig",
+                    daemon->master);
+    if (!same_text(take_line(arena, &values), "0"))
+        return fail(error,
+                    "DEFRAG_DRAINING_MACHINES_PER_HOUR is not 0 on %s, so condor_defrag would "
+                    "drain machines of its own choice; have " SNIPPET " read last",
+                    daemon->master);
+    return 0;
+}
+
+static struct command switch_command(const struct daemon *daemon, bool on)
+{
+    struct command command = tool_command(daemon->applying, on ? "condor_on" : "condor_off");
+    command_add(&command, "-name", daemon->master, "-daemon", "defrag");
+    return command;
+}
+
+static int switch_to(struct daemon *daemon, bool on, struct error *error)
+{
+    const char *output = NULL;
+    if (find_master(daemon, error) < 0 || (on && check_before_start(daemon, error) < 0) ||
+        call(daemon, switch_command(daemon, on), "ADMINISTRATOR", &output, error) < 0)
+        return -1;
+    return on ? await(daemon, is_running,
+                      "does not answer; see MasterLog and DefragLog on the central manager", error)
+              : await(daemon, is_stopped,
+                      "still runs; set [apply] central_manager to the master that starts it",
+                      error);
+}
+
+static struct command orders_command(const struct daemon *daemon)
+{
+    const struct orders orders = defrag_orders(daemon->applying, daemon->action);
+    struct command command = config_command(daemon, daemon->address);
+    command_add(&command, "-rset");
+    for (const struct knob *knob = orders.knobs; knob < orders.knobs + KNOB_COUNT; knob++)
+        command_add(&command, arena_printf(command.arena, "%s = %s", knob->name, knob->value));
+    return command;
+}
+
+static struct command reconfig_command(const struct daemon *daemon)
+{
+    struct command command = {.arena = daemon->applying->arena};
+    command_add(&command, "condor_reconfig", "-addr", daemon->address);
+    return command;
+}
+
+static int steer(struct daemon *daemon, struct error *error)
+{
+    const int64_t lease = daemon->applying->settings->lease;
+    const char *output = NULL;
+    if (daemon->interval <= 0 || daemon->interval >= lease)
+        return fail(error,
+                    "DEFRAG_INTERVAL is %lld, so condor_defrag would not poll within the lease of "
+                    "%s; set it well below that on the central manager",
+                    (long long)daemon->interval, format_duration(daemon->applying->arena, lease));
+    if (call(daemon, orders_command(daemon), "CONFIG", &output, error) < 0) {
+        /* The tool repeats the whole knob, and gives no cause. */
+        if (strstr(error->message, "Attempt to set") == NULL)
+            return -1;
+        return fail(error, "not authorised to set its knobs; the account needs CONFIG on the "
+                           "central manager: add it to DEFRAG.ALLOW_CONFIG there, and keep "
+                           "DEFRAG.SETTABLE_ATTRS_CONFIG as " SNIPPET " has it");
+    }
+    if (call(daemon, reconfig_command(daemon), "ADMINISTRATOR", &output, error) < 0)
+        return -1;
+    return await(daemon, has_orders,
+                 "has not taken its orders; the central manager needs "
+                 "DEFRAG.ENABLE_RUNTIME_CONFIG = true, and no DEFRAG. prefix on the other knobs",
+                 error);
+}
+
+static int turn_on(struct daemon *daemon, struct error *error)
+{
+    const bool steered = daemon->applying->settings->steer_defrag;
+    if (!steered && find_master(daemon, error) < 0)
+        return -1;
+    const int running = is_running(daemon, error);
+    if (running < 0 || (!running && switch_to(daemon, true, error) < 0))
+        return -1;
+    return steered ? steer(daemon, error) : 0;
+}
+
+/* On the site's own knobs, only off keeps the daemon from starting new drains in a pause. */
+static bool is_wanted(const struct applying *applying, const struct action *action)
+{
+    return action->verb == VERB_DEFRAG_ON &&
+           (applying->settings->steer_defrag || !applying->paused);
+}
+
+void apply_to_daemon(const struct applying *applying, struct action *action)
+{
+    struct daemon daemon = {
+        .applying = applying, .action = action, .master = applying->settings->central_manager};
+    struct error error;
+    const bool on = is_wanted(applying, action);
+    action->outcome = OUTCOME_DONE;
+    if ((on ? turn_on(&daemon, &error) : switch_to(&daemon, false, &error)) < 0) {
+        action->outcome = OUTCOME_FAILED;
+        action->detail = arena_strdup(applying->arena, error.message);
+    } else if (action->verb == VERB_DEFRAG_ON && applying->paused) {
+        action->outcome = on ? OUTCOME_DONE : OUTCOME_SKIPPED;
+        action->detail = on ? "paused: it was given no new machines" : "paused: it is kept off";
+    }
+}
+
+const char *daemon_script(const struct applying *applying, const struct action *action)
+{
+    struct daemon daemon = {applying, action, applying->settings->central_manager, address_variable,
+                            0};
+    struct text script = {.arena = applying->arena};
+    const bool on = is_wanted(applying, action);
+    if (is_blank(daemon.master)) {
+        script_assign(&script, master_variable, master_query(applying));
+        daemon.master = master_variable;
+    }
+    script_run(&script, switch_command(&daemon, on), NULL);
+    if (on && applying->settings->steer_defrag) {
+        text_add(&script, "\nsleep 5 # until it has told the collector its address");
+        script_assign(&script, address_variable, address_query(&daemon));
+        script_run(&script, orders_command(&daemon), NULL);
+        script_run(&script, reconfig_command(&daemon), NULL);
+    }
+    return text_string(&script);
+}

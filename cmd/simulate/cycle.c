@@ -1,0 +1,172 @@
+/* One cycle of elbowroom: what snapshot would see goes to the planner, whose plan is applied. */
+#include "world.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* A real cycle learns afresh each time; an hour's new history changes the estimates very little. */
+#define RELEARN_SECONDS HOUR
+
+static void add_demand(struct world *world, const struct queue *queue)
+{
+    struct demand *demand = &world->demands[world->pool.demand_count++];
+    *demand = queue->demand;
+    demand->count = queue->count;
+    demand->queued = queue_oldest(world, queue);
+    demand->limit = queue_limit(world, queue);
+}
+
+static void take_snapshot(struct world *world, int64_t now)
+{
+    struct pool *pool = &world->pool;
+    pool->cycle.time = now;
+    pool->demands = world->demands;
+    pool->demand_count = 0;
+    queues_sort(world);
+    for (size_t i = 0; i < world->waiting_count; i++)
+        add_demand(world, world->waiting[i]);
+    for (size_t i = 0; i < world->endless_count; i++)
+        add_demand(world, world->endless[i]);
+    const int64_t retirement = world->site->retirement;
+    for (struct machine *machine = pool->machines; machine < pool->machines + pool->machine_count;
+         machine++) {
+        machine->heard = now;
+        for (struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++)
+            job->retirement = MAX(job->started + retirement - now, 0);
+    }
+    pool->runtimes = world->history;
+    pool->runtime_count = MIN(world->finished, (size_t)world->settings.history_jobs);
+}
+
+static int learn(struct world *world, int64_t now, struct error *error)
+{
+    if (world->estimates != NULL && now - world->learned < RELEARN_SECONDS)
+        return 0;
+    arena_reset(&world->estimates_arena);
+    world->estimates =
+        estimates_learn(world->pool.runtimes, world->pool.runtime_count, &world->estimates_arena);
+    world->learned = now;
+    return world->estimates == NULL ? fail_memory(error) : 0;
+}
+
+static int by_name(const void *name, const void *machine)
+{
+    return strcmp(name, ((const struct machine *)machine)->name);
+}
+
+static struct node *find_node(struct world *world, const char *name)
+{
+    const struct pool *pool = &world->pool;
+    const struct machine *machine =
+        bsearch(name, pool->machines, pool->machine_count, sizeof *machine, by_name);
+    return machine == NULL ? NULL : &world->nodes[machine - pool->machines];
+}
+
+/* The plan's strings go with its arena. */
+static const char *keep(struct world *world, const char *string)
+{
+    return is_blank(string) ? NULL : index_intern(&world->strings, string);
+}
+
+static void write_marks(struct world *world, struct node *node, struct marks marks, int64_t now)
+{
+    const char **strings[] = {&marks.demand, &marks.owner,          &marks.schedd,
+                              &marks.host,   &marks.earlier_starts, &marks.backoffs};
+    for (size_t i = 0; i < COUNT_OF(strings); i++)
+        *strings[i] = keep(world, *strings[i]);
+    node_count_idle(world, node, now);
+    node->machine->marks = marks;
+    node->unmarked = false;
+    node->room = (struct room){.live = marks.since > 0 && marks.ended == 0,
+                               .shape = marks.shape,
+                               .since = marks.since,
+                               .jobs = marks.jobs,
+                               .until = marks.until,
+                               .backfill_until = marks.backfill_until};
+}
+
+static void switch_daemon(struct world *world, const struct action *action, int64_t now)
+{
+    struct cycle *cycle = &world->pool.cycle;
+    const bool on = action->verb == VERB_DEFRAG_ON;
+    if (on && cycle->defrag != DAEMON_ON)
+        cycle->defrag_since = now;
+    if (!on)
+        cycle->defrag_since = 0;
+    cycle->defrag = on ? DAEMON_ON : DAEMON_OFF;
+    world->orders_lapse = now + world->settings.lease;
+    for (size_t i = 0; i < world->pool.machine_count; i++)
+        world->nodes[i].ordered = false;
+    for (const char *at = or_blank(action->machines); *at != '\0'; at += strspn(at, " ")) {
+        const size_t length = strcspn(at, " ");
+        struct node *node = find_node(world, arena_strndup(&world->cycle_arena, at, length));
+        if (node != NULL)
+            node->ordered = true;
+        at += length;
+    }
+}
+
+static int apply(struct world *world, const struct action *action, int64_t now, struct error *error)
+{
+    if (action->verb == VERB_DEFRAG_ON || action->verb == VERB_DEFRAG_OFF) {
+        switch_daemon(world, action, now);
+        return 0;
+    }
+    struct node *node = find_node(world, or_blank(action->machine));
+    if (node == NULL)
+        return fail(error, "the plan names an unknown machine, %s", or_blank(action->machine));
+    world->clearings += action_starts_clearing(action, &world->pool.cycle);
+    write_marks(world, node, action->marks, now);
+    if (action->verb == VERB_DRAIN)
+        node_drain(world, node, "elbowroom", now);
+    if (action->verb == VERB_CANCEL)
+        node_stop_drain(world, node, now);
+    return 0;
+}
+
+static int record(struct world *world, struct plan *plan, bool dry_run, struct error *error)
+{
+    for (size_t i = 0; i < plan->action_count; i++)
+        plan->actions[i].outcome = dry_run ? OUTCOME_DRY_RUN : OUTCOME_DONE;
+    if (plan_account(&world->pool, &world->settings, plan, &world->cycle_arena, error) < 0)
+        return -1;
+    return ledger_append(world->trial->ledger, plan, dry_run, error);
+}
+
+/* With no wide job idle and no clearing under way, the plan is empty. */
+static bool has_work(const struct world *world)
+{
+    if (world->wide_idle > 0 || world->pool.cycle.defrag == DAEMON_ON)
+        return true;
+    for (size_t i = 0; i < world->pool.machine_count; i++) {
+        if (world->nodes[i].room.live || world->pool.machines[i].draining)
+            return true;
+    }
+    return false;
+}
+
+int elbowroom_cycle(struct world *world, int64_t now, struct error *error)
+{
+    /* Beside a peer, elbowroom only watches, as on a site's first day. */
+    const bool dry_run = world->trial->policy->method == METHOD_NONE;
+    if (world->trial->ledger == NULL && (dry_run || !has_work(world)))
+        return 0;
+    struct plan plan = {0};
+    struct arena *arena = &world->cycle_arena;
+    arena_reset(arena);
+    take_snapshot(world, now);
+    if (learn(world, now, error) < 0 ||
+        analyze_demand(&world->pool, &world->settings, arena, error) < 0 ||
+        plan_drain(&world->pool, &world->settings, world->estimates, &plan, arena, error) < 0 ||
+        (world->trial->ledger != NULL && record(world, &plan, dry_run, error) < 0))
+        return -1;
+    for (size_t i = 0; i < plan.action_count && !dry_run; i++) {
+        if (apply(world, &plan.actions[i], now, error) < 0)
+            return -1;
+    }
+    return arena_check(arena, error);
+}

@@ -1,0 +1,208 @@
+/* The startd's side: jobs start, end and are killed, and execute.conf turns some away. */
+#include "world.h"
+
+#include "base/units.h"
+
+#include <sys/param.h>
+
+/* Until when the ledger would count the machine as being cleared, if nothing changes. */
+static int64_t clearing_until(const struct world *world, const struct node *node)
+{
+    const struct machine *machine = node->machine;
+    if (machine->draining)
+        return NEVER;
+    if (!node->room.live)
+        return 0;
+    if (node->room.until > 0)
+        return node->room.until;
+    return node->unmarked ? machine->drain_stopped + world->site->keep : NEVER;
+}
+
+void node_count_idle(struct world *world, struct node *node, int64_t now)
+{
+    if (now <= node->counted)
+        return;
+    const double cpus = (double)node->machine->free.cpus;
+    const int64_t clearing = MIN(now, clearing_until(world, node)) - node->counted;
+    world->idle_core_seconds += cpus * (double)(now - node->counted);
+    world->clearing_core_seconds += cpus * (double)MAX(clearing, 0);
+    node->counted = now;
+}
+
+static int64_t awaited_jobs(const struct node *node)
+{
+    const struct machine *machine = node->machine;
+    int64_t awaited = MAX(node->room.jobs, 1);
+    for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++)
+        awaited -= job->started >= node->room.since && shape_covers(job->shape, node->room.shape);
+    return awaited;
+}
+
+static bool leaves_room(const struct node *node, struct shape job, int64_t awaited)
+{
+    struct shape wanted = shape_times(node->room.shape, awaited);
+    if (job.gpus == 0)
+        wanted.gpus = 0;
+    return shape_covers(shape_minus(node->machine->free, job), wanted);
+}
+
+/* This follows ElbowroomRefuses in execute.conf. */
+bool node_admits(const struct world *world, const struct node *node, const struct queue *queue,
+                 bool reused_claim, int64_t now)
+{
+    const struct room *room = &node->room;
+    const struct shape job = queue->group->shape;
+    if (node->machine->draining)
+        return false;
+    if (!room->live || shape_covers(job, room->shape))
+        return true;
+    const bool reserved = now < room->until;
+    const bool kept = !reused_claim && now < node->machine->drain_stopped + world->site->keep;
+    if (!reserved && !kept)
+        return true;
+    const int64_t limit = queue_limit(world, queue);
+    if (reserved && limit > 0 && limit <= room->backfill_until - now)
+        return true;
+    const int64_t awaited = awaited_jobs(node);
+    return awaited <= 0 || (!reused_claim && leaves_room(node, job, awaited));
+}
+
+/* When the job leaves its slot. A drain evicts it the vacate time before its retirement ends. */
+static int64_t leaves_at(const struct world *world, const struct node *node, size_t slot)
+{
+    const struct machine *machine = node->machine;
+    if (!machine->draining)
+        return node->slots[slot].ends;
+    const int64_t evicted =
+        machine->jobs[slot].started + world->site->retirement - world->site->vacate;
+    return MIN(node->slots[slot].ends, MAX(evicted, machine->drain_started));
+}
+
+/* Sets next_event, and returns the slot that it is about. */
+static size_t schedule(const struct world *world, struct node *node)
+{
+    size_t first = 0;
+    node->next_event = NEVER;
+    for (size_t i = 0; i < node->machine->job_count; i++) {
+        const int64_t time = leaves_at(world, node, i);
+        if (time < node->next_event) {
+            node->next_event = time;
+            first = i;
+        }
+    }
+    return first;
+}
+
+void node_start_job(struct world *world, struct node *node, struct queue *queue, int64_t now,
+                    int64_t age)
+{
+    struct machine *machine = node->machine;
+    const int64_t started = now - age;
+    struct job *job = &machine->jobs[machine->job_count];
+    struct slot *slot = &node->slots[machine->job_count++];
+    node_count_idle(world, node, now);
+    *job = (struct job){.owner = queue->group->owner,
+                        .shape = queue->group->shape,
+                        .queued = queue_oldest(world, queue),
+                        .started = started,
+                        .limit = queue_limit(world, queue),
+                        .wide = queue->demand.wide};
+    *slot = (struct slot){
+        .queue = queue, .claimed = started, .ends = started + queue_seconds(world, queue)};
+    slot->submission = queue_take(world, queue);
+    if (slot->submission != NO_JOB && job->wide)
+        job->id = arena_printf(&world->arena, SCHEDD_NAME "#%zu.0", slot->submission + 1);
+    if (slot->submission != NO_JOB && world->first_started[slot->submission] == 0)
+        world->first_started[slot->submission] = now;
+    queue->running++;
+    machine->free = shape_minus(machine->free, job->shape);
+    node->next_event = MIN(node->next_event, slot->ends);
+    /* No cycle of ours will end such a clearing. */
+    if (node->room.live && node->unmarked && awaited_jobs(node) <= 0)
+        node->room.live = false;
+}
+
+static void remember(struct world *world, const struct job *job, int64_t now)
+{
+    const size_t capacity = (size_t)world->settings.history_jobs;
+    if (capacity > 0)
+        world->history[world->finished++ % capacity] =
+            (struct runtime){job->owner, job->shape.cpus, job->limit, now - job->started};
+}
+
+/* Returns the queue whose next job the schedd would run under the same claim, or NULL. */
+static struct queue *successor(const struct world *world, struct queue *queue, int64_t now)
+{
+    if (queue->group->endless)
+        return queue;
+    struct queue *oldest = NULL;
+    for (size_t i = 0; i < world->waiting_count; i++) {
+        struct queue *other = world->waiting[i];
+        if (other->kin == queue->kin && other->count > 0 && queue_oldest(world, other) <= now &&
+            (oldest == NULL || other->head < oldest->head))
+            oldest = other;
+    }
+    return oldest;
+}
+
+static void end_job(struct world *world, struct node *node, size_t number, int64_t now)
+{
+    struct machine *machine = node->machine;
+    const struct slot slot = node->slots[number];
+    const struct job job = machine->jobs[number];
+    node_count_idle(world, node, now);
+    machine->job_count--;
+    machine->jobs[number] = machine->jobs[machine->job_count];
+    node->slots[number] = node->slots[machine->job_count];
+    machine->free = shape_plus(machine->free, job.shape);
+    slot.queue->running--;
+    if (now < slot.ends) {
+        world->killed++;
+        queue_put_back(world, slot.queue, slot.submission);
+        return;
+    }
+    remember(world, &job, now);
+    if (now - slot.claimed >= world->site->claim_worklife)
+        return;
+    struct queue *next = successor(world, slot.queue, now);
+    if (next != NULL && node_admits(world, node, next, true, now)) {
+        node_start_job(world, node, next, now, 0);
+        node->slots[machine->job_count - 1].claimed = slot.claimed;
+    }
+}
+
+void node_advance(struct world *world, struct node *node, int64_t now)
+{
+    for (size_t slot = schedule(world, node); node->next_event <= now;
+         slot = schedule(world, node)) {
+        const int64_t time = node->next_event;
+        end_job(world, node, slot, time);
+        if (node->machine->draining && node->machine->job_count == 0)
+            node_stop_drain(world, node, time);
+    }
+}
+
+void node_drain(struct world *world, struct node *node, const char *reason, int64_t now)
+{
+    node_count_idle(world, node, now);
+    node->machine->draining = true;
+    node->machine->drain_reason = reason;
+    node->machine->drain_id = "1";
+    node->machine->drain_started = now;
+    if (node->machine->job_count == 0)
+        node_stop_drain(world, node, now);
+    node_advance(world, node, now);
+}
+
+void node_stop_drain(struct world *world, struct node *node, int64_t now)
+{
+    if (!node->machine->draining)
+        return;
+    node_count_idle(world, node, now);
+    node->machine->draining = false;
+    node->machine->drain_reason = node->machine->drain_id = NULL;
+    node->machine->drain_stopped = now;
+    if (node->unmarked)
+        daemon_keep_room(world, node, now);
+    schedule(world, node);
+}

@@ -1,0 +1,104 @@
+/* The schedd's side: idle jobs, group by group. */
+#include "world.h"
+
+#include "base/random.h"
+
+static void note_arrival(struct world *world, struct queue *queue)
+{
+    world->wide_idle += queue->demand.wide;
+    queue->count++;
+    if (!queue->listed)
+        world->waiting[world->waiting_count++] = queue;
+    queue->listed = true;
+}
+
+void queues_receive(struct world *world, int64_t now)
+{
+    const struct workload *workload = world->workload;
+    for (; world->submitted < workload->job_count; world->submitted++) {
+        const struct submission *job = &workload->jobs[world->submitted];
+        if (world->trial->start + job->time > now)
+            return;
+        struct queue *queue = &world->queues[job->group];
+        *(queue->count == 0 ? &queue->head : &world->next_job[queue->tail]) = world->submitted;
+        queue->tail = world->submitted;
+        note_arrival(world, queue);
+    }
+}
+
+/* An owner's nth job runs equally long under every policy. */
+void queue_draw(const struct world *world, struct queue *queue)
+{
+    const uint64_t number = (uint64_t)(queue - world->queues);
+    struct random random = {scramble(scramble(~world->workload->seed) + number) + queue->drawn++};
+    queue->next_seconds =
+        run_time_between(queue->group->shortest, queue->group->longest, random_fraction(&random));
+}
+
+size_t queue_take(struct world *world, struct queue *queue)
+{
+    if (queue->group->endless) {
+        queue_draw(world, queue);
+        return NO_JOB;
+    }
+    const size_t taken = queue->head;
+    queue->head = world->next_job[taken];
+    queue->count--;
+    world->wide_idle -= queue->demand.wide;
+    return taken;
+}
+
+void queue_put_back(struct world *world, struct queue *queue, size_t submission)
+{
+    if (submission == NO_JOB)
+        return;
+    size_t *link = &queue->head;
+    int64_t older = 0;
+    for (; older < queue->count && *link < submission; older++)
+        link = &world->next_job[*link];
+    world->next_job[submission] = *link;
+    *link = submission;
+    if (older == queue->count)
+        queue->tail = submission;
+    note_arrival(world, queue);
+}
+
+int64_t queue_oldest(const struct world *world, const struct queue *queue)
+{
+    return queue->group->endless ? queue->demand.queued
+                                 : world->trial->start + world->workload->jobs[queue->head].time;
+}
+
+int64_t queue_seconds(const struct world *world, const struct queue *queue)
+{
+    return queue->group->endless ? queue->next_seconds : world->workload->jobs[queue->head].seconds;
+}
+
+int64_t queue_limit(const struct world *world, const struct queue *queue)
+{
+    return world->trial->policy->foresight ? queue_seconds(world, queue) : queue->group->limit;
+}
+
+static bool goes_before(const struct queue *a, const struct queue *b)
+{
+    if (a->demand.priority != b->demand.priority)
+        return a->demand.priority > b->demand.priority;
+    return a->head < b->head;
+}
+
+/* An insertion sort, because little changes between cycles. */
+void queues_sort(struct world *world)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < world->waiting_count; i++) {
+        struct queue *queue = world->waiting[i];
+        queue->listed = queue->count > 0;
+        if (!queue->listed)
+            continue;
+        size_t at = kept++;
+        for (; at > 0 && goes_before(queue, world->waiting[at - 1]); at--)
+            world->waiting[at] = world->waiting[at - 1];
+        world->waiting[at] = queue;
+    }
+    world->waiting_count = kept;
+}

@@ -1,0 +1,115 @@
+#include "world.h"
+
+#include "base/units.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* An endless queue runs this long before anything counts, to mix job ages and fill the history. */
+#define WARM_UP DAY
+
+static void advance(struct world *world, int64_t now)
+{
+    queues_receive(world, now);
+    for (size_t i = 0; i < world->pool.machine_count; i++) {
+        if (world->nodes[i].next_event <= now)
+            node_advance(world, &world->nodes[i], now);
+    }
+}
+
+static void warm_up(struct world *world)
+{
+    const int64_t start = world->trial->start;
+    for (int64_t now = start - WARM_UP; now < start; now += world->site->negotiator_interval) {
+        advance(world, now);
+        negotiate(world, now, now == start - WARM_UP);
+    }
+}
+
+/* Returns whether the clock has come round, and if so winds it on. */
+static bool strikes(int64_t *clock, int64_t interval, int64_t now)
+{
+    if (*clock > now)
+        return false;
+    *clock += interval;
+    return true;
+}
+
+static int run_clocks(struct world *world, int64_t end, struct error *error)
+{
+    const struct trial *trial = world->trial;
+    const struct site *site = world->site;
+    /* Real daemons keep no step with each other, so each acts midway between the other's turns. */
+    int64_t negotiator = trial->start;
+    int64_t cron = negotiator + MIN(site->negotiator_interval, site->cycle_interval) / 2;
+    int64_t daemon = negotiator + MIN(site->negotiator_interval, site->defrag_interval) / 2;
+    int64_t hour = trial->start;
+    for (int64_t now = trial->start; now < end; now = MIN(negotiator, MIN(cron, daemon))) {
+        advance(world, now);
+        if (strikes(&negotiator, site->negotiator_interval, now))
+            negotiate(world, now, false);
+        if (strikes(&cron, site->cycle_interval, now) && elbowroom_cycle(world, now, error) < 0)
+            return -1;
+        if (strikes(&daemon, site->defrag_interval, now))
+            daemon_poll(world, now);
+        if (strikes(&hour, HOUR, now) && trial->progress != NULL)
+            trial->progress(trial->context, trial, now - trial->start);
+    }
+    advance(world, end);
+    return 0;
+}
+
+static int ascending(const void *left, const void *right)
+{
+    const int64_t a = *(const int64_t *)left;
+    const int64_t b = *(const int64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static int sum_up(struct world *world, int64_t end, struct result *result, struct error *error)
+{
+    const struct workload *workload = world->workload;
+    for (size_t i = 0; i < world->pool.machine_count; i++)
+        node_count_idle(world, &world->nodes[i], end);
+    *result = (struct result){.clearing_idle_core_hours = world->clearing_core_seconds / HOUR,
+                              .idle_core_hours = world->idle_core_seconds / HOUR,
+                              .clearings = world->clearings,
+                              .killed = world->killed};
+    int64_t *waits = arena_alloc(&world->arena, workload->job_count, sizeof *waits);
+    if (waits == NULL)
+        return fail_memory(error);
+    size_t count = 0;
+    double total = 0;
+    for (size_t i = 0; i < workload->job_count; i++) {
+        if (!world->queues[workload->jobs[i].group].demand.wide)
+            continue;
+        const int64_t started = world->first_started[i];
+        result->never_started += started == 0;
+        waits[count] =
+            (started == 0 ? end : started) - world->trial->start - workload->jobs[i].time;
+        total += (double)waits[count++];
+    }
+    result->wide_jobs = (int64_t)count;
+    if (count > 0) {
+        qsort(waits, count, sizeof *waits, ascending);
+        result->mean_wait = llround(total / (double)count);
+        result->p95_wait = waits[howmany(95 * count, 100) - 1];
+    }
+    return arena_check(&world->arena, error);
+}
+
+int run_trial(const struct trial *trial, struct result *result, struct error *error)
+{
+    struct world world;
+    const int64_t end = trial->start + trial->workload->length;
+    int status = world_init(&world, trial, error);
+    if (status == 0 && world.endless_count > 0)
+        warm_up(&world);
+    if (status == 0)
+        status = run_clocks(&world, end, error);
+    if (status == 0)
+        status = sum_up(&world, end, result, error);
+    world_free(&world);
+    return status;
+}

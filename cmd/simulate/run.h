@@ -1,0 +1,42 @@
+/* One simulation: a workload, on a site, under a policy. */
+#ifndef ELBOWROOM_SIMULATE_RUN_H
+#define ELBOWROOM_SIMULATE_RUN_H
+
+#include "ledger/ledger.h"
+#include "site.h"
+#include "workload.h"
+
+enum peer { PEER_NONE, PEER_ALWAYS_ON, PEER_SWITCHED, PEER_MOST_SMALL };
+
+struct policy {
+    const char *name;
+    enum peer peer;
+    enum method method; /* METHOD_NONE unless elbowroom plans */
+    bool foresight;     /* every job declares its exact run time */
+};
+
+struct trial {
+    const struct workload *workload;
+    const struct site *site;
+    const struct policy *policy;
+    int64_t start;         /* Unix time */
+    struct ledger *ledger; /* or NULL */
+    /* Called at the start of each simulated hour; may be NULL. */
+    void (*progress)(void *context, const struct trial *trial, int64_t elapsed);
+    void *context;
+};
+
+struct result {
+    double clearing_idle_core_hours; /* free on machines that are being cleared */
+    double idle_core_hours;          /* free for any reason */
+    int64_t clearings;
+    int64_t wide_jobs;
+    int64_t never_started; /* their waits count up to the end */
+    int64_t mean_wait;
+    int64_t p95_wait;
+    int64_t killed;
+};
+
+int run_trial(const struct trial *trial, struct result *result, struct error *error);
+
+#endif

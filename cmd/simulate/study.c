@@ -1,0 +1,181 @@
+#include "study.h"
+
+#include "base/lines.h"
+#include "base/text.h"
+#include "base/units.h"
+
+#include <string.h>
+#include <time.h>
+
+#define DEFAULT_START "2026-01-05"
+
+static const struct policy policies[] = {
+    {"none", PEER_NONE, METHOD_NONE, false},
+    {"always-on", PEER_ALWAYS_ON, METHOD_NONE, false},
+    {"switched", PEER_SWITCHED, METHOD_NONE, false},
+    {"most-small-first", PEER_MOST_SMALL, METHOD_NONE, false},
+    {"defrag", PEER_NONE, METHOD_DEFRAG, false},
+    {"drain", PEER_NONE, METHOD_DRAIN, false},
+    {"reserve", PEER_NONE, METHOD_RESERVE, false},
+    {"foresight", PEER_NONE, METHOD_RESERVE, true},
+};
+
+static const char *trimmed(struct arena *arena, const char *text, size_t length)
+{
+    char *copy = arena_alloc(arena, length + 1, 1);
+    return copy == NULL ? "" : trim(memcpy(copy, text, length));
+}
+
+static struct words split_commas(struct arena *arena, const char *text)
+{
+    struct words words = {0};
+    for (const char *at = text;; at++) {
+        const size_t length = strcspn(at, ",");
+        const char **word = ARENA_PUSH(arena, words.items, words.count);
+        if (word != NULL)
+            *word = trimmed(arena, at, length);
+        at += length;
+        if (*at == '\0')
+            return words;
+    }
+}
+
+static int add_policy(struct study *study, const char *name, struct arena *arena,
+                      struct error *error)
+{
+    struct text names = {.arena = arena};
+    const size_t before = study->policy_count;
+    for (size_t i = 0; i < COUNT_OF(policies); i++) {
+        text_printf(&names, "%s, ", policies[i].name);
+        if (strcasecmp(name, policies[i].name) != 0 && strcasecmp(name, "all") != 0)
+            continue;
+        struct policy *added = ARENA_PUSH(arena, study->policies, study->policy_count);
+        if (added == NULL)
+            return fail_memory(error);
+        *added = policies[i];
+    }
+    if (study->policy_count == before)
+        return fail(error, "--policy: \"%.60s\" is not one of %sor all", name, text_string(&names));
+    return 0;
+}
+
+static int choose_policies(struct study *study, const struct invocation *call, struct error *error)
+{
+    const struct given *given = &call->given[FLAG_POLICY];
+    /* A ledger is of one policy: unless told otherwise, the one that the site has configured. */
+    const char *fallback =
+        flag_value(call, FLAG_LEDGER) != NULL ? method_words[call->settings.method] : "all";
+    if (given->count == 0)
+        return add_policy(study, fallback, call->arena, error);
+    for (size_t i = 0; i < given->count; i++) {
+        const struct words names = split_commas(call->arena, given->values[i]);
+        for (size_t j = 0; j < names.count; j++) {
+            if (add_policy(study, names.items[j], call->arena, error) < 0)
+                return -1;
+        }
+    }
+    return 0;
+}
+
+static int split_assignment(const char *text, const char **name, const char **value,
+                            struct arena *arena, struct error *error)
+{
+    const char *equals = strchr(text, '=');
+    if (equals == NULL)
+        return fail(error, "\"%.60s\" is not of the form NAME=VALUE", text);
+    *name = trimmed(arena, text, (size_t)(equals - text));
+    *value = trimmed(arena, equals + 1, strlen(equals + 1));
+    return 0;
+}
+
+static int add_sweep(struct study *study, const char *text, struct arena *arena,
+                     struct error *error)
+{
+    const char *values = NULL;
+    if (study->sweep_count == SWEEP_LIMIT)
+        return fail(error, "more settings than the limit of %d", SWEEP_LIMIT);
+    struct sweep *sweep = &study->sweeps[study->sweep_count++];
+    if (split_assignment(text, &sweep->name, &values, arena, error) < 0)
+        return -1;
+    for (const struct sweep *other = study->sweeps; other < sweep; other++) {
+        if (strcasecmp(other->name, sweep->name) == 0)
+            return fail(error, "%s is swept twice", sweep->name);
+    }
+    sweep->values = split_commas(arena, values);
+    for (size_t i = 0; i < sweep->values.count; i++) {
+        struct site site = study->site;
+        if (site_set(&site, sweep->name, sweep->values.items[i], arena, error) < 0)
+            return -1;
+    }
+    study->point_count *= sweep->values.count;
+    if (study->point_count * study->policy_count > TRIAL_LIMIT)
+        return fail(error, "more runs than the limit of %d", TRIAL_LIMIT);
+    return 0;
+}
+
+static int choose_settings(struct study *study, const struct invocation *call, struct error *error)
+{
+    if (site_init(&study->site, &call->settings, error) < 0)
+        return -1;
+    for (size_t i = 0; i < call->given[FLAG_SET].count; i++) {
+        const char *name = NULL;
+        const char *value = NULL;
+        if (split_assignment(call->given[FLAG_SET].values[i], &name, &value, call->arena, error) <
+                0 ||
+            site_set(&study->site, name, value, call->arena, error) < 0)
+            return fail_in(error, "--set");
+    }
+    study->point_count = 1;
+    for (size_t i = 0; i < call->given[FLAG_SWEEP].count; i++) {
+        if (add_sweep(study, call->given[FLAG_SWEEP].values[i], call->arena, error) < 0)
+            return fail_in(error, "--sweep");
+    }
+    return 0;
+}
+
+static int parse_start(const char *text, int64_t *start, struct error *error)
+{
+    /* A smaller number is more likely a date without its dashes than a time in 1970. */
+    const int64_t earliest = 365 * DAY;
+    const int64_t latest = INT64_C(32503680000); /* the year 3000 */
+    struct tm date = {0};
+    const char *end = strptime(text, "%Y-%m-%d", &date);
+    const int day = date.tm_mday;
+    if (end != NULL && *end == '\0')
+        *start = timegm(&date);
+    else if (parse_integer(text, 0, QUANTITY_MAX, start, error) < 0)
+        *start = 0;
+    if (*start < earliest || *start > latest || (end != NULL && day != date.tm_mday))
+        return fail(error, "--start: \"%.60s\" is neither a date, YYYY-MM-DD, nor Unix seconds",
+                    text);
+    return 0;
+}
+
+int study_from_flags(struct study *study, const struct invocation *call, struct error *error)
+{
+    const char *start = flag_value(call, FLAG_START);
+    if (choose_policies(study, call, error) < 0 || choose_settings(study, call, error) < 0 ||
+        parse_start(start != NULL ? start : DEFAULT_START, &study->start, error) < 0)
+        return -1;
+    if (flag_value(call, FLAG_LEDGER) != NULL && study->policy_count * study->point_count > 1)
+        return fail(error, "--ledger records one run: give one --policy and no --sweep");
+    return arena_check(call->arena, error);
+}
+
+const char *study_value(const struct study *study, size_t point, size_t sweep)
+{
+    for (size_t later = study->sweep_count - 1; later > sweep; later--)
+        point /= study->sweeps[later].values.count;
+    return study->sweeps[sweep].values.items[point % study->sweeps[sweep].values.count];
+}
+
+int study_site(const struct study *study, size_t point, struct site *site, struct arena *arena,
+               struct error *error)
+{
+    *site = study->site;
+    for (size_t i = 0; i < study->sweep_count; i++) {
+        if (site_set(site, study->sweeps[i].name, study_value(study, point, i), arena, error) < 0)
+            return -1;
+    }
+    return 0;
+}

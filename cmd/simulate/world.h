@@ -1,0 +1,131 @@
+/*
+ * The state of one simulation. `pool` is what a snapshot would show, and all that the planner
+ * sees. What only the simulator knows, such as when each job will end, stands beside it.
+ */
+#ifndef ELBOWROOM_SIMULATE_WORLD_H
+#define ELBOWROOM_SIMULATE_WORLD_H
+
+#include "policy/policy.h"
+#include "run.h"
+
+#define NO_JOB SIZE_MAX
+#define SCHEDD_NAME "simulated"
+
+/* The idle jobs of one group, oldest first. */
+struct queue {
+    const struct group *group;
+    struct demand demand; /* all but what changes from cycle to cycle */
+    size_t head, tail;    /* submissions, linked by world.next_job */
+    int64_t count;
+    bool listed;          /* in world.waiting */
+    size_t kin;           /* queues of one owner and shape share this, and so may share a claim */
+    uint64_t drawn;       /* an endless queue's jobs started so far, */
+    int64_t running;      /* still running, */
+    int64_t next_seconds; /* and the run time of the next */
+};
+
+/* The hidden side of a running job. */
+struct slot {
+    struct queue *queue;
+    size_t submission; /* NO_JOB if it came from an endless queue */
+    int64_t claimed;
+    int64_t ends;
+};
+
+/* What execute.conf's START clause keeps room for. */
+struct room {
+    bool live;
+    struct shape shape;
+    int64_t since, jobs, until, backfill_until;
+};
+
+struct node {
+    struct machine *machine;
+    struct slot *slots; /* in step with machine->jobs */
+    struct room room;
+    int64_t next_event; /* when a job next ends or is killed */
+    int64_t counted;    /* its idle cores are in the sums up to this time */
+    bool ordered;       /* condor_defrag has been told to drain it */
+    bool unmarked;      /* its latest drain was the daemon's own choice */
+};
+
+struct world {
+    const struct trial *trial;
+    const struct workload *workload;
+    const struct site *site;
+    struct settings settings;
+    struct arena arena;
+    struct index strings;
+
+    struct pool pool;
+    struct node *nodes;
+    struct queue *queues;   /* in step with the workload's groups */
+    struct queue **waiting; /* those that are not endless and may have jobs */
+    size_t waiting_count;
+    struct queue **endless;
+    size_t endless_count;
+    struct node **scratch; /* one for each machine */
+
+    size_t submitted; /* how many of the workload's jobs have come */
+    size_t *next_job;
+    int64_t *first_started; /* of each submission; 0 if it has yet to */
+    int64_t wide_idle;      /* jobs */
+
+    struct runtime *history; /* a ring of the latest settings.history_jobs */
+    size_t finished;
+
+    /* cycle.c */
+    struct demand *demands;
+    struct estimates *estimates;
+    struct arena estimates_arena, cycle_arena;
+    int64_t learned;
+
+    /* daemon.c */
+    int64_t orders_lapse;
+    double drain_credit;
+    struct shape widest; /* of all the workload's wide jobs */
+
+    double clearing_core_seconds, idle_core_seconds;
+    int64_t clearings, killed;
+};
+
+/* world.c. Call world_free whether or not world_init succeeds. */
+int world_init(struct world *world, const struct trial *trial, struct error *error);
+void world_free(struct world *world);
+
+/* queue.c */
+void queues_receive(struct world *world, int64_t now);
+void queue_draw(const struct world *world, struct queue *queue);
+size_t queue_take(struct world *world, struct queue *queue);
+void queue_put_back(struct world *world, struct queue *queue, size_t submission);
+int64_t queue_oldest(const struct world *world, const struct queue *queue);
+/* The run time and the declared limit of the job that would start next. */
+int64_t queue_seconds(const struct world *world, const struct queue *queue);
+int64_t queue_limit(const struct world *world, const struct queue *queue);
+/* Drops the empty queues from `waiting`, and puts the rest in the negotiator's order. */
+void queues_sort(struct world *world);
+
+/* node.c. Call node_count_idle before anything about a machine changes. */
+void node_count_idle(struct world *world, struct node *node, int64_t now);
+bool node_admits(const struct world *world, const struct node *node, const struct queue *queue,
+                 bool reused_claim, int64_t now);
+/* `age` is for jobs that were running before the simulation began. */
+void node_start_job(struct world *world, struct node *node, struct queue *queue, int64_t now,
+                    int64_t age);
+void node_advance(struct world *world, struct node *node, int64_t now);
+void node_drain(struct world *world, struct node *node, const char *reason, int64_t now);
+void node_stop_drain(struct world *world, struct node *node, int64_t now);
+
+/* negotiator.c. During the warm-up's first cycle, `aged` has the jobs start part-way through. */
+void negotiate(struct world *world, int64_t now, bool aged);
+
+/* daemon.c: one poll of condor_defrag, or of the script that stands in its place. */
+void daemon_poll(struct world *world, int64_t now);
+bool shape_is_wider(struct shape a, struct shape b);
+/* After an unmarked drain, keeps the room as execute.conf does after one of ours. */
+void daemon_keep_room(const struct world *world, struct node *node, int64_t now);
+
+/* cycle.c: one run of elbowroom. */
+int elbowroom_cycle(struct world *world, int64_t now, struct error *error);
+
+#endif

@@ -1,0 +1,115 @@
+# shellcheck shell=bash
+# What the waste benchmark and its search share: the workloads, and how their runs are pooled.
+# docs/waste.md explains the method.
+
+set -euo pipefail
+shopt -s inherit_errexit
+export LC_ALL=C ELBOWROOM_CONFIG=/dev/null
+
+BENCH=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+SIMULATE=${SIMULATE:-${ELBOWROOM_BUILD:-$BENCH/../../build}/bin/simulate}
+PUBLIC_DATA=${PUBLIC_DATA:-$BENCH/../../../shared/data}
+
+# Tab-separated: level, workload, policy, settings, and the waste and wait on the tuning runs.
+export PEER_SETTINGS=${PEER_SETTINGS:-$BENCH/waste-peers.tsv}
+export METHOD_SETTINGS=${METHOD_SETTINGS:-$BENCH/waste-methods.tsv}
+
+SCENARIOS=(rare-bursts heavy-bursts declared-limits mixed)
+declare -A TRACES=([cerit]=cerit-2013.swf.gz [hpc2n]=hpc2n-2002.swf.gz)
+
+# workloads [NAME...]: those named, or else all that can be run here.
+workloads() {
+	local name
+	if (($#)); then
+		printf '%s\n' "$@"
+		return
+	fi
+	printf '%s\n' "${SCENARIOS[@]}"
+	for name in cerit hpc2n; do
+		if [ -r "$PUBLIC_DATA/${TRACES[$name]}" ]; then
+			echo "$name"
+		else
+			echo "skipping $name: no ${TRACES[$name]} in \$PUBLIC_DATA" >&2
+		fi
+	done
+}
+
+# parts WORKLOAD tuning|reporting: the flags of each run, one run a line. The two share no jobs.
+parts() {
+	case $1:$2 in
+	cerit:tuning) echo --days 30 ;;
+	cerit:reporting) echo --skip-days 30 --days 59 --seed 101 ;;
+	hpc2n:tuning) echo --skip-days 365 --days 120 ;;
+	hpc2n:reporting) echo --skip-days 485 --days 240 --seed 101 ;;
+	*:tuning) printf -- '--days 14 --seed %d\n' 1 2 3 ;;
+	*:reporting) printf -- '--days 14 --seed %d\n' 101 102 103 ;;
+	esac
+}
+
+# most_clearing WORKLOAD: the limit on machines clearing at once, for every policy alike.
+most_clearing() {
+	case $1 in
+	cerit) echo 7 ;;
+	hpc2n) echo 2 ;;
+	*) echo 10 ;;
+	esac
+}
+
+# simulate_once WORKLOAD FLAG...
+simulate_once() {
+	local workload=$1 filler=(--endless-queue)
+	shift
+	[ -z "${AS_RECORDED:-}" ] || filler=()
+	# No peer has a ceiling on the wide jobs' share, so elbowroom gets none either.
+	set -- --format csv --set max_share=100% "max_concurrent=$(most_clearing "$workload")" "$@"
+	case $workload in
+	cerit) set -- --machines 20x80:505G,48x12:90G --swf-memory bytes-per-job "$@" ;;
+	hpc2n) set -- --machines 8x32 "$@" ;;
+	*)
+		"$SIMULATE" --scenario "$workload" "$@"
+		return
+		;;
+	esac
+	"$SIMULATE" --swf <(gzip -dc "$PUBLIC_DATA/${TRACES[$workload]}") "${filler[@]}" "$@"
+}
+
+# measure WORKLOAD tuning|reporting FLAG...: for each policy and swept point, over all the runs:
+# policy, swept settings, waste, mean wait, 95% wait, all idle, never started, killed.
+measure() {
+	local workload=$1 part=$2 flags
+	shift 2
+	parts "$workload" "$part" | while read -ra flags; do
+		{ simulate_once "$workload" "${flags[@]}" "$@" 2>&1 >&3 |
+			sed '/: left out /d; /: run [0-9]* of /d' >&2; } 3>&1
+	done | awk -F, -v OFS='\t' '
+		$1 == "simulation" { for (i = 1; i <= NF; i++) { name[i] = $i; at[$i] = i }; next }
+		{
+			settings = ""
+			for (i = 3; i < at["clearing_idle_core_hours"]; i++)
+				settings = settings (i > 3 ? " " : "") name[i] "=" $i
+			key = $2 OFS (settings == "" ? "-" : settings)
+			if (!(key in runs)) order[++count] = key
+			runs[key]++
+			jobs[key] += $at["wide_jobs"]
+			waste[key] += $at["clearing_idle_core_hours"]
+			waited[key] += $at["mean_wait_seconds"] * $at["wide_jobs"]
+			p95[key] += $at["p95_wait_seconds"]
+			idle[key] += $at["idle_core_hours"]
+			never[key] += $at["never_started"]
+			killed[key] += $at["jobs_killed"]
+		}
+		END {
+			for (i = 1; i <= count; i++) {
+				key = order[i]
+				printf "%s\t%.1f\t%.0f\t%.0f\t%.0f\t%d\t%d\n", key, waste[key], waited[key] / jobs[key],
+					p95[key] / runs[key], idle[key], never[key], killed[key]
+			}
+		}'
+}
+
+# best_peer LEVEL WORKLOAD: the stored row of the peer to beat, which the search lists first.
+best_peer() {
+	awk -F'\t' -v level="$1" -v workload="$2" '
+		$1 == level && $2 == workload { print; found = 1; exit }
+		END { exit !found }' "$PEER_SETTINGS"
+}

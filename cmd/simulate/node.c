@@ -78,19 +78,17 @@ static int64_t leaves_at(const struct world *world, const struct node *node, siz
     return MIN(node->slots[slot].ends, MAX(evicted, machine->drain_started));
 }
 
-/* Sets next_event, and returns the slot that it is about. */
-static size_t schedule(const struct world *world, struct node *node)
+static void schedule(const struct world *world, struct node *node)
 {
     size_t first = 0;
-    node->next_event = NEVER;
+    int64_t earliest = NEVER;
     for (size_t i = 0; i < node->machine->job_count; i++) {
         const int64_t time = leaves_at(world, node, i);
-        if (time < node->next_event) {
-            node->next_event = time;
-            first = i;
-        }
+        first = time < earliest ? i : first;
+        earliest = MIN(time, earliest);
     }
-    return first;
+    node->next_slot = first;
+    node->next_event = earliest;
 }
 
 void node_start_job(struct world *world, struct node *node, struct queue *queue, int64_t now,
@@ -116,7 +114,10 @@ void node_start_job(struct world *world, struct node *node, struct queue *queue,
         world->first_started[slot->submission] = now;
     queue->running++;
     machine->free = shape_minus(machine->free, job->shape);
-    node->next_event = MIN(node->next_event, slot->ends);
+    if (slot->ends < node->next_event) {
+        node->next_event = slot->ends;
+        node->next_slot = machine->job_count - 1;
+    }
     /* No cycle of ours will end such a clearing. */
     if (node->room.live && node->unmarked && awaited_jobs(node) <= 0)
         node->room.live = false;
@@ -173,10 +174,10 @@ static void end_job(struct world *world, struct node *node, size_t number, int64
 
 void node_advance(struct world *world, struct node *node, int64_t now)
 {
-    for (size_t slot = schedule(world, node); node->next_event <= now;
-         slot = schedule(world, node)) {
+    while (node->next_event <= now) {
         const int64_t time = node->next_event;
-        end_job(world, node, slot, time);
+        end_job(world, node, node->next_slot, time);
+        schedule(world, node);
         if (node->machine->draining && node->machine->job_count == 0)
             node_stop_drain(world, node, time);
     }
@@ -191,6 +192,7 @@ void node_drain(struct world *world, struct node *node, const char *reason, int6
     node->machine->drain_started = now;
     if (node->machine->job_count == 0)
         node_stop_drain(world, node, now);
+    schedule(world, node);
     node_advance(world, node, now);
 }
 

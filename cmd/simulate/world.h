@@ -43,7 +43,8 @@ struct node {
     struct machine *machine;
     struct slot *slots; /* in step with machine->jobs */
     struct room room;
-    int64_t next_event; /* when a job next ends or is killed */
+    int64_t next_event; /* when a job next ends or is killed, */
+    size_t next_slot;   /* and which */
     int64_t counted;    /* its idle cores are in the sums up to this time */
     bool ordered;       /* condor_defrag has been told to drain it */
     bool unmarked;      /* its latest drain was the daemon's own choice */

@@ -10,8 +10,9 @@ CFLAGS ?= -O2 -g
 
 WARNINGS := -Wall -Wextra $(if $(CI),-Werror)
 # libbsd's overlay is spelled out because pkg-config cannot answer before `make deps` has run.
-INCLUDES := -Icommon -isystem /usr/include/iniparser -isystem /usr/include/bsd \
-	-isystem /usr/include/$(shell $(CC) -print-multiarch 2>/dev/null)/bsd -DLIBBSD_OVERLAY
+INCLUDES := -Icommon -isystem /usr/include/iniparser -DLIBBSD_OVERLAY \
+	-isystem $(firstword $(wildcard /usr/include/bsd /usr/include/$(shell uname -m)-*/bsd \
+	/usr/include/*/bsd) /usr/include/bsd)
 LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 \
 	-DELBOWROOM_VERSION='"$(VERSION)"' $(INCLUDES)
 LIBRARIES := -lbsd -liniparser -lcsv -lpcre2-8 -lm

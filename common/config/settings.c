@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "classad/expr.h"
 #include "config/ini.h"
 
 #include <inttypes.h>
@@ -15,6 +16,7 @@ enum type {
     COUNT,
     DURATION,
     DURATION_OR_NEVER,
+    LEASE, /* a duration that execute.conf honours */
     SHARE,
     AMOUNT,
     FACTOR,
@@ -53,7 +55,7 @@ static const struct setting table[] = {
     {"plan", NAMED(per_hour), RATE, "unlimited", 0},
     {"plan", NAMED(max_duration), DURATION, "24h", 1},
     {"plan", NAMED(grace), DURATION, "10m", 0},
-    {"plan", NAMED(lease), DURATION, "15m", 1},
+    {"plan", NAMED(lease), LEASE, "15m", 1},
     {"plan", NAMED(backoff), DURATION, "2h", 0},
     {"plan", NAMED(wait_cost), FACTOR, "2", 0},
     {"plan", NAMED(evict), SWITCH, "no", 0},
@@ -83,6 +85,8 @@ static int parse_bounded_duration(const struct setting *setting, const char *tex
     }
     if (parse_duration(text, seconds, error) < 0)
         return -1;
+    if (setting->type == LEASE && *seconds > 12 * HOUR)
+        return fail(error, "\"%s\" is more than the most, 12h", text);
     if (*seconds < setting->least)
         return fail(error, "\"%s\" is less than the least, %s", text,
                     format_duration(arena, setting->least));
@@ -140,19 +144,21 @@ static int assign(struct settings *settings, const struct setting *setting, cons
                   struct arena *arena, struct error *error)
 {
     void *value = (char *)settings + setting->offset;
+    const struct classad_expr *parsed = NULL;
     if (setting->type != TEXT && text[0] == '\0')
         return fail(error, "no value; leave the line out for the default, %s", setting->fallback);
     switch (setting->type) {
     case TEXT:
     case EXPRESSION:
         *(const char **)value = arena_strdup(arena, text);
-        return 0;
+        return setting->type == EXPRESSION ? classad_parse(arena, text, &parsed, error) : 0;
     case SWITCH:
         return parse_switch(text, value, error);
     case COUNT:
         return parse_integer(text, setting->least, 1000000, value, error);
     case DURATION:
     case DURATION_OR_NEVER:
+    case LEASE:
         return parse_bounded_duration(setting, text, value, arena, error);
     case SHARE:
         return parse_share(text, value, error);
@@ -268,6 +274,7 @@ static const char *show(const struct setting *setting, const void *value, struct
     case COUNT:
     case DURATION:
     case DURATION_OR_NEVER:
+    case LEASE:
         return *(const int64_t *)value == NEVER
                    ? "unlimited"
                    : arena_printf(arena, "%" PRId64, *(const int64_t *)value);

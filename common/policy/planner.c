@@ -54,8 +54,9 @@ int plan_drain(const struct pool *pool, const struct settings *settings,
     }
     read_backoffs(&planner);
     survey(&planner);
+    stop_clearings(&planner);
     set_limits(&planner);
-    review_clearings(&planner);
+    assign_clearings(&planner);
     if (settings->steer_defrag || !switches_daemon)
         choose_machines(&planner);
     tend_clearings(&planner);

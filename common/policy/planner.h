@@ -115,8 +115,10 @@ void record_clearing(struct planner *planner, struct site *site, const char *rea
 /* Seconds for which a drain is sure to kill no job there. */
 int64_t protection(const struct planner *planner, const struct machine *machine);
 
-/* review.c: stops, hands over or carries on each clearing of ours. */
-void review_clearings(struct planner *planner);
+/* review.c */
+void stop_clearings(struct planner *planner);
+/* Gives each clearing that is left to its own demand, or to another, or else ends it. */
+void assign_clearings(struct planner *planner);
 
 /* steps.c: the actions on one machine. */
 void start_clearing(struct planner *planner, struct site *site, struct want *want);

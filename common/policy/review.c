@@ -229,10 +229,8 @@ static bool keep_for_own(struct planner *planner, struct site *site)
     return true;
 }
 
-void review_clearings(struct planner *planner)
+void stop_clearings(struct planner *planner)
 {
-    struct claim *claims = NULL;
-    size_t count = 0;
     for (struct site *site = planner->sites; site < planner->sites + planner->site_count; site++) {
         if (site->our_drain && !site->live && !site->stale) {
             site->verb = VERB_CANCEL;
@@ -244,6 +242,14 @@ void review_clearings(struct planner *planner)
         stop_regardless(planner, site);
         if (site->live && first_want(planner, site->marks.demand) != NULL)
             stop_unused(planner, site);
+    }
+}
+
+void assign_clearings(struct planner *planner)
+{
+    struct claim *claims = NULL;
+    size_t count = 0;
+    for (struct site *site = planner->sites; site < planner->sites + planner->site_count; site++) {
         struct claim *claim = site->live ? ARENA_PUSH(planner->arena, claims, count) : NULL;
         if (claim == NULL)
             continue;

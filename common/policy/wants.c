@@ -86,17 +86,26 @@ static int64_t still_coming(const struct site *site)
     return MAX(pending(site) - there, 0);
 }
 
+/* A job that fits elsewhere meanwhile is one job, not two. */
+static int64_t coming_for_unfitted(const struct want *want)
+{
+    return MIN(want->coming, want->idle - want->fitting);
+}
+
 static void count(struct planner *planner, const struct site *site, int64_t sign)
 {
-    const int64_t coming = sign * still_coming(site);
-    planner->machines_left -= sign;
-    planner->jobs_left -= coming;
-    planner->cores_left -= coming * site->marks.shape.cpus;
-    if (site->want != NULL) {
-        site->want->held += sign * pending(site);
-        site->want->coming += coming;
-        site->want->owner->machines += sign;
+    struct want *want = site->want;
+    int64_t jobs = sign * still_coming(site);
+    if (want != NULL) {
+        const int64_t before = coming_for_unfitted(want);
+        want->held += sign * pending(site);
+        want->coming += jobs;
+        want->owner->machines += sign;
+        jobs = coming_for_unfitted(want) - before;
     }
+    planner->machines_left -= sign;
+    planner->jobs_left -= jobs;
+    planner->cores_left -= jobs * site->marks.shape.cpus;
 }
 
 void enlist(struct planner *planner, struct site *site, struct want *want)

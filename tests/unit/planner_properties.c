@@ -31,7 +31,7 @@ struct world {
 
 /* So that no property holds only because its case never came up. */
 static struct {
-    int starts, stops, at_limit, at_rate, at_share, others_drains, unprotected;
+    int starts, stops, at_limit, at_rate, at_share, others_drains, unprotected, displaced;
 } seen;
 
 static int64_t pick(struct world *world, int64_t low, int64_t high)
@@ -144,7 +144,7 @@ static void make_world(struct world *world)
     world->estimates = estimates_learn(pool->runtimes, pool->runtime_count, world->arena);
 }
 
-static struct plan make_plan(struct world *world, int64_t *fitting)
+static struct plan make_plan(struct world *world, int64_t fitting[DEMANDS])
 {
     struct pool pool = world->pool;
     struct plan plan = {0};
@@ -152,9 +152,10 @@ static struct plan make_plan(struct world *world, int64_t *fitting)
     CHECK(analyze_demand(&pool, &world->settings, world->arena, &error) == 0 &&
           plan_drain(&pool, &world->settings, world->estimates, &plan, world->arena, &error) == 0 &&
           plan_account(&pool, &world->settings, &plan, world->arena, &error) == 0);
-    *fitting = 0;
-    for (size_t i = 0; i < pool.demand_count; i++)
-        *fitting += pool.demands[i].verdict == VERDICT_FITS ? pool.demands[i].count : 0;
+    for (const struct demand *at = pool.demands; at < pool.demands + pool.demand_count; at++) {
+        if (at->verdict == VERDICT_FITS)
+            fitting[strtol(at->id + 1, NULL, 10)] = at->count;
+    }
     return plan;
 }
 
@@ -309,21 +310,37 @@ static void pass_time(struct world *world)
     }
 }
 
+static bool begun_in_room_of(const struct world *world, const struct demand *demand)
+{
+    for (size_t i = 0; i < world->pool.machine_count; i++) {
+        const struct machine *machine = &world->pool.machines[i];
+        if (machine->marks.since == world->pool.cycle.time &&
+            demand_need(demand, machine) != NULL && shape_covers(machine->free, demand->shape))
+            return true;
+    }
+    return false;
+}
+
 static void run_cycle(struct world *world)
 {
-    int64_t fitting = 0;
-    int64_t fitting_after = 0;
-    const struct plan plan = make_plan(world, &fitting);
-    const struct plan again = make_plan(world, &fitting);
+    int64_t fitting[DEMANDS] = {0};
+    int64_t fitting_after[DEMANDS] = {0};
+    const struct plan plan = make_plan(world, fitting);
+    const struct plan again = make_plan(world, fitting);
     char *text = plan_text(world, &plan);
     char *text_again = plan_text(world, &again);
     CHECK_TEXT(text_again, text);
     const int begun = apply(world, &plan);
     seen.starts += begun;
     check_limits(world, &plan, begun);
-    const struct plan next = make_plan(world, &fitting_after);
-    /* The one exception: a last-resort clearing took cores that another wide job fitted. */
-    for (size_t i = 0; i < next.action_count && fitting_after >= fitting; i++) {
+    const struct plan next = make_plan(world, fitting_after);
+    /* The one exception: the plan's effects gave room that a job fitted to a more urgent one. */
+    bool displaced = false;
+    for (size_t i = 0; i < DEMANDS; i++)
+        displaced = displaced || fitting_after[i] < fitting[i] ||
+                    (fitting[i] > 0 && begun_in_room_of(world, &world->pool.demands[i]));
+    seen.displaced += displaced;
+    for (size_t i = 0; i < next.action_count && !displaced; i++) {
         if (!CHECK(!begins(world, &next.actions[i])))
             fprintf(stderr, "%s: %s, after\n%s", next.actions[i].machine, next.actions[i].reason,
                     text);
@@ -351,5 +368,6 @@ int main(int argc, char *argv[])
     CHECK(seen.starts > POOLS && seen.stops > POOLS / 4);
     CHECK(seen.at_limit > 0 && seen.at_rate > 0 && seen.at_share > 0);
     CHECK(seen.others_drains > 0 && seen.unprotected > 0);
+    CHECK(seen.displaced < pools * CYCLES / 20);
     return check_status();
 }

@@ -63,15 +63,15 @@ reserve 0.00"
 }
 
 @test "most-small-first picks the machine with the most 1-core jobs" {
-	# The first machine's two 2-core jobs run for 10 hours; the second's 1-core jobs for one.
+	# The first machine's two 2-core jobs run for 10 hours; the second's 1-core jobs for 1 to 4.
 	{
 		job 0 36000 2 && job 0 36000 2
-		for _ in 1 2 3 4; do job 60 3600 1 && job 120 36000 1; done
+		for hours in 1 2 3 4; do job 60 $((hours * 3600)) 1 && job 120 86400 1; done
 		job 600 600 4
 	} >trace
 	run figures policy,p95_wait_seconds --swf trace --machines 2x4 --policy switched,most-small-first
 	assert_output "switched 35400
-most-small-first 3060"
+most-small-first 13860"
 }
 
 @test "a peer keeps to its rate and to the limit on machines clearing at once" {

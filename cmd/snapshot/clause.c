@@ -1,0 +1,178 @@
+#include "clause.h"
+
+/* With fewer machines than this, asking each kind is as quick as ranking them. */
+#define RANKING_LEAST 8
+
+void asker_start(struct asker *asker, struct probe *probe)
+{
+    *asker = (struct asker){.probe = probe, .ranked_names = {.arena = probe->arena}};
+    uint64_t **sets[] = {&asker->left, &asker->pending, &asker->cell, &asker->range};
+    for (size_t i = 0; i < COUNT_OF(sets); i++)
+        *sets[i] = arena_alloc(probe->arena, probe->words, sizeof(uint64_t));
+}
+
+/* What each comparison says when its left side is the less, and when it is the greater. */
+static const struct comparison {
+    enum classad_kind kind;
+    bool if_less, if_greater;
+} comparisons[] = {
+    {CLASSAD_EQUAL, false, false},  {CLASSAD_NOT_EQUAL, true, true}, {CLASSAD_IS, false, false},
+    {CLASSAD_ISNT, true, true},     {CLASSAD_LESS, true, false},     {CLASSAD_AT_MOST, true, false},
+    {CLASSAD_GREATER, false, true}, {CLASSAD_AT_LEAST, false, true},
+};
+
+static const struct comparison *comparison_of(const struct classad_expr *expr)
+{
+    for (size_t i = 0; i < COUNT_OF(comparisons); i++) {
+        if (comparisons[i].kind == expr->kind)
+            return &comparisons[i];
+    }
+    return NULL;
+}
+
+static void note_job_read(void *read, size_t name)
+{
+    (void)name;
+    *(bool *)read = true;
+}
+
+/* Ranks those of the clause's machines on which the operand does not depend on the job. */
+static const struct ranking *rank_by(struct probe *probe, const struct clause *clause,
+                                     const struct classad_expr *operand)
+{
+    struct ranked *items =
+        arena_alloc(probe->arena, bits_count(clause->holders, probe->words), sizeof *items);
+    const struct probe before = *probe;
+    const struct classad no_job = {0};
+    bool read_job = false;
+    size_t count = 0;
+    probe->job = &no_job;
+    probe->job_read = note_job_read;
+    probe->context = &read_job;
+    for (size_t machine = 0; items != NULL && machine < probe->count; machine++) {
+        if (!bits_has(clause->holders, machine))
+            continue;
+        read_job = false;
+        probe_next_round(probe);
+        struct ranked *item = &items[count];
+        if (!ranked_from(probe_eval(probe, operand, clause->side, machine), machine, item) ||
+            read_job)
+            continue;
+        if (item->string != NULL)
+            item->string = arena_strdup(probe->arena, item->string);
+        count++;
+    }
+    probe->job = before.job;
+    probe->job_read = before.job_read;
+    probe->context = before.context;
+    return count < RANKING_LEAST ? NULL : ranking_new(items, count, probe->words, probe->arena);
+}
+
+/* Jobs write endless clauses but name few attributes, so their clauses share the rankings. */
+static const struct ranking *rank_by_attribute(struct asker *asker, const struct clause *clause,
+                                               const struct classad_expr *operand)
+{
+    struct probe *probe = asker->probe;
+    if (operand->kind != CLASSAD_REFERENCE || operand->scope != CLASSAD_TARGET)
+        return NULL;
+    const size_t name = name_number(probe->names, &operand->name);
+    if (name == NOT_FOUND || !probe->names->items[name].on_machine)
+        return NULL;
+    const size_t number = index_add_bytes(&asker->ranked_names, &name, sizeof name);
+    if (number == asker->ranking_count &&
+        arena_push(probe->arena, &asker->rankings, &asker->ranking_count,
+                   sizeof(const struct ranking *)) != NULL)
+        asker->rankings[number] = rank_by(probe, clause, operand);
+    return number < asker->ranking_count ? asker->rankings[number] : NULL;
+}
+
+static void count_own_reference(const struct classad_expr *node, void *count)
+{
+    if (node->kind == CLASSAD_REFERENCE && node->scope != CLASSAD_TARGET &&
+        !is_named(&node->name, "CurrentTime"))
+        ++*(size_t *)count;
+}
+
+static void examine(struct asker *asker, struct clause *clause)
+{
+    struct probe *probe = asker->probe;
+    clause->examined = true;
+    if (comparison_of(clause->expr) == NULL ||
+        bits_count(clause->holders, probe->words) < RANKING_LEAST)
+        return;
+    for (uint32_t i = 0; i < 2 && clause->ranking == NULL; i++) {
+        const struct classad_expr *operand = classad_unbracketed(clause->expr->operands[i]);
+        size_t own_references = 0;
+        classad_walk(operand, count_own_reference, &own_references);
+        clause->other = 1 - i;
+        if (clause->side == SIDE_JOB)
+            clause->ranking = rank_by_attribute(asker, clause, operand);
+        else if (own_references > 0)
+            clause->ranking = rank_by(probe, clause, operand);
+    }
+}
+
+/* Settles the machines of the cell that lie in the range. */
+static void settle(struct asker *asker, bool passes, struct answers *answers)
+{
+    const size_t words = asker->probe->words;
+    bits_keep(asker->range, asker->cell, words);
+    bits_remove(asker->left, asker->range, words);
+    if (!passes)
+        bits_join(answers->refused, asker->range, words);
+}
+
+/*
+ * Machines differ in such things as their disk, so `TARGET.Disk >= RequestDisk` would cost an
+ * evaluation for each machine and request. Those whose value is plainly less or greater need none.
+ */
+static void ask_by_rank(struct asker *asker, const struct clause *clause, struct answers *answers)
+{
+    struct probe *probe = asker->probe;
+    const struct comparison *comparison = comparison_of(clause->expr);
+    const bool machine_is_left = clause->other == 1;
+    bits_copy(asker->pending, asker->left, probe->words);
+    for (size_t machine = 0; !probe_must_stop(probe);) {
+        machine = bits_first(asker->pending, machine, probe->words);
+        if (machine == NOT_FOUND)
+            return;
+        probe_next_round(probe);
+        struct ranked value;
+        const bool ranks = ranked_from(
+            probe_eval(probe, clause->expr->operands[clause->other], clause->side, machine),
+            machine, &value);
+        bits_clear(asker->cell, probe->words);
+        probe_move_alike(probe, machine, asker->pending, asker->cell);
+        if (!ranks)
+            continue;
+        ranking_below(clause->ranking, &value, asker->range);
+        settle(asker, machine_is_left ? comparison->if_less : comparison->if_greater, answers);
+        ranking_above(clause->ranking, &value, asker->range);
+        settle(asker, machine_is_left ? comparison->if_greater : comparison->if_less, answers);
+        probe->overhead += probe->words / 4;
+    }
+}
+
+void clause_ask(struct asker *asker, struct clause *clause, struct answers *answers)
+{
+    struct probe *probe = asker->probe;
+    if (!clause->examined)
+        examine(asker, clause);
+    bits_copy(asker->left, clause->holders, probe->words);
+    if (clause->ranking != NULL)
+        ask_by_rank(asker, clause, answers);
+    for (size_t machine = 0; !probe_must_stop(probe);) {
+        machine = bits_first(asker->left, machine, probe->words);
+        if (machine == NOT_FOUND)
+            return;
+        probe_next_round(probe);
+        const struct classad_value value = probe_eval(probe, clause->expr, clause->side, machine);
+        uint64_t *to = classad_is_true(value) ? NULL : answers->refused;
+        if (value.type == CLASSAD_UNKNOWN) {
+            to = answers->unknown;
+            if (answers->why == NULL)
+                answers->why = arena_strdup(probe->arena, value.why);
+        }
+        probe_move_alike(probe, machine, asker->left, to);
+    }
+}

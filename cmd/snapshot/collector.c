@@ -1,0 +1,164 @@
+/* Asks the collector for the slots, the schedds and the defrag daemon, all at once. */
+#include "survey.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct command pool_command(const struct survey *survey, const char *program)
+{
+    struct command command = {.arena = survey->call->arena};
+    command_add(&command, program);
+    if (!is_blank(survey->call->settings.collector))
+        command_add(&command, "-pool", survey->call->settings.collector);
+    return command;
+}
+
+const char *projection_with(struct survey *survey, const char *list, bool wide)
+{
+    struct mentions mentions = {0};
+    mentions_add_expr(&survey->names, &mentions, survey->rules.runtime_limit);
+    if (wide)
+        mentions_add_expr(&survey->names, &mentions, survey->rules.wide);
+    return mentions_projection(&survey->names, list, &mentions);
+}
+
+struct inquiry {
+    struct survey *survey;
+    struct index schedds;
+    struct daemon {
+        const char *address;
+        int64_t started;
+    } * daemons;
+    size_t daemon_count;
+};
+
+struct query {
+    struct inquiry *inquiry;
+    struct classad_reading reading;
+};
+
+static int take_schedd(const struct classad *ad, void *context, struct error *error)
+{
+    struct inquiry *inquiry = context;
+    const char *name = classad_string(&inquiry->survey->rules.evaluator, ad, "Name", "");
+    return name[0] != '\0' && index_add(&inquiry->schedds, name) == NOT_FOUND ? fail_memory(error)
+                                                                              : 0;
+}
+
+static int take_daemon(const struct classad *ad, void *context, struct error *error)
+{
+    struct inquiry *inquiry = context;
+    struct arena *arena = inquiry->survey->call->arena;
+    struct ad_rules *rules = &inquiry->survey->rules;
+    struct daemon *daemon = ARENA_PUSH(arena, inquiry->daemons, inquiry->daemon_count);
+    if (daemon == NULL)
+        return fail_memory(error);
+    daemon->address = arena_strdup(arena, classad_string(&rules->evaluator, ad, "MyAddress", ""));
+    daemon->started = ad_quantity(rules, ad, "DaemonStartTime", 0);
+    return 0;
+}
+
+static int take_answer(struct child *child, struct error *error)
+{
+    struct query *query = child->context;
+    if (child->status != 0)
+        return fail(error, "cannot ask the collector: %s", child->problem);
+    return classad_read_descriptor(&query->reading, child->output, "the output of condor_status",
+                                   error);
+}
+
+static int run_queries(struct inquiry *inquiry, struct error *error)
+{
+    struct survey *survey = inquiry->survey;
+    const struct settings *settings = &survey->call->settings;
+    enum { MACHINES, DYNAMIC, DEFRAG, SCHEDDS, QUERY_COUNT };
+    struct query queries[QUERY_COUNT] = {
+        {inquiry, slots_reading(&survey->slots)},
+        {inquiry, slots_reading(&survey->slots)},
+        {inquiry, {.each = take_daemon, .context = inquiry}},
+        {inquiry, {.each = take_schedd, .context = inquiry}},
+    };
+    struct child children[QUERY_COUNT];
+    for (size_t i = 0; i < QUERY_COUNT; i++) {
+        /* One odd value, which a job may have put there, must not stop the cycle. */
+        queries[i].reading.lenient = true;
+        children[i] = (struct child){.command = pool_command(survey, "condor_status"),
+                                     .timeout = settings->timeout,
+                                     .context = &queries[i]};
+    }
+    command_add(&children[MACHINES].command, "-long", "-constraint", "DynamicSlot =!= true");
+    command_add(&children[DYNAMIC].command, "-long", "-constraint", "DynamicSlot =?= true",
+                "-attributes", projection_with(survey, DYNAMIC_SLOT_ATTRIBUTES, true));
+    command_add(&children[DEFRAG].command, "-defrag", "-long", "-attributes",
+                "MyAddress,DaemonStartTime");
+    command_add(&children[SCHEDDS].command, "-schedd", "-long", "-attributes", "Name");
+    return children_run(children, inquiry->schedds.count > 0 ? SCHEDDS : QUERY_COUNT, QUERY_COUNT,
+                        take_answer, error);
+}
+
+/* The daemon's ad outlives it, so only an answer shows that it runs. */
+static int ask_daemons(struct inquiry *inquiry, struct error *error)
+{
+    const struct invocation *call = inquiry->survey->call;
+    struct cycle *cycle = &inquiry->survey->pool.cycle;
+    struct child *children = arena_alloc(call->arena, inquiry->daemon_count, sizeof *children);
+    if (children == NULL)
+        return fail_memory(error);
+    for (size_t i = 0; i < inquiry->daemon_count; i++) {
+        children[i] =
+            (struct child){.command = {.arena = call->arena}, .timeout = call->settings.timeout};
+        command_add(&children[i].command, "condor_config_val", "-address",
+                    inquiry->daemons[i].address, "DEFRAG_INTERVAL");
+    }
+    if (children_run(children, inquiry->daemon_count, (size_t)call->settings.parallel, NULL,
+                     error) < 0)
+        return -1;
+    cycle->defrag = DAEMON_OFF;
+    for (size_t i = 0; i < inquiry->daemon_count && cycle->defrag != DAEMON_ON; i++) {
+        if (children[i].status == 0) {
+            cycle->defrag = DAEMON_ON;
+            cycle->defrag_since = inquiry->daemons[i].started;
+        } else if (strstr(children[i].errors, "Can't connect") == NULL) {
+            cycle->defrag = DAEMON_UNKNOWN; /* it is hung, or will not tell us */
+        }
+    }
+    return 0;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const struct schedd *)a)->name, ((const struct schedd *)b)->name);
+}
+
+static int list_schedds(const struct index *names, struct pool *pool, struct error *error)
+{
+    /* A pool with no schedd gets a row without a name, lest it read as an empty queue. */
+    pool->schedd_count = names->count > 0 ? names->count : 1;
+    pool->schedds = arena_alloc(names->arena, pool->schedd_count, sizeof *pool->schedds);
+    if (pool->schedds == NULL)
+        return fail_memory(error);
+    pool->schedds[0] = (struct schedd){.name = "", .reason = "the collector lists no schedd"};
+    for (size_t i = 0; i < names->count; i++)
+        pool->schedds[i] = (struct schedd){.name = names->entries[i].key};
+    qsort(pool->schedds, pool->schedd_count, sizeof *pool->schedds, by_name);
+    return 0;
+}
+
+int ask_collector(struct survey *survey, struct error *error)
+{
+    static const char separators[] = ", \t";
+    struct inquiry inquiry = {.survey = survey, .schedds = {.arena = survey->call->arena}};
+    const char *at = survey->call->settings.schedds;
+    for (at += strspn(at, separators); *at != '\0'; at += strspn(at, separators)) {
+        index_add_bytes(&inquiry.schedds, at, strcspn(at, separators));
+        at += strcspn(at, separators);
+    }
+    if (run_queries(&inquiry, error) < 0)
+        return -1;
+    if (!slots_have_machine(&survey->slots))
+        return fail(error, "the collector lists no machine; after a restart it takes up to "
+                           "UPDATE_INTERVAL to fill");
+    if (ask_daemons(&inquiry, error) < 0)
+        return -1;
+    return list_schedds(&inquiry.schedds, &survey->pool, error);
+}

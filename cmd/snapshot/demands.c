@@ -1,0 +1,222 @@
+#include "demands.h"
+
+#include "classes.h"
+#include "demand_id.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* The limits on matching, in the evaluator's steps. elbowroom-snapshot(1) states them. */
+#define GROUP_STEPS UINT64_C(2000000)
+#define GROUP_STEPS_PER_MACHINE UINT64_C(2000)
+#define OWNER_GROUPS_WORTH 5
+/* What a group may still use after that: enough for one that asks nothing new. */
+#define LEAST_STEPS UINT64_C(20000)
+
+struct builder {
+    struct queue *queue;
+    struct pool *pool;
+    struct arena *arena;
+    struct matcher matcher;
+
+    struct index owners;
+    uint64_t *work; /* by owner */
+    size_t owner_count;
+
+    struct index keys; /* numbered as the pool's demands */
+    struct tally *tallies;
+    size_t tally_count;
+
+    struct index set_numbers; /* of the probe's sets that some demand has */
+    struct class_set **sets;
+    size_t set_count;
+};
+
+static struct matching match_within_budget(struct builder *builder, const struct group *group)
+{
+    const struct probe *probe = &builder->matcher.probe;
+    const size_t owner = index_add(&builder->owners, group->owner);
+    if (owner == builder->owner_count)
+        (void)ARENA_PUSH(builder->arena, builder->work, builder->owner_count);
+    if (owner >= builder->owner_count)
+        return (struct matching){0};
+    const uint64_t for_group = GROUP_STEPS + GROUP_STEPS_PER_MACHINE * probe->count;
+    const bool spent = builder->work[owner] >= OWNER_GROUPS_WORTH * for_group;
+    const uint64_t before = probe_work(probe);
+    const struct matching matching =
+        match_job(&builder->matcher, group->ad, spent ? LEAST_STEPS : for_group,
+                  spent ? "matching this owner's jobs takes more than the limit on work"
+                        : "matching it takes more than the limit on work");
+    builder->work[owner] += probe_work(probe) - before;
+    return matching;
+}
+
+static struct classad_value setting_value(struct builder *builder, const char *setting,
+                                          const struct classad_expr *expr,
+                                          const struct classad *job, struct matching *matching)
+{
+    const struct classad_value value =
+        classad_eval(&builder->queue->rules->evaluator, expr, job, NULL);
+    if (value.type == CLASSAD_UNKNOWN && !matching->unknown) {
+        matching->unknown = true;
+        matching->reason =
+            arena_printf(&builder->matcher.probe.scratch, "the setting %s: %s", setting, value.why);
+    }
+    return value;
+}
+
+static void apply_settings(struct builder *builder, const struct group *group,
+                           struct matching *matching, struct demand *demand)
+{
+    const struct ad_rules *rules = builder->queue->rules;
+    /* The requests have been worked out, which for some takes a machine. */
+    struct classad job = {.arena = &builder->matcher.probe.scratch, .base = group->ad};
+    for (size_t i = 0; i < RESOURCE_COUNT; i++) {
+        if (classad_text(group->ad, resources[i].request) != NULL)
+            classad_set_integer(&job, resources[i].request, *shape_part(&matching->shape, i));
+    }
+    demand->wide = classad_is_true(setting_value(builder, "wide", rules->wide, &job, matching));
+    demand->limit = quantity_of(
+        setting_value(builder, "runtime_limit", rules->runtime_limit, &job, matching), 0);
+    if (!classad_as_real(setting_value(builder, "priority", rules->priority, &job, matching),
+                         &demand->priority) ||
+        !isfinite(demand->priority))
+        demand->priority = 0;
+}
+
+/* Until assign_classes, the set is one of machines. */
+static const struct class_set *set_numbered(struct builder *builder, size_t kept)
+{
+    const struct probe *probe = &builder->matcher.probe;
+    const size_t number = index_add_bytes(&builder->set_numbers, &kept, sizeof kept);
+    if (number < builder->set_count)
+        return builder->sets[number];
+    struct class_set *set = arena_alloc(builder->arena, 1, sizeof *set);
+    if (builder->arena->failed || set == NULL ||
+        arena_push(builder->arena, &builder->sets, &builder->set_count, sizeof(void *)) == NULL)
+        return NULL;
+    const void *words = bits_at(&probe->sets, kept);
+    memcpy(&set->words, &words, sizeof words);
+    builder->sets[number] = set;
+    return set;
+}
+
+/* Groups with the same key differ in nothing that anything later looks at. */
+static size_t demand_number(struct builder *builder, const struct group *group,
+                            const struct demand *demand, const struct matching *matching)
+{
+    struct text key = {.arena = &builder->matcher.probe.scratch};
+    text_printf(&key, "%s\n%s\n%s\n%d %d %d %" PRId64 " %a\n%s\n", demand->id, group->schedd,
+                group->owner, group->young, demand->wide, matching->unknown, demand->limit,
+                demand->priority, or_blank(matching->reason));
+    text_add_bytes(&key, (const char *)&demand->shape, sizeof demand->shape);
+    for (size_t i = 0; i < matching->place_count; i++)
+        text_add_bytes(&key, (const char *)&matching->places[i], sizeof matching->places[i]);
+    return index_add_bytes(&builder->keys, text_string(&key), key.length);
+}
+
+static int add_demand(struct builder *builder, struct demand demand,
+                      const struct matching *matching, struct error *error)
+{
+    struct arena *arena = builder->arena;
+    struct pool *pool = builder->pool;
+    demand.id = arena_strdup(arena, demand.id);
+    demand.verdict = matching->unknown ? VERDICT_UNKNOWN : VERDICT_NONE;
+    demand.reason = arena_strdup(arena, or_blank(matching->reason));
+    demand.match_count = matching->place_count;
+    demand.matches = arena_alloc(arena, demand.match_count, sizeof *demand.matches);
+    if (demand.matches == NULL || ARENA_PUSH(arena, pool->demands, pool->demand_count) == NULL ||
+        ARENA_PUSH(arena, builder->tallies, builder->tally_count) == NULL)
+        return fail_memory(error);
+    for (size_t i = 0; i < demand.match_count; i++)
+        demand.matches[i] = (struct match){matching->places[i].shape,
+                                           set_numbered(builder, matching->places[i].machines)};
+    pool->demands[pool->demand_count - 1] = demand;
+    return arena_check(arena, error);
+}
+
+static int add_group(struct builder *builder, const struct group *group, struct error *error)
+{
+    struct arena *scratch = &builder->matcher.probe.scratch;
+    struct matching matching = match_within_budget(builder, group);
+    if (group->incomplete && !matching.unknown) {
+        matching.unknown = true;
+        matching.reason = "it picks attributes by computed names, as eval() does, and a grouped "
+                          "query does not return those";
+    }
+    struct demand demand = {
+        .id = demand_id(builder->queue->names, group, &matching, scratch),
+        .schedd = group->schedd,
+        .owner = group->owner,
+        .shape = matching.shape,
+    };
+    apply_settings(builder, group, &matching, &demand);
+    if (matching.unknown)
+        matching.place_count = 0;
+    const size_t number = demand_number(builder, group, &demand, &matching);
+    if (arena_check(builder->arena, error) < 0 || arena_check(scratch, error) < 0 ||
+        (number == builder->tally_count && add_demand(builder, demand, &matching, error) < 0))
+        return -1;
+    if (number < builder->tally_count)
+        tally_add(&builder->tallies[number], group->tally);
+    return 0;
+}
+
+/* Schedds answer in any order, and the stream must not depend on that. */
+static int by_age(const void *a, const void *b)
+{
+    const struct group *first = a;
+    const struct group *second = b;
+    const int64_t differences[] = {
+        strcmp(first->schedd, second->schedd),
+        first->tally.queued - second->tally.queued,
+        (first->tally.cluster > second->tally.cluster) -
+            (first->tally.cluster < second->tally.cluster),
+        (first->tally.proc > second->tally.proc) - (first->tally.proc < second->tally.proc),
+    };
+    for (size_t i = 0; i < COUNT_OF(differences); i++) {
+        if (differences[i] != 0)
+            return differences[i] < 0 ? -1 : 1;
+    }
+    return 0;
+}
+
+static int build(struct builder *builder, struct error *error)
+{
+    struct queue *queue = builder->queue;
+    struct pool *pool = builder->pool;
+    if (queue->group_count == 0)
+        return 0;
+    if (matcher_start(&builder->matcher, queue->slots, pool, queue->names, error) < 0)
+        return -1;
+    qsort(queue->groups, queue->group_count, sizeof *queue->groups, by_age);
+    for (size_t i = 0; i < queue->group_count; i++) {
+        if (add_group(builder, &queue->groups[i], error) < 0)
+            return -1;
+    }
+    for (size_t i = 0; i < builder->tally_count; i++) {
+        const struct tally *tally = &builder->tallies[i];
+        pool->demands[i].count = tally->count;
+        pool->demands[i].queued = tally->queued;
+        if (tally->cluster > 0)
+            pool->demands[i].first_job =
+                arena_printf(builder->arena, "%" PRId64 ".%" PRId64, tally->cluster, tally->proc);
+    }
+    return assign_classes(pool, builder->sets, builder->set_count, builder->arena, error);
+}
+
+int find_demands(struct queue *queue, struct pool *pool, struct error *error)
+{
+    struct arena *arena = queue->arena;
+    struct builder builder = {.queue = queue,
+                              .pool = pool,
+                              .arena = arena,
+                              .owners = {.arena = arena},
+                              .keys = {.arena = arena},
+                              .set_numbers = {.arena = arena}};
+    const int result = build(&builder, error);
+    matcher_end(&builder.matcher);
+    return result < 0 ? -1 : arena_check(arena, error);
+}

@@ -1,0 +1,192 @@
+#include "match.h"
+
+/* condor_submit puts this in Requirements, but the startd holds a job to it in any case. */
+#define GPU_CLAUSE "countMatches(MY.RequireGPUs,TARGET.AvailableGPUs) >= RequestGPUs"
+
+/* How much of a clause a reason quotes. */
+#define QUOTE_LIMIT 240
+
+int matcher_start(struct matcher *matcher, const struct slots *slots, const struct pool *pool,
+                  struct names *names, struct error *error)
+{
+    *matcher = (struct matcher){.pool = pool, .gpu_clause = {GPU_CLAUSE, NULL, slots->arena}};
+    probe_start(&matcher->probe, slots, pool->machine_count, names);
+    if (sizes_start(&matcher->sizes, &matcher->probe, pool, error) < 0)
+        return -1;
+    checks_start(&matcher->checks, &matcher->probe);
+    return probe_must_stop(&matcher->probe) ? fail_memory(error) : 0;
+}
+
+void matcher_end(struct matcher *matcher)
+{
+    probe_end(&matcher->probe);
+}
+
+/* One job's way through the checks. */
+struct search {
+    struct matcher *matcher;
+    uint64_t *open;  /* not ruled out so far */
+    uint64_t *sure;  /* of those, the ones that have had no unknown answer */
+    uint64_t *after; /* room to work in */
+    size_t large_enough;
+    const char *unknown;
+    const char *nowhere;
+};
+
+static const char *quoted(struct arena *arena, const char *clause)
+{
+    size_t length = strnlen(clause, QUOTE_LIMIT);
+    while (length > 0 && ((unsigned char)clause[length] & 0xC0) == 0x80)
+        length--; /* not in the middle of a character */
+    return arena_printf(arena, "%.*s%s", (int)length, clause, clause[length] != '\0' ? "..." : "");
+}
+
+/* Says why the machines that are still open all fall at this check. */
+static const char *explain(struct search *search, size_t check, const uint64_t *refused)
+{
+    struct probe *probe = &search->matcher->probe;
+    struct arena *scratch = &probe->scratch;
+    const size_t first = bits_first(search->open, 0, probe->words);
+    const size_t count = bits_count(search->open, probe->words);
+    const char *clause = quoted(scratch, check_blame(&search->matcher->checks, check, first));
+    if (check < search->matcher->checks.machine_count)
+        return arena_printf(scratch, "every machine that suits it refuses it: %s requires %s",
+                            search->matcher->pool->machines[first].name, clause);
+    if (bits_count(refused, probe->words) == probe->count)
+        return arena_printf(scratch, "no machine meets its requirement %s", clause);
+    return arena_printf(scratch, "no machine that is large enough%s meets its requirement %s",
+                        count < search->large_enough ? " and suits it otherwise" : "", clause);
+}
+
+static void apply_check(struct search *search, size_t check)
+{
+    struct checks *checks = &search->matcher->checks;
+    struct probe *probe = checks->probe;
+    struct verdicts verdicts;
+    if (search->nowhere != NULL || !check_ask(checks, check, &verdicts))
+        return;
+    bits_copy(search->after, search->open, probe->words);
+    bits_remove(search->after, verdicts.refused, probe->words);
+    if (bits_none(search->after, probe->words))
+        search->nowhere = explain(search, check, verdicts.refused);
+    bits_copy(search->open, search->after, probe->words);
+    bits_keep(search->sure, search->open, probe->words);
+    bits_remove(search->sure, verdicts.unknown, probe->words);
+    bits_keep(search->after, verdicts.unknown, probe->words);
+    const size_t doubtful = bits_first(search->after, 0, probe->words);
+    if (doubtful == NOT_FOUND || search->unknown != NULL)
+        return;
+    search->unknown =
+        check >= checks->machine_count
+            ? arena_printf(&probe->scratch, "Requirements: %s", verdicts.why)
+            : arena_printf(&probe->scratch, "START of %s: %s",
+                           search->matcher->pool->machines[doubtful].name, verdicts.why);
+}
+
+static void apply_expression(struct search *search, struct classad_definition *definition)
+{
+    if (definition == NULL)
+        return;
+    const struct numbers checks = checks_of_job(&search->matcher->checks, definition);
+    for (size_t i = 0; i < checks.count; i++)
+        apply_check(search, checks.items[i]);
+}
+
+static bool is_smaller(struct shape a, struct shape b)
+{
+    for (size_t i = 0; i < RESOURCE_COUNT; i++) {
+        if (*shape_part(&a, i) != *shape_part(&b, i))
+            return *shape_part(&a, i) < *shape_part(&b, i);
+    }
+    return false;
+}
+
+static void add_place(struct probe *probe, struct matching *matching, struct shape shape,
+                      const uint64_t *machines)
+{
+    if (!bits_none(machines, probe->words) &&
+        ARENA_PUSH(&probe->scratch, matching->places, matching->place_count) != NULL)
+        matching->places[matching->place_count - 1] =
+            (struct place){shape, probe_keep_set(probe, machines)};
+}
+
+static void add_places(struct search *search, const struct needs *needs, struct matching *matching)
+{
+    struct probe *probe = &search->matcher->probe;
+    for (const struct need *need = needs->items; need < needs->items + needs->count; need++) {
+        bits_keep(need->machines, search->sure, probe->words);
+        if (bits_none(need->machines, probe->words))
+            continue;
+        if (matching->place_count == 0 || is_smaller(need->shape, matching->shape))
+            matching->shape = need->shape;
+        /* A startd that is too small for the rounded request takes the job as it is. */
+        bits_copy(search->after, need->machines, probe->words);
+        sizes_keep_covering(&search->matcher->sizes, rounded_up(need->shape), search->after);
+        bits_remove(need->machines, search->after, probe->words);
+        add_place(probe, matching, rounded_up(need->shape), search->after);
+        add_place(probe, matching, need->shape, need->machines);
+        probe->overhead += probe->count / 4; /* each new set is laid over the pool later */
+    }
+}
+
+static void search_pool(struct search *search, const struct needs *needs, struct matching *matching)
+{
+    struct matcher *matcher = search->matcher;
+    struct probe *probe = &matcher->probe;
+    for (const struct need *need = needs->items; need < needs->items + needs->count; need++) {
+        sizes_keep_covering(&matcher->sizes, need->shape, need->machines);
+        bits_join(search->open, need->machines, probe->words);
+    }
+    bits_copy(search->sure, search->open, probe->words);
+    search->large_enough = bits_count(search->open, probe->words);
+    if (search->large_enough == 0)
+        search->nowhere =
+            needs->senseless != NULL
+                ? arena_printf(&probe->scratch, "its %s is not a number", needs->senseless)
+                : sizes_shortfall(&matcher->sizes, matching->shape);
+
+    const struct classad_name requirements = classad_name("Requirements");
+    apply_expression(search, classad_find(probe->job, &requirements));
+    const char *wanted_gpus = classad_text(probe->job, "RequireGPUs");
+    if (matching->shape.gpus > 0 && wanted_gpus != NULL &&
+        strcasecmp(wanted_gpus, "undefined") != 0)
+        apply_expression(search, &matcher->gpu_clause);
+    for (size_t check = 0; check < matcher->checks.machine_count; check++)
+        apply_check(search, check);
+}
+
+struct matching match_job(struct matcher *matcher, const struct classad *job, uint64_t budget,
+                          const char *exhausted)
+{
+    struct probe *probe = &matcher->probe;
+    arena_reset(&probe->scratch);
+    probe->stop_at = probe_work(probe) + budget;
+    checks_choose_job(&matcher->checks, job);
+    const struct needs needs = needs_of_job(&matcher->sizes);
+    struct matching matching = {.shape = {.cpus = 1}, .unknown = true, .reason = exhausted};
+    memcpy(matching.varies, needs.varies, sizeof matching.varies);
+    for (size_t i = 0; i < needs.count; i++) {
+        if (i == 0 || is_smaller(needs.items[i].shape, matching.shape))
+            matching.shape = needs.items[i].shape;
+    }
+    if (needs.unknown != NULL) {
+        matching.reason = needs.unknown;
+        return matching;
+    }
+    struct search search = {.matcher = matcher,
+                            .open = probe_new_set(probe),
+                            .sure = probe_new_set(probe),
+                            .after = probe_new_set(probe)};
+    if (!probe_must_stop(probe))
+        search_pool(&search, &needs, &matching);
+    if (probe_must_stop(probe)) {
+        matching.reason = search.unknown != NULL ? search.unknown : exhausted;
+        return matching;
+    }
+    add_places(&search, &needs, &matching);
+    matching.unknown = matching.place_count == 0 && search.nowhere == NULL;
+    matching.reason = matching.place_count > 0 ? NULL
+                      : matching.unknown       ? search.unknown
+                                               : search.nowhere;
+    return matching;
+}

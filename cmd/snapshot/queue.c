@@ -1,0 +1,225 @@
+#include "queue.h"
+
+#include "base/units.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define JOBS_COMMAND "condor_q -allusers -long"
+
+/* Machines read this for the schedd's name. The rest of it would make each job a group. */
+#define GLOBAL_ID "GlobalJobId"
+
+void tally_add(struct tally *tally, struct tally more)
+{
+    const bool older = more.queued != tally->queued     ? more.queued < tally->queued
+                       : more.cluster != tally->cluster ? more.cluster < tally->cluster
+                                                        : more.proc < tally->proc;
+    const int64_t count = MIN(tally->count + more.count, QUANTITY_MAX);
+    if (tally->count == 0 || older)
+        *tally = more;
+    tally->count = count;
+}
+
+/* A job can lead to any attribute of a machine, so all of them count, and not only START. */
+static void add_what_machines_read(struct queue *queue)
+{
+    struct names *names = queue->names;
+    struct reached reached = reach(names, NULL, &(struct mentions){0}, &queue->scratch);
+    for (size_t i = 0; i < queue->slots->count; i++) {
+        const struct classad *ad = queue->slots->items[i].ad;
+        for (uint32_t at = 0; ad != NULL && at < ad->count; at++) {
+            struct classad_definition *definition = ad->attributes[at].definition;
+            /* The members of a nested ad, such as a GPU's, refer to each other. */
+            const struct mentions mentions =
+                definition->text[0] == '[' ? (struct mentions){0} : mentions_in(names, definition);
+            if (mentions.count > 0)
+                reach_on(names, ad, &mentions, &reached, &queue->scratch);
+        }
+    }
+    for (size_t i = 0; i < reached.other_count; i++) {
+        const struct classad_name name = names->items[reached.other[i]].name;
+        if (!is_named(&name, GLOBAL_ID) && !is_named(&name, "CurrentTime"))
+            mentions_add_name(names, &queue->relevant, name.text);
+    }
+}
+
+void queue_start(struct queue *queue, struct slots *slots, struct names *names, int64_t young_after)
+{
+    struct arena *arena = slots->arena;
+    *queue = (struct queue){.rules = slots->rules,
+                            .names = names,
+                            .slots = slots,
+                            .arena = arena,
+                            .young_after = young_after,
+                            .store = {.arena = arena},
+                            .keys = {.arena = arena},
+                            .schedds = {.arena = arena}};
+    mentions_add_name(names, &queue->relevant, "Owner");
+    mentions_add_name(names, &queue->relevant, "Requirements");
+    mentions_add_name(names, &queue->relevant, "RequireGPUs");
+    for (size_t i = 0; i < RESOURCE_COUNT; i++)
+        mentions_add_name(names, &queue->relevant, resources[i].request);
+    mentions_add_expr(names, &queue->relevant, slots->rules->wide);
+    mentions_add_expr(names, &queue->relevant, slots->rules->priority);
+    mentions_add_expr(names, &queue->relevant, slots->rules->runtime_limit);
+    add_what_machines_read(queue);
+}
+
+void queue_end(struct queue *queue)
+{
+    arena_free(&queue->scratch);
+}
+
+/* Returns how many more jobs a factory would put in the queue if those that are there started. */
+static int64_t unmaterialized(struct ad_rules *rules, const struct classad *ad)
+{
+    if (ad_quantity(rules, ad, "JobFactoryPaused", 0) > 0 ||
+        ad_quantity(rules, ad, "JobMaterializePaused", 0) > 0 ||
+        ad_quantity(rules, ad, "JobFactorySubmitOnHoldCode", 0) > 0 ||
+        (ad_quantity(rules, ad, "JobsHeld", 0) > 0 && ad_quantity(rules, ad, "JobsIdle", 0) == 0))
+        return 0;
+    return MIN(ad_quantity(rules, ad, "TotalSubmitProcs", 0) -
+                   ad_quantity(rules, ad, "JobMaterializeNextProcId", 0),
+               ad_quantity(rules, ad, "JobMaterializeLimit", QUANTITY_MAX) -
+                   ad_quantity(rules, ad, "JobsPresent", 0));
+}
+
+/* A user can give a job any attribute, but cannot take its ProcId away. */
+static bool is_single_job(const struct classad *ad)
+{
+    return classad_text(ad, "ProcId") != NULL && classad_text(ad, GLOBAL_ID) != NULL;
+}
+
+static struct tally tally_of(struct ad_rules *rules, const struct classad *ad)
+{
+    struct tally tally = {
+        .count = 1,
+        .queued = ad_quantity(rules, ad, "QDate", 0),
+        .cluster = ad_quantity(rules, ad, "ClusterId", 0),
+        .proc = ad_quantity(rules, ad, "ProcId", 0),
+    };
+    if (is_single_job(ad))
+        return tally;
+    tally.count = ad_quantity(rules, ad, "JobCount", 1);
+    const char *ids = classad_string(&rules->evaluator, ad, "JobIds", NULL);
+    if (ids != NULL) {
+        char *dot = NULL;
+        tally.cluster = strtoll(ids, &dot, 10);
+        tally.proc = *dot == '.' ? strtoll(dot + 1, NULL, 10) : 0;
+    }
+    return tally;
+}
+
+static size_t schedd_number(struct queue *queue, const struct classad *ad)
+{
+    if (queue->schedd != NULL)
+        return index_add(&queue->schedds, queue->schedd);
+    const char *id = classad_string(&queue->rules->evaluator, ad, GLOBAL_ID, "");
+    return index_add_bytes(&queue->schedds, id, strcspn(id, "#"));
+}
+
+static bool is_relevant(const struct classad_name *name, void *names)
+{
+    return was_reached(names, name) || is_named(name, GLOBAL_ID);
+}
+
+/* For a job that may read any attribute of its own: all but those that set each job apart. */
+static void reach_everything(struct queue *queue, const struct classad *ad, struct reached *reached)
+{
+    for (uint32_t i = 0; i < ad->count; i++) {
+        const struct classad_name *name = ad->attributes[i].name;
+        struct mention mention = {name_number(queue->names, name), CLASSAD_MY};
+        if (mention.name != NOT_FOUND && !is_named(name, GLOBAL_ID) && !is_named(name, "ProcId"))
+            reach_on(queue->names, ad, &(struct mentions){&mention, 1, false}, reached,
+                     &queue->scratch);
+    }
+}
+
+static const struct classad *keep_job(struct queue *queue, const struct classad *ad,
+                                      const char *schedd, struct tally tally)
+{
+    struct classad named = {.arena = &queue->scratch, .base = ad};
+    if (schedd[0] != '\0' && classad_text(ad, GLOBAL_ID) == NULL)
+        classad_set_string(&named, GLOBAL_ID,
+                           arena_printf(&queue->scratch, "%s#%" PRId64 ".%" PRId64 "#%" PRId64,
+                                        schedd, tally.cluster, tally.proc, tally.queued));
+    return classad_keep(&queue->store, &named, is_relevant, queue->names);
+}
+
+static int add_jobs(struct queue *queue, const struct classad *ad, size_t schedd,
+                    struct tally tally, struct error *error)
+{
+    struct reached reached = reach(queue->names, ad, &queue->relevant, &queue->scratch);
+    const bool young = tally.queued > queue->young_after;
+    const bool incomplete =
+        reached.computed && !is_single_job(ad) && classad_text(ad, "JobCount") != NULL;
+    if (reached.computed && !incomplete)
+        reach_everything(queue, ad, &reached);
+
+    struct text key = {.arena = &queue->scratch};
+    const uint32_t head[] = {(uint32_t)schedd, young, incomplete};
+    text_add_bytes(&key, (const char *)head, sizeof head);
+    for (const struct own *own = reached.own; own < reached.own + reached.own_count; own++) {
+        const uint32_t name = (uint32_t)own->name;
+        text_add_bytes(&key, (const char *)&name, sizeof name);
+        text_add_bytes(&key, own->definition->text, strlen(own->definition->text) + 1);
+    }
+    const size_t number = index_add_bytes(&queue->keys, text_string(&key), key.length);
+    if (number == queue->group_count &&
+        ARENA_PUSH(queue->arena, queue->groups, queue->group_count) != NULL) {
+        const char *name = queue->schedds.entries[schedd].key;
+        queue->groups[number] = (struct group){
+            .ad = keep_job(queue, ad, name, tally),
+            .schedd = name,
+            .owner = arena_strdup(queue->arena,
+                                  classad_string(&queue->rules->evaluator, ad, "Owner", "")),
+            .young = young,
+            .incomplete = incomplete,
+        };
+    }
+    if (number >= queue->group_count || queue->groups[number].ad == NULL)
+        return fail_memory(error);
+    tally_add(&queue->groups[number].tally, tally);
+    return arena_check(&queue->scratch, error);
+}
+
+static int take_ad(const struct classad *ad, void *context, struct error *error)
+{
+    struct queue *queue = context;
+    struct ad_rules *rules = queue->rules;
+    arena_reset(&queue->scratch);
+    classad_evaluator_reset(&rules->evaluator);
+    if (expect_job_ad(rules, ad, JOBS_COMMAND, error) < 0)
+        return -1;
+    const bool is_factory = classad_text(ad, "ProcId") == NULL &&
+                            classad_text(ad, "JobCount") == NULL &&
+                            classad_text(ad, "JobMaterializeNextProcId") != NULL;
+    const int64_t status = is_factory ? JOB_IDLE : ad_quantity(rules, ad, "JobStatus", -1);
+    if (status < 0)
+        return fail(error, "the ad has no number for JobStatus; save the whole output of `%s`",
+                    JOBS_COMMAND);
+    const size_t schedd = schedd_number(queue, ad);
+    if (schedd == NOT_FOUND)
+        return fail_memory(error);
+    if (status == JOB_RUNNING)
+        slots_take_running_job(queue->slots, ad);
+    if (status != JOB_IDLE || !job_takes_slot(rules, ad))
+        return 0;
+    struct tally tally = tally_of(rules, ad);
+    if (is_factory) {
+        tally.count = unmaterialized(rules, ad);
+        tally.proc = ad_quantity(rules, ad, "JobMaterializeNextProcId", 0);
+    }
+    return tally.count > 0 ? add_jobs(queue, ad, schedd, tally, error) : 0;
+}
+
+struct classad_reading queue_reading(struct queue *queue)
+{
+    return (struct classad_reading){.each = take_ad,
+                                    .context = queue,
+                                    .command = JOBS_COMMAND,
+                                    .lenient = queue->schedd != NULL};
+}

@@ -1,0 +1,56 @@
+/* Gathers job ads into groups of idle jobs that are alike in all that can bear on a match. */
+#ifndef ELBOWROOM_SNAPSHOT_QUEUE_H
+#define ELBOWROOM_SNAPSHOT_QUEUE_H
+
+#include "ads/slots.h"
+#include "names.h"
+
+/* What is needed of each idle job, besides the queue's `relevant`. */
+#define IDLE_JOB_ATTRIBUTES "JobStatus,JobUniverse,Owner,QDate"
+
+/* The same for a running job, besides what `wide` and `runtime_limit` refer to. */
+#define RUNNING_JOB_ATTRIBUTES "JobStatus,RemoteHost,GlobalJobId"
+
+/* Some jobs: how many, and the oldest. */
+struct tally {
+    int64_t count;
+    int64_t queued;
+    int64_t cluster, proc; /* 0.0 if not known */
+};
+
+void tally_add(struct tally *tally, struct tally more);
+
+struct group {
+    const struct classad *ad; /* the relevant attributes; equal texts are one definition */
+    const char *schedd, *owner;
+    struct tally tally;
+    bool young;      /* queued within min_wait */
+    bool incomplete; /* its ad may lack attributes that its expressions read */
+};
+
+struct queue {
+    struct ad_rules *rules;
+    struct names *names;
+    struct slots *slots; /* is told of running jobs */
+    struct arena *arena;
+    int64_t young_after;
+    const char *schedd; /* whose answer is being read; NULL to go by each job's GlobalJobId */
+
+    struct mentions relevant;
+    struct classad_store store;
+    struct arena scratch;
+    struct index keys;
+    struct group *groups; /* numbered as `keys` */
+    size_t group_count;
+    struct index schedds; /* that the jobs came from; one may be "" */
+};
+
+/* `slots` has read every machine, since their ads say what else is relevant. */
+void queue_start(struct queue *queue, struct slots *slots, struct names *names,
+                 int64_t young_after);
+void queue_end(struct queue *queue);
+
+/* Returns a reading of plain, grouped and factory ads into `queue`. */
+struct classad_reading queue_reading(struct queue *queue);
+
+#endif

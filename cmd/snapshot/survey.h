@@ -1,0 +1,37 @@
+/* All that is gathered for one snapshot, from saved files or from the pool. */
+#ifndef ELBOWROOM_SNAPSHOT_SURVEY_H
+#define ELBOWROOM_SNAPSHOT_SURVEY_H
+
+#include "ads/history.h"
+#include "base/child.h"
+#include "config/program.h"
+#include "queue.h"
+
+struct survey {
+    const struct invocation *call;
+    struct pool pool;
+    struct ad_rules rules;
+    struct names names;
+    struct classad_store machine_ads;
+    struct slots slots;
+    struct queue queue;
+    struct past_jobs past_jobs;
+    struct history history;
+};
+
+/* Each reads into `slots`; the second also fills in the schedds' names and the daemon's state. */
+int read_saved_machines(struct survey *survey, const struct given *files, struct error *error);
+int ask_collector(struct survey *survey, struct error *error);
+
+/* Each reads into `queue` and `history`, and fills in the schedds. A silent one is no failure. */
+int read_saved_jobs(struct survey *survey, const struct given *jobs, const struct given *history,
+                    struct error *error);
+int ask_schedds(struct survey *survey, struct error *error);
+
+/* Returns an HTCondor command for the configured pool. */
+struct command pool_command(const struct survey *survey, const char *program);
+
+/* Returns `list` with what `runtime_limit` refers to; and what `wide` does, if asked. */
+const char *projection_with(struct survey *survey, const char *list, bool wide);
+
+#endif

@@ -1,0 +1,88 @@
+#include "knobs.h"
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <strings.h>
+
+const struct role_words roles[ROLE_COUNT] = {
+    [ROLE_DEFRAG] = {"DEFRAG", "condor_defrag", "the host of condor_defrag"},
+    [ROLE_NEGOTIATOR] = {"NEGOTIATOR", "condor_negotiator", "the central manager"},
+    [ROLE_STARTD] = {"STARTD", "condor_startd", "the execute nodes"},
+};
+
+#define DEFRAG(name, kind, standard) {name, ROLE_DEFRAG, KNOB_IS_##kind, standard, NULL}
+#define NEGOTIATOR(name, kind, standard) {name, ROLE_NEGOTIATOR, KNOB_IS_##kind, standard, NULL}
+#define STARTD(name, kind, standard, shown) {name, ROLE_STARTD, KNOB_IS_##kind, standard, shown}
+
+/* The defaults are those of HTCondor 23, spelled as its dump spells them. */
+const struct knob_type knob_types[KNOB_COUNT] = {
+    [KNOB_DEFRAG_NAME] = DEFRAG("DEFRAG_NAME", TEXT, ""),
+    [KNOB_DEFRAG_INTERVAL] = DEFRAG("DEFRAG_INTERVAL", NUMBER, "600"),
+    [KNOB_DEFRAG_RATE] = DEFRAG("DEFRAG_DRAINING_MACHINES_PER_HOUR", NUMBER, "0"),
+    [KNOB_DEFRAG_SCHEDULE] = DEFRAG("DEFRAG_DRAINING_SCHEDULE", TEXT, "graceful"),
+    [KNOB_DEFRAG_MAX_DRAINING] = DEFRAG("DEFRAG_MAX_CONCURRENT_DRAINING", NUMBER, "-1"),
+    [KNOB_DEFRAG_MAX_WHOLE] = DEFRAG("DEFRAG_MAX_WHOLE_MACHINES", NUMBER, "-1"),
+    [KNOB_DEFRAG_WHOLE] = DEFRAG("DEFRAG_WHOLE_MACHINE_EXPR", EXPRESSION, "Cpus == TotalSlotCpus"),
+    [KNOB_DEFRAG_REQUIREMENTS] = DEFRAG("DEFRAG_REQUIREMENTS", EXPRESSION, ""),
+    [KNOB_DEFRAG_CANCEL] =
+        DEFRAG("DEFRAG_CANCEL_REQUIREMENTS", EXPRESSION, "$(DEFRAG_WHOLE_MACHINE_EXPR)"),
+    [KNOB_DEFRAG_START] = DEFRAG("DEFRAG_DRAINING_START_EXPR", EXPRESSION, "FALSE"),
+    [KNOB_DEFRAG_RANK] =
+        DEFRAG("DEFRAG_RANK", EXPRESSION, "-ExpectedMachineGracefulDrainingBadput"),
+    [KNOB_NEGOTIATOR_INTERVAL] = NEGOTIATOR("NEGOTIATOR_INTERVAL", NUMBER, "60"),
+    [KNOB_CONSIDER_PREEMPTION] = NEGOTIATOR("NEGOTIATOR_CONSIDER_PREEMPTION", NUMBER, "true"),
+    [KNOB_PREEMPTION_REQUIREMENTS] = NEGOTIATOR("PREEMPTION_REQUIREMENTS", EXPRESSION, "False"),
+    [KNOB_DEPTH_FIRST] = NEGOTIATOR("NEGOTIATOR_DEPTH_FIRST", NUMBER, "false"),
+    [KNOB_PRE_JOB_RANK] = NEGOTIATOR(
+        "NEGOTIATOR_PRE_JOB_RANK", EXPRESSION,
+        "(10000000 * My.Rank) + (1000000 * (RemoteOwner =?= UNDEFINED)) - (100000 * Cpus) - Memory"),
+    [KNOB_POST_JOB_RANK] =
+        NEGOTIATOR("NEGOTIATOR_POST_JOB_RANK", EXPRESSION,
+                   "(RemoteOwner =?= UNDEFINED) * (ifthenElse(isUndefined(KFlops), 1000, Kflops) "
+                   "- SlotID - 1.0e10*(Offline=?=True))"),
+    [KNOB_START] = STARTD("START", EXPRESSION, "True", "Start"),
+    [KNOB_RANK] = STARTD("RANK", EXPRESSION, "", "Rank"),
+    [KNOB_PREEMPT] = STARTD("PREEMPT", EXPRESSION, "False", NULL),
+    [KNOB_RETIREMENT] = STARTD("MAXJOBRETIREMENTTIME", EXPRESSION, "", "MaxJobRetirementTime"),
+    [KNOB_VACATE] =
+        STARTD("MachineMaxVacateTime", EXPRESSION, "$(MaxVacateTime)", "MachineMaxVacateTime"),
+    [KNOB_CLAIM_WORKLIFE] = STARTD("CLAIM_WORKLIFE", EXPRESSION, "1200", NULL),
+    [KNOB_NUM_SLOTS] = STARTD("NUM_SLOTS", TEXT, "", NULL),
+    [KNOB_HAS_ELBOWROOM] = STARTD("HasElbowroom", NUMBER, "", "HasElbowroom"),
+    [KNOB_RUNTIME_LIMIT] = STARTD("ELBOWROOM_RUNTIME_LIMIT", TEXT, "", NULL),
+};
+
+static const struct {
+    const char *name, *value;
+} macros[] = {
+    {"MINUTE", "60"},
+    {"HOUR", "3600"},
+    {"DOLLAR", "$"},
+    {"MaxVacateTime", "10 * $(MINUTE)"},
+    {"MaxSuspendTime", "10 * $(MINUTE)"},
+    {"StartIdleTime", "15 * $(MINUTE)"},
+    {"ActivityTimer", "(time() - EnteredCurrentActivity)"},
+    {"StateTimer", "(time() - EnteredCurrentState)"},
+    {"UPDATE_INTERVAL", "300"},
+    {"DAEMON_LIST", "MASTER"},
+    {"STARTD_ATTRS", ""},
+    {"SETTABLE_ATTRS_CONFIG", ""},
+    {"ENABLE_RUNTIME_CONFIG", "false"},
+    {"DEFRAG", "condor_defrag"},
+    {"NEGOTIATOR", "condor_negotiator"},
+    {"STARTD", "condor_startd"},
+};
+
+const char *standard_value(const char *name)
+{
+    for (size_t i = 0; i < KNOB_COUNT; i++) {
+        if (strcasecmp(name, knob_types[i].name) == 0)
+            return knob_types[i].standard;
+    }
+    for (size_t i = 0; i < COUNT_OF(macros); i++) {
+        if (strcasecmp(name, macros[i].name) == 0)
+            return macros[i].value;
+    }
+    return NULL;
+}

@@ -1,0 +1,14 @@
+/* What HTCondor's `use CATEGORY : NAME` lines do to the knobs that the checks read. */
+#ifndef ELBOWROOM_ADVISE_TEMPLATES_H
+#define ELBOWROOM_ADVISE_TEMPLATES_H
+
+#include "conf.h"
+
+/*
+ * `list` is NAME[(ARGUMENTS)][, ...]. One that is not known here leaves a gap, whose reason starts
+ * with `place`. `doubt` is as for conf_set.
+ */
+int use_templates(struct conf *conf, const char *category, const char *list, const char *place,
+                  const char *doubt, struct error *error);
+
+#endif

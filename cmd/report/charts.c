@@ -24,6 +24,7 @@ struct stack {
     const struct term *terms;
     size_t count;
     double tops[LAYER_LIMIT][SLICES];
+    bool used[LAYER_LIMIT];
     bool with_limit;
 };
 
@@ -160,8 +161,10 @@ static void write_stack(const struct report *report, const struct stack *stack, 
     write_gaps(report, file);
     write_value_axis(report, top, file);
     begin_legend(report, file);
-    for (size_t layer = 0; layer < stack->count; layer++)
-        write_key(file, &stack->terms[layer]);
+    for (size_t layer = 0; layer < stack->count; layer++) {
+        if (stack->used[layer])
+            write_key(file, &stack->terms[layer]);
+    }
     if (stack->with_limit)
         write_key(file, &(struct term){"limit", "max_share"});
     end_figure(report, file);
@@ -169,6 +172,7 @@ static void write_stack(const struct report *report, const struct stack *stack, 
 
 static void pile_up(struct stack *stack, size_t layer, size_t i, double sum, double seconds)
 {
+    stack->used[layer] |= sum > 0;
     stack->tops[layer][i] =
         (layer > 0 ? stack->tops[layer - 1][i] : 0) + (seconds > 0 ? sum / seconds : 0);
 }
@@ -286,7 +290,9 @@ static void write_timeline(const struct report *report, FILE *file)
                   named ? 11 : 0.8 * pitch, file);
     fputs("<svg>", file); /* clips a name that is wider than the page */
     for (size_t lane = 0; named && lane < machines.count; lane++) {
-        fprintf(file, "<text x=\"3\" y=\"%zu\">", lane * NAMED_LANE_HEIGHT + 12);
+        const size_t top = lane * NAMED_LANE_HEIGHT;
+        fprintf(file, "<line x2=\"100%%\" y1=\"%zu.5\" y2=\"%zu.5\"/><text x=\"3\" y=\"%zu\">", top,
+                top, top + 13);
         html_text(file, machines.entries[lane].key);
         fputs("</text>\n", file);
     }

@@ -126,10 +126,10 @@ static void find_unused(struct finder *finder)
     for (size_t i = 0; i < report->unused.count; i++) {
         const struct tally *tally = &report->unused.items[i];
         add(finder, tally->row.owner, span(tally),
-            "%s for %s cost %s core-hours, and no job came; look for a quota or a limit with "
-            "condor_q -better-analyze",
+            "%s for %s cost %s core-hours, and no job came%s",
             counted(report, tally->count, "clearing"), demand_text(report, &tally->row),
-            core_hours_text(report, tally->seconds));
+            core_hours_text(report, tally->seconds),
+            i > 0 ? "" : "; look for a quota or a limit with condor_q -better-analyze");
     }
 }
 

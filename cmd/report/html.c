@@ -11,7 +11,7 @@
 
 /* The classes that set --c are the words of uses, verdicts and fates. */
 static const char *const style[] = {
-    "body{font:15px/1.45 system-ui,sans-serif;color:#1d2329;background:#fff;max-width:66rem;"
+    "body{font:15px/1.45 system-ui,sans-serif;color:#1d2329;background:#fff;max-width:70rem;"
     "margin:0 auto;padding:1rem;overflow-wrap:break-word}",
     "h1{font-size:1.45rem;line-height:1.25;margin:.3rem 0}",
     "h2{font-size:1.1rem;margin:1.7rem 0 .5rem;border-bottom:1px solid #ccd2d8}",
@@ -23,7 +23,7 @@ static const char *const style[] = {
     "th,td{text-align:left;vertical-align:top;padding:.2rem .5rem;"
     "border-bottom:1px solid #e6e9ec}",
     "th{vertical-align:bottom}.n{text-align:right}td.n{white-space:nowrap}",
-    ".cards td:not(.n):nth-child(-n+2){overflow-wrap:anywhere}",
+    ".rows{overflow-x:auto}.cards{font-size:.85rem}th{white-space:nowrap}",
     "figure{margin:.9rem 0;break-inside:avoid}figcaption{font-weight:600;font-size:.9rem}",
     ".plot{margin:.6rem 1.1rem 1.6rem 3.3rem}.plot>svg{display:block;overflow:visible}",
     "text{font-size:12px;fill:#56606a}line{stroke:#1d2329;stroke-opacity:.15}",
@@ -37,7 +37,8 @@ static const char *const style[] = {
     ".clearing,.blocked,.timed-out{--c:#e8890c}.stranded,.unknown,.others{--c:#8e5bb5}",
     ".unwanted,.unneeded,.waiting-turn{--c:#b4bbc2}.unmatched,.ended{--c:#5fae8f}",
     ".nowhere,.unused{--c:#c62828}.failed{--c:#1d2329}.lost{--c:#d9c98a}",
-    "@media(max-width:46rem){.minor{display:none}th,td{padding:.2rem .35rem}"
+    "@media(max-width:46rem){.minor{display:none}th,td{padding:.2rem "
+    ".3rem}th{white-space:normal}table{font-size:.85rem}"
     ".cards,.cards tbody,.cards tr{display:block}.cards thead,.cards td:empty{display:none}"
     ".cards tr{border-bottom:1px solid #e6e9ec;padding:.35rem 0}"
     ".cards td{display:inline-block;border:0;padding:0 .8rem 0 0;text-align:left}"
@@ -77,7 +78,7 @@ static void write_table(const struct table *table, FILE *file)
 {
     const size_t columns = table_columns(table);
     const bool cards = columns > NARROW_COLUMNS;
-    fprintf(file, "<table%s><thead><tr>", cards ? " class=\"cards\"" : "");
+    fprintf(file, "<div class=\"rows\"><table%s><thead><tr>", cards ? " class=\"cards\"" : "");
     for (size_t column = 0; column < columns; column++)
         fprintf(file, "<th%s>%s</th>", alignment(table, column), table_heading(table, column));
     fputs("</tr></thead><tbody>\n", file);
@@ -90,7 +91,7 @@ static void write_table(const struct table *table, FILE *file)
         }
         fputs("</tr>\n", file);
     }
-    fputs("</tbody></table>\n", file);
+    fputs("</tbody></table></div>\n", file);
 }
 
 static void write_block(const struct block *block, const struct report *report, FILE *file)
@@ -123,7 +124,7 @@ static void write_block(const struct block *block, const struct report *report, 
 
 int html_write(const struct report *report, FILE *file, struct error *error)
 {
-    struct page page = {.report = report, .concern_limit = 3, .row_limit = 20};
+    struct page page = {.report = report, .concern_limit = 3, .row_limit = 15};
     if (page_build(&page, error) < 0)
         return -1;
     fputs("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"/>\n"

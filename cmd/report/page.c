@@ -100,13 +100,14 @@ static void describe_cost(struct text *text, const struct report *report)
                     core_hours_text(report, report->site_defrag.idle_core_seconds),
                     counted(report, report->site_defrag.count, "drain"));
     if (others > 0)
-        text_printf(text, " %s by others cost %s.", counted(report, others, "drain"),
+        text_printf(text, " Others caused %s of them, in %s.",
                     core_hours_text(report, report->all_others.idle_core_seconds -
-                                                report->site_defrag.idle_core_seconds));
+                                                report->site_defrag.idle_core_seconds),
+                    counted(report, others, "drain"));
     if (report->all_ours.count > 0)
-        text_printf(text, " Wide jobs took the room of %s of elbowroom's %s.",
-                    count_text(report, report->ours[ENDING_TAKEN].count),
-                    counted(report, report->all_ours.count, "clearing"));
+        text_printf(text, " Of elbowroom's %s, wide jobs took %s.",
+                    counted(report, report->all_ours.count, "clearing"),
+                    count_text(report, report->ours[ENDING_TAKEN].count));
 }
 
 static void describe_gain(struct text *text, const struct report *report)

@@ -51,7 +51,7 @@ static void set_column(struct line *line, const char *name, char *value)
     require(layout_add(&layout, name, &arena, &problem) == 0);
     if (value == NULL || layout.columns[0] == NULL || strunvis(value, value) < 0)
         errx(1, "bad column %s", name);
-    const char *cell = value;
+    const char *cell = spreadsheet_text(&arena, value);
     if (strstr(" since expected ready ended queued ", arena_printf(&arena, " %s ", name)) != NULL)
         cell = arena_printf(&arena, "%lld", (long long)(epoch + duration(value)));
     require(entry_parse(&line->row, &layout, 0, cell, &strings, &arena, &problem) == 0);

@@ -216,6 +216,7 @@ reserve started 0"
 	refused "$(job 1e99 5 2)" ":2: field 2 (submit time): 1e99 is out of range"
 	refused "$(job -1 5 2)" ":2: field 2 (submit time) is negative"
 	refused "$(job 0 5 2 | tr ' ' ,)" ":2: commas or semicolons between fields; SWF has spaces or tabs"
+	refused $'; Version: 2.2\r'"$(job 0 5 2)" ":2: lines end in CR alone; save the file with LF or CRLF"
 	refused "$(job 1700000000 5 2)" ": its submit times span more than the limit of 3660 days; give --days"
 	: >trace
 	run -1 simulate --swf trace --machines 1x4

@@ -105,7 +105,7 @@ static void add_bursts(struct workload *workload, const struct scenario *scenari
     struct random random = {scramble(workload->seed) + scramble(stream + 1)};
     /* The first burst comes early, so that even a short run has something to show. */
     int64_t time = random_between(&random, 0, bursts->gap / 2);
-    while (time < workload->length) {
+    while (time < workload->length && !workload_is_overfull(workload)) {
         const int64_t size = random_between(&random, bursts->fewest, bursts->most);
         for (int64_t left = MAX(llround((double)size * scale), 1); left > 0; left--)
             workload_add(

@@ -78,6 +78,22 @@ static int choose_source(struct source *source, const struct invocation *call, s
     return 0;
 }
 
+static int check_size(const struct workload *workload, struct error *error)
+{
+    if (workload_is_overfull(workload))
+        return fail(error, "%s: more jobs than the limit of %d", workload->name, JOB_LIMIT);
+    return arena_check(workload->arena, error);
+}
+
+static int generate(struct workload *workload, const struct scenario *scenario, struct error *error)
+{
+    scenario_generate(workload, scenario);
+    if (check_size(workload, error) < 0)
+        return -1;
+    workload_finish(workload, 0);
+    return 0;
+}
+
 static int load_recorded(struct workload *workload, const struct source *source,
                          const struct invocation *call, struct error *error)
 {
@@ -85,7 +101,8 @@ static int load_recorded(struct workload *workload, const struct source *source,
     workload->name = name;
     if ((flag_value(call, FLAG_SWF) != NULL
              ? swf_load(workload, source->path, source->memory, error)
-             : history_load(workload, source->path, &call->settings, error)) < 0)
+             : history_load(workload, source->path, &call->settings, error)) < 0 ||
+        check_size(workload, error) < 0)
         return -1;
     if (workload->job_count == 0)
         return fail(error, "%s: no job in it ran", name);
@@ -117,11 +134,8 @@ enum status workload_from_flags(struct workload *workload, const struct invocati
         error_prefix(error, "--machines");
         return is_machine_spec(source.machines) ? STATUS_USAGE : STATUS_FAILED;
     }
-    if (source.path == NULL) {
-        scenario_generate(workload, source.scenario);
-        workload_finish(workload, 0);
-    } else if (load_recorded(workload, &source, call, error) < 0) {
+    if ((source.path == NULL ? generate(workload, source.scenario, error)
+                             : load_recorded(workload, &source, call, error)) < 0)
         return STATUS_FAILED;
-    }
     return arena_check(call->arena, error) < 0 ? STATUS_FAILED : STATUS_DONE;
 }

@@ -125,14 +125,16 @@ static int read_records(struct workload *workload, struct lines *lines, enum swf
                         struct error *error)
 {
     int got = 0;
-    while ((got = lines_next(lines, error)) > 0) {
+    while (!workload_is_overfull(workload) && (got = lines_next(lines, error)) > 0) {
         char *line = trim(lines->line);
+        if (strchr(line, '\r') != NULL)
+            return fail_at(lines, error, "lines end in CR alone; save the file with LF or CRLF");
         if (*line == '\0' || *line == ';' || *line == '#')
             continue;
         if (add_record(workload, line, memory, error) < 0)
             return fail_in(error, "%s:%ld", lines->name, lines->number);
     }
-    return got;
+    return got < 0 ? -1 : 0;
 }
 
 /* Some logs give field 10 in other units; read as the standard's, it rules most jobs out. */

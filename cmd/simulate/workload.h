@@ -8,6 +8,7 @@
 #define MACHINE_LIMIT 100000
 #define CORE_LIMIT 4096 /* of one machine */
 #define DAY_LIMIT 3660
+#define JOB_LIMIT 4000000
 
 /* Jobs that differ only in when they come and how long they run. */
 struct group {
@@ -49,6 +50,11 @@ struct workload {
 /* Returns the number of the group, after rounding its memory as a startd does. */
 size_t workload_group(struct workload *workload, struct group group);
 void workload_add(struct workload *workload, struct group group, int64_t time, int64_t seconds);
+
+static inline bool workload_is_overfull(const struct workload *workload)
+{
+    return workload->job_count > JOB_LIMIT;
+}
 
 bool workload_fits(const struct workload *workload, struct shape shape);
 int64_t workload_cpus(const struct workload *workload);

@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# For the suites that watch what machines admit. Load it after live.
+
+# The first machine, as condor_update_machine_ad and condor_drain name it.
+export STARTD=n1@pool.test SLOT=slot1@n1@pool.test
+export EXECUTE_CONF=$ROOT/etc/condor/execute.conf
+
+# Far longer than any test.
+export FOREVER=9000
+
+# condor_config LINE...: the path of a new HTCondor config file with these lines.
+condor_config() {
+	local path
+	path=$(mktemp "$BATS_TEST_TMPDIR/XXXXXX.conf")
+	printf '%s\n' "$@" >"$path"
+	echo "$path"
+}
+
+# running COUNT [CONSTRAINT]: true when exactly that many jobs have really begun. The queue also
+# shows a job as running while a machine is turning it away.
+running() {
+	jobs_are "$1" "JobStatus == 2 && NumJobStarts > 0 && (${2:-true})"
+}
+
+# remove CONSTRAINT
+remove() {
+	admin condor_rm -constraint "$1" >/dev/null
+}
+
+# favour alice|bob: gives that user by far the better priority.
+favour() {
+	admin condor_userprio -setfactor alice@pool.test 1000000 >/dev/null
+	admin condor_userprio -setfactor bob@pool.test 1000000 >/dev/null
+	admin condor_userprio -setfactor "$1@pool.test" 1 >/dev/null
+}
+
+negotiations() {
+	grep -c 'Finished Negotiation Cycle' "$POOL_DIR/log/NegotiatorLog" || true
+}
+
+negotiations_reach() {
+	[ "$(negotiations)" -ge "$1" ]
+}
+
+# negotiate: waits out three negotiation cycles, after which whatever could be matched has been.
+negotiate() {
+	eventually negotiations_reach $(($(negotiations) + 3))
+}
+
+# free_cores_are COUNT: on the first machine.
+free_cores_are() {
+	slots_are 1 "Name == \"$SLOT\" && Cpus == $1"
+}
+
+# submit_finishable alice|bob COUNT [SUBMIT_LINE...]: jobs that run until `finish` names them.
+# Unlike a removed job, such a job leaves its claim to be reused.
+submit_finishable() {
+	submit "$1" "$2" "\"-c 'until [ -e finish-\$(Cluster).\$(Process) ]; do sleep 1; done'\"" \
+		'executable = /bin/sh' "${@:3}"
+}
+
+# finish JOB_ID...
+finish() {
+	local job
+	for job; do
+		touch "$POOL_DIR/work/finish-$job"
+	done
+}

@@ -1,0 +1,155 @@
+#!/usr/bin/env bats
+# The whole pipeline with method = drain and method = reserve. The small jobs' owner always has the
+# better priority, claims are reused, and retirement time is 0 unless a test sets it.
+
+load ../common
+load live
+load machines
+
+WIDE='Owner == "bob"'
+SMALL='Owner == "alice"'
+
+teardown() {
+	stop_pool
+}
+
+# busy_pool CPUS [CONDOR_CONFIG_LINE...]: jobs 1.0, 1.1 and so on fill one machine, and more small
+# jobs wait behind them. The running ones declare a limit of 3000 seconds.
+busy_pool() {
+	start_pool "$1" "$EXECUTE_CONF" "$(condor_config 'ELBOWROOM_KEEP_SECONDS = 9000' "${@:2}")"
+	favour alice
+	submit_finishable alice "$1" '+MaxRuntime = 3000'
+	eventually running "$1"
+	submit alice $((2 * $1)) "$FOREVER"
+	eventually slots_are "$1" 'DynamicSlot && Activity == "Busy"'
+}
+
+machine_has() {
+	slots_are 1 "PartitionableSlot && ($1)"
+}
+
+mark_of() {
+	admin condor_status -constraint PartitionableSlot -af "Elbowroom$1"
+}
+
+clearing() {
+	machine_has 'Draining =?= true || ElbowroomUntil > time()'
+}
+
+# ended_as ENDING
+ended_as() {
+	machine_has "ElbowroomEnding == \"$1\" && Draining =!= true && (ElbowroomUntil ?: 0) <= time()"
+}
+
+notes() {
+	plan | rows note reason
+}
+
+# Of 10 cores, the one that comes free goes to a small job, on the claim that it had.
+wide_job_starves() {
+	submit bob 1 "$FOREVER" 'request_cpus = 8'
+	finish 1.0
+	eventually running 1 'ClusterId == 2'
+	eventually slots_are 1 'JobId == "2.0" && TotalClaimRunTime > TotalJobRunTime'
+	negotiate
+	running 0 "$WIDE"
+}
+
+# The two jobs that were not in the way ran on, and no cycle is needed to reopen the machine.
+machine_returns_to_work() {
+	running 2 "$SMALL"
+	finish 1.9
+	eventually running 2 'ClusterId == 2'
+	cycle_until ended_as taken
+	remove "$WIDE"
+	eventually running 10 "$SMALL"
+	cycle
+	ended_as taken
+	jobs_are 0 'ClusterId == 1'
+	no_job_restarted
+}
+
+@test "drain: a starving 8-core job starts, no job is killed, and the machine returns to work" {
+	busy_pool 10 'MAXJOBRETIREMENTTIME = 86400'
+	configure_pool '[plan]' 'method = drain'
+	wide_job_starves
+	cycle_until machine_has 'Draining && regexp("^elbowroom", DrainReason) && ElbowroomCpus == 8'
+	run notes
+	assert_output --regexp "room for 1 is being made on $SLOT; the first should start in about"
+	finish 1.{1..8}
+	cycle_until machine_has 'Draining =!= true'
+	eventually running 1 "$WIDE"
+	machine_returns_to_work
+}
+
+@test "reserve: the same with retirement time 0, where drain declines; and a short job backfills" {
+	busy_pool 10
+	wide_job_starves
+	configure_pool '[plan]' 'method = drain'
+	cycle
+	run notes
+	assert_output --partial 'a drain would kill jobs for lack of retirement time'
+
+	configure_pool '[plan]' 'method = reserve'
+	cycle_until clearing
+	finish 1.{1..3}
+	eventually free_cores_are 3
+	submit alice 1 1 '+Tag = "long"' '+MaxRuntime = 9000' 'priority = -1'
+	submit alice 1 1 '+Tag = "short"' '+MaxRuntime = 60' 'priority = -2'
+	cycle_until completed 'Tag == "short"'
+	jobs_are 1 'Tag == "long" && NumJobStarts == 0'
+	finish 1.{4..8}
+	eventually running 1 "$WIDE"
+	machine_returns_to_work
+	machine_has 'LastDrainStartTime =?= undefined'
+}
+
+completed() {
+	[ -n "$(admin condor_history -constraint "JobStatus == 4 && $1" -af ClusterId)" ]
+}
+
+@test "reserve: cycles renew the lease, and when they stop the reservation lapses" {
+	local first last
+	busy_pool 4
+	configure_pool '[plan]' 'method = reserve' 'lease = 20s'
+	submit bob 1 "$FOREVER" 'request_cpus = 4'
+	cycle_until clearing
+	first=$(mark_of Until)
+	finish 1.0 1.1
+	cycle_until machine_has "ElbowroomUntil > $first"
+	last=$(mark_of Until)
+	eventually running 2 'ClusterId == 2'
+	running 2 "ClusterId == 2 && JobCurrentStartDate >= $last"
+	no_job_restarted
+}
+
+# never_startable METHOD
+never_startable() {
+	local since
+	busy_pool 5 'MAXJOBRETIREMENTTIME = 86400' 'LICENCE_LIMIT = 0'
+	configure_pool '[plan]' "method = $1" 'grace = 5s'
+	submit bob 1 "$FOREVER" 'request_cpus = 4' 'concurrency_limits = licence'
+	cycle_until clearing
+	since=$(mark_of Since)
+	finish 1.{0..3}
+	cycle_until ended_as unused
+	cycle_until running 5 "$SMALL"
+	eventually free_cores_are 0
+
+	assert_equal "$(admin snapshot | admin analyze-demand | rows demand cpus,verdict | grep ^4)" '4|blocked'
+	cycle
+	run notes
+	assert_output --regexp '^backed off until .* condor_q -better-analyze 3.0 .* concurrency limit'
+	ended_as unused
+	assert_equal "$(mark_of Since)" "$since"
+	running 0 "$WIDE"
+	no_job_restarted
+}
+
+@test "drain: a job under a concurrency limit of 0 costs one clearing, and is backed off" {
+	never_startable drain
+}
+
+@test "reserve: a job under a concurrency limit of 0 costs one clearing, and is backed off" {
+	never_startable reserve
+}

@@ -10,6 +10,6 @@ deb rpm:
 	@mk/deps build $@
 	@$(MAKE) $(PARALLEL) all
 	@rm -rf '$(PACKAGES)/$@'
-	@$(MAKE) -s --no-print-directory install PREFIX=/usr DESTDIR='$(abspath $(PACKAGES))/$@/root'
+	@$(MAKE) -s --no-print-directory --old-file=all install PREFIX=/usr DESTDIR='$(abspath $(PACKAGES))/$@/root'
 	@MAINTAINER='$(MAINTAINER)' etc/packaging/make-$@ $(VERSION) '$(abspath $(PACKAGES))/$@'
 	@rm -rf '$(PACKAGES)/$@'

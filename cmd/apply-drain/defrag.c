@@ -145,8 +145,9 @@ static int has_orders(struct daemon *daemon, struct error *error)
         command_add(&command, orders.knobs[i].name);
     if (call(daemon, command, "READ", &values, error) < 0)
         return -1;
+    /* A value that is the default comes back as HTCondor spells it: FALSE for false. */
     for (size_t i = 0; i < KNOB_COUNT; i++) {
-        if (!same_text(take_line(daemon->applying->arena, &values), orders.knobs[i].value))
+        if (strcasecmp(take_line(daemon->applying->arena, &values), orders.knobs[i].value) != 0)
             return 0;
     }
     return 1;

@@ -46,7 +46,7 @@ runner() {
 @test "deps installs only what is lacking, through sudo unless it is root" {
 	local name
 	mkdir bin
-	for name in bash cat env flock clang-format clang-tidy; do
+	for name in bash cat env flock sort clang-format clang-tidy; do
 		ln -s "$(command -v "$name" || echo /bin/true)" "bin/$name"
 	done
 	printf '#!/bin/sh\necho 1000\n' >bin/id
@@ -62,4 +62,15 @@ runner() {
 	run -0 cat asked
 	assert_line -n 0 --regexp 'apt-get .* update$'
 	assert_line -n 1 --regexp 'apt-get .* install -y --no-install-recommends mandoc shellcheck$'
+}
+
+@test "make bench runs every benchmark" {
+	local target count=0
+	run -0 env MAKEFLAGS= make -C "$ROOT" --print-data-base --dry-run clean
+	# bench-NAME-VARIANT is a way to work on bench-NAME, such as tuning it.
+	while read -r target; do
+		assert_line --regexp "^bench:.* $target( |\$)"
+		count=$((count + 1))
+	done < <(grep -oE '^bench-[a-z]+:' <<<"$output" | tr -d :)
+	assert [ "$count" -ge 2 ]
 }

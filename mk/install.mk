@@ -20,7 +20,8 @@ install: all
 	$(call copy,$(call man_folder,x.1),$(filter %.1,$(MAN_PAGES)))
 	$(call copy,$(call man_folder,x.5),$(filter %.5,$(MAN_PAGES)))
 	install -D -m 644 etc/packaging/completion.bash "$(COMPLETION)"
-	$(call copy,$(TOP)/share/doc/elbowroom,README.md)
+	install -d "$(TOP)/share/doc/elbowroom"
+	$(if $(wildcard README.md),$(call copy,$(TOP)/share/doc/elbowroom,README.md))
 	$(call copy,$(TOP)/share/doc/elbowroom/docs,$(wildcard docs/*.*))
 	$(call copy,$(TOP)/share/elbowroom,etc/elbowroom.ini)
 	$(call copy,$(TOP)/share/elbowroom/condor,etc/condor/*.conf)

@@ -54,8 +54,9 @@ tell_of() {
 	run -0 report "${range[@]}" --format csv
 	assert_line "clearings,$count"
 	assert_equal "$(awk -F, '$1 == "clearing_idle_core_hours" { printf "%.0f", $2 }' <<<"$output")" "$sum"
-	run -0 grep '<figcaption>Timeline' < <(report "${range[@]}" --format html)
-	assert_output --partial 'of the 4,000 costliest'
+	run -0 grep -E '<figcaption>Timeline|in the CSV table' < <(report "${range[@]}" --format html | tr -d ,)
+	assert_output --partial 'of the 4000 costliest'
+	assert_output --partial "and $((count - 2000)) more in the CSV table &quot;clearings"
 }
 
 @test "report html: one well-formed file with its charts, and nothing to fetch or run" {
@@ -74,6 +75,14 @@ tell_of() {
 		'33.33%8.33%'
 }
 
+@test "report html: a busy day shows ten clearings, and the rest unfold" {
+	local page=$BATS_TEST_TMPDIR/page.html cell='td[@data-label="Machine"]' count
+	busy --format html >"$page"
+	count=$(($(busy --format csv --table clearings | wc -l) - 1))
+	assert_equal "$(xmllint --xpath "concat(count(//$cell), ' ', count(//details//$cell))" "$page")" \
+		"$count $((count - 10))"
+}
+
 @test "report prometheus: promtool passes it, and it is in base units" {
 	eventful_day | tell
 	show --format prometheus | promtool check metrics
@@ -89,7 +98,7 @@ tell_of() {
 @test "report: names stay text in every format" {
 	local name shown cell page=$BATS_TEST_TMPDIR/page.html
 	for name in '<script>alert(1)</script>' '=cmd()' '@a,"b"&amp;' "'quoted'" 'Zoë Müller' \
-		'two\nlines' '\033[2J%s%n'; do
+		'two\nlines' 'a -<b> -' '\033[2J%s%n'; do
 		rm -rf "$(ledger)"
 		tell_of "$name"
 		shown=${name/\\033/\\x1b} # control characters are spelled out

@@ -168,6 +168,24 @@ load report
 	assert_output --partial '2 jobs of eve (4 cores, 512 MB), from 03:00 to 04:30: no function userMap'
 }
 
+@test "report: an action that fails in one way on many machines is one thing to mend" {
+	tell <<-EOF
+		cycle 0h 24h | every=30m | $POOL
+		action 1h 1h1s | action=drain | machine=n1 | outcome=failed | detail=n1 is not authorised
+		action 2h 3h | action=drain | machine=n2 | outcome=failed | detail=n2 is not authorised
+		action 5h 5h1s | action=drain | machine=n3 | outcome=failed | detail=n3 is not authorised
+		action 0h 1s | action=drain | machine=n4 | outcome=failed | detail=no answer
+		action 6h 6h1s | action=cancel | machine=n4 | outcome=failed | detail=no answer
+	EOF
+	run -0 table attention message
+	assert_output - <<-EOF
+		drain on n2 and 2 other machines, 4 times from 01:00 to 05:00: n2 is not authorised
+		drain on n4, once at 00:00: no answer
+		cancel on n4, once at 06:00: no answer
+	EOF
+	assert_equal "$(metrics failed_actions) $(table actions machine | xargs)" '6 n2 n4 n1 n3 n4'
+}
+
 @test "report: the default is yesterday, and the rest of today is no gap" {
 	# A zone in which it is about noon, so that the date cannot change under the test.
 	local hour midnight

@@ -265,7 +265,8 @@ static const char *timeline_caption(const struct report *report, bool named)
     if (report->all_ours.count + report->all_others.count > (int64_t)report->episode_count)
         return arena_printf(report->arena, "Timeline of the %s costliest, one bar each",
                             count_text(report, (int64_t)report->episode_count));
-    return named ? "Timeline, by machine" : "Timeline, one bar each";
+    return named ? "Timeline, by machine"
+                 : "Timeline, one bar each; point at a bar for its machine";
 }
 
 static void write_timeline(const struct report *report, FILE *file)

@@ -3,6 +3,8 @@
 #include "base/text.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
 struct finder {
     const struct report *report;
@@ -39,18 +41,73 @@ static const char *cause(const char *text)
     return is_blank(text) ? "no cause was recorded" : text;
 }
 
+/* One action that failed in one way, on however many machines. */
+struct failure {
+    const struct entry *row; /* of the machine where it failed most */
+    struct stretch when;
+    int64_t count, machines;
+};
+
+static void add_failure(struct finder *finder, const struct failure *failure)
+{
+    const struct report *report = finder->report;
+    const struct entry *row = failure->row;
+    const char *others =
+        failure->machines == 1
+            ? ""
+            : arena_printf(report->arena, " and %s",
+                           counted(report, failure->machines - 1, "other machine"));
+    add(finder, row->machine, failure->when, "%s%s%s%s, %s %s: %s", verb_words[row->verb],
+        is_blank(row->machine) ? "" : " on ", row->machine, others,
+        failure->count == 1 ? "once" : counted(report, failure->count, "time"),
+        between_text(report, failure->when.begin, failure->when.end), cause(row->detail));
+}
+
+/* A message often names its machine, which alone does not make it another cause. */
+static const char *failure_key(const struct entry *row, struct arena *arena)
+{
+    struct text key = {.arena = arena};
+    const char *rest = row->detail;
+    text_printf(&key, "%d ", row->verb);
+    for (const char *name; !is_blank(row->machine) && (name = strstr(rest, row->machine)) != NULL;
+         rest = name + strlen(row->machine))
+        text_add_bytes(&key, rest, (size_t)(name - rest));
+    text_add(&key, rest);
+    return text_string(&key);
+}
+
+static int by_count(const void *a, const void *b)
+{
+    const struct failure *left = a, *right = b;
+    if (left->count != right->count)
+        return left->count > right->count ? -1 : 1;
+    return (left->row > right->row) - (left->row < right->row);
+}
+
 static void find_failed_actions(struct finder *finder)
 {
     const struct report *report = finder->report;
-    for (size_t i = 0; i < report->actions.count; i++) {
+    struct index keys = {.arena = report->arena};
+    struct failure *failures = arena_alloc(report->arena, report->actions.count, sizeof *failures);
+    for (size_t i = 0; failures != NULL && i < report->actions.count; i++) {
         const struct tally *tally = &report->actions.items[i];
-        const struct entry *row = &tally->row;
-        if (row->outcome == OUTCOME_FAILED)
-            add(finder, row->machine, span(tally), "%s%s%s, %s %s: %s", verb_words[row->verb],
-                is_blank(row->machine) ? "" : " on ", row->machine,
-                tally->count == 1 ? "once" : counted(report, tally->count, "time"),
-                span_text(report, tally), cause(row->detail));
+        if (tally->row.outcome != OUTCOME_FAILED)
+            continue;
+        const size_t number = index_add(&keys, failure_key(&tally->row, report->arena));
+        if (number == NOT_FOUND)
+            return;
+        struct failure *failure = &failures[number];
+        if (failure->machines++ == 0)
+            *failure = (struct failure){.row = &tally->row, .when = span(tally), .machines = 1};
+        failure->count += tally->count;
+        failure->when.begin = MIN(failure->when.begin, tally->first);
+        failure->when.end = MAX(failure->when.end, tally->last);
     }
+    if (failures == NULL)
+        return;
+    qsort(failures, keys.count, sizeof *failures, by_count);
+    for (size_t i = 0; i < keys.count; i++)
+        add_failure(finder, &failures[i]);
 }
 
 static void find_silent(struct finder *finder)

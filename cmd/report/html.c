@@ -5,9 +5,17 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <string.h>
 
 /* A table with more columns becomes a list of cards on a narrow screen. */
 #define NARROW_COLUMNS 4
+
+/* A longer word may break anyway, or it would not fit a narrow screen. */
+#define FLAG_LENGTH 24
+
+/* Keeps a day of any pool to a file of a few MB. */
+#define FOLD_LIMIT ((size_t)2000)
+_Static_assert(FOLD_LIMIT <= EPISODE_LIMIT, "only clearings that were kept can be listed");
 
 /* The classes that set --c are the words of uses, verdicts and fates. */
 static const char *const style[] = {
@@ -16,6 +24,7 @@ static const char *const style[] = {
     "h1{font-size:1.45rem;line-height:1.25;margin:.3rem 0}",
     "h2{font-size:1.1rem;margin:1.7rem 0 .5rem;border-bottom:1px solid #ccd2d8}",
     "p{margin:.45rem 0}.sub,.more{color:#56606a}.more{font-size:.87rem;margin-left:.8rem}",
+    "summary{color:#2b6cb0;cursor:pointer;font-size:.9rem}.flag{white-space:nowrap}",
     ".concern{border-left:4px solid #c62828;background:#fdf3f2;padding:.25rem .6rem;"
     "margin:.25rem 0}",
     "table{border-collapse:collapse;margin:.7rem 0;font-size:.9rem;"
@@ -69,6 +78,20 @@ static void write_between(FILE *file, const char *before, const char *text, cons
     fputs(after, file);
 }
 
+/* A browser would break the line after the dash of a command's flag. */
+static void write_prose(FILE *file, const char *text, struct arena *arena)
+{
+    for (const char *flag; (flag = strstr(text, " -")) != NULL;) {
+        const size_t length = strcspn(++flag, " ");
+        if (length > FLAG_LENGTH)
+            break;
+        html_text(file, arena_strndup(arena, text, (size_t)(flag - text)));
+        write_between(file, "<span class=\"flag\">", arena_strndup(arena, flag, length), "</span>");
+        text = flag + length;
+    }
+    html_text(file, text);
+}
+
 static const char *alignment(const struct table *table, size_t column)
 {
     return table->headings[column][0] == '>' ? " class=\"n\"" : "";
@@ -105,10 +128,17 @@ static void write_block(const struct block *block, const struct report *report, 
         break;
     case BLOCK_CONCERN:
         write_between(file, "<p class=\"concern\"><b>", block->label, ":</b> ");
-        write_between(file, "", block->text, "</p>\n");
+        write_prose(file, block->text, report->arena);
+        fputs("</p>\n", file);
         break;
     case BLOCK_MORE:
         write_between(file, "<p class=\"more\">&#8230; ", block->text, "</p>\n");
+        break;
+    case BLOCK_FOLD:
+        write_between(file, "<details><summary>", block->text, "</summary>\n");
+        break;
+    case BLOCK_FOLD_END:
+        fputs("</details>\n", file);
         break;
     case BLOCK_COMMAND:
         write_between(file, "<p><code>", block->text, "</code></p>\n");
@@ -124,7 +154,8 @@ static void write_block(const struct block *block, const struct report *report, 
 
 int html_write(const struct report *report, FILE *file, struct error *error)
 {
-    struct page page = {.report = report, .concern_limit = 3, .row_limit = 15};
+    struct page page = {
+        .report = report, .concern_limit = 3, .row_limit = 10, .fold_limit = FOLD_LIMIT};
     if (page_build(&page, error) < 0)
         return -1;
     fputs("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"/>\n"

@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 size_t table_columns(const struct table *table)
 {
@@ -61,9 +62,42 @@ static void add_more(struct page *page, size_t left_out, const char *table)
                                             count_text(report, (int64_t)left_out), table)});
 }
 
+struct list {
+    void (*add_part)(struct page *page, const void *items, size_t first, size_t end);
+    const void *items;
+    size_t count;
+    size_t limit;
+    const char *table; /* the CSV table that has it whole */
+};
+
 static size_t shown_of(size_t count, size_t limit)
 {
     return count > 2 * limit ? limit : count;
+}
+
+static void add_list(struct page *page, const struct list *list)
+{
+    const struct report *report = page->report;
+    const size_t shown = shown_of(list->count, list->limit);
+    const size_t end = MAX(shown, MIN(list->count, page->fold_limit));
+    list->add_part(page, list->items, 0, shown);
+    if (end > shown) {
+        add(page, (struct block){.type = BLOCK_FOLD,
+                                 .text = arena_printf(report->arena, "%s more",
+                                                      count_text(report, (int64_t)(end - shown)))});
+        list->add_part(page, list->items, shown, end);
+        add(page, (struct block){.type = BLOCK_FOLD_END});
+    }
+    add_more(page, list->count - end, list->table);
+}
+
+static void add_concern_lines(struct page *page, const void *items, size_t first, size_t end)
+{
+    const struct concern *concerns = items;
+    for (size_t i = first; i < end; i++)
+        add(page, (struct block){.type = BLOCK_CONCERN,
+                                 .text = concerns[i].text,
+                                 .label = concerns[i].topic->phrase});
 }
 
 static void add_concerns(struct page *page)
@@ -76,12 +110,8 @@ static void add_concerns(struct page *page)
         const struct concern *items = &concerns.items[first];
         for (count = 1; first + count < concerns.count && items[count].topic == items->topic;)
             count++;
-        const size_t shown = shown_of(count, page->concern_limit);
-        for (size_t i = 0; i < shown; i++)
-            add(page, (struct block){.type = BLOCK_CONCERN,
-                                     .text = items[i].text,
-                                     .label = items->topic->phrase});
-        add_more(page, count - shown, "attention");
+        add_list(page,
+                 &(struct list){add_concern_lines, items, count, page->concern_limit, "attention"});
     }
 }
 
@@ -175,15 +205,14 @@ static void add_share(struct page *page)
     add_paragraph(page, text_string(&text));
 }
 
-static void add_wide(struct page *page)
+static void add_wide_rows(struct page *page, const void *items, size_t first, size_t end)
 {
     static const char *const headings[] = {"Owner",    "Shape",       ">Started", ">Mean wait",
                                            ">Longest", ">Peak queue", ">At end",  NULL};
     const struct report *report = page->report;
-    const size_t shown = shown_of(report->wide.count, page->row_limit);
     struct table table = {.arena = report->arena, .headings = headings};
-    for (size_t i = 0; i < shown; i++) {
-        const struct tally *tally = &report->wide.items[i];
+    for (size_t i = first; i < end; i++) {
+        const struct tally *tally = (const struct tally *)items + i;
         table_text(&table, tally->row.owner);
         table_text(&table, shape_text(report->arena, tally->row.shape));
         table_text(&table, count_text(report, tally->count));
@@ -192,12 +221,20 @@ static void add_wide(struct page *page)
         table_text(&table, count_text(report, tally->peak));
         table_text(&table, count_text(report, tally->at_end));
     }
+    add_table(page, &table, 2);
+}
+
+static void add_wide(struct page *page)
+{
+    const struct report *report = page->report;
     add_heading(page, "Wide jobs");
     add_share(page);
     if (report->all_wide.peak > 0)
         add_chart(page, CHART_WAITING);
-    add_table(page, &table, 2);
-    add_more(page, report->wide.count - shown, "wide");
+    if (shown_of(report->wide.count, page->row_limit) < report->wide.count)
+        add_paragraph(page, "The owners and shapes with the most waiting:");
+    add_list(page, &(struct list){add_wide_rows, report->wide.items, report->wide.count,
+                                  page->row_limit, "wide"});
 }
 
 static void add_fate(struct table *table, const struct report *report, const char *name,
@@ -230,16 +267,15 @@ static void add_fates(struct page *page)
                                    counted(report, report->forecasts, "clearing")));
 }
 
-static void add_episodes(struct page *page, size_t count)
+static void add_episode_rows(struct page *page, const void *items, size_t first, size_t end)
 {
     static const char *const headings[] = {"Machine", "For",          "Began",
                                            ">Lasted", ">Idle core-h", ">Expected",
                                            ">Actual", "Outcome",      NULL};
     const struct report *report = page->report;
-    const size_t shown = shown_of(count, page->row_limit);
     struct table table = {.arena = report->arena, .headings = headings};
-    for (size_t i = 0; i < shown && i < report->episode_count; i++) {
-        const struct episode *episode = &report->episodes[i];
+    for (size_t i = first; i < end && i < report->episode_count; i++) {
+        const struct episode *episode = (const struct episode *)items + i;
         table_text(&table, episode->row.machine);
         table_text(&table, purpose_text(report, &episode->row));
         table_text(&table, clock_text(report, episode->row.since));
@@ -249,11 +285,7 @@ static void add_episodes(struct page *page, size_t count)
         table_text(&table, length_text(report, episode_actual(episode)));
         table_text(&table, fate_terms[episode->fate].phrase);
     }
-    add_paragraph(page, shown < count
-                            ? "The costliest, with the expected and actual time to make room:"
-                            : "Each one, with the expected and actual time to make room:");
     add_table(page, &table, 2);
-    add_more(page, count - shown, "clearings");
 }
 
 static void add_clearings(struct page *page)
@@ -264,7 +296,11 @@ static void add_clearings(struct page *page)
     add_heading(page, "Clearings and drains");
     add_chart(page, CHART_TIMELINE);
     add_fates(page);
-    add_episodes(page, count);
+    add_paragraph(page, shown_of(count, page->row_limit) < count
+                            ? "The costliest, with the expected and actual time to make room:"
+                            : "Each one, with the expected and actual time to make room:");
+    add_list(page, &(struct list){add_episode_rows, page->report->episodes, count, page->row_limit,
+                                  "clearings"});
 }
 
 static void add_switch(struct table *table, const struct report *report, int64_t time,
@@ -277,21 +313,26 @@ static void add_switch(struct table *table, const struct report *report, int64_t
     table_text(table, why);
 }
 
-static void add_defrag(struct page *page)
+static void add_spell_rows(struct page *page, const void *items, size_t first, size_t end)
 {
     static const char *const headings[] = {"When", "State", "Why", NULL};
     const struct report *report = page->report;
-    if (report->spell_count == 0 && report->latest.method != METHOD_DEFRAG)
-        return;
-    const size_t shown = shown_of(report->spell_count, page->row_limit / 2);
     struct table table = {.arena = report->arena, .headings = headings};
-    for (size_t i = 0; i < shown; i++) {
-        const struct spell *spell = &report->spells[i];
+    for (size_t i = first; i < end; i++) {
+        const struct spell *spell = (const struct spell *)items + i;
         add_switch(&table, report, spell->when.begin, spell->dry_run ? "on (dry run)" : "on",
                    spell->why_on);
         add_switch(&table, report, spell->when.end, spell->dry_run ? "off (dry run)" : "off",
                    spell->why_off);
     }
+    add_table(page, &table, 0);
+}
+
+static void add_defrag(struct page *page)
+{
+    const struct report *report = page->report;
+    if (report->spell_count == 0 && report->latest.method != METHOD_DEFRAG)
+        return;
     struct text text = {.arena = report->arena};
     if (report->defrag_seconds > 0)
         text_printf(&text, "condor_defrag was on for %s.",
@@ -303,8 +344,8 @@ static void add_defrag(struct page *page)
                     length_text(report, report->dry_defrag_seconds));
     add_heading(page, "Defragmentation");
     add_paragraph(page, text_string(&text));
-    add_table(page, &table, 0);
-    add_more(page, report->spell_count - shown, "defrag");
+    add_list(page, &(struct list){add_spell_rows, report->spells, report->spell_count,
+                                  page->row_limit / 2, "defrag"});
 }
 
 static void add_pointer(struct page *page)

@@ -12,6 +12,8 @@ enum block_type {
     BLOCK_PARAGRAPH,
     BLOCK_CONCERN,
     BLOCK_MORE, /* what a list leaves out, and the CSV table that has it */
+    BLOCK_FOLD, /* up to BLOCK_FOLD_END, the rest of a list, which the reader may open */
+    BLOCK_FOLD_END,
     BLOCK_COMMAND,
     BLOCK_TABLE,
     BLOCK_CHART
@@ -26,11 +28,12 @@ struct block {
     enum chart chart;
 };
 
-/* Set the first three. A list is cut to its limit only when it is over twice as long. */
+/* Set the first four. A list is cut to its limit only when it is over twice as long. */
 struct page {
     const struct report *report;
     size_t concern_limit; /* for each topic */
     size_t row_limit;
+    size_t fold_limit; /* how long a list may be with its folded part; 0 for no folds */
 
     const char *title, *subtitle;
     struct block *blocks;

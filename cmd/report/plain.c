@@ -94,6 +94,8 @@ static void write_block(const struct block *block, struct arena *arena, FILE *fi
         write_table(block, file);
         break;
     case BLOCK_CHART:
+    case BLOCK_FOLD:
+    case BLOCK_FOLD_END:
         break;
     }
 }

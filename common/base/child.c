@@ -71,7 +71,9 @@ static _Noreturn void become_command(const struct running *running, pid_t parent
             char *const *taken;
         } words = {running->child->command.words};
         closefrom(3);
-        execvp(words.taken[0], words.taken);
+        errno = EINVAL;
+        if (words.taken != NULL)
+            execvp(words.taken[0], words.taken);
     }
     dprintf(STDERR_FILENO, "%s",
             errno == ENOENT ? "not found; HTCondor's tools must be on PATH" : strerror(errno));

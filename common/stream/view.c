@@ -80,6 +80,32 @@ static void show_machines(const struct pool *pool, FILE *file, struct arena *are
     show(&table, NULL, file);
 }
 
+/* A group is also split by what the table does not show, such as its jobs' declared limits. */
+static struct demand *add_up_alike(const struct pool *pool, size_t *count, struct arena *arena)
+{
+    struct index keys = {.arena = arena};
+    struct demand *sums = arena_alloc(arena, pool->demand_count, sizeof *sums);
+    for (size_t i = 0; sums != NULL && i < pool->demand_count; i++) {
+        const struct demand *part = &pool->demands[i];
+        const size_t number =
+            index_add(&keys, arena_printf(arena, "%s %s %d %d %s", or_blank(part->id),
+                                          shape_text(arena, part->shape), part->wide,
+                                          (int)part->verdict, or_blank(part->reason)));
+        if (number == NOT_FOUND)
+            break;
+        struct demand *sum = &sums[number];
+        if (number == *count) {
+            *sum = *part;
+            ++*count;
+            continue;
+        }
+        sum->count += part->count;
+        if (sum->queued == 0 || (part->queued != 0 && part->queued < sum->queued))
+            sum->queued = part->queued;
+    }
+    return sums;
+}
+
 static void show_demands(const struct pool *pool, enum stream stream, FILE *file,
                          struct arena *arena)
 {
@@ -87,8 +113,10 @@ static void show_demands(const struct pool *pool, enum stream stream, FILE *file
         "DEMAND", ">JOBS", "EACH", ">WAITED", stream == STREAM_DEMAND ? "VERDICT" : "WIDE",
         "REASON", NULL};
     struct table table = {.arena = arena, .headings = headings, .width = VIEW_WIDTH};
-    for (size_t i = 0; i < pool->demand_count; i++) {
-        const struct demand *demand = &pool->demands[i];
+    size_t count = 0;
+    const struct demand *demands = add_up_alike(pool, &count, arena);
+    for (size_t i = 0; i < count; i++) {
+        const struct demand *demand = &demands[i];
         const int64_t waited = MAX(pool->cycle.time - demand->queued, 0);
         table_text(&table, demand->id);
         table_number(&table, demand->count);

@@ -11,7 +11,8 @@ int matcher_start(struct matcher *matcher, const struct slots *slots, const stru
 {
     *matcher = (struct matcher){.pool = pool, .gpu_clause = {GPU_CLAUSE, NULL, slots->arena}};
     probe_start(&matcher->probe, slots, pool->machine_count, names);
-    if (sizes_start(&matcher->sizes, &matcher->probe, pool, error) < 0)
+    if (arena_check(slots->arena, error) < 0 ||
+        sizes_start(&matcher->sizes, &matcher->probe, pool, error) < 0)
         return -1;
     checks_start(&matcher->checks, &matcher->probe);
     return probe_must_stop(&matcher->probe) ? fail_memory(error) : 0;

@@ -78,12 +78,9 @@ static bool work_out_shape(struct sizes *sizes, size_t machine, struct needs *ne
     struct probe *probe = sizes->probe;
     bool answered = true;
     for (size_t i = 0; i < RESOURCE_COUNT; i++) {
-        /* A name that was read for an earlier request has to be seen again for this one. */
-        probe->round++;
-        probe->evaluator->read_clock = false;
-        const size_t reads = probe->reads.length;
+        probe->read_machine = probe->evaluator->read_clock = false;
         const struct classad_value value = probe_eval(probe, sizes->requests[i], SIDE_JOB, machine);
-        needs->varies[i] |= probe->reads.length > reads || probe->evaluator->read_clock;
+        needs->varies[i] |= probe->read_machine || probe->evaluator->read_clock;
         const int64_t amount = quantity_of(value, value.type == CLASSAD_UNDEFINED ? 0 : -1);
         if (value.type == CLASSAD_UNKNOWN)
             needs->unknown =

@@ -4,7 +4,7 @@
 #define ROUND_STEPS 20
 #define PARTITION_STEPS 20
 
-/* Machines that agree in some attributes. A large cell is quicker as a set. */
+/* Machines that agree in an attribute. A large cell is quicker as a set. */
 struct cell {
     uint32_t first, count; /* in the partition's `members` */
     uint64_t *set;
@@ -27,9 +27,11 @@ static void observe(void *context, const struct classad *ad, const struct classa
     struct name *entry = &probe->names->items[number];
     if (ad == probe->job && probe->job_read != NULL) {
         probe->job_read(probe->context, number);
-    } else if (ad != probe->job && entry->on_machine && entry->read_in != probe->round) {
+    } else if (ad != probe->job && entry->on_machine) {
+        probe->read_machine = true;
+        if (entry->read_in != probe->round)
+            probe->reads[probe->read_count++] = number;
         entry->read_in = probe->round;
-        text_add_bytes(&probe->reads, (const char *)&number, sizeof number);
     }
 }
 
@@ -43,8 +45,6 @@ void probe_start(struct probe *probe, const struct slots *slots, size_t count, s
                             .count = count,
                             .words = bits_words(count),
                             .sets = {.arena = arena},
-                            .reads = {.arena = arena},
-                            .partition_keys = {.arena = arena},
                             .stop_at = UINT64_MAX};
     uint64_t *all = arena_alloc(arena, probe->words, sizeof *all);
     for (size_t i = 0; all != NULL && i < count; i++)
@@ -55,6 +55,9 @@ void probe_start(struct probe *probe, const struct slots *slots, size_t count, s
         if (number != NOT_FOUND)
             names->items[number].on_machine = true;
     }
+    probe->reads = arena_alloc(arena, names->count, sizeof *probe->reads);
+    probe->partitions = arena_alloc(arena, names->count, sizeof *probe->partitions);
+    probe->alike = arena_alloc(arena, probe->words, sizeof *probe->alike);
 }
 
 void probe_end(struct probe *probe)
@@ -86,7 +89,7 @@ void probe_next_round(struct probe *probe)
 {
     probe->round++;
     probe->overhead += ROUND_STEPS;
-    text_clear(&probe->reads);
+    probe->read_count = 0;
     classad_evaluator_reset(probe->evaluator);
 }
 
@@ -103,27 +106,22 @@ struct classad_value probe_eval(struct probe *probe, const struct classad_expr *
     return value;
 }
 
-/* Numbers the machines' distinct values of the named attributes; returns how many there are. */
-static size_t number_cells(struct probe *probe, const struct index_entry *key, uint32_t *cell_of)
+/* Numbers the machines' distinct values of an attribute; returns how many there are. */
+static size_t number_cells(struct probe *probe, const struct classad_name *name, uint32_t *cell_of)
 {
-    const size_t *names = (const size_t *)(const void *)key->key;
-    const size_t name_count = key->length / sizeof *names;
     struct arena arena = {0};
     struct index values = {.arena = &arena};
-    const void **definitions = arena_alloc(&arena, name_count, sizeof *definitions);
     for (size_t machine = 0; !arena.failed && machine < probe->count; machine++) {
-        for (size_t i = 0; i < name_count; i++)
-            definitions[i] = classad_find(probe->ads[machine], &probe->names->items[names[i]].name);
-        cell_of[machine] =
-            (uint32_t)index_add_bytes(&values, definitions, name_count * sizeof *definitions);
+        const void *definition = classad_find(probe->ads[machine], name);
+        cell_of[machine] = (uint32_t)index_add_bytes(&values, &definition, sizeof definition);
     }
-    probe->overhead += probe->count * (PARTITION_STEPS + name_count);
+    probe->overhead += probe->count * PARTITION_STEPS;
     probe->arena->failed |= arena.failed;
     arena_free(&arena);
     return values.count;
 }
 
-static void build_partition(struct probe *probe, const struct index_entry *key,
+static void build_partition(struct probe *probe, const struct classad_name *name,
                             struct partition *partition)
 {
     struct arena *arena = probe->arena;
@@ -131,7 +129,7 @@ static void build_partition(struct probe *probe, const struct index_entry *key,
     uint32_t *members = arena_alloc(arena, probe->count, sizeof *members);
     if (cell_of == NULL || members == NULL)
         return;
-    const size_t cell_count = number_cells(probe, key, cell_of);
+    const size_t cell_count = number_cells(probe, name, cell_of);
     struct cell *cells = arena_alloc(arena, cell_count, sizeof *cells);
     if (cells == NULL || arena->failed)
         return;
@@ -153,29 +151,54 @@ static void build_partition(struct probe *probe, const struct index_entry *key,
     *partition = (struct partition){cell_of, members, cells};
 }
 
-void probe_move_alike(struct probe *probe, size_t machine, uint64_t *from, uint64_t *to)
+static const struct cell *cell_in(const struct partition *partition, size_t machine)
 {
-    struct index *keys = &probe->partition_keys;
-    const size_t number = index_add_bytes(keys, text_string(&probe->reads), probe->reads.length);
-    if (number == probe->partition_count &&
-        ARENA_PUSH(probe->arena, probe->partitions, probe->partition_count) != NULL)
-        build_partition(probe, &keys->entries[number], &probe->partitions[number]);
-    if (probe->arena->failed)
-        return;
-    const struct partition *partition = &probe->partitions[number];
-    const struct cell *cell = &partition->cells[partition->cell_of[machine]];
-    if (cell->set != NULL) {
-        for (size_t i = 0; to != NULL && i < probe->words; i++)
-            to[i] |= from[i] & cell->set[i];
-        bits_remove(from, cell->set, probe->words);
-        return;
+    return &partition->cells[partition->cell_of[machine]];
+}
+
+static bool agree(const struct probe *probe, size_t machine, size_t other)
+{
+    for (size_t i = 0; i < probe->read_count; i++) {
+        const struct classad_name *name = &probe->names->items[probe->reads[i]].name;
+        if (classad_find(probe->ads[machine], name) != classad_find(probe->ads[other], name))
+            return false;
     }
+    return true;
+}
+
+static void move_members(struct probe *probe, const struct partition *partition, size_t machine,
+                         uint64_t *from, uint64_t *to)
+{
+    const struct cell *cell = cell_in(partition, machine);
     for (uint32_t i = 0; i < cell->count; i++) {
         const size_t member = partition->members[cell->first + i];
-        if (!bits_has(from, member))
+        if (!bits_has(from, member) || (member != machine && !agree(probe, machine, member)))
             continue;
         bits_flip(from, member);
         if (to != NULL)
             bits_add(to, member);
     }
+}
+
+void probe_move_alike(struct probe *probe, size_t machine, uint64_t *from, uint64_t *to)
+{
+    for (size_t i = 0; i < probe->read_count; i++) {
+        struct partition *partition = &probe->partitions[probe->reads[i]];
+        if (partition->cells == NULL)
+            build_partition(probe, &probe->names->items[probe->reads[i]].name, partition);
+        if (partition->cells == NULL)
+            return;
+        /* Stopping here spares a partition for each name of one machine's own, such as a GPU's. */
+        if (cell_in(partition, machine)->set == NULL) {
+            move_members(probe, partition, machine, from, to);
+            return;
+        }
+    }
+    bits_copy(probe->alike, from, probe->words);
+    for (size_t i = 0; i < probe->read_count; i++)
+        bits_keep(probe->alike, cell_in(&probe->partitions[probe->reads[i]], machine)->set,
+                  probe->words);
+    bits_remove(from, probe->alike, probe->words);
+    if (to != NULL)
+        bits_join(to, probe->alike, probe->words);
 }

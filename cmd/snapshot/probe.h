@@ -29,10 +29,11 @@ struct probe {
     void *context;
 
     uint64_t round;
-    struct text reads; /* the numbers of the machine's attributes that this round has read */
-    struct index partition_keys;
-    struct partition *partitions;
-    size_t partition_count;
+    size_t *reads; /* the numbers of the machine's attributes that this round has read */
+    size_t read_count;
+    bool read_machine;            /* only the caller clears it */
+    struct partition *partitions; /* by the number of a machine's attribute; made on demand */
+    uint64_t *alike;              /* room to work in */
 
     uint64_t overhead; /* work besides the evaluator's, in its steps */
     uint64_t stop_at;

@@ -7,6 +7,23 @@
 #include <string.h>
 #include <sys/param.h>
 
+static uint64_t hash_text(const char *text)
+{
+    return text[0] == '\0' ? 0 : hash_bytes(text, strlen(text));
+}
+
+struct occupant *occupant_named(const struct slot *slot, const char *name, const char *id)
+{
+    const uint64_t hash = hash_text(name);
+    struct occupant *occupant = slot->dynamic;
+    while (occupant != NULL && occupant->slot != hash)
+        occupant = occupant->next;
+    /* The slot may have passed to another job between the two queries. */
+    if (occupant != NULL && occupant->id != 0 && id[0] != '\0' && occupant->id != hash_text(id))
+        return NULL;
+    return occupant;
+}
+
 /* "alice@example.org" is the job's Owner "alice". */
 static const char *owner_of(struct slots *slots, const char *user)
 {
@@ -37,7 +54,7 @@ struct occupant *occupant_of_slot(struct slots *slots, const struct classad *ad,
 {
     struct ad_rules *rules = slots->rules;
     struct classad_evaluator *evaluator = &rules->evaluator;
-    struct occupant *occupant = arena_alloc(slots->arena, 1, sizeof *occupant);
+    struct occupant *occupant = arena_alloc(&slots->unsettled, 1, sizeof *occupant);
     if (occupant == NULL)
         return NULL;
     struct job *job = &occupant->job;
@@ -53,17 +70,37 @@ struct occupant *occupant_of_slot(struct slots *slots, const struct classad *ad,
     job->retirement = ad_quantity(rules, ad, "RetirementTimeRemaining", -1);
     job->wide = slot_job_is_wide(slots, job, ad);
     job->id = job->wide ? arena_strdup(slots->arena, id) : NULL;
-    occupant->slot = arena_strdup(slots->arena, classad_string(evaluator, ad, "Name", ""));
-    occupant->id = id[0] == '\0' ? 0 : hash_bytes(id, strlen(id));
+    occupant->slot = hash_text(classad_string(evaluator, ad, "Name", ""));
+    occupant->id = hash_text(id);
     occupant->heard = heard;
     occupant->between_jobs = job->started == 0 && id[0] == '\0' &&
                              same_text(classad_string(evaluator, ad, "Activity", ""), "Idle");
     return occupant;
 }
 
-static struct classad_list list_of(struct slots *slots, const struct classad *ad, const char *name)
+/* After the lists of each resource. */
+enum { LIST_NAME = RESOURCE_COUNT, LIST_OWNER, LIST_ACTIVITY, LIST_RETIREMENT, LIST_COUNT };
+
+static const char *list_name(size_t list)
 {
-    const struct classad_value value = classad_get(&slots->rules->evaluator, name, ad, NULL);
+    static const char *const names[] = {"ChildName", "ChildRemoteOwner", "ChildActivity",
+                                        "ChildRetirementTimeRemaining"};
+    return list < RESOURCE_COUNT ? resources[list].child : names[list - RESOURCE_COUNT];
+}
+
+const char **occupants_keep_lists(struct slots *slots, const struct classad *ad)
+{
+    const char **texts = arena_alloc(&slots->unsettled, LIST_COUNT, sizeof *texts);
+    for (size_t i = 0; texts != NULL && i < LIST_COUNT; i++)
+        texts[i] = arena_strdup(&slots->unsettled, or_blank(classad_text(ad, list_name(i))));
+    return texts;
+}
+
+static struct classad_list list_of(struct slots *slots, const char *text)
+{
+    struct classad_definition definition = {.text = text, .arena = &slots->scratch};
+    const struct classad_value value =
+        classad_eval(&slots->rules->evaluator, classad_parsed(&definition), NULL, NULL);
     return value.type == CLASSAD_LIST ? *value.list : (struct classad_list){0};
 }
 
@@ -77,50 +114,60 @@ static const char *string_at(struct classad_list list, size_t at)
     return at < list.count && list.items[at].type == CLASSAD_STRING ? list.items[at].string : "";
 }
 
-struct occupant *occupants_listed(struct slots *slots, const struct classad *ad, int64_t heard)
-{
-    struct classad_list sizes[RESOURCE_COUNT];
-    for (size_t i = 0; i < RESOURCE_COUNT; i++)
-        sizes[i] = list_of(slots, ad, resources[i].child);
-    const struct classad_list names = list_of(slots, ad, "ChildName");
-    const struct classad_list owners = list_of(slots, ad, "ChildRemoteOwner");
-    const struct classad_list activities = list_of(slots, ad, "ChildActivity");
-    const struct classad_list retirements = list_of(slots, ad, "ChildRetirementTimeRemaining");
-    const size_t count = MIN(sizes[RESOURCE_CPUS].count, (size_t)JOBS_PER_MACHINE_LIMIT);
-    struct occupant *listed = count == 0 ? NULL : arena_alloc(slots->arena, count, sizeof *listed);
-    for (size_t at = 0; listed != NULL && at < count; at++) {
-        struct occupant *occupant = &listed[at];
-        for (size_t i = 0; i < RESOURCE_COUNT; i++)
-            *shape_part(&occupant->job.shape, i) = quantity_at(sizes[i], at);
-        occupant->job.owner = owner_of(slots, string_at(owners, at));
-        occupant->job.retirement = quantity_at(retirements, at);
-        occupant->slot = arena_strdup(slots->arena, string_at(names, at));
-        occupant->heard = heard;
-        occupant->between_jobs = same_text(string_at(activities, at), "Idle");
-        occupant->next = at + 1 < count ? occupant + 1 : NULL;
-    }
-    return listed;
-}
-
 /* The occupants of one machine, while they are being settled. */
 struct roster {
     struct occupant *items;
     size_t count;
-    struct index names;
 };
 
-/* Returns the list without repeats, such as come of a file that was saved twice over. */
-static struct roster roster_of(const struct occupant *list, struct arena *scratch)
+static struct roster listed_roster(struct slots *slots, const struct slot *slot)
 {
-    struct roster roster = {.names = {.arena = scratch}};
-    for (; list != NULL; list = list->next) {
-        const char *name =
-            is_blank(list->slot) ? arena_printf(scratch, "#%zu", roster.count) : list->slot;
-        const size_t number = index_add(&roster.names, name);
-        if (number == roster.count && ARENA_PUSH(scratch, roster.items, roster.count) != NULL)
-            roster.items[number] = *list;
-        else if (number < roster.count && list->heard > roster.items[number].heard)
-            roster.items[number] = *list;
+    struct classad_list lists[LIST_COUNT];
+    for (size_t i = 0; i < LIST_COUNT; i++)
+        lists[i] = list_of(slots, slot->lists[i]);
+    const size_t count = MIN(lists[RESOURCE_CPUS].count, (size_t)JOBS_PER_MACHINE_LIMIT);
+    struct occupant *listed = arena_alloc(&slots->scratch, count, sizeof *listed);
+    if (listed == NULL)
+        return (struct roster){0};
+    for (size_t at = 0; at < count; at++) {
+        struct occupant *occupant = &listed[at];
+        for (size_t i = 0; i < RESOURCE_COUNT; i++)
+            *shape_part(&occupant->job.shape, i) = quantity_at(lists[i], at);
+        occupant->job.owner = owner_of(slots, string_at(lists[LIST_OWNER], at));
+        occupant->job.retirement = quantity_at(lists[LIST_RETIREMENT], at);
+        occupant->slot = hash_text(string_at(lists[LIST_NAME], at));
+        occupant->heard = slot->machine.heard;
+        occupant->between_jobs = same_text(string_at(lists[LIST_ACTIVITY], at), "Idle");
+    }
+    return (struct roster){listed, count};
+}
+
+static int by_slot(const void *a, const void *b)
+{
+    const struct occupant *first = a;
+    const struct occupant *second = b;
+    return (first->slot > second->slot) - (first->slot < second->slot);
+}
+
+/* In the order of by_slot, and without repeats, such as come of a file saved twice over. */
+static struct roster dynamic_roster(struct slots *slots, const struct slot *slot)
+{
+    size_t count = 0;
+    for (const struct occupant *each = slot->dynamic; each != NULL; each = each->next)
+        count++;
+    struct roster roster = {arena_alloc(&slots->scratch, count, sizeof *roster.items), 0};
+    if (roster.items == NULL || count == 0)
+        return roster;
+    for (const struct occupant *each = slot->dynamic; each != NULL; each = each->next)
+        roster.items[roster.count++] = *each;
+    qsort(roster.items, count, sizeof *roster.items, by_slot);
+    roster.count = 1;
+    for (size_t i = 1; i < count; i++) {
+        struct occupant *last = &roster.items[roster.count - 1];
+        if (roster.items[i].slot != last->slot)
+            roster.items[roster.count++] = roster.items[i];
+        else if (roster.items[i].heard > last->heard)
+            *last = roster.items[i];
     }
     return roster;
 }
@@ -144,13 +191,20 @@ static bool adds_up(const struct roster *roster, struct shape used)
  */
 static struct roster choose_roster(struct slots *slots, const struct slot *slot, struct shape used)
 {
-    struct roster dynamic = roster_of(slot->dynamic, &slots->scratch);
-    struct roster listed = roster_of(slot->listed, &slots->scratch);
-    const bool by_slots = listed.count == 0 || adds_up(&dynamic, used);
+    struct roster dynamic = dynamic_roster(slots, slot);
+    const bool complete = adds_up(&dynamic, used);
+    bool has_retirements = true;
+    for (size_t i = 0; i < dynamic.count; i++)
+        has_retirements &= dynamic.items[i].job.retirement >= 0;
+    if (complete && has_retirements)
+        return dynamic;
+    struct roster listed = listed_roster(slots, slot);
+    const bool by_slots = listed.count == 0 || complete;
     for (size_t i = 0; i < listed.count; i++) {
         struct occupant *entry = &listed.items[i];
-        const size_t number = index_find(&dynamic.names, entry->slot);
-        struct occupant *own = number < dynamic.count ? &dynamic.items[number] : NULL;
+        struct occupant *own =
+            dynamic.count == 0 ? NULL
+                               : bsearch(entry, dynamic.items, dynamic.count, sizeof *own, by_slot);
         if (own != NULL && own->job.retirement < 0)
             own->job.retirement = entry->job.retirement;
         if (own != NULL && same_size(own->job.shape, entry->job.shape))
@@ -167,7 +221,9 @@ static int freshest_first(const void *a, const void *b)
     const struct occupant *second = b;
     if (first->heard != second->heard)
         return first->heard > second->heard ? -1 : 1;
-    return strcmp(or_blank(first->slot), or_blank(second->slot));
+    if (first->job.started != second->job.started)
+        return first->job.started > second->job.started ? -1 : 1;
+    return by_slot(a, b);
 }
 
 /* Shares what no ad accounts for among the jobs from `first` on, or takes it off the machine. */

@@ -7,8 +7,11 @@
 /* Each returns NULL if memory ran out. The first takes the ad of a dynamic or a static slot. */
 struct occupant *occupant_of_slot(struct slots *slots, const struct classad *ad, int64_t heard);
 
-/* Returns those in a partitionable slot's Child lists, if it has any. */
-struct occupant *occupants_listed(struct slots *slots, const struct classad *ad, int64_t heard);
+/* Returns a partitionable slot's Child lists as text: they are parsed only if they are needed. */
+const char **occupants_keep_lists(struct slots *slots, const struct classad *ad);
+
+/* Returns the occupant of that slot Name unless its GlobalJobId is another; or NULL. */
+struct occupant *occupant_named(const struct slot *slot, const char *name, const char *id);
 
 /* Gives the machine jobs that add up to its total less what is free. */
 void occupants_settle(struct slots *slots, struct slot *slot, int64_t now);

@@ -32,12 +32,14 @@ void slots_start(struct slots *slots, struct ad_rules *rules, struct classad_sto
 void slots_end(struct slots *slots)
 {
     arena_free(&slots->scratch);
+    arena_free(&slots->unsettled);
 }
 
 /* Makes room for the next ad or machine; fails if memory ran out during the last. */
 static int tidy_up(struct slots *slots, struct error *error)
 {
-    if (arena_check(slots->arena, error) < 0 || arena_check(&slots->scratch, error) < 0)
+    if (arena_check(slots->arena, error) < 0 || arena_check(&slots->scratch, error) < 0 ||
+        arena_check(&slots->unsettled, error) < 0)
         return -1;
     arena_reset(&slots->scratch);
     classad_evaluator_reset(&slots->rules->evaluator);
@@ -157,7 +159,7 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
     read_marks(slots, ad, &machine->marks);
     slot->retirement = ad_quantity(rules, ad, "MaxJobRetirementTime", 0);
     slot->occupant_count = ad_quantity(rules, ad, "NumDynamicSlots", 0);
-    slot->listed = occupants_listed(slots, ad, heard);
+    slot->lists = occupants_keep_lists(slots, ad);
     if (machine->type == SLOT_STATIC) {
         const bool taken = is_taken(kept_string(slots, ad, "State"));
         slot->dynamic = taken ? occupant_of_slot(slots, ad, heard) : NULL;
@@ -234,12 +236,9 @@ void slots_take_running_job(struct slots *slots, const struct classad *job)
     const char *id = classad_string(&rules->evaluator, job, "GlobalJobId", "");
     const size_t number = index_find(&slots->names, parent_name(slots, name));
     arena_reset(&slots->scratch);
-    struct occupant *occupant = number < slots->count ? slots->items[number].dynamic : NULL;
-    while (occupant != NULL && strcmp(occupant->slot, name) != 0)
-        occupant = occupant->next;
-    /* The slot may have passed to another job between the two queries. */
-    if (occupant == NULL ||
-        (occupant->id != 0 && id[0] != '\0' && occupant->id != hash_bytes(id, strlen(id))))
+    struct occupant *occupant =
+        number < slots->count ? occupant_named(&slots->items[number], name, id) : NULL;
+    if (occupant == NULL)
         return;
     const int64_t limit = ad_limit(rules, job);
     const struct classad_value wide = classad_eval(&rules->evaluator, rules->wide, job, NULL);
@@ -292,6 +291,7 @@ int slots_finish(struct slots *slots, struct pool *pool, struct error *error)
         if (tidy_up(slots, error) < 0)
             return -1;
     }
+    arena_free(&slots->unsettled);
     find_shared_startds(pool, &slots->scratch);
     return tidy_up(slots, error);
 }

@@ -13,8 +13,8 @@
 /* What takes up part of a machine. Until slots_finish, its retirement is as of `heard`. */
 struct occupant {
     struct job job;
-    const char *slot; /* its Name, or NULL */
-    uint64_t id;      /* the hash of its GlobalJobId, or 0 */
+    uint64_t slot; /* the hash of its Name, or 0 */
+    uint64_t id;   /* the hash of its GlobalJobId, or 0 */
     int64_t heard;
     bool between_jobs;     /* claimed, but running nothing */
     struct occupant *next; /* on the same machine */
@@ -25,7 +25,7 @@ struct slot {
     const struct classad *ad; /* as if nothing ran there, nor any drain or mark */
     int64_t retirement;       /* that a new job would get */
     int64_t occupant_count;   /* by its own ad; 0 if that does not say */
-    struct occupant *listed;  /* by its own ad */
+    const char **lists;       /* its Child lists */
     struct occupant *dynamic; /* by the ads of its dynamic slots */
 };
 
@@ -34,6 +34,7 @@ struct slots {
     struct arena *arena;
     struct classad_store *store; /* for the ads; NULL to keep none */
     struct arena scratch;
+    struct arena unsettled; /* the occupants, until slots_finish */
     struct index names, strings;
     struct slot *items; /* numbered as `names` */
     size_t count;

@@ -118,7 +118,7 @@ seen() {
 	seen group owner,count 'alice|2'
 
 	configure_pool '[pool]' 'timeout = 8s'
-	admin kill -STOP "$(admin pgrep -f '^condor_schedd.*SECOND')"
+	"$ROOT/tests/live/pool" root "$POOL" kill -STOP "$(admin pgrep -f '^condor_schedd.*SECOND')"
 	eventually shows schedd answered,reason 'yes|' '|condor_q: no answer within 8s'
 	seen group owner,count 'alice|2'
 }

@@ -186,6 +186,36 @@ load report
 	assert_equal "$(metrics failed_actions) $(table actions machine | xargs)" '6 n2 n4 n1 n3 n4'
 }
 
+@test "report: jobs stay in their row when the startd rounds their memory up" {
+	tell <<-EOF
+		cycle 0h 24h | every=30m | $POOL
+		start 1h 2h | owner=bob | cpus=8 | memory_mb=8064 | job=1 | queued=30m | since=1h
+		waiting 2h 4h | owner=bob | cpus=8 | memory_mb=8000 | verdict=blocked | level=1
+		start 4h 5h | owner=bob | cpus=8 | memory_mb=8064 | job=2 | queued=2h | since=4h
+		start 4h 5h | owner=bob | cpus=8 | memory_mb=8192 | job=3 | queued=4h | since=4h
+	EOF
+	assert_equal "$(table wide memory_mb,started,waiting_peak)" $'8000|2|1\n8192|1|0'
+}
+
+@test "report: jobs that stay blocked while nothing is cleared for them need a hand" {
+	local job='cpus=8 | memory_mb=1024 | level=2'
+	tell <<-EOF
+		cycle 0h 24h | every=30m | $POOL
+		cycle 24h 48h | every=30m | $POOL | dry_run=yes
+		waiting 18h 48h | owner=starved | $job | verdict=blocked
+		waiting 18h30m 24h | owner=recent | $job | verdict=blocked
+		waiting 0h 20h | owner=gone | $job | verdict=blocked
+		waiting 0h 24h | owner=queued | $job | verdict=waiting-turn
+		waiting 0h 24h | owner=served | $job | verdict=blocked
+		clearing 9h 24h | machine=n1 | ours=yes | owner=served | since=9h | level=1
+		waiting 0h 24h | owner=moving | $job | verdict=blocked
+		start 4h 5h | owner=moving | cpus=8 | memory_mb=1024 | job=1 | since=4h
+	EOF
+	run -0 table attention topic,message
+	assert_output --regexp '^starved\|2 jobs of starved \(8 cores, 1 GB\), blocked for 6h with [^|]*$'
+	assert_equal "$(DAY=2026-03-03 metrics needs_a_hand)" 0
+}
+
 @test "report: the default is yesterday, and the rest of today is no gap" {
 	# A zone in which it is about noon, so that the date cannot change under the test.
 	local hour midnight

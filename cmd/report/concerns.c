@@ -1,10 +1,13 @@
 #include "concerns.h"
 
 #include "base/text.h"
+#include "base/units.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+
+#define STARVED_SECONDS (6 * HOUR)
 
 struct finder {
     const struct report *report;
@@ -177,6 +180,22 @@ static void find_unknown(struct finder *finder)
     find_stuck(finder, VERDICT_UNKNOWN);
 }
 
+/* Such as when no job has retirement time: no action fails, and nothing is ever cleared. */
+static void find_starved(struct finder *finder)
+{
+    const struct report *report = finder->report;
+    for (size_t i = 0; !report->latest.dry_run && i < report->wide.count; i++) {
+        const struct tally *tally = &report->wide.items[i];
+        if (tally->blocked_seconds < STARVED_SECONDS || tally->count > 0 || tally->at_end == 0 ||
+            index_find(&report->served, tally->row.owner) != NOT_FOUND)
+            continue;
+        add(finder, tally->row.owner, (struct stretch){0},
+            "%s of %s, blocked for %s with nothing cleared; the notes of plan-drain say why",
+            counted(report, tally->at_end, "job"), demand_text(report, &tally->row),
+            length_text(report, tally->blocked_seconds));
+    }
+}
+
 static void find_unused(struct finder *finder)
 {
     const struct report *report = finder->report;
@@ -222,6 +241,7 @@ static const struct {
     {{"paused", "Paused"}, find_pause},
     {{"nowhere", "Fits nowhere"}, find_nowhere},
     {{"unknown", "Cannot be judged"}, find_unknown},
+    {{"starved", "No room made"}, find_starved},
     {{"unused", "Room left unused"}, find_unused},
 };
 

@@ -113,6 +113,9 @@ static void add_to_report(struct report *report, const struct episode *episode)
         report->expected_sum += episode_expected(episode);
         report->actual_sum += episode_actual(episode);
     }
+    report->served.arena = report->arena;
+    if (ours)
+        index_add(&report->served, or_blank(episode->row.owner));
     if (is_site_defrag(&episode->row))
         add_to_sum(&report->site_defrag, episode);
     if (episode->fate == ENDING_UNUSED)

@@ -152,7 +152,7 @@ static void describe_gain(struct text *text, const struct report *report)
                 wide->at_end > 1 ? "were" : "was");
     if (wide->at_end > 0 && report->oldest_queued != 0 &&
         report->oldest_queued < report->latest.time)
-        text_printf(text, ", the oldest for %s",
+        text_printf(text, ", %sfor %s", wide->at_end > 1 ? "the oldest " : "",
                     length_text(report, report->latest.time - report->oldest_queued));
     text_add(text, ".");
 }
@@ -194,7 +194,7 @@ static void add_share(struct page *page)
 {
     const struct report *report = page->report;
     struct text text = {.arena = report->arena};
-    text_printf(&text, "Wide jobs ran on %s of the cores, and at most on %s; max_share is %g%%",
+    text_printf(&text, "Wide jobs had %s of the cores on average and %s at most; max_share is %g%%",
                 percent_text(report, pool_share(report, report->core_seconds[USE_WIDE])),
                 percent_text(report, report->peak_wide_share),
                 100 * report->latest.totals.max_share);

@@ -58,8 +58,9 @@ struct tally {
     double seconds; /* that it stood; for wide jobs and room left unused, times jobs or cores */
     int64_t peak, at_end; /* jobs waiting */
     int64_t waits, wait_sum, wait_max;
+    int64_t blocked_seconds; /* for which any of its jobs was */
 
-    size_t visit; /* gather.c: the cycle that `level` is summed for */
+    size_t visit, blocked_visit; /* sums.c: the last cycles in `level` and `blocked_seconds` */
     int64_t level;
 };
 
@@ -107,6 +108,7 @@ struct report {
     struct tallies failed;  /* clearings, likewise */
     struct tallies actions; /* by action, machine and outcome */
     struct tallies silent;  /* by schedd */
+    struct index served;    /* the owners that had a clearing */
     int64_t failed_actions;
 
     /* If set, gets every clearing, a day's worth at a time, in the order of their starts. */

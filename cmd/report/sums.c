@@ -39,7 +39,12 @@ static void sum_waiting(struct visit *visit, const struct entry *row, size_t *no
     }
     if (*note == 0)
         return;
-    add_waiting(&report->wide.items[*note - 1], visit, row->level);
+    struct tally *tally = &report->wide.items[*note - 1];
+    add_waiting(tally, visit, row->level);
+    if (row->verdict == VERDICT_BLOCKED && tally->blocked_visit != visit->number) {
+        tally->blocked_seconds += seconds_of(visit);
+        tally->blocked_visit = visit->number;
+    }
     add_waiting(&report->all_wide, visit, row->level);
     visit->waiting[row->verdict] += row->level;
     if (visit->last && row->queued != 0 &&

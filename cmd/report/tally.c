@@ -5,6 +5,9 @@
 #include <string.h>
 #include <sys/param.h>
 
+/* A waiting job has its request, and a started one its slot, which a startd rounds up to this. */
+#define MEMORY_STEP_MB 128
+
 static const char *keep(const char *text, struct arena *arena)
 {
     return is_blank(text) ? "" : arena_strdup(arena, text);
@@ -26,15 +29,20 @@ size_t tally_find(struct tallies *tallies, const struct entry *row, struct arena
     name = or_blank(by_name ? name : row->owner);
     const int64_t key[] = {(int64_t)hash_bytes(name, strlen(name)),
                            shape.cpus,
-                           shape.memory_mb,
+                           howmany(shape.memory_mb, MEMORY_STEP_MB),
                            shape.gpus,
                            row->verdict,
                            row->verb,
                            row->outcome};
     tallies->keys.arena = arena;
     const size_t number = index_add_bytes(&tallies->keys, key, sizeof key);
-    if (number != tallies->count)
-        return number < tallies->count ? number : NOT_FOUND;
+    if (number > tallies->count)
+        return NOT_FOUND;
+    if (number < tallies->count) {
+        struct shape *shown = &tallies->items[number].row.shape;
+        shown->memory_mb = MIN(shown->memory_mb, row->shape.memory_mb);
+        return number;
+    }
     struct tally *tally = ARENA_PUSH(arena, tallies->items, tallies->count);
     if (tally == NULL)
         return NOT_FOUND;

@@ -1,0 +1,121 @@
+#!/usr/bin/env bats
+# docs/first-day.md, followed on a real pool: the commands are taken from the page itself.
+
+load ../common
+load ../project
+load live
+
+teardown() {
+	stop_pool
+}
+
+as_root() {
+	"$ROOT/tests/live/pool" root "$POOL" env -u ELBOWROOM_CONFIG PATH=/usr/sbin:/usr/bin "$@"
+}
+
+# commands HEADING: those on the page between that heading and the next.
+commands() {
+	awk -v wanted="$1" '/^```/ { code = /sh$/; next }
+		!code && /^#+ / { here = index($0, wanted) > 0 }
+		code && here' "$ROOT/docs/first-day.md" | grep .
+}
+
+# follow HEADING. The package is built beforehand, perhaps for another Debian than the pool's.
+follow() {
+	local script
+	script=$(commands "$1" | sed -e '/^make deb$/d' -e 's/^apt-get install/dpkg --force-depends -i/') || return
+	as_root bash -eo pipefail -c "$script"
+}
+
+# A full machine and a wide job that starves. The system's folders are this pool's own, and the
+# condor account can authenticate by token alone, as it would from another host.
+new_site() {
+	cat >"$BATS_TEST_TMPDIR/site.conf" <<-'CONF'
+		SEC_DEFAULT_AUTHENTICATION_METHODS = IDTOKENS, FS
+		SEC_READ_AUTHENTICATION_METHODS = IDTOKENS, FS, ANONYMOUS
+		SEC_PASSWORD_DIRECTORY = $(LOCAL_DIR)/spool
+		SEC_TOKEN_POOL_SIGNING_KEY_FILE = $(LOCAL_DIR)/spool/POOL
+		TRUST_DOMAIN = pool.test
+		ALLOW_ADMINISTRATOR = condor@* condor_pool@* root@*
+		ALLOW_DAEMON = condor@* condor_pool@*
+		ALLOW_NEGOTIATOR = $(ALLOW_DAEMON)
+		ALLOW_CONFIG =
+	CONF
+	start_pool 4 "$BATS_TEST_TMPDIR/site.conf"
+	rm "$POOL_DIR"/bin/*
+	submit alice 4 3600
+	project_make deb PACKAGES="$POOL_DIR/work/build/packages"
+	# shellcheck disable=SC2016
+	as_root bash -ec 'mkdir layers && mount -t tmpfs none layers
+		for top in etc usr var; do
+			mkdir layers/$top layers/$top.work
+			mount -t overlay -o "lowerdir=/$top,upperdir=$PWD/layers/$top,workdir=$PWD/layers/$top.work" none /$top
+		done
+		mkdir -p /etc/cron.d ~condor/.condor
+		mount --bind ../config.d /etc/condor/config.d
+		echo "SEC_CLIENT_AUTHENTICATION_METHODS = IDTOKENS, ANONYMOUS" >~condor/.condor/user_config'
+	eventually slots_are 4 'DynamicSlot && Activity == "Busy"'
+	submit bob 1 3600 'request_cpus = 2'
+}
+
+# cron_runs COMMAND: the crontab's line for it, with as little around it as cron gives.
+cron_runs() {
+	local account words
+	read -r _ _ _ _ _ account words < <(as_root grep "elbowroom $1\$" /etc/cron.d/elbowroom)
+	as_root runuser -u "$account" -- env -i CONDOR_CONFIG="/pools/$POOL/condor_config" \
+		"$(as_root grep ^PATH= /etc/cron.d/elbowroom)" sh -c "$words"
+}
+
+# after_cron COMMAND...
+after_cron() {
+	cron_runs cycle && "$@"
+}
+
+up_to_the_dry_run() {
+	new_site
+	run -0 follow '1. Install'
+	eventually slots_are 1 'PartitionableSlot && Cpus == 0'
+	run -0 follow '2. Look at the pool'
+	assert_output --regexp 'blocked|retirement time'
+	run -0 follow '3. Authorise'
+	assert_line --regexp '^ *WRITE +IDTOKENS .*ALLOW +condor@pool.test'
+	assert_line --regexp '^ *ADMINISTRATOR +IDTOKENS .*ALLOW +condor@pool.test'
+	run -0 follow '4. Choose a method'
+	eventually slots_are 1 'PartitionableSlot && HasElbowroom'
+	run -0 cron_runs cycle
+	assert_output ''
+	assert slots_are 0 'ElbowroomCpus > 0'
+}
+
+remove_all() {
+	run -0 follow '8. Remove'
+	eventually slots_are 1 'PartitionableSlot && ElbowroomEnded > 0 && Draining =!= true'
+	run -0 follow 'Remove the files'
+	run -0 as_root find /etc /usr -name '*elbowroom*'
+	assert_output ''
+	no_job_restarted
+}
+
+@test "the first day with reserve: install, token, dry run, report, pause, go live, remove" {
+	up_to_the_dry_run
+	run -0 follow '5. Read the report'
+	assert_output --regexp 'bob +2 cores'
+	follow '7. Pause'
+	run -0 follow '6. Go live'
+	refute_output --partial slot1@n1
+	follow 'Go on'
+	eventually after_cron slots_are 1 'PartitionableSlot && ElbowroomReserved'
+	run -0 follow '6. Go live'
+	assert_line --regexp '^slot1@n1@pool.test reserve bob-2c-'
+	remove_all
+}
+
+@test "the first day with defrag: the token switches and steers the daemon" {
+	up_to_the_dry_run
+	run -0 follow 'instead'
+	as_root sh -c 'echo "DEFRAG_INTERVAL = 2" >/etc/condor/config.d/99-zz-hurry.conf && condor_reconfig'
+	eventually slots_are 4 'DynamicSlot && RetirementTimeRemaining > 3600'
+	run -0 follow '6. Go live'
+	eventually after_cron slots_are 1 'PartitionableSlot && Draining'
+	remove_all
+}

@@ -40,6 +40,16 @@ static struct classad_value member(const struct classad_call *call)
     return boolean_value(false);
 }
 
+/* The lesser or the greater of two numbers, in the type that their sum would have. */
+static struct classad_value extreme(struct classad_run *run, enum classad_kind kind,
+                                    struct classad_value a, struct classad_value b)
+{
+    const struct classad_value chosen = classad_is_true(classad_binary(run, kind, b, a)) ? b : a;
+    if (a.type == CLASSAD_REAL || b.type == CLASSAD_REAL)
+        return classad_to_real(chosen);
+    return chosen.type == CLASSAD_BOOLEAN ? integer_value(chosen.boolean) : chosen;
+}
+
 /* The variant is ADD for the sum, DIVIDE for the mean, LESS for the least, GREATER for the most. */
 static struct classad_value summarize(const struct classad_call *call)
 {
@@ -53,11 +63,12 @@ static struct classad_value summarize(const struct classad_call *call)
             continue;
         if (!is_number(item))
             return ERROR_VALUE;
-        if (counted > 0 && adds)
-            result = classad_binary(call->run, CLASSAD_ADD, result, item);
-        else if (counted == 0 || classad_is_true(classad_binary(call->run, kind, item, result)))
+        if (counted++ == 0)
             result = item;
-        counted++;
+        else if (adds)
+            result = classad_binary(call->run, CLASSAD_ADD, result, item);
+        else
+            result = extreme(call->run, kind, result, item);
     }
     if (kind == CLASSAD_DIVIDE && counted > 0)
         return classad_binary(call->run, kind, result, real_value((double)counted));
@@ -118,9 +129,11 @@ static struct classad_value in_each_context(const struct classad_call *call)
     const struct classad_expr *expr = call->expr->operands[0];
     /* The name of an attribute stands for its expression, not for its value. */
     if (expr->kind == CLASSAD_REFERENCE || expr->kind == CLASSAD_SELECT) {
-        struct classad_definition *definition = run_resolve(run, expr, call->scope).definition;
-        if (definition != NULL)
-            expr = classad_parsed(definition);
+        const struct classad_binding binding = run_resolve(run, expr, call->scope);
+        if (binding.definition != NULL) {
+            expr = classad_parsed(binding.definition);
+            run->stray = (struct classad_stray){call->scope, binding.scope};
+        }
     }
     const struct classad_value ads = run_evaluate(run, call->expr->operands[1], call->scope);
     if (ads.type == CLASSAD_UNDEFINED)

@@ -14,6 +14,14 @@ struct classad_scope {
 };
 
 /*
+ * When countMatches() finds its first argument in another ad, HTCondor stays in that ad: until the
+ * attribute that holds the call ends, the names of `from` are read as if they stood in `to`.
+ */
+struct classad_stray {
+    const struct classad_scope *from, *to;
+};
+
+/*
  * Whatever is evaluated bears on the result, so the first unknown makes the whole run unknown.
  * From then on everything evaluates to error at once, and nothing else need know of unknown.
  */
@@ -23,6 +31,7 @@ struct classad_run {
     const char *unknown;
     uint64_t steps;
     int depth;
+    struct classad_stray stray;
 };
 
 #define UNDEFINED_VALUE ((struct classad_value){.type = CLASSAD_UNDEFINED})

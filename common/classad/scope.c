@@ -121,6 +121,8 @@ static struct classad_binding resolve_prefixed(struct classad_run *run,
 struct classad_binding run_resolve(struct classad_run *run, const struct classad_expr *expr,
                                    const struct classad_scope *scope)
 {
+    if (scope == run->stray.from)
+        scope = run->stray.to;
     if (expr->kind == CLASSAD_SELECT)
         return select_from(run, run_evaluate(run, expr->operands[0], scope), &expr->name, scope);
     if (expr->scope == CLASSAD_ROOT)
@@ -143,7 +145,11 @@ struct classad_value run_bound(struct classad_run *run, struct classad_binding b
     /* Short of the limit itself, so that the message can have a name. */
     if (run->depth > CLASSAD_DEPTH_LIMIT - CLASSAD_HEIGHT_LIMIT)
         return run_give_up(run, "%.100s refers to itself, or references nest too deep", name->text);
-    return run_evaluate(run, expr, binding.scope);
+    const struct classad_stray stray = run->stray;
+    run->stray = (struct classad_stray){0};
+    const struct classad_value value = run_evaluate(run, expr, binding.scope);
+    run->stray = stray;
+    return value;
 }
 
 struct classad_value run_item(struct classad_run *run, const struct classad_list *list,

@@ -278,6 +278,18 @@ refute_called() {
 	assert_said 'cannot mark slot1@a: condor_update_machine_ad: no answer within 1s'
 }
 
+@test "the daemon's orders and the machines' actions do not wait for each other" {
+	fault update_machine_ad 'until [ -e knobs ]; do sleep 0.1; done'
+	apply 0 "$(action mark slot1@a)" 'action=defrag-on|machines=slot1@a'
+	fault update_machine_ad ''
+	fault off 'until [ -s b.marks ]; do sleep 0.1; done'
+	apply 0 "$(action mark slot1@b)" action=defrag-off
+	fault off 'kill -KILL $PPID'
+	apply 1 "$(action mark slot1@b)" action=defrag-off
+	assert_outcomes 'done' failed
+	assert_said 'cannot switch condor_defrag off: the process that was doing it was killed'
+}
+
 @test "no more than \`parallel\` commands run at once, and stops come before starts" {
 	draining b elbowroom 1
 	settings '[apply]' 'parallel = 1'

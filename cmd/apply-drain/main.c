@@ -1,3 +1,4 @@
+#include "aside.h"
 #include "check.h"
 #include "defrag.h"
 #include "machines.h"
@@ -31,11 +32,13 @@ static int carry_out(const struct applying *applying, struct plan *plan, bool dr
             daemons = action;
         }
     }
-    if (apply_to_machines(applying, plan, error) < 0)
-        return -1;
+    struct aside aside = {0};
     if (daemons != NULL)
-        apply_to_daemon(applying, daemons);
-    return arena_check(applying->arena, error);
+        aside = aside_start(applying, daemons);
+    const int result = apply_to_machines(applying, plan, error);
+    if (daemons != NULL)
+        aside_finish(applying, &aside);
+    return result < 0 ? -1 : arena_check(applying->arena, error);
 }
 
 static size_t tell_failures(const struct invocation *call, const struct plan *plan)

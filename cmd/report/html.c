@@ -11,7 +11,7 @@
 #define NARROW_COLUMNS 4
 
 /* A longer word may break anyway, or it would not fit a narrow screen. */
-#define FLAG_LENGTH 24
+#define UNBROKEN_LENGTH 24
 
 /* Keeps a day of any pool to a file of a few MB. */
 #define FOLD_LIMIT ((size_t)2000)
@@ -24,7 +24,7 @@ static const char *const style[] = {
     "h1{font-size:1.45rem;line-height:1.25;margin:.3rem 0}",
     "h2{font-size:1.1rem;margin:1.7rem 0 .5rem;border-bottom:1px solid #ccd2d8}",
     "p{margin:.45rem 0}.sub,.more{color:#56606a}.more{font-size:.87rem;margin-left:.8rem}",
-    "summary{color:#2b6cb0;cursor:pointer;font-size:.9rem}.flag{white-space:nowrap}",
+    "summary{color:#2b6cb0;cursor:pointer;font-size:.9rem}.word{white-space:nowrap}",
     ".concern{border-left:4px solid #c62828;background:#fdf3f2;padding:.25rem .6rem;"
     "margin:.25rem 0}",
     "table{border-collapse:collapse;margin:.7rem 0;font-size:.9rem;"
@@ -78,18 +78,18 @@ static void write_between(FILE *file, const char *before, const char *text, cons
     fputs(after, file);
 }
 
-/* A browser would break the line after the dash of a command's flag. */
+/* A browser would break the line at a dash in a date, a name or a command's flag. */
 static void write_prose(FILE *file, const char *text, struct arena *arena)
 {
-    for (const char *flag; (flag = strstr(text, " -")) != NULL;) {
-        const size_t length = strcspn(++flag, " ");
-        if (length > FLAG_LENGTH)
-            break;
-        html_text(file, arena_strndup(arena, text, (size_t)(flag - text)));
-        write_between(file, "<span class=\"flag\">", arena_strndup(arena, flag, length), "</span>");
-        text = flag + length;
+    while (*text != '\0') {
+        const size_t length = *text == ' ' ? 1 : strcspn(text, " ");
+        const char *word = arena_strndup(arena, text, length);
+        if (length <= UNBROKEN_LENGTH && strchr(word, '-') != NULL)
+            write_between(file, "<span class=\"word\">", word, "</span>");
+        else
+            html_text(file, word);
+        text += length;
     }
-    html_text(file, text);
 }
 
 static const char *alignment(const struct table *table, size_t column)
@@ -170,10 +170,12 @@ int html_write(const struct report *report, FILE *file, struct error *error)
           "<rect width=\"6\" height=\"6\" style=\"fill:#fff\"/><path d=\"M0 6L6 0\"/></pattern>"
           "</svg>\n",
           file);
-    write_between(file, "<h1>", page.title, "</h1>\n");
+    fputs("<h1>", file);
+    write_prose(file, page.title, report->arena);
+    fputs("</h1>\n", file);
     write_between(file, "<p class=\"sub\">", page.subtitle, "</p>\n");
     for (size_t i = 0; i < page.block_count; i++)
         write_block(&page.blocks[i], report, file);
     fputs("</body></html>\n", file);
-    return 0;
+    return arena_check(report->arena, error);
 }

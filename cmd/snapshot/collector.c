@@ -30,12 +30,25 @@ struct inquiry {
         int64_t started;
     } * daemons;
     size_t daemon_count;
+    size_t left_out; /* slot ads */
+    struct error first_problem;
 };
 
 struct query {
     struct inquiry *inquiry;
     struct classad_reading reading;
 };
+
+/* One odd ad, which a job may have made so, must not stop the cycle for the rest of the pool. */
+static int take_slot(const struct classad *ad, void *context, struct error *error)
+{
+    struct inquiry *inquiry = context;
+    struct slots *slots = &inquiry->survey->slots;
+    struct error problem;
+    if (slots_take_ad(slots, ad, &problem) < 0 && inquiry->left_out++ == 0)
+        inquiry->first_problem = problem;
+    return slots_tidy_up(slots, error);
+}
 
 static int take_schedd(const struct classad *ad, void *context, struct error *error)
 {
@@ -73,14 +86,13 @@ static int run_queries(struct inquiry *inquiry, struct error *error)
     const struct settings *settings = &survey->call->settings;
     enum { MACHINES, DYNAMIC, DEFRAG, SCHEDDS, QUERY_COUNT };
     struct query queries[QUERY_COUNT] = {
-        {inquiry, slots_reading(&survey->slots)},
-        {inquiry, slots_reading(&survey->slots)},
+        {inquiry, {.each = take_slot, .context = inquiry}},
+        {inquiry, {.each = take_slot, .context = inquiry}},
         {inquiry, {.each = take_daemon, .context = inquiry}},
         {inquiry, {.each = take_schedd, .context = inquiry}},
     };
     struct child children[QUERY_COUNT];
     for (size_t i = 0; i < QUERY_COUNT; i++) {
-        /* One odd value, which a job may have put there, must not stop the cycle. */
         queries[i].reading.lenient = true;
         children[i] = (struct child){.command = pool_command(survey, "condor_status"),
                                      .timeout = settings->timeout,
@@ -155,6 +167,9 @@ int ask_collector(struct survey *survey, struct error *error)
     }
     if (run_queries(&inquiry, error) < 0)
         return -1;
+    if (inquiry.left_out > 0)
+        program_warn(survey->call, "left out %zu of the collector's slot ads; the first: %s",
+                     inquiry.left_out, inquiry.first_problem.message);
     if (!slots_have_machine(&survey->slots))
         return fail(error, "the collector lists no machine; after a restart it takes up to "
                            "UPDATE_INTERVAL to fill");

@@ -24,21 +24,28 @@ void tally_add(struct tally *tally, struct tally more)
 }
 
 /* A job can lead to any attribute of a machine, so all of them count, and not only START. */
+static void reach_from_machine(struct queue *queue, const struct classad *ad,
+                               struct reached *reached)
+{
+    for (const struct classad *layer = ad; layer != NULL; layer = layer->base) {
+        for (uint32_t i = 0; i < layer->count; i++) {
+            const struct classad_attribute each = layer->attributes[i];
+            /* The members of a nested ad, such as a GPU's, refer to each other. */
+            if (each.definition == NULL || each.definition->text[0] == '[')
+                continue;
+            const struct mentions mentions = mentions_in(queue->names, each.definition);
+            if (mentions.count > 0 && classad_find(ad, each.name) == each.definition)
+                reach_on(queue->names, ad, &mentions, reached, &queue->scratch);
+        }
+    }
+}
+
 static void add_what_machines_read(struct queue *queue)
 {
     struct names *names = queue->names;
     struct reached reached = reach(names, NULL, &(struct mentions){0}, &queue->scratch);
-    for (size_t i = 0; i < queue->slots->count; i++) {
-        const struct classad *ad = queue->slots->items[i].ad;
-        for (uint32_t at = 0; ad != NULL && at < ad->count; at++) {
-            struct classad_definition *definition = ad->attributes[at].definition;
-            /* The members of a nested ad, such as a GPU's, refer to each other. */
-            const struct mentions mentions =
-                definition->text[0] == '[' ? (struct mentions){0} : mentions_in(names, definition);
-            if (mentions.count > 0)
-                reach_on(names, ad, &mentions, &reached, &queue->scratch);
-        }
-    }
+    for (size_t i = 0; i < queue->slots->count; i++)
+        reach_from_machine(queue, queue->slots->items[i].ad, &reached);
     for (size_t i = 0; i < reached.other_count; i++) {
         const struct classad_name name = names->items[reached.other[i]].name;
         if (!is_named(&name, GLOBAL_ID) && !is_named(&name, "CurrentTime"))
@@ -192,13 +199,15 @@ static int take_ad(const struct classad *ad, void *context, struct error *error)
     struct ad_rules *rules = queue->rules;
     arena_reset(&queue->scratch);
     classad_evaluator_reset(&rules->evaluator);
-    if (expect_job_ad(rules, ad, JOBS_COMMAND, error) < 0)
+    /* A schedd sends only jobs, but a blank line in some job's string can split its ad. */
+    const bool from_file = queue->schedd == NULL;
+    if (from_file && expect_job_ad(rules, ad, JOBS_COMMAND, error) < 0)
         return -1;
     const bool is_factory = classad_text(ad, "ProcId") == NULL &&
                             classad_text(ad, "JobCount") == NULL &&
                             classad_text(ad, "JobMaterializeNextProcId") != NULL;
     const int64_t status = is_factory ? JOB_IDLE : ad_quantity(rules, ad, "JobStatus", -1);
-    if (status < 0)
+    if (status < 0 && from_file)
         return fail(error, "the ad has no number for JobStatus; save the whole output of `%s`",
                     JOBS_COMMAND);
     const size_t schedd = schedd_number(queue, ad);

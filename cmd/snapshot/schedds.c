@@ -1,4 +1,5 @@
-/* Asks each schedd by name, several at a time. All the questions to one share a deadline. */
+/* Asks each schedd by name, several at a time. The first question has one timeout, the rest
+ * another. */
 #include "survey.h"
 
 #include <inttypes.h>

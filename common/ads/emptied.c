@@ -65,6 +65,36 @@ static void restore_requirements(struct classad *emptied, bool draining)
         classad_set(emptied, "Requirements", has_limits ? "WithinResourceLimits" : "true");
 }
 
+/* Most of a machine's ad is as in the first machine's, so only the difference is kept. */
+static const struct classad *keep_difference(struct slots *slots, const struct classad *emptied)
+{
+    const struct classad *first = slots->first_ad;
+    struct classad differing = {.arena = &slots->scratch};
+    uint32_t in_both = 0;
+    for (const struct classad *layer = emptied; layer != NULL; layer = layer->base) {
+        for (uint32_t i = 0; i < layer->count; i++) {
+            const struct classad_attribute each = layer->attributes[i];
+            if (layer != emptied && classad_find(emptied, each.name) != each.definition)
+                continue;
+            const struct classad_definition *usual = classad_find(first, each.name);
+            in_both += usual != NULL;
+            if (usual == NULL || strcmp(usual->text, each.definition->text) != 0)
+                classad_put(&differing, each.name, each.definition);
+        }
+    }
+    const struct classad *kept = classad_keep(slots->store, &differing, is_wanted, NULL);
+    struct classad *overlay = arena_alloc(slots->store->arena, 1, sizeof *overlay);
+    if (kept == NULL || overlay == NULL)
+        return NULL;
+    *overlay = *kept;
+    overlay->base = first;
+    for (uint32_t i = 0; in_both < first->count && i < first->count; i++) {
+        if (classad_find(emptied, first->attributes[i].name) == NULL)
+            classad_put(overlay, first->attributes[i].name, NULL);
+    }
+    return overlay;
+}
+
 const struct classad *keep_emptied(struct slots *slots, const struct classad *ad,
                                    const struct machine *machine)
 {
@@ -82,5 +112,8 @@ const struct classad *keep_emptied(struct slots *slots, const struct classad *ad
     if (machine->type != SLOT_STATIC)
         classad_set(&emptied, "NumDynamicSlots", "0");
     restore_requirements(&emptied, machine->draining);
-    return classad_keep(slots->store, &emptied, is_wanted, NULL);
+    if (slots->first_ad != NULL)
+        return keep_difference(slots, &emptied);
+    slots->first_ad = classad_keep(slots->store, &emptied, is_wanted, NULL);
+    return slots->first_ad;
 }

@@ -41,13 +41,21 @@ static int64_t queued_of(const char *id)
 /* Goes by the job's slot, whose `ad` may be NULL. */
 static bool slot_job_is_wide(struct slots *slots, const struct job *job, const struct classad *ad)
 {
+    const int64_t size[] = {job->shape.cpus, job->shape.memory_mb, job->shape.gpus};
+    if (index_find_bytes(&slots->small_sizes, size, sizeof size) != NOT_FOUND)
+        return false;
+    if (index_find_bytes(&slots->wide_sizes, size, sizeof size) != NOT_FOUND)
+        return true;
     struct classad as_job = {.arena = &slots->scratch, .base = ad};
     struct shape shape = job->shape;
     for (size_t i = 0; i < RESOURCE_COUNT; i++)
         classad_set_integer(&as_job, resources[i].request, *shape_part(&shape, i));
     classad_set_string(&as_job, "Owner", or_blank(job->owner));
-    return classad_is_true(
-        classad_eval(&slots->rules->evaluator, slots->rules->wide, &as_job, NULL));
+    const bool wide =
+        classad_is_true(classad_eval(&slots->rules->evaluator, slots->rules->wide, &as_job, NULL));
+    if (slots->rules->wide_by_size)
+        index_add_bytes(wide ? &slots->wide_sizes : &slots->small_sizes, size, sizeof size);
+    return wide;
 }
 
 struct occupant *occupant_of_slot(struct slots *slots, const struct classad *ad, int64_t heard)

@@ -13,6 +13,15 @@ const struct resource resources[RESOURCE_COUNT] = {
     {"Disk", "TotalSlotDisk", "ChildDisk", "RequestDisk", offsetof(struct shape, disk_kb), 1024, 0},
 };
 
+static void check_is_about_size(const struct classad_expr *node, void *by_size)
+{
+    bool is_size = false;
+    for (size_t i = 0; node->kind == CLASSAD_REFERENCE && i < RESOURCE_DISK; i++)
+        is_size |= strcasecmp(node->name.text, resources[i].request) == 0;
+    if (node->kind == CLASSAD_CALL || (node->kind == CLASSAD_REFERENCE && !is_size))
+        *(bool *)by_size = false;
+}
+
 int ad_rules_start(struct ad_rules *rules, const struct settings *settings, struct arena *arena,
                    struct error *error)
 {
@@ -22,6 +31,8 @@ int ad_rules_start(struct ad_rules *rules, const struct settings *settings, stru
         classad_parse(arena, settings->runtime_limit, &rules->runtime_limit, error) < 0 ||
         classad_parse(arena, settings->machines, &rules->machines, error) < 0)
         return fail_in(error, "an expression in the settings");
+    rules->wide_by_size = true;
+    classad_walk(rules->wide, check_is_about_size, &rules->wide_by_size);
     return 0;
 }
 

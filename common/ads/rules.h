@@ -9,6 +9,7 @@
 struct ad_rules {
     struct classad_evaluator evaluator;
     const struct classad_expr *wide, *priority, *runtime_limit, *machines;
+    bool wide_by_size; /* `wide` reads nothing but the cores, memory and GPUs requested */
 };
 
 int ad_rules_start(struct ad_rules *rules, const struct settings *settings, struct arena *arena,

@@ -21,7 +21,9 @@ void slots_start(struct slots *slots, struct ad_rules *rules, struct classad_sto
                             .arena = arena,
                             .store = store,
                             .names = {.arena = arena},
-                            .strings = {.arena = arena}};
+                            .strings = {.arena = arena},
+                            .small_sizes = {.arena = arena},
+                            .wide_sizes = {.arena = arena}};
     for (const struct field *field = marks_fields; field->column != NULL; field++) {
         const char **name = ARENA_PUSH(arena, slots->mark_names, slots->mark_count);
         if (name != NULL)
@@ -35,8 +37,7 @@ void slots_end(struct slots *slots)
     arena_free(&slots->unsettled);
 }
 
-/* Makes room for the next ad or machine; fails if memory ran out during the last. */
-static int tidy_up(struct slots *slots, struct error *error)
+int slots_tidy_up(struct slots *slots, struct error *error)
 {
     if (arena_check(slots->arena, error) < 0 || arena_check(&slots->scratch, error) < 0 ||
         arena_check(&slots->unsettled, error) < 0)
@@ -114,9 +115,8 @@ static int read_sizes(struct ad_rules *rules, const struct classad *ad, struct m
         const int64_t total =
             machine->type == SLOT_STATIC ? free : ad_quantity(rules, ad, resource->total, absent);
         if (free < 0 || total < 0)
-            return fail(
-                error, "the ad of %.200s has no number for %s; save the whole output of `%s`",
-                machine->name, free < 0 ? resource->name : resource->total, MACHINES_COMMAND);
+            return fail(error, "the ad of %.200s has no number for %s", machine->name,
+                        free < 0 ? resource->name : resource->total);
         *shape_part(&machine->free, i) = free;
         *shape_part(&machine->total, i) = MAX(total, free);
     }
@@ -144,7 +144,7 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
     struct machine *machine = &slot->machine;
     const char *name = slots->names.entries[slot - slots->items].key;
     const char *at = strchr(name, '@');
-    *machine = (struct machine){
+    struct machine fresh = {
         .name = name,
         .startd = at == NULL ? name : at + 1,
         .type = is_of_type(slots, ad, "PartitionableSlot", "Partitionable") ? SLOT_PARTITIONABLE
@@ -153,8 +153,9 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
         .excluded = !classad_is_true(classad_eval(&rules->evaluator, rules->machines, ad, NULL)),
         .has_elbowroom = classad_boolean(&rules->evaluator, ad, "HasElbowroom", false),
     };
-    if (read_sizes(rules, ad, machine, error) < 0)
+    if (read_sizes(rules, ad, &fresh, error) < 0)
         return -1;
+    *machine = fresh;
     read_drain(slots, ad, machine);
     read_marks(slots, ad, &machine->marks);
     slot->retirement = ad_quantity(rules, ad, "MaxJobRetirementTime", 0);
@@ -170,15 +171,12 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
     return 0;
 }
 
-static int take_ad(const struct classad *ad, void *context, struct error *error)
+int slots_take_ad(struct slots *slots, const struct classad *ad, struct error *error)
 {
-    struct slots *slots = context;
     struct ad_rules *rules = slots->rules;
-    if (expect_slot_ad(rules, ad, error) < 0)
-        return -1;
     const char *name = classad_string(&rules->evaluator, ad, "Name", "");
     if (name[0] == '\0')
-        return fail(error, "the ad has no Name; save the whole output of `%s`", MACHINES_COMMAND);
+        return fail(error, "the ad has no Name");
     const int64_t made = ad_quantity(rules, ad, "MyCurrentTime", 0);
     const int64_t heard = ad_quantity(rules, ad, "LastHeardFrom", made);
     slots->newest = MAX(slots->newest, MAX(made, heard));
@@ -198,12 +196,22 @@ static int take_ad(const struct classad *ad, void *context, struct error *error)
     } else if (heard >= slot->machine.heard && take_machine(slots, slot, ad, heard, error) < 0) {
         return -1;
     }
-    return tidy_up(slots, error);
+    return 0;
 }
 
-struct classad_reading slots_reading(struct slots *slots)
+static int take_saved_ad(const struct classad *ad, void *context, struct error *error)
 {
-    return (struct classad_reading){.each = take_ad, .context = slots, .command = MACHINES_COMMAND};
+    struct slots *slots = context;
+    struct error problem;
+    if (expect_slot_ad(slots->rules, ad, error) < 0)
+        return -1;
+    const int taken = slots_take_ad(slots, ad, &problem);
+    if (slots_tidy_up(slots, error) < 0)
+        return -1;
+    if (taken < 0)
+        return fail(error, "%.500s; save the whole output of `%s`", problem.message,
+                    MACHINES_COMMAND);
+    return 0;
 }
 
 bool slots_have_machine(const struct slots *slots)
@@ -217,7 +225,8 @@ bool slots_have_machine(const struct slots *slots)
 
 int slots_read_path(struct slots *slots, const char *path, struct error *error)
 {
-    struct classad_reading reading = slots_reading(slots);
+    struct classad_reading reading = {
+        .each = take_saved_ad, .context = slots, .command = MACHINES_COMMAND};
     if (classad_read_path(&reading, path, error) < 0)
         return -1;
     if (slots_have_machine(slots))
@@ -288,12 +297,12 @@ int slots_finish(struct slots *slots, struct pool *pool, struct error *error)
         occupants_settle(slots, slot, pool->cycle.time);
         slots->ads[pool->machine_count] = slot->ad;
         pool->machines[pool->machine_count++] = slot->machine;
-        if (tidy_up(slots, error) < 0)
+        if (slots_tidy_up(slots, error) < 0)
             return -1;
     }
     arena_free(&slots->unsettled);
     find_shared_startds(pool, &slots->scratch);
-    return tidy_up(slots, error);
+    return slots_tidy_up(slots, error);
 }
 
 int ads_read_machines(const char *path, const struct settings *settings, struct pool *pool,

@@ -32,7 +32,8 @@ struct slot {
 struct slots {
     struct ad_rules *rules;
     struct arena *arena;
-    struct classad_store *store; /* for the ads; NULL to keep none */
+    struct classad_store *store;    /* for the ads; NULL to keep none */
+    const struct classad *first_ad; /* the base of every later machine's */
     struct arena scratch;
     struct arena unsettled; /* the occupants, until slots_finish */
     struct index names, strings;
@@ -41,6 +42,7 @@ struct slots {
     int64_t newest; /* the latest time in any ad */
     const char **mark_names;
     size_t mark_count;
+    struct index small_sizes, wide_sizes; /* what `wide` has said, if it goes by size alone */
 
     const struct classad **ads; /* after slots_finish: in the order of the pool's machines */
 };
@@ -49,8 +51,11 @@ void slots_start(struct slots *slots, struct ad_rules *rules, struct classad_sto
                  struct arena *arena);
 void slots_end(struct slots *slots);
 
-/* Returns a reading that takes each ad into `slots`. */
-struct classad_reading slots_reading(struct slots *slots);
+/* An ad that is refused leaves no trace. Call slots_tidy_up after each. */
+int slots_take_ad(struct slots *slots, const struct classad *ad, struct error *error);
+
+/* Makes room for the next ad; fails if memory ran out during the last. */
+int slots_tidy_up(struct slots *slots, struct error *error);
 
 /* Reads a saved file, which must hold a machine. */
 int slots_read_path(struct slots *slots, const char *path, struct error *error);

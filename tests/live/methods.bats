@@ -41,6 +41,15 @@ ended_as() {
 	machine_has "ElbowroomEnding == \"$1\" && Draining =!= true && (ElbowroomUntil ?: 0) <= time()"
 }
 
+completed() {
+	[ -n "$(admin condor_history -constraint "JobStatus == 4 && $1" -af ClusterId)" ]
+}
+
+# wide_jobs_are_in COUNT: by the queue, and by the ads, which lag behind it.
+wide_jobs_are_in() {
+	running "$1" "$WIDE" && slots_are "$1" 'DynamicSlot && Cpus > 1 && Activity == "Busy"'
+}
+
 notes() {
 	plan | rows note reason
 }
@@ -77,8 +86,9 @@ machine_returns_to_work() {
 	run notes
 	assert_output --regexp "room for 1 is being made on $SLOT; the first should start in about"
 	finish 1.{1..8}
-	cycle_until machine_has 'Draining =!= true'
-	eventually running 1 "$WIDE"
+	eventually free_cores_are 8
+	cycle
+	eventually wide_jobs_are_in 1
 	machine_returns_to_work
 }
 
@@ -96,16 +106,33 @@ machine_returns_to_work() {
 	eventually free_cores_are 3
 	submit alice 1 1 '+Tag = "long"' '+MaxRuntime = 9000' 'priority = -1'
 	submit alice 1 1 '+Tag = "short"' '+MaxRuntime = 60' 'priority = -2'
-	cycle_until completed 'Tag == "short"'
+	cycle
+	eventually completed 'Tag == "short"'
 	jobs_are 1 'Tag == "long" && NumJobStarts == 0'
 	finish 1.{4..8}
-	eventually running 1 "$WIDE"
+	eventually wide_jobs_are_in 1
 	machine_returns_to_work
 	machine_has 'LastDrainStartTime =?= undefined'
 }
 
-completed() {
-	[ -n "$(admin condor_history -constraint "JobStatus == 4 && $1" -af ClusterId)" ]
+@test "reserve: one machine makes room for two jobs, and reopens only for the second" {
+	busy_pool 5
+	configure_pool '[demand]' 'max_share = 100%' '[plan]' 'method = reserve' 'max_concurrent = 2'
+	submit bob 2 "$FOREVER" 'request_cpus = 2' 'request_memory = 1000' 'request_disk = 1500'
+	cycle_until machine_has 'ElbowroomUntil > time() && ElbowroomJobs == 2'
+	finish 1.0 1.1
+	eventually wide_jobs_are_in 1
+	finish 1.2
+	eventually free_cores_are 1
+	cycle
+	negotiate
+	running 0 'ClusterId == 2'
+	finish 1.3
+	eventually wide_jobs_are_in 2
+	finish 1.4
+	eventually running 1 'ClusterId == 2'
+	cycle_until ended_as taken
+	no_job_restarted
 }
 
 @test "reserve: cycles renew the lease, and when they stop the reservation lapses" {

@@ -199,7 +199,7 @@ int slots_take_ad(struct slots *slots, const struct classad *ad, struct error *e
     return 0;
 }
 
-static int take_saved_ad(const struct classad *ad, void *context, struct error *error)
+static int take_ad(const struct classad *ad, void *context, struct error *error)
 {
     struct slots *slots = context;
     struct error problem;
@@ -214,6 +214,11 @@ static int take_saved_ad(const struct classad *ad, void *context, struct error *
     return 0;
 }
 
+struct classad_reading slots_reading(struct slots *slots)
+{
+    return (struct classad_reading){.each = take_ad, .context = slots, .command = MACHINES_COMMAND};
+}
+
 bool slots_have_machine(const struct slots *slots)
 {
     for (size_t i = 0; i < slots->count; i++) {
@@ -225,8 +230,7 @@ bool slots_have_machine(const struct slots *slots)
 
 int slots_read_path(struct slots *slots, const char *path, struct error *error)
 {
-    struct classad_reading reading = {
-        .each = take_saved_ad, .context = slots, .command = MACHINES_COMMAND};
+    struct classad_reading reading = slots_reading(slots);
     if (classad_read_path(&reading, path, error) < 0)
         return -1;
     if (slots_have_machine(slots))

@@ -57,6 +57,9 @@ int slots_take_ad(struct slots *slots, const struct classad *ad, struct error *e
 /* Makes room for the next ad; fails if memory ran out during the last. */
 int slots_tidy_up(struct slots *slots, struct error *error);
 
+/* Returns a reading that takes each ad into `slots`, and stops at the first that is refused. */
+struct classad_reading slots_reading(struct slots *slots);
+
 /* Reads a saved file, which must hold a machine. */
 int slots_read_path(struct slots *slots, const char *path, struct error *error);
 

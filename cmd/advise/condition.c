@@ -18,8 +18,8 @@ static struct answer is_defined(const struct conf *conf, const char *name)
         return (struct answer){.holds = false};
     if (conf_find(conf, (struct scope){0}, name) == NULL &&
         (strchr(name, ' ') != NULL || fnmatch(DETECTED, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0))
-        return (struct answer){.doubt = arena_printf(conf->names.arena,
-                                                     "only the host knows if %s is defined", name)};
+        return (struct answer){
+            .doubt = arena_printf(conf->names.arena, "only the host knows if %s is defined", name)};
     const struct macro *macro = conf_find(conf, (struct scope){0}, name);
     if (macro != NULL)
         return (struct answer){macro->value[0] != '\0', macro->doubt};

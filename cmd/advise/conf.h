@@ -7,7 +7,9 @@
 #include "base/text.h"
 
 #define CONF_VALUE_LIMIT ((size_t)1024 * 1024)
-#define CONF_DEPTH_LIMIT 32 /* of macros within macros, files within files, and `if` within `if` */
+#define CONF_DEPTH_LIMIT                                                                           \
+    32 /* of macros within macros, files within files, and `if` within `if`                        \
+        */
 
 struct macro {
     const char *name;

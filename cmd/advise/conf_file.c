@@ -30,7 +30,7 @@ struct reader {
     struct source *source;
     struct arena *arena;
     struct lines *lines;
-    long line; /* where the current statement began */
+    long line;                                    /* where the current statement began */
     struct branch branches[CONF_DEPTH_LIMIT + 1]; /* the first is the file itself */
     struct branch *branch;
 };
@@ -58,8 +58,8 @@ static int read_comment(struct reader *reader, const char *line, struct error *e
         conf->is_dump = true;
     }
     if (conf->is_dump && starts_with(line, "# Parameters with names that match"))
-        conf->gap = arena_printf(reader->arena, "%s is a dump of some knobs only",
-                                 reader->lines->name);
+        conf->gap =
+            arena_printf(reader->arena, "%s is a dump of some knobs only", reader->lines->name);
     return 0;
 }
 
@@ -105,8 +105,8 @@ static int assign(struct reader *reader, const char *name, const char *value, st
         conf_note_gap(conf, here(reader, expanded.doubt));
         return 0;
     }
-    return conf_set(conf, expanded.text, trimmed(reader->arena, value, strlen(value)),
-                    doubt, error);
+    return conf_set(conf, expanded.text, trimmed(reader->arena, value, strlen(value)), doubt,
+                    error);
 }
 
 /* NAME @=TAG, up to the line @TAG. */
@@ -331,7 +331,8 @@ static int read_local(struct source *source, const char *knob, const char *first
     }
     const bool optional =
         same_text(knob, "LOCAL_CONFIG_FILE") &&
-        strcasecmp(conf_get(conf, (struct scope){0}, "REQUIRE_LOCAL_CONFIG_FILE").text, "false") == 0;
+        strcasecmp(conf_get(conf, (struct scope){0}, "REQUIRE_LOCAL_CONFIG_FILE").text, "false") ==
+            0;
     const char *rest = list.text;
     for (const char *path; (path = next_word(conf->names.arena, &rest)) != NULL;) {
         if (follow(source, path, first, optional, NULL, error) < 0)

@@ -5,15 +5,25 @@
 #include <stddef.h>
 #include <strings.h>
 
-const struct role_words roles[ROLE_COUNT] = {
+const struct role_words roles[ROLE_HOST + 1] = {
     [ROLE_DEFRAG] = {"DEFRAG", "condor_defrag", "the host of condor_defrag"},
     [ROLE_NEGOTIATOR] = {"NEGOTIATOR", "condor_negotiator", "the central manager"},
     [ROLE_STARTD] = {"STARTD", "condor_startd", "the execute nodes"},
+    [ROLE_HOST] = {NULL, NULL, "that host"},
 };
 
-#define DEFRAG(name, kind, standard) {name, ROLE_DEFRAG, KNOB_IS_##kind, standard, NULL}
-#define NEGOTIATOR(name, kind, standard) {name, ROLE_NEGOTIATOR, KNOB_IS_##kind, standard, NULL}
-#define STARTD(name, kind, standard, shown) {name, ROLE_STARTD, KNOB_IS_##kind, standard, shown}
+#define DEFRAG(name, kind, standard)                                                               \
+    {                                                                                              \
+        name, ROLE_DEFRAG, KNOB_IS_##kind, standard, NULL                                          \
+    }
+#define NEGOTIATOR(name, kind, standard)                                                           \
+    {                                                                                              \
+        name, ROLE_NEGOTIATOR, KNOB_IS_##kind, standard, NULL                                      \
+    }
+#define STARTD(name, kind, standard, shown)                                                        \
+    {                                                                                              \
+        name, ROLE_STARTD, KNOB_IS_##kind, standard, shown                                         \
+    }
 
 /* The defaults are those of HTCondor 23, spelled as its dump spells them. */
 const struct knob_type knob_types[KNOB_COUNT] = {
@@ -34,9 +44,9 @@ const struct knob_type knob_types[KNOB_COUNT] = {
     [KNOB_CONSIDER_PREEMPTION] = NEGOTIATOR("NEGOTIATOR_CONSIDER_PREEMPTION", NUMBER, "true"),
     [KNOB_PREEMPTION_REQUIREMENTS] = NEGOTIATOR("PREEMPTION_REQUIREMENTS", EXPRESSION, "False"),
     [KNOB_DEPTH_FIRST] = NEGOTIATOR("NEGOTIATOR_DEPTH_FIRST", NUMBER, "false"),
-    [KNOB_PRE_JOB_RANK] = NEGOTIATOR(
-        "NEGOTIATOR_PRE_JOB_RANK", EXPRESSION,
-        "(10000000 * My.Rank) + (1000000 * (RemoteOwner =?= UNDEFINED)) - (100000 * Cpus) - Memory"),
+    [KNOB_PRE_JOB_RANK] = NEGOTIATOR("NEGOTIATOR_PRE_JOB_RANK", EXPRESSION,
+                                     "(10000000 * My.Rank) + (1000000 * (RemoteOwner =?= "
+                                     "UNDEFINED)) - (100000 * Cpus) - Memory"),
     [KNOB_POST_JOB_RANK] =
         NEGOTIATOR("NEGOTIATOR_POST_JOB_RANK", EXPRESSION,
                    "(RemoteOwner =?= UNDEFINED) * (ifthenElse(isUndefined(KFlops), 1000, Kflops) "

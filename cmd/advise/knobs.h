@@ -2,15 +2,16 @@
 #ifndef ELBOWROOM_ADVISE_KNOBS_H
 #define ELBOWROOM_ADVISE_KNOBS_H
 
-/* The daemon that reads a knob. */
-enum role { ROLE_DEFRAG, ROLE_NEGOTIATOR, ROLE_STARTD, ROLE_COUNT };
+/* The daemon that reads a knob. ROLE_HOST is a host's configuration as a whole. */
+enum role { ROLE_DEFRAG, ROLE_NEGOTIATOR, ROLE_STARTD, ROLE_HOST };
+#define ROLE_COUNT ROLE_HOST /* of daemons */
 
 struct role_words {
     const char *subsystem; /* in DAEMON_LIST, and in front of a knob */
     const char *program;
     const char *host; /* where it runs, for people */
 };
-extern const struct role_words roles[ROLE_COUNT];
+extern const struct role_words roles[ROLE_HOST + 1];
 
 enum knob {
     KNOB_DEFRAG_NAME,
@@ -46,7 +47,7 @@ struct knob_type {
     const char *name;
     enum role role;
     enum { KNOB_IS_TEXT, KNOB_IS_NUMBER, KNOB_IS_EXPRESSION } kind; /* a switch is a number */
-    const char *standard;  /* HTCondor's default */
+    const char *standard;                                           /* HTCondor's default */
     const char *attribute; /* where a slot's ad shows it, or NULL */
 };
 extern const struct knob_type knob_types[KNOB_COUNT];

@@ -4,19 +4,23 @@
 #include <fnmatch.h>
 #include <string.h>
 
-/* In `lines`, $(1) is the first argument, $(2+) all from the second on, and $(1:X) has a default. */
-static const struct template {
+/* In `lines`, $(1) is the first argument, $(2+) all from the second on, and $(1:X) has a default.
+ */
+static const struct template
+{
     const char *pattern;
     const char *lines;    /* NAME=VALUE, each ended by a semicolon */
     const char *obscures; /* knobs that it sets in ways not followed here */
-} templates[] = {
+}
+templates[] = {
     {"ROLE:Personal", "DAEMON_LIST=MASTER COLLECTOR NEGOTIATOR STARTD SCHEDD;", ""},
     {"ROLE:@(CentralManager|get_htcondor_central_manager)",
      "DAEMON_LIST=$(DAEMON_LIST) COLLECTOR NEGOTIATOR;", ""},
     {"ROLE:?(get_htcondor_)Execute", "DAEMON_LIST=$(DAEMON_LIST) STARTD;", ""},
     {"ROLE:?(get_htcondor_)Submit", "DAEMON_LIST=$(DAEMON_LIST) SCHEDD;", ""},
     {"FEATURE:PartitionableSlot",
-     "SLOT_TYPE_$(1:1)=$(2+:100%);SLOT_TYPE_$(1:1)_PARTITIONABLE=true;NUM_SLOTS_TYPE_$(1:1)=1;", ""},
+     "SLOT_TYPE_$(1:1)=$(2+:100%);SLOT_TYPE_$(1:1)_PARTITIONABLE=true;NUM_SLOTS_TYPE_$(1:1)=1;",
+     ""},
     {"FEATURE:StaticSlots",
      "SLOT_TYPE_$(1:1)=$(3+);SLOT_TYPE_$(1:1)_PARTITIONABLE=false;"
      "NUM_SLOTS_TYPE_$(1:1)=$(2:$(NUM_CPUS));",
@@ -113,9 +117,9 @@ int use_templates(struct conf *conf, const char *category, const char *list, con
             close != NULL ? arena_strndup(arena, open + 1, (size_t)(close - open - 1)) : "";
         const char *unfollowed = arena_printf(arena, "%s %s is not followed here", place, name);
         const struct template *template = templates;
-        while (template < templates + COUNT_OF(templates) &&
-               fnmatch(template->pattern, name, FNM_EXTMATCH | FNM_CASEFOLD) != 0)
-            template++;
+        while (template <templates + COUNT_OF(templates) &&
+                         fnmatch(template->pattern, name, FNM_EXTMATCH | FNM_CASEFOLD) != 0)
+            template ++;
         if (template == templates + COUNT_OF(templates))
             conf_note_gap(conf, unfollowed);
         else if (use_template(conf, template, arguments, unfollowed, doubt, error) < 0)

@@ -1,0 +1,108 @@
+/* CLAIM_WORKLIFE: short claims leave cores idle between them, and long ones keep wide jobs out. */
+#include "checks.h"
+
+#include "trial.h"
+
+#define CYCLES_IDLE_PER_CLAIM 0.75
+#define STANDARD_WORKLIFE 1200
+#define LOSS_WORTH_SAVING 0.01
+#define WAIT_WORTH_SAVING HOUR
+#define CLAIMS_TRIED 2000
+#define MANY_JOBS 50 /* past this many to a claim, it outlasts its limit by a job's remainder */
+
+static const struct past_job assumed[] = {
+    {.seconds = 2 * MINUTE},  {.seconds = 5 * MINUTE}, {.seconds = 10 * MINUTE},
+    {.seconds = 20 * MINUTE}, {.seconds = HOUR},
+};
+
+struct cost {
+    double loss; /* the share of core-time that is idle between claims */
+    double wait; /* from a random moment until a core's claim ends */
+};
+
+/* A claim takes new jobs until it is `worklife` old. The jobs are tried in order, round and round.
+ */
+static struct cost cost_of(const struct past_job *jobs, size_t count, double worklife, double idle)
+{
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        sum += (double)jobs[i].seconds;
+        squares += (double)jobs[i].seconds * (double)jobs[i].seconds;
+    }
+    if (worklife > MANY_JOBS * sum / (double)count) {
+        const double length = worklife + squares / sum / 2;
+        return (struct cost){idle / (length + idle), length / 2};
+    }
+    size_t claims = 0;
+    sum = squares = 0;
+    for (size_t next = 0; claims < CLAIMS_TRIED || next < count; claims++) {
+        double length = 0;
+        do
+            length += (double)jobs[next++ % count].seconds;
+        while (length < worklife);
+        sum += length;
+        squares += length * length;
+    }
+    return (struct cost){idle / (sum / (double)claims + idle), squares / sum / 2};
+}
+
+static const char *cost_text(struct advice *advice, int64_t worklife, struct cost cost)
+{
+    return WORDS(advice, "%" PRId64 " costs %.1f%% of throughput and a wait of %s", worklife,
+                 100 * cost.loss, format_duration(advice->arena, (int64_t)cost.wait));
+}
+
+/* Returns below 0 for no limit, or false if it is not known. */
+static bool read_worklife(struct advice *advice, const struct view *startd, int64_t *worklife)
+{
+    const struct classad_expr *expr = knob_expr(advice, startd, KNOB_CLAIM_WORKLIFE, "-1");
+    const struct classad node = trial_node(advice, startd);
+    if (expr == NULL)
+        return false;
+    if (!classad_as_integer(value_of(advice, expr, &node, NULL), worklife)) {
+        not_checked(advice, startd, "CLAIM_WORKLIFE depends on the job or on the moment.");
+        return false;
+    }
+    *worklife = *worklife > QUANTITY_MAX ? -1 : *worklife;
+    return true;
+}
+
+void check_claims(struct advice *advice, const struct view *startd)
+{
+    int64_t worklife = 0;
+    if (!read_worklife(advice, startd, &worklife))
+        return;
+    const struct past_jobs *past = &advice->site->past;
+    const struct past_job *jobs = past->count > 0 ? past->items : assumed;
+    const size_t count = past->count > 0 ? past->count : COUNT_OF(assumed);
+    const double idle = CYCLES_IDLE_PER_CLAIM * (double)negotiation_interval(advice);
+    const struct cost now = cost_of(jobs, count, (double)worklife, idle);
+    const struct cost standard = cost_of(jobs, count, STANDARD_WORKLIFE, idle);
+    const bool too_long = worklife < 0 || now.wait > standard.wait + WAIT_WORTH_SAVING;
+    const bool too_short = !too_long && now.loss > standard.loss + LOSS_WORTH_SAVING;
+
+    struct text text = {.arena = advice->arena};
+    if (too_long || too_short)
+        text_printf(&text, "Claims are too %s. ", too_long ? "long" : "short");
+    text_printf(&text,
+                "Between claims a core idles for about %g s (%g of a negotiation cycle), and a "
+                "wide job cannot have it before its claim ends. For %s, CLAIM_WORKLIFE = %s",
+                idle, CYCLES_IDLE_PER_CLAIM,
+                past->count > 0
+                    ? WORDS(advice, "the last %zu job%s", count, plural((long long)count))
+                    : "jobs assumed to run 2, 5, 10, 20 and 60 minutes (no history was seen)",
+                worklife < 0 ? "-1 costs no throughput, but a wait as long as the small jobs last"
+                             : cost_text(advice, worklife, now));
+    if (worklife != 0)
+        text_printf(&text, "; %s", cost_text(advice, 0, cost_of(jobs, count, 0, idle)));
+    if (worklife != STANDARD_WORKLIFE)
+        text_printf(&text, "; %s", cost_text(advice, STANDARD_WORKLIFE, standard));
+    text_add(&text, ". A drain or a reservation ends a claim with its job, whatever the value.");
+    struct remark said = {.level = LEVEL_INFO, .text = text_string(&text)};
+    if (too_long || too_short) {
+        said.level = LEVEL_WARNING;
+        said.fix = knob_line(advice, startd, KNOB_CLAIM_WORKLIFE,
+                             knob_types[KNOB_CLAIM_WORKLIFE].standard);
+    }
+    remark(advice, startd, said);
+}

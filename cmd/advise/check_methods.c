@@ -1,0 +1,82 @@
+/* Whether the pool is ready for each of elbowroom's methods, and which to choose. */
+#include "checks.h"
+
+#define BIT(need) (1U << (need))
+
+/* The best first. */
+static const struct way {
+    enum method method;
+    unsigned needs;
+    const char *snippet;
+    const char *merit;
+} ways[] = {
+    {METHOD_RESERVE, BIT(NEED_SLOTS) | BIT(NEED_CLAUSE), "execute.conf",
+     "it evicts nothing, lets short jobs backfill, and lapses by itself"},
+    {METHOD_DRAIN, BIT(NEED_SLOTS) | BIT(NEED_RETIREMENT) | BIT(NEED_KEPT_ROOM), "execute.conf",
+     "it is ready now, and reserve, which wastes less, needs execute.conf first"},
+    {METHOD_DEFRAG, BIT(NEED_SLOTS) | BIT(NEED_RETIREMENT) | BIT(NEED_KEPT_ROOM) | BIT(NEED_DAEMON),
+     "central-manager.conf", NULL},
+};
+
+static const char *const need_words[NEED_COUNT] = {
+    [NEED_SLOTS] = "the slots",
+    [NEED_CLAUSE] = "execute.conf",
+    [NEED_KEPT_ROOM] = "START",
+    [NEED_RETIREMENT] = "retirement time",
+    [NEED_DAEMON] = "condor_defrag's knobs",
+};
+
+static enum level judge(struct advice *advice, const struct way *way)
+{
+    struct text missing = {.arena = advice->arena}, unseen = missing, text = missing;
+    for (enum need need = 0; need < NEED_COUNT; need++) {
+        const struct standing *standing = &advice->needs[need];
+        /* Static slots here and there do not keep the other machines from being used. */
+        if ((way->needs & BIT(need)) == 0 || (need == NEED_SLOTS && standing->met))
+            continue;
+        if (standing->lack != NULL)
+            text_printf(&missing, "%s%s%s%s", missing.length > 0 ? "; " : "", standing->lack,
+                        standing->met ? " in places, such as " : "",
+                        standing->met ? or_blank(standing->unmet) : "");
+        else if (!standing->met)
+            text_printf(&unseen, "%s%s", unseen.length > 0 ? ", " : "", need_words[need]);
+    }
+    const enum level level = missing.length > 0  ? LEVEL_NOT_READY
+                             : unseen.length > 0 ? LEVEL_NOT_CHECKED
+                                                 : LEVEL_READY;
+    if (missing.length > 0)
+        text_printf(&text, "It needs %s.%s", text_string(&missing), unseen.length > 0 ? " " : "");
+    if (unseen.length > 0)
+        text_printf(&text, "Not seen: %s.", text_string(&unseen));
+    const bool daemon_lacks = advice->needs[NEED_DAEMON].lack != NULL;
+    const bool clause_lacks = advice->needs[NEED_CLAUSE].lack != NULL;
+    const bool snippet_helps = way->method == METHOD_DEFRAG ? daemon_lacks : clause_lacks;
+    remark(advice, NULL,
+           (struct remark){
+               level, WORDS(advice, "method-%s", method_words[way->method]),
+               level == LEVEL_READY ? "All that it needs is in place." : text_string(&text),
+               .snippet = level == LEVEL_NOT_READY && snippet_helps ? way->snippet : NULL});
+    return level;
+}
+
+void check_methods(struct advice *advice)
+{
+    const enum method current = advice->site->settings->method;
+    const struct way *best = NULL;
+    for (const struct way *way = ways; way < ways + COUNT_OF(ways); way++) {
+        /* Whatever is ready for defrag is ready for drain, which chooses its machines exactly. */
+        if (judge(advice, way) == LEVEL_READY && best == NULL && way->merit != NULL)
+            best = way;
+    }
+    const struct way *chosen = best != NULL ? best : ways;
+    const char *name = method_words[chosen->method];
+    struct remark said = {LEVEL_INFO, "method-choice",
+                          .text = WORDS(advice, "Choose %s%s: %s. The method set now is %s.", name,
+                                        best != NULL ? "" : ", once it is ready", chosen->merit,
+                                        method_words[current])};
+    if (best != NULL && best->method != current) {
+        said.fix = WORDS(advice, "[plan]\nmethod = %s\n", name);
+        said.paste_on = "elbowroom.ini";
+    }
+    remark(advice, NULL, said);
+}

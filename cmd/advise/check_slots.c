@@ -1,0 +1,160 @@
+/* Slots of a fixed size, which no drain or reservation can reshape. */
+#include "checks.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#define RECIPE "recipes/no-preemption.conf"
+#define SLOT_TYPE_LIMIT 10 /* HTCondor's MAX_SLOT_TYPES */
+#define FIRST_PARTITIONABLE_BY_DEFAULT 23
+#define LACK "partitionable slots"
+#define RESTART "# Then restart the startd.\n"
+
+static const char *one_partitionable_slot(struct advice *advice, const struct view *startd)
+{
+    return WORDS(advice, "%s%s%s", macro_line(advice, startd, "NUM_SLOTS_TYPE_1", "1"),
+                 macro_line(advice, startd, "SLOT_TYPE_1", "100%"),
+                 macro_line(advice, startd, "SLOT_TYPE_1_PARTITIONABLE", "true"));
+}
+
+struct layout {
+    int64_t fixed; /* static slots; below 0 for one per core */
+    bool partitionable;
+    struct text removal; /* lines that take the static ones away */
+};
+
+static void read_slot_type(struct advice *advice, const struct view *startd, int type,
+                           struct layout *layout)
+{
+    const char *name = WORDS(advice, "NUM_SLOTS_TYPE_%d", type);
+    if (conf_find(startd->conf, startd->scope, name) == NULL)
+        return;
+    /* A count that cannot be worked out is usually $(DETECTED_CPUS) or the like. */
+    const struct expansion text = conf_get(startd->conf, startd->scope, name);
+    const int64_t count = (int64_t)number_or(advice, startd, name, text.doubt != NULL ? -1 : 0);
+    const char *flag = WORDS(advice, "SLOT_TYPE_%d_PARTITIONABLE", type);
+    if (count == 0 || macro_text(advice, startd, flag) == NULL)
+        return;
+    if (number_or(advice, startd, flag, 0) != 0) {
+        layout->partitionable = true;
+        return;
+    }
+    if (conf_find(startd->conf, startd->scope, name)->doubt != NULL) {
+        macro_text(advice, startd, name);
+        return;
+    }
+    layout->fixed = count < 0 || layout->fixed < 0 ? -1 : layout->fixed + count;
+    text_add(&layout->removal, macro_line(advice, startd, name, "0"));
+}
+
+/* With no slot types, NUM_SLOTS and then the version decide. Returns false if that is not known. */
+static bool read_default_layout(struct advice *advice, const struct view *startd,
+                                struct layout *layout)
+{
+    const char *slots = knob_text(advice, startd, KNOB_NUM_SLOTS);
+    if (slots == NULL)
+        return false;
+    const long version =
+        strtol(conf_get(startd->conf, startd->scope, "CONDOR_VERSION").text, NULL, 10);
+    if (!is_blank(slots))
+        layout->fixed = (int64_t)number_or(advice, startd, "NUM_SLOTS", -1);
+    else if (version > 0 && version < FIRST_PARTITIONABLE_BY_DEFAULT)
+        layout->fixed = -1;
+    layout->partitionable = layout->fixed == 0;
+    return true;
+}
+
+void check_slot_types(struct advice *advice, const struct view *startd)
+{
+    struct layout layout = {.removal = {.arena = advice->arena}};
+    if (startd->ad != NULL) /* the ads say it with numbers */
+        return;
+    for (int type = 1; type <= SLOT_TYPE_LIMIT; type++)
+        read_slot_type(advice, startd, type, &layout);
+    if (layout.fixed == 0 && !layout.partitionable && !read_default_layout(advice, startd, &layout))
+        return;
+    note_need(advice, startd, NEED_SLOTS, layout.partitionable ? NULL : LACK);
+    if (layout.fixed == 0)
+        return;
+    const bool whole = layout.fixed == 1 && !layout.partitionable;
+    remark(advice, startd,
+           (struct remark){
+               LEVEL_WARNING, whole ? "whole-machine-slots" : "static-slots",
+               whole
+                   ? "The machine is one static slot, so a 1-core job strands all its other cores."
+                   : WORDS(advice,
+                           "The machine has %s. No job can be wider than its slot, a narrower "
+                           "one strands the rest of it, and no drain changes that.",
+                           layout.fixed < 0 ? "static slots"
+                                            : WORDS(advice, "%" PRId64 " static slot%s",
+                                                    layout.fixed, plural(layout.fixed))),
+               .fix = WORDS(advice, "%s%s" RESTART, text_string(&layout.removal),
+                            layout.partitionable ? "" : one_partitionable_slot(advice, startd)),
+               .snippet = RECIPE});
+}
+
+struct tally {
+    struct view place;
+    int64_t cpus, widest;
+    int64_t unclaimed, unused; /* cores of free slots, and those that claimed ones leave idle */
+};
+
+static void count_slot(struct advice *advice, size_t number, struct tally *tally)
+{
+    struct site *site = advice->site;
+    const struct machine *machine = &site->pool.machines[number];
+    const struct classad *ad = site->slots.ads[number];
+    const int64_t cpus = machine->total.cpus;
+    const int64_t used =
+        ad_quantity(&site->rules, ad, "CpusUsage", ad_quantity(&site->rules, ad, "LoadAvg", cpus));
+    if (tally->place.count++ == 0)
+        tally->place.where = WORDS(advice, "machine %s", machine->name);
+    tally->cpus += cpus;
+    tally->widest = MAX(tally->widest, cpus);
+    tally->unclaimed += machine->free.cpus;
+    if (machine->free.cpus == 0)
+        tally->unused += MAX(cpus - MAX(used, 1), 0);
+}
+
+static void report_slots(struct advice *advice, const struct tally *tally, const char *check,
+                         const char *kind, const char *harm)
+{
+    if (tally->place.count == 0)
+        return;
+    remark(advice, &tally->place,
+           (struct remark){
+               LEVEL_WARNING, check,
+               WORDS(advice,
+                     "%" PRId64 " cores are in %zu %s slot%s of up to %" PRId64 " core%s. %s Now "
+                     "%" PRId64 " of those cores are stranded: %" PRId64 " in unclaimed slots, and "
+                     "%" PRId64 " that the jobs in claimed ones do not use.",
+                     tally->cpus, tally->place.count, kind, plural((long long)tally->place.count),
+                     tally->widest, plural(tally->widest), harm, tally->unclaimed + tally->unused,
+                     tally->unclaimed, tally->unused),
+               .fix = "# Set NUM_SLOTS_TYPE_N to 0 for every other type N.\nNUM_SLOTS_TYPE_1 = 1\n"
+                      "SLOT_TYPE_1 = 100%\nSLOT_TYPE_1_PARTITIONABLE = true\n" RESTART,
+               .snippet = RECIPE});
+}
+
+void check_static_machines(struct advice *advice)
+{
+    struct site *site = advice->site;
+    struct tally parts = {.place.role = ROLE_STARTD}, wholes = parts;
+    bool any_usable = false;
+    for (size_t i = 0; i < site->pool.machine_count; i++) {
+        const struct machine *machine = &site->pool.machines[i];
+        const int64_t cpus = machine->total.cpus;
+        any_usable |= machine->type == SLOT_PARTITIONABLE;
+        if (machine->type != SLOT_STATIC)
+            continue;
+        const int64_t all = ad_quantity(&site->rules, site->slots.ads[i], "TotalCpus", NEVER);
+        count_slot(advice, i, cpus > 1 && cpus >= all ? &wholes : &parts);
+    }
+    report_slots(advice, &parts, "static-slots", "static",
+                 "No wider job can ever use them, and no drain changes that.");
+    report_slots(advice, &wholes, "whole-machine-slots", "whole-machine",
+                 "Each runs one job, however small, or waits empty for a wide one.");
+    if (site->pool.machine_count > 0)
+        note_need(advice, NULL, NEED_SLOTS,
+                  any_usable ? NULL : "a startd whose only slot is a partitionable one");
+}

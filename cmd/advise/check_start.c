@@ -1,0 +1,161 @@
+/* Whom START lets in: just after a drain, on a new dynamic slot, and under a reservation. */
+#include "checks.h"
+
+#include "trial.h"
+
+#include <strings.h>
+
+#define KEEP_RECIPE "recipes/keep-freed-cores.conf"
+#define USUAL_WIDE 8
+#define WIDEST_TRIED 1024
+#define LONG_AGO (30 * DAY)
+
+/* A partitionable slot `age` seconds after a drain, or a dynamic slot of that age. */
+static struct classad slot_at(struct advice *advice, const struct classad *node, int64_t age,
+                              bool dynamic)
+{
+    const int64_t now = advice->site->pool.cycle.time;
+    struct classad slot = {.arena = advice->arena, .base = node};
+    classad_set_integer(&slot, "EnteredCurrentState", now - age);
+    classad_set_integer(&slot, "EnteredCurrentActivity", now - age);
+    classad_set_integer(&slot, "LastDrainStopTime", now - (dynamic ? LONG_AGO : age));
+    if (dynamic) {
+        classad_hide(&slot, "PartitionableSlot");
+        classad_set(&slot, "DynamicSlot", "true");
+        classad_set(&slot, "SlotType", "\"Dynamic\"");
+    }
+    return slot;
+}
+
+/* If the clause turns a 1-core job away from a new slot only, returns the least job it admits. */
+static int64_t admitted_at_first(struct advice *advice, const struct classad_expr *clause,
+                                 const struct classad *node, bool dynamic)
+{
+    const struct classad fresh = slot_at(advice, node, 0, dynamic);
+    const struct classad settled = slot_at(advice, node, LONG_AGO, false);
+    struct classad job = trial_job(advice, 1);
+    if (holds(advice, clause, &fresh, &job) || !holds(advice, clause, &settled, &job))
+        return 0;
+    for (int64_t cpus = 2; cpus <= WIDEST_TRIED; cpus += cpus < 64 ? 1 : 32) {
+        job = trial_job(advice, cpus);
+        if (holds(advice, clause, &fresh, &job))
+            return cpus;
+    }
+    return 0;
+}
+
+/* The clause of keep-freed-cores.conf. */
+static const char *keeping_clause(struct advice *advice, int64_t cpus)
+{
+    return WORDS(advice,
+                 "(MY.PartitionableSlot =!= true || MY.HasElbowroom =?= true || \\\n"
+                 "    time() >= (MY.LastDrainStopTime ?: 0) + %" PRId64
+                 " || TARGET.RequestCpus >= %" PRId64 ")",
+                 3 * negotiation_interval(advice) + 30, cpus);
+}
+
+static void report_shut_out(struct advice *advice, const struct view *startd,
+                            struct classad_clauses clauses, size_t culprit, int64_t cpus)
+{
+    struct text rest = {.arena = advice->arena};
+    for (size_t i = 0; i < clauses.count; i++) {
+        if (i != culprit)
+            add_clause(&rest, clauses.items[i]);
+    }
+    text_printf(&rest, "%s%s", rest.length > 0 ? " && \\\n    " : "", keeping_clause(advice, cpus));
+    remark(advice, startd,
+           (struct remark){
+               LEVEL_ERROR, "start-shuts-out",
+               WORDS(advice,
+                     "START has %s, which is meant to keep freed cores for wide jobs for a while. "
+                     "But START is asked again on each new dynamic slot, whose state is then 0 s "
+                     "old, so no job of fewer than %" PRId64 " cores ever starts.",
+                     quoted(advice, clauses.items[culprit]), cpus),
+               .fix = knob_line(advice, startd, KNOB_START, text_string(&rest)),
+               .snippet = KEEP_RECIPE});
+}
+
+static void report_retaken(struct advice *advice, const struct view *startd)
+{
+    const int64_t widest = advice->site->widest;
+    const int64_t cpus = widest > 1 && widest < USUAL_WIDE ? widest : USUAL_WIDE;
+    remark(advice, startd,
+           (struct remark){
+               .level = LEVEL_WARNING,
+               .text = WORDS(advice,
+                             "A drain reserves nothing, and START admits a 1-core job the moment "
+                             "one ends. Unless the wide job's owner has the best priority, small "
+                             "jobs take the freed cores at the next negotiation cycle, within "
+                             "%" PRId64 " s, and the drain was for nothing. Install execute.conf, "
+                             "or keep the cores for three cycles with these lines.",
+                             negotiation_interval(advice)),
+               .fix = knob_line(
+                   advice, startd, KNOB_START,
+                   WORDS(advice, "($(START:true)) && \\\n    %s", keeping_clause(advice, cpus))),
+               .snippet = KEEP_RECIPE});
+}
+
+static void report_overwritten(struct advice *advice, const struct view *startd)
+{
+    remark(advice, startd,
+           (struct remark){
+               LEVEL_ERROR, "clause-overwritten",
+               "HasElbowroom is set, but START does not mention ElbowroomRefuses: a file read "
+               "after execute.conf sets START afresh. elbowroom takes the machine to be ready, "
+               "while it ignores reservations and gives freed cores back to small jobs. Have "
+               "execute.conf read last, or end the configuration with this line.",
+               .fix = knob_line(advice, startd, KNOB_START,
+                                "($(START:true)) && (MY.ElbowroomRefuses =!= true)"),
+               .snippet = "execute.conf"});
+}
+
+void check_start(struct advice *advice, const struct view *startd)
+{
+    struct classad_evaluator *evaluator = &advice->site->rules.evaluator;
+    if (startd->ad != NULL && !classad_boolean(evaluator, startd->ad, "PartitionableSlot", false))
+        return;
+    const struct classad_expr *start = knob_expr(advice, startd, KNOB_START, "true");
+    if (start == NULL)
+        return;
+    const struct classad node = trial_node(advice, startd);
+    const struct classad_clauses clauses = classad_conjuncts(advice->arena, start);
+    const bool installed = number_or(advice, startd, "HasElbowroom", 0) != 0;
+    const bool has_clause = mentions(start, "ElbowroomRefuses");
+    bool kept = installed && has_clause, shut_out = false;
+    for (size_t i = 0; i < clauses.count && !shut_out; i++) {
+        const int64_t least = admitted_at_first(advice, clauses.items[i], &node, true);
+        shut_out = least > 0;
+        if (shut_out)
+            report_shut_out(advice, startd, clauses, i, least);
+        else
+            kept |= admitted_at_first(advice, clauses.items[i], &node, false) > 0;
+    }
+    const char *lack =
+        installed ? "execute.conf, read last (see clause-overwritten)" : "execute.conf";
+    if (installed && !has_clause)
+        report_overwritten(advice, startd);
+    else if (!kept && !shut_out)
+        report_retaken(advice, startd);
+    note_need(advice, startd, NEED_CLAUSE, installed && has_clause ? NULL : lack);
+    note_need(advice, startd, NEED_KEPT_ROOM, kept ? NULL : lack);
+}
+
+void check_runtime_limit(struct advice *advice, const struct view *startd)
+{
+    const struct classad_expr *setting = classad_unbracketed(advice->site->rules.runtime_limit);
+    if (number_or(advice, startd, "HasElbowroom", 0) == 0 || setting->kind != CLASSAD_REFERENCE)
+        return;
+    const char *ours = arena_strndup(advice->arena, setting->name.text, setting->name.length);
+    const char *theirs = knob_text(advice, startd, KNOB_RUNTIME_LIMIT);
+    if (is_blank(theirs) || strcasecmp(ours, theirs) == 0)
+        return;
+    remark(advice, startd,
+           (struct remark){
+               .level = LEVEL_WARNING,
+               .text = WORDS(advice,
+                             "ELBOWROOM_RUNTIME_LIMIT is %s, but runtime_limit in elbowroom.ini is "
+                             "%s. The planner counts on backfill that the machine turns away.",
+                             theirs, ours),
+               .fix = WORDS(advice, "%sSTARTD_JOB_ATTRS = $(STARTD_JOB_ATTRS) %s\n",
+                            knob_line(advice, startd, KNOB_RUNTIME_LIMIT, ours), ours)});
+}

@@ -1,0 +1,226 @@
+/*
+ * DEFRAG_WHOLE_MACHINE_EXPR. Its faults are mended one after the other, and every finding gives the
+ * final text, so that their lines can be pasted in any order.
+ */
+#include "checks.h"
+
+#include "trial.h"
+
+#include <strings.h>
+#include <sys/param.h>
+
+/* What a drain changes, and what the manual's own example tests beside it. */
+#define ABOUT_ROOM                                                                                 \
+    "@(Cpus|Memory|Disk|GPUs|AvailableGPUs|State|Activity|NumDynamicSlots|Child*|*Drain*|*"        \
+    "LoadAvg|"                                                                                     \
+    "Offline|PartitionableSlot|DynamicSlot|SlotType)"
+#define STANDARD_WHOLE "Cpus == TotalSlotCpus"
+
+struct review {
+    struct advice *advice;
+    const struct view *view;
+    const struct classad_expr *whole;        /* as mended so far */
+    const struct classad_expr *requirements; /* likewise; NULL if there is none */
+    bool requirements_changed;
+    struct remark found[4];
+    size_t count;
+};
+
+static void find(struct review *review, enum level level, const char *check, const char *text,
+                 const char *mended)
+{
+    const struct classad_expr *whole = parsed(review->advice, mended);
+    review->found[review->count++] = (struct remark){.level = level, .check = check, .text = text};
+    review->whole = whole != NULL ? whole : review->whole;
+}
+
+/* The collector lets a constraint call the machine MY or TARGET. */
+static bool true_of(const struct review *review, const struct classad_expr *expr,
+                    const struct classad *machine)
+{
+    return expr == NULL || holds(review->advice, expr, machine, machine);
+}
+
+static bool is_drainable(const struct review *review, size_t machine)
+{
+    const struct site *site = review->advice->site;
+    return site->pool.machines[machine].type != SLOT_STATIC &&
+           true_of(review, review->requirements, site->slots.ads[machine]);
+}
+
+static void review_brackets(struct review *review)
+{
+    struct advice *advice = review->advice;
+    if (review->whole->kind == CLASSAD_OR || review->whole->kind == CLASSAD_CHOICE)
+        find(review, LEVEL_ERROR, "whole-machine-brackets",
+             WORDS(advice,
+                   "DEFRAG_WHOLE_MACHINE_EXPR is %s, with no brackets around it. condor_defrag "
+                   "appends `&& PartitionableSlot && ...`, which then binds to the last part "
+                   "alone. Slots that are busy with a wide job can count as whole machines, and "
+                   "draining stops at DEFRAG_MAX_WHOLE_MACHINES with no room made.",
+                   quoted(advice, review->whole)),
+             WORDS(advice, "(%s)", classad_unparse(advice->arena, review->whole)));
+}
+
+static bool is_required(const struct review *review, const struct classad_expr *clause)
+{
+    struct arena *arena = review->advice->arena;
+    if (review->requirements == NULL)
+        return false;
+    const struct classad_clauses required = classad_conjuncts(arena, review->requirements);
+    for (size_t i = 0; i < required.count; i++) {
+        if (strcasecmp(classad_unparse(arena, required.items[i]), classad_unparse(arena, clause)) ==
+            0)
+            return true;
+    }
+    return false;
+}
+
+static void review_choice(struct review *review)
+{
+    struct advice *advice = review->advice;
+    const struct site *site = advice->site;
+    const struct classad_clauses clauses = classad_conjuncts(advice->arena, review->whole);
+    struct text kept = {.arena = advice->arena}, moved = kept, requirements = kept;
+    for (size_t i = 0; i < clauses.count; i++) {
+        const struct classad_expr *clause = clauses.items[i];
+        const bool chooses =
+            mentions(clause, "*") && !mentions(clause, ABOUT_ROOM) && !is_required(review, clause);
+        add_clause(chooses ? &moved : &kept, clause);
+    }
+    const struct classad_expr *choice = parsed(advice, text_string(&moved));
+    if (choice == NULL)
+        return;
+    size_t hit = 0;
+    for (size_t i = 0; i < site->pool.machine_count; i++)
+        hit += is_drainable(review, i) && !true_of(review, choice, site->slots.ads[i]);
+    find(review, hit > 0 || site->pool.machine_count == 0 ? LEVEL_ERROR : LEVEL_WARNING,
+         "whole-machine-chooses",
+         WORDS(advice,
+               "DEFRAG_WHOLE_MACHINE_EXPR tests %s, but it only says when a drain is done. A "
+               "machine that fails the test is drained all the same, never counts as whole, and "
+               "so is drained until it is empty, again and again.%s Choosing machines is the job "
+               "of DEFRAG_REQUIREMENTS.",
+               quoted(advice, choice),
+               site->pool.machine_count == 0 ? ""
+                                             : WORDS(advice, " That is %zu of the %zu machines.",
+                                                     hit, site->pool.machine_count)),
+         kept.length > 0 ? text_string(&kept) : STANDARD_WHOLE);
+    if (review->requirements != NULL)
+        add_clause(&requirements, review->requirements);
+    add_clause(&requirements, choice);
+    review->requirements = parsed(advice, text_string(&requirements));
+    review->requirements_changed = review->requirements != NULL;
+}
+
+static const char *room_for_widest(struct advice *advice)
+{
+    const int64_t widest = advice->site->widest;
+    return widest > 1 ? WORDS(advice, "Cpus >= %" PRId64, widest) : STANDARD_WHOLE;
+}
+
+static void review_reach(struct review *review)
+{
+    struct advice *advice = review->advice;
+    const struct site *site = advice->site;
+    size_t tried = 0;
+    int64_t largest = 0;
+    for (size_t i = 0; i < site->pool.machine_count; i++) {
+        if (site->pool.machines[i].type == SLOT_STATIC)
+            continue;
+        const struct classad *ad = site->slots.ads[i];
+        const struct classad_value value = value_of(advice, review->whole, ad, ad);
+        if (value.type == CLASSAD_UNKNOWN)
+            not_checked(advice, review->view,
+                        WORDS(advice, "DEFRAG_WHOLE_MACHINE_EXPR: %s.", value.why));
+        if (value.type == CLASSAD_UNKNOWN || classad_is_true(value))
+            return;
+        tried++;
+        largest = MAX(largest, site->pool.machines[i].total.cpus);
+    }
+    if (tried > 0)
+        find(review, LEVEL_ERROR, "whole-machine-never",
+             WORDS(advice,
+                   "DEFRAG_WHOLE_MACHINE_EXPR asks for %s, which is true of none of the %zu "
+                   "machines even when they are empty; the largest has %" PRId64 " cores. Every "
+                   "drain runs to the end, and DEFRAG_MAX_WHOLE_MACHINES never stops the next.",
+                   quoted(advice, review->whole), tried, largest),
+             room_for_widest(advice));
+}
+
+/* Returns the fewest free cores at which an emptied machine counts as whole. */
+static int64_t cores_awaited(const struct review *review, const struct classad *emptied,
+                             int64_t cpus)
+{
+    int64_t low = 1, high = cpus;
+    while (low < high) {
+        const int64_t free = low + (high - low) / 2;
+        struct classad partly = {.arena = review->advice->arena, .base = emptied};
+        classad_set_integer(&partly, "Cpus", free);
+        classad_set_integer(&partly, "NumDynamicSlots", cpus - free);
+        if (true_of(review, review->whole, &partly))
+            high = free;
+        else
+            low = free + 1;
+    }
+    return low;
+}
+
+static void review_size(struct review *review)
+{
+    struct advice *advice = review->advice;
+    const struct site *site = advice->site;
+    if (!site->queue_seen || site->pool.machine_count == 0) {
+        not_checked(advice, review->view,
+                    "Whether DEFRAG_WHOLE_MACHINE_EXPR can be met, and asks for no more than the "
+                    "widest job needs, takes the machines and the queue (--machines, --jobs).");
+        return;
+    }
+    int64_t most = 0;
+    size_t count = 0;
+    for (size_t i = 0; site->widest > 1 && i < site->pool.machine_count; i++) {
+        if (!is_drainable(review, i) || !true_of(review, review->whole, site->slots.ads[i]))
+            continue;
+        const int64_t awaited =
+            cores_awaited(review, site->slots.ads[i], site->pool.machines[i].total.cpus);
+        count += awaited > site->widest;
+        most = MAX(most, awaited);
+    }
+    if (count > 0)
+        find(review, LEVEL_WARNING, "whole-machine-too-much",
+             WORDS(advice,
+                   "DEFRAG_WHOLE_MACHINE_EXPR is %s, so on %zu machine%s a drain goes on until up "
+                   "to %" PRId64 " cores are free, but the widest job in the queue needs %" PRId64
+                   ". It waits for %" PRId64 " more cores than it uses, and they all stand idle.",
+                   quoted(advice, review->whole), count, plural((long long)count), most,
+                   site->widest, most - site->widest),
+             room_for_widest(advice));
+}
+
+void check_whole_machine(struct advice *advice, const struct view *defrag)
+{
+    const char *requirements = knob_text(advice, defrag, KNOB_DEFRAG_REQUIREMENTS);
+    struct review review = {.advice = advice,
+                            .view = defrag,
+                            .whole = knob_expr(advice, defrag, KNOB_DEFRAG_WHOLE, STANDARD_WHOLE),
+                            .requirements = parsed(advice, or_blank(requirements))};
+    if (review.whole == NULL)
+        return;
+    review_brackets(&review);
+    if (is_blank(requirements) ? requirements != NULL : review.requirements != NULL)
+        review_choice(&review);
+    review_reach(&review);
+    /* At rest, the size is elbowroom's to set. */
+    if (number_or(advice, defrag, knob_types[KNOB_DEFRAG_RATE].name, 0) > 0)
+        review_size(&review);
+    struct text fix = {.arena = advice->arena};
+    text_add(&fix, knob_line(advice, defrag, KNOB_DEFRAG_WHOLE,
+                             classad_unparse(advice->arena, review.whole)));
+    if (review.requirements_changed)
+        text_add(&fix, knob_line(advice, defrag, KNOB_DEFRAG_REQUIREMENTS,
+                                 classad_unparse(advice->arena, review.requirements)));
+    for (size_t i = 0; i < review.count; i++) {
+        review.found[i].fix = text_string(&fix);
+        remark(advice, defrag, review.found[i]);
+    }
+}

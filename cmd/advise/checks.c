@@ -1,0 +1,103 @@
+#include "checks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const struct check {
+    const char *name;
+    void (*run)(struct advice *advice, const struct view *view);
+    enum role role;
+    bool on_ads; /* a machine's ad shows enough */
+} checks[] = {
+    {"misspelt-knob", check_spelling, ROLE_HOST, false},
+    {"bad-value", check_values, ROLE_DEFRAG, false},
+    {"bad-value", check_values, ROLE_NEGOTIATOR, false},
+    {"bad-value", check_values, ROLE_STARTD, false},
+    {"drain-rate", check_rate, ROLE_DEFRAG, false},
+    {"drain-schedule", check_schedule, ROLE_DEFRAG, false},
+    {"defrag-steering", check_steering, ROLE_DEFRAG, false},
+    {"whole-machine", check_whole_machine, ROLE_DEFRAG, false},
+    {"priority-preemption", check_priority_preemption, ROLE_NEGOTIATOR, false},
+    {"breadth-first", check_packing, ROLE_NEGOTIATOR, false},
+    {"drain-kills", check_retirement, ROLE_STARTD, true},
+    {"rank-preemption", check_rank_preemption, ROLE_STARTD, true},
+    {"freed-cores", check_start, ROLE_STARTD, true},
+    {"runtime-limit", check_runtime_limit, ROLE_STARTD, false},
+    {"claim-worklife", check_claims, ROLE_STARTD, false},
+    {"static-slots", check_slot_types, ROLE_STARTD, false},
+};
+
+static void say_unseen(struct advice *advice, const char *check, const char *text)
+{
+    remark(advice, NULL, (struct remark){.level = LEVEL_NOT_CHECKED, .check = check, .text = text});
+}
+
+/* Returns the knobs of a role, less those that the machines' ads have shown. */
+static const char *knobs_unseen(struct advice *advice, enum role role)
+{
+    struct text list = {.arena = advice->arena};
+    for (const struct knob_type *type = knob_types; type < knob_types + KNOB_COUNT; type++) {
+        if (type->role == role &&
+            (type->attribute == NULL || advice->site->pool.machine_count == 0))
+            text_printf(&list, "%s%s", list.length > 0 ? ", " : "", type->name);
+    }
+    return text_string(&list);
+}
+
+static void report_unseen(struct advice *advice)
+{
+    const struct site *site = advice->site;
+    for (size_t i = 0; i < site->failure_count; i++)
+        say_unseen(advice, "no-answer", site->failures[i]);
+    for (enum role role = 0; role < ROLE_COUNT; role++) {
+        if (site_first(site, role) == NULL)
+            say_unseen(advice, "host-not-seen",
+                       WORDS(advice,
+                             "The configuration of %s was not seen: %s. Save `condor_config_val "
+                             "-dump` there, and give it with --dump.",
+                             roles[role].host, knobs_unseen(advice, role)));
+    }
+    struct index startds = {.arena = advice->arena};
+    size_t read = 0;
+    for (size_t i = 0; i < site->pool.machine_count; i++)
+        index_add(&startds, site->pool.machines[i].startd);
+    for (size_t i = 0; i < site->view_count; i++)
+        read += site->views[i].role == ROLE_STARTD && !site->views[i].from_ads;
+    if (read > 0 && read < startds.count)
+        say_unseen(advice, "host-not-seen",
+                   WORDS(advice,
+                         "The configuration of %zu of the %zu startds was seen. On the others, "
+                         "only what their ads show was checked, and not: %s.",
+                         read, startds.count, knobs_unseen(advice, ROLE_STARTD)));
+    if (site->pool.machine_count == 0)
+        say_unseen(advice, "machines-not-seen",
+                   "No machine ad was seen, so nothing was tried on this pool's own machines. "
+                   "Save `" MACHINES_COMMAND "`, and give it with --machines.");
+}
+
+static int by_level(const void *first, const void *second)
+{
+    const struct remark *a = first, *b = second;
+    if (a->level != b->level)
+        return a->level < b->level ? -1 : 1;
+    const int order = strcmp(a->check, b->check);
+    return order != 0 ? order : strcmp(a->text, b->text);
+}
+
+void checks_run(struct advice *advice)
+{
+    const struct site *site = advice->site;
+    for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++) {
+        advice->check = check->name;
+        for (size_t i = 0; i < site->view_count; i++) {
+            const struct view *view = &site->views[i];
+            if (view->role == check->role && (check->on_ads || !view->from_ads))
+                check->run(advice, view);
+        }
+    }
+    check_static_machines(advice);
+    report_unseen(advice);
+    if (advice->count > 0)
+        qsort(advice->remarks, advice->count, sizeof *advice->remarks, by_level);
+    check_methods(advice);
+}

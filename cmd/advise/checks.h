@@ -1,0 +1,30 @@
+/* The checks. elbowroom-advise(1) lists what each can find. */
+#ifndef ELBOWROOM_ADVISE_CHECKS_H
+#define ELBOWROOM_ADVISE_CHECKS_H
+
+#include "advice.h"
+
+/* Makes every check, and leaves the remarks in the order of printing. */
+void checks_run(struct advice *advice);
+
+/* Of one view each. */
+void check_spelling(struct advice *advice, const struct view *host);
+void check_values(struct advice *advice, const struct view *daemon);
+void check_rate(struct advice *advice, const struct view *defrag);
+void check_schedule(struct advice *advice, const struct view *defrag);
+void check_steering(struct advice *advice, const struct view *defrag);
+void check_whole_machine(struct advice *advice, const struct view *defrag);
+void check_priority_preemption(struct advice *advice, const struct view *negotiator);
+void check_packing(struct advice *advice, const struct view *negotiator);
+void check_retirement(struct advice *advice, const struct view *startd);
+void check_rank_preemption(struct advice *advice, const struct view *startd);
+void check_start(struct advice *advice, const struct view *startd);
+void check_runtime_limit(struct advice *advice, const struct view *startd);
+void check_claims(struct advice *advice, const struct view *startd);
+void check_slot_types(struct advice *advice, const struct view *startd);
+
+/* Of the pool. */
+void check_static_machines(struct advice *advice);
+void check_methods(struct advice *advice); /* after all others */
+
+#endif

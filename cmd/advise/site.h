@@ -1,0 +1,73 @@
+/* All that is known of a pool: its daemons' configuration, its machines and its jobs. */
+#ifndef ELBOWROOM_ADVISE_SITE_H
+#define ELBOWROOM_ADVISE_SITE_H
+
+#include "ads/history.h"
+#include "ads/slots.h"
+#include "conf.h"
+#include "knobs.h"
+
+/* One daemon's configuration; or what the ads of some like machines show of theirs. */
+struct view {
+    enum role role;
+    const char *where; /* for people; starts with a word of ours, so a spreadsheet sees text */
+    const struct conf *conf;
+    struct scope scope;
+    const struct classad *ad; /* of an emptied machine that it speaks for, or NULL */
+    size_t count;             /* of the hosts or machines that it speaks for */
+    bool from_ads;
+    bool unlisted; /* its host's DAEMON_LIST does not start it */
+};
+
+struct site {
+    struct arena *arena;
+    const struct settings *settings;
+    struct ad_rules rules;
+    struct classad_store store;
+    struct slots slots;
+    struct pool pool;
+    struct index startds_read; /* those that answered for themselves */
+
+    struct view *views;
+    size_t view_count;
+    const char **failures; /* each question that the pool did not answer */
+    size_t failure_count;
+
+    bool queue_seen;
+    int64_t widest; /* the most cores that a job asks for and a machine has */
+    struct past_jobs past;
+    struct history history;
+};
+
+/* The site must not move. Call site_end whether or not it succeeds. */
+int site_start(struct site *site, const struct settings *settings, struct arena *arena,
+               struct error *error);
+void site_end(struct site *site);
+
+/* Call it once `slots` has read every ad, and before any job is read. */
+int site_settle_machines(struct site *site, struct error *error);
+
+/* Returns a reading of the output of `condor_q -long`. */
+struct classad_reading site_queue_reading(struct site *site);
+
+/* Returns an empty configuration, or NULL if memory ran out. */
+struct conf *site_new_conf(struct site *site);
+
+void site_add_view(struct site *site, struct view view);
+
+#define ROLE_BIT(role) (1U << (role))
+#define ALL_ROLES (ROLE_BIT(ROLE_COUNT) - 1)
+
+/* Adds a view for each daemon that the host runs, of the `wanted` roles. */
+void site_add_host(struct site *site, const char *where, const struct conf *conf, unsigned wanted);
+
+/* Returns text that is equal for machines whose ads show the same configuration. */
+const char *site_machine_kind(struct site *site, size_t machine);
+
+/* After the last host: adds views for the machines that were not asked, and for an idle defrag. */
+void site_complete(struct site *site);
+
+/* Returns the first view of a daemon's own configuration, or NULL. */
+const struct view *site_first(const struct site *site, enum role role);
+
+#endif

@@ -1,0 +1,37 @@
+/* Tries a site's expressions on machines and jobs made up for the purpose. */
+#ifndef ELBOWROOM_ADVISE_TRIAL_H
+#define ELBOWROOM_ADVISE_TRIAL_H
+
+#include "advice.h"
+
+/* Returns NULL if it is malformed. */
+const struct classad_expr *parsed(struct advice *advice, const char *text);
+
+/* The result is good until the next call. */
+struct classad_value value_of(struct advice *advice, const struct classad_expr *expr,
+                              const struct classad *my, const struct classad *target);
+bool holds(struct advice *advice, const struct classad_expr *expr, const struct classad *my,
+           const struct classad *target);
+
+/* Returns whether it refers to an attribute that the pattern, such as "@(Cpus|Child*)", matches. */
+bool mentions(const struct classad_expr *expr, const char *pattern);
+
+/* Returns whether it looks at the job at all, when it is evaluated on that machine. */
+bool reads_job(struct advice *advice, const struct classad_expr *expr,
+               const struct classad *machine);
+
+/* Returns the expression for a message, cut short if it is long. */
+const char *quoted(struct advice *advice, const struct classad_expr *expr);
+
+/* Appends " && (clause)", or only the clause to empty text. */
+void add_clause(struct text *text, const struct classad_expr *clause);
+
+struct classad trial_job(struct advice *advice, int64_t cpus);
+
+/* A partitionable slot, with its memory free in the same proportion as its cores. */
+struct classad trial_machine(struct advice *advice, int64_t cpus, int64_t free);
+
+/* The view's own machine, or a made-up one with the attributes that its STARTD_ATTRS lists. */
+struct classad trial_node(struct advice *advice, const struct view *view);
+
+#endif

@@ -85,9 +85,19 @@ void classad_write_record(struct text *text, const struct classad *record)
     text_add(text, "]");
 }
 
+static bool starts_with_literal(const struct classad_expr *expr)
+{
+    while (expr->kind == CLASSAD_SELECT || expr->kind == CLASSAD_SUBSCRIPT)
+        expr = expr->operands[0];
+    return expr->kind == CLASSAD_LITERAL;
+}
+
 static void write_operation(struct text *text, const struct classad_expr *expr)
 {
     const char *spelling = classad_operator_of(expr->kind)->text;
+    /* A minus that touches a number is part of it. */
+    if (expr->kind == CLASSAD_NEGATE && starts_with_literal(expr->operands[0]))
+        spelling = "- ";
     char between[8] = " ";
     strlcat(between, spelling, sizeof between);
     strlcat(between, " ", sizeof between);

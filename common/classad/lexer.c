@@ -1,7 +1,6 @@
 #include "classad/syntax.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -73,6 +72,19 @@ static bool starts_number(const char *text)
     return classad_is_digit(text[0]) || (text[0] == '.' && classad_is_digit(text[1]));
 }
 
+/* Fails on overflow. It is several times as fast as strtoll, and ads are mostly whole numbers. */
+static bool read_integer(const char *start, const char *end, int64_t *integer)
+{
+    const int sign = *start == '-' ? -1 : 1;
+    int64_t sum = 0;
+    for (const char *at = start + (sign < 0); at < end; at++)
+        if (__builtin_mul_overflow(sum, 10, &sum) ||
+            __builtin_add_overflow(sum, sign * (*at - '0'), &sum))
+            return false;
+    *integer = sum;
+    return true;
+}
+
 static struct classad_token lex_number(const char *start)
 {
     const char *const whole_end = skip_digits(start + (*start == '-'));
@@ -96,9 +108,8 @@ static struct classad_token lex_number(const char *start)
     }
     if (*start == '0' && end > start + 1)
         return bad(start, "a whole number cannot start with 0");
-    errno = 0;
-    token.value = (struct classad_value){CLASSAD_INTEGER, .integer = strtoll(start, NULL, 10)};
-    if (errno == ERANGE)
+    token.value.type = CLASSAD_INTEGER;
+    if (!read_integer(start, end, &token.value.integer))
         token.kind = TOKEN_TOO_LARGE;
     return token;
 }
@@ -146,8 +157,13 @@ static struct classad_token lex_quoted(struct arena *arena, const char *start,
                                        enum classad_dialect dialect)
 {
     const char quote = *start;
-    const char *end = start + 1;
-    for (; *end != quote; end += 1 + escapes(end, quote, dialect))
+    const char *end = strchrnul(start + 1, quote);
+    const size_t length = (size_t)(end - start - 1);
+    if (*end == '"' && memchr(start, '\\', length + 1) == NULL)
+        return (struct classad_token){
+            TOKEN_LITERAL, start, end + 1,
+            .value = {CLASSAD_STRING, .string = arena_strndup(arena, start + 1, length)}};
+    for (end = start + 1; *end != quote; end += 1 + escapes(end, quote, dialect))
         if (*end == '\0')
             return bad(start, "the closing quote is missing");
     char *string = arena_alloc(arena, (size_t)(end - start), 1);

@@ -229,6 +229,17 @@ static struct classad_expr *parse_named(struct parser *parser, enum classad_pref
     return node;
 }
 
+static struct classad_expr *make_literal(struct parser *parser)
+{
+    struct classad_expr *node = make(parser, CLASSAD_LITERAL, NULL, 0);
+    if (node != NULL) {
+        node->value = parser->token.value;
+        /* The evaluator charges for a long string by this. */
+        node->name.length = (uint32_t)(parser->token.end - parser->token.start);
+    }
+    return node;
+}
+
 static struct classad_expr *parse_primary(struct parser *parser)
 {
     if (parser->token.kind == TOKEN_NAME)
@@ -245,13 +256,8 @@ static struct classad_expr *parse_primary(struct parser *parser)
     }
     if (parser->token.kind != TOKEN_LITERAL)
         return expected(parser, "a value");
-    struct classad_expr *node = make(parser, CLASSAD_LITERAL, NULL, 0);
-    if (node != NULL) {
-        node->value = parser->token.value;
-        /* The evaluator charges for a long string by this. */
-        node->name.length = (uint32_t)(parser->token.end - parser->token.start);
-        advance(parser);
-    }
+    struct classad_expr *node = make_literal(parser);
+    advance(parser);
     return node;
 }
 
@@ -376,10 +382,12 @@ enum classad_parse_result classad_parse_dialect(struct arena *arena, const char 
     }
     struct parser parser = {.arena = arena, .text = text, .dialect = dialect, .error = error};
     parser.token = classad_lex(arena, text, dialect, true);
-    const struct classad_expr *whole = parse_enclosed(&parser);
+    /* Most values are a lone literal, which need not descend through every level of precedence. */
+    const bool lone = parser.token.kind == TOKEN_LITERAL && *parser.token.end == '\0';
+    const struct classad_expr *whole = lone ? make_literal(&parser) : parse_enclosed(&parser);
     if (arena_check(arena, error) < 0)
         return CLASSAD_PAST_LIMIT;
-    if (parser.token.kind != TOKEN_END)
+    if (!lone && parser.token.kind != TOKEN_END)
         expected(&parser, "an operator");
     if (parser.result == CLASSAD_PARSED)
         *expr = whole;

@@ -4,6 +4,7 @@
 #include "classad/syntax.h"
 
 #include <string.h>
+#include <strings.h>
 
 /* When the values known to parse have grown to this, they are forgotten. */
 #define CHECKED_BYTES ((size_t)8 * 1024 * 1024)
@@ -79,10 +80,11 @@ static int check_value(struct reader *reader, struct entry *entry, size_t length
         index_find_bytes(&reader->checked, text, length) != NOT_FOUND)
         return 0;
     /* A value past a limit is sound: it evaluates as unknown. */
+    struct error cause;
     if (classad_parse_dialect(&reader->arena, text, CLASSAD_PLAIN, &entry->definition.expr,
-                              error) == CLASSAD_MALFORMED)
-        return fail_in(error, "%s:%ld: the value of %.100s", reader->lines->name,
-                       reader->lines->number, entry->name.text);
+                              &cause) == CLASSAD_MALFORMED)
+        return fail_at(reader->lines, error, "the value of %.100s: %s", entry->name.text,
+                       cause.message);
     reader->checked_bytes += length + sizeof(struct index_entry);
     if (reader->checked_bytes > CHECKED_BYTES) {
         arena_reset(&reader->checked_arena);
@@ -127,7 +129,7 @@ static int add_attribute(struct reader *reader, const char *name, size_t name_le
     classad_put(&reader->ad, &entry->name, &entry->definition);
     if (reader->reading->lenient)
         return 0;
-    if (reader->ad.count == count && strcmp(entry->name.text, "MyType") == 0)
+    if (reader->ad.count == count && strcasecmp(entry->name.text, "MyType") == 0)
         return fail_at(lines, error, "a second MyType in one ad: a blank line must end each ad");
     return check_value(reader, entry, length, error);
 }
@@ -170,8 +172,21 @@ static int refuse_line(struct reader *reader, const char *line, struct error *er
     return fail_at(lines, error, "%s; save the output of `%s` instead", format, command);
 }
 
+/* A file whose lines end in CR would be one line. In a job's string, CR is just a character. */
+static bool has_lone_cr(const struct reader *reader)
+{
+    const struct lines *lines = reader->lines;
+    if (lines->number > 1 || reader->reading->lenient)
+        return false;
+    const char *cr = strchr(lines->line, '\r');
+    return cr != NULL && *skip_space(cr) != '\0';
+}
+
 static int read_line(struct reader *reader, struct error *error)
 {
+    if (has_lone_cr(reader))
+        return fail_at(reader->lines, error,
+                       "the lines end in CR alone; save the file with LF or CRLF");
     const char *line = skip_space(reader->lines->line), *name_end = line;
     while (classad_is_name_char(*name_end) || *name_end == '.')
         name_end++;

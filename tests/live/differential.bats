@@ -54,7 +54,8 @@ SHOWN='isList(X) ? strcat("list of ", size(X)) : isClassAd(X) ? "ad" : isReal(X)
 # larger expression: {Cpus}[0] is undefined. The tests of matches leave the cache on.
 random_expressions() {
 	echo 'ENABLE_CLASSAD_CACHING = false' >>condor_config
-	classad-random "${DIFFERENTIAL_SEED:-1}$1" "${DIFFERENTIAL_COUNT:-4000}" >expressions
+	sed '/^#/d; s/ => .*//' "$GIVEN/values.txt" >expressions
+	classad-random "${DIFFERENTIAL_SEED:-1}$1" "${DIFFERENTIAL_COUNT:-4000}" >>expressions
 }
 
 # agree LABELS OURS THEIRS: three files of as many lines.

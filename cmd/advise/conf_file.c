@@ -351,6 +351,11 @@ int conf_read_path(struct conf *conf, const char *path, struct error *error)
     if (read_local(&source, "LOCAL_CONFIG_DIR", path, error) < 0 ||
         read_local(&source, "LOCAL_CONFIG_FILE", path, error) < 0)
         return -1;
+    if (conf_find(conf, (struct scope){0}, "MyType") != NULL)
+        return fail(
+            error,
+            "%s: these are ads, not configuration; give them with --machines, --jobs or --history",
+            path);
     if (conf->count == 0 && conf->gap == NULL)
         return fail(error, "%s: it sets no knob, so there is nothing to check", path);
     return 0;

@@ -208,8 +208,8 @@ idle_core_hours_reported() {
 	cycle_until slots_are 1 "$DRAINING && Cpus == 7"
 	cycle
 	cycle_until idle_core_hours_reported
-	run -0 reported machine
-	assert_output slot1@n1@pool.test
+	run -0 reported machine,ours
+	assert_output 'slot1@n1@pool.test|no'
 	assert defrag_is on
 	assert slots_are 1 "$DRAINING && ElbowroomCpus =?= undefined"
 }

@@ -6,6 +6,9 @@ NOW=1772452800 # 2026-03-02 12:00 UTC
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
+	# bats traces every command of every function, which takes far longer than the programs do.
+	set +T
+	declare -ft "$BATS_TEST_NAME"
 	planning
 }
 
@@ -67,7 +70,8 @@ edit_snapshot() {
 		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
 		$1 != "pool" { print; next }
 		{
-			for (i = split(seen, words, " "); i > 0; i--) {
+			count = split(seen, words, " ")
+			for (i = 1; i <= count; i++) {
 				split(words[i], word, "=")
 				$at[word[1]] = word[2]
 			}
@@ -188,6 +192,7 @@ acts() { shows plan.csv action action,machine "$@"; }
 # by_each_method COMMAND: runs it in a new scene with METHOD set to each in turn.
 by_each_method() {
 	local start=$NOW
+	declare -ft "$1"
 	for METHOD in defrag drain reserve; do
 		echo "method = $METHOD"
 		NOW=$start SEEN='' SILENT=''
@@ -196,3 +201,4 @@ by_each_method() {
 		"$@"
 	done
 }
+declare -ft by_each_method

@@ -21,10 +21,15 @@ static int check_value(const char *line, struct ini_entry *entry, struct error *
 {
     const char *equals = strchr(line, '=');
     const char *value = equals == NULL ? "" : equals + 1 + strspn(equals + 1, " \t");
+    if (starts_with(value, "\u201C") || starts_with(value, "\u2018"))
+        return fail(error, "%s: the value starts with a curly quote; use a straight one, or none",
+                    entry->key);
     if (*value != '"' && *value != '\'') {
         const char *mark = value + strcspn(value, ";#");
         entry->commented = *mark != '\0';
-        if (entry->commented && mark > value && !strchr(" \t", mark[-1]) && !strchr(" \t", mark[1]))
+        const bool touches = entry->commented && mark > value && !strchr(" \t", mark[-1]);
+        entry->like_list = touches && *mark == ';' && mark[1] != '\0';
+        if (touches && !strchr(" \t", mark[1]))
             return fail(error,
                         "%s: %c starts a comment; put a space before it, or put the whole value "
                         "in single quotes",
@@ -67,13 +72,26 @@ static int parse_line(const char *line, struct ini_entry *entry, struct arena *a
     return entry->key == NULL ? 0 : check_value(line, entry, error);
 }
 
+/* Text that was copied from a web page has these, and nobody can see them. */
+static char *without_no_break_spaces(char *line)
+{
+    char *to = line;
+    for (const char *from = line; *from != '\0'; from++) {
+        const bool no_break = starts_with(from, "\u00A0");
+        *to++ = (char)(no_break ? ' ' : *from);
+        from += no_break;
+    }
+    *to = '\0';
+    return line;
+}
+
 /* Joins lines that end in a backslash, and skips comments. Returns as lines_next does. */
 static int next_entry(struct lines *lines, struct text *joined, long *first, struct error *error)
 {
     int got = 0;
     text_clear(joined);
     while ((got = lines_next(lines, error)) > 0) {
-        char *line = trim(lines->line);
+        char *line = trim(without_no_break_spaces(lines->line));
         if (strchr(line, '\r') != NULL)
             return fail_at(lines, error, "lines end in CR alone; save the file with LF or CRLF");
         if (joined->length == 0)

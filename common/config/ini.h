@@ -10,6 +10,7 @@ struct ini_entry {
     const char *value;
     long line;
     bool commented; /* a ; or # ended the value */
+    bool like_list; /* as in "a; b", where it may have been meant to separate */
 };
 
 /* The reader puts the file and line before the visitor's error. */

@@ -216,6 +216,9 @@ static int take_setting(struct loading *loading, const struct ini_entry *entry, 
     if (loading->set_at[setting - table] != 0)
         return fail(error, "already set on line %ld", loading->set_at[setting - table]);
     loading->set_at[setting - table] = entry->line;
+    if (entry->like_list && setting->type == TEXT)
+        return fail(error, "; starts a comment, so the rest would be lost; separate names by "
+                           "commas, or put a space before the comment");
     if (assign(loading->settings, setting, entry->value, loading->arena, error) == 0)
         return 0;
     if (entry->commented && setting->type == EXPRESSION)

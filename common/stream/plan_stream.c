@@ -90,9 +90,9 @@ static const char *const plan_leading[] = {"action", "machine",        "reason",
                                            "cpus",   "memory_mb",      "gpus",   "since",
                                            "until",  "backfill_until", NULL};
 static const char *const outcome_leading[] = {"action", "machine", "outcome", "detail", NULL};
-static const struct sheet_type plan_sheet = {plan_types, COUNT_OF(plan_types), plan_leading};
+static const struct sheet_type plan_sheet = {plan_types, COUNT_OF(plan_types), plan_leading, false};
 static const struct sheet_type outcome_sheet = {outcome_types, COUNT_OF(outcome_types),
-                                                outcome_leading};
+                                                outcome_leading, false};
 
 static void write_observations(struct sheet_writer *writer, const struct plan *plan)
 {
@@ -151,6 +151,8 @@ static int take_row(void *context, size_t row, const void *record, struct error 
     struct plan *plan = reading->plan;
     if (row != HEADING && need_heading(&plan->cycle, STREAM_PLAN, error) < 0)
         return -1;
+    if (row == SHEET_END)
+        return 0;
     switch ((enum row)row) {
     case HEADING:
         return take_heading(record, STREAM_PLAN, &plan->cycle, error);
@@ -178,8 +180,6 @@ int plan_read(struct plan *plan, const char *path, action_check check, const voi
 {
     struct reading reading = {plan, check, context, arena};
     *plan = (struct plan){0};
-    if (sheet_read(&plan_sheet, path, stream_source(STREAM_PLAN), take_row, &reading, arena,
-                   error) < 0)
-        return -1;
-    return need_heading(&plan->cycle, STREAM_PLAN, error);
+    return sheet_read(&plan_sheet, path, stream_source(STREAM_PLAN), take_row, &reading, arena,
+                   error);
 }

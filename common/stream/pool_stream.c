@@ -104,7 +104,8 @@ static const struct record_type *const types[] = {
 static const char *const leading[] = {"machine", "demand",    "owner", "count",
                                       "cpus",    "memory_mb", "gpus",  "disk_kb",
                                       "verdict", "reason",    NULL};
-static const struct sheet_type pool_sheet = {types, COUNT_OF(types), leading};
+/* A machine that has lost its column `draining`, say, must not read as free to use. */
+static const struct sheet_type pool_sheet = {types, COUNT_OF(types), leading, true};
 
 static bool has_marks(const struct marks *marks)
 {
@@ -224,6 +225,10 @@ static int take_row(void *context, size_t row, const void *record, struct error 
     struct pool *pool = reading->pool;
     if (row != HEADING && need_heading(&pool->cycle, reading->stream, error) < 0)
         return -1;
+    if (row == SHEET_END && pool->machine_count == 0)
+        return fail(error, "the output of %s lists no machine", stream_source(reading->stream));
+    if (row == SHEET_END)
+        return 0;
     switch ((enum row)row) {
     case HEADING:
         return take_heading(record, reading->stream, &pool->cycle, error);
@@ -261,12 +266,8 @@ int pool_read(struct pool *pool, enum stream stream, const char *path, struct ar
                               .machines = {.arena = arena},
                               .class_texts = {.arena = arena}};
     *pool = (struct pool){0};
-    if (sheet_read(&pool_sheet, path, stream_source(stream), take_row, &reading, arena, error) <
-            0 ||
-        need_heading(&pool->cycle, stream, error) < 0)
+    if (sheet_read(&pool_sheet, path, stream_source(stream), take_row, &reading, arena, error) < 0)
         return -1;
-    if (pool->machine_count == 0)
-        return fail(error, "the output of %s lists no machine", stream_source(stream));
     qsort(pool->machines, pool->machine_count, sizeof *pool->machines, by_name);
     return 0;
 }

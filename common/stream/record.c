@@ -49,6 +49,19 @@ static int parse_real(const char *text, double *value, struct error *error)
     return *end == '\0' && isfinite(*value) ? 0 : fail(error, "\"%.60s\" is not a number", text);
 }
 
+/* pandas saves the whole numbers of a column that has empty cells as "8.0". */
+static int parse_whole(const char *text, int64_t *value, struct error *error)
+{
+    char digits[CELL_SIZE];
+    const char *point = strchr(text, '.');
+    if (point != NULL && point > text && point - text < CELL_SIZE &&
+        point[1 + strspn(point + 1, "0")] == '\0') {
+        strlcpy(digits, text, (size_t)(point - text) + 1);
+        text = digits;
+    }
+    return parse_integer(text, 0, QUANTITY_MAX, value, error);
+}
+
 static int parse_word(const char *const *words, const char *text, unsigned *value,
                       struct error *error)
 {
@@ -75,7 +88,7 @@ static int parse_value(const struct field *field, void *value, const char *text,
         return arena_check(strings->arena, error);
     case FIELD_NUMBER:
     case FIELD_OPTIONAL:
-        return parse_integer(empty ? "0" : text, 0, QUANTITY_MAX, value, error);
+        return parse_whole(empty ? "0" : text, value, error);
     case FIELD_REAL:
         return parse_real(text, value, error);
     case FIELD_SWITCH:

@@ -9,6 +9,7 @@ struct sheet_type {
     const struct record_type *const *types;
     size_t type_count;
     const char *const *leading; /* columns to put first, up to a NULL; may be NULL */
+    bool every_column;          /* reading a row fails if the stream lacks one of its columns */
 };
 
 struct sheet_writer;
@@ -23,6 +24,9 @@ void sheet_write(struct sheet_writer *writer, size_t type, const void *record);
 
 /* Writes the row of kind `end`, flushes, and fails if any write has. */
 int sheet_write_end(struct sheet_writer *writer, struct error *error);
+
+/* The type of the `end` row, whose record is NULL. */
+#define SHEET_END SIZE_MAX
 
 /* Gets each record, which it copies if it wants it. The reader adds file and line to its error. */
 typedef int (*sheet_visit)(void *context, size_t type, const void *record, struct error *error);

@@ -69,8 +69,8 @@ static int take_header(struct reader *reader)
 {
     struct arena *arena = reader->columns.arena;
     size_t record_size = 0;
-    for (size_t i = 0; i < reader->row.length; i++)
-        reader->row.bytes[i] = (char)tolower((unsigned char)reader->row.bytes[i]);
+    for (char *at = reader->row.bytes; at < reader->row.bytes + reader->row.length; at++)
+        *at = (char)(*at == ' ' ? '_' : tolower((unsigned char)*at));
     reader->width = reader->cell_count;
     for (size_t i = 0; i < reader->width; i++) {
         const char *name =
@@ -96,6 +96,9 @@ static int take_record(struct reader *reader, size_t type)
     memset(reader->record, 0, reader->type->types[type]->size);
     for (const struct placed_field *at = layout->fields; at < layout->fields + layout->count;
          at++) {
+        if (reader->type->every_column && at->column >= reader->width)
+            return fail(reader->error, "the header lacks the column %s, which this row needs",
+                        at->field.column);
         if (field_parse(&at->field, reader->record, cell(reader, at->column), &reader->strings,
                         reader->error) < 0)
             return -1;
@@ -121,6 +124,8 @@ static int take_row(struct reader *reader)
                     reader->lines.unterminated ? ": the stream is cut off" : "");
     const char *kind = cell(reader, reader->kind_column);
     reader->ended = strcasecmp(kind, "end") == 0;
+    if (reader->ended)
+        return reader->visit(reader->context, SHEET_END, NULL, reader->error);
     for (size_t type = 0; type < reader->type->type_count; type++) {
         if (strcasecmp(kind, reader->type->types[type]->kind) == 0)
             return take_record(reader, type);

@@ -7,6 +7,8 @@
 
 #include <sys/param.h>
 
+#define KEEP_SECONDS 210 /* as long as execute.conf keeps the room by default */
+
 int64_t protection(const struct planner *planner, const struct machine *machine)
 {
     int64_t least = NEVER;
@@ -80,6 +82,26 @@ static bool drain_is_marked(const struct site *site)
            (marks->ended == 0 || machine->drain_started <= marks->ended);
 }
 
+/* A drain costs until the wide job is in, as a clearing of ours does. */
+static bool keeps_room(const struct planner *planner, const struct site *site)
+{
+    const struct machine *machine = site->machine;
+    const struct pool *pool = planner->pool;
+    if (planner->now - machine->drain_stopped >= KEEP_SECONDS ||
+        marks_are_live(&site->marks, planner->now))
+        return false;
+    for (size_t i = 0; i < machine->job_count; i++) {
+        if (machine->jobs[i].started >= machine->drain_stopped)
+            return false;
+    }
+    for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
+        const struct shape *need = at->wide ? demand_need(at, machine) : NULL;
+        if (need != NULL && shape_covers(machine->free, *need))
+            return true;
+    }
+    return false;
+}
+
 static void list_others_drain(struct planner *planner, const struct site *site)
 {
     const struct machine *machine = site->machine;
@@ -91,7 +113,7 @@ static void list_others_drain(struct planner *planner, const struct site *site)
     if (clearing == NULL)
         return;
     clearing->marks.since = machine->drain_started;
-    if (machine->draining) {
+    if (machine->draining || keeps_room(planner, site)) {
         clearing->idle_cpus = machine->free.cpus;
         clearing->reason = machine->drain_reason;
     } else {

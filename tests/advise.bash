@@ -61,7 +61,7 @@ finds_nothing() {
 }
 
 # finds LEVEL CHECK [FLAG...]: that is the only finding, and pasting its fix leaves none.
-# The finding's text and fix are left in $output.
+# The finding's text and fix are left for assert_output and assert_line.
 finds() {
 	ask "${@:3}"
 	assert_equal "$(findings)" "$1 $2"
@@ -71,6 +71,5 @@ finds() {
 	fix=$(said "$2" fix)
 	echo "$fix" >>site.conf
 	finds_nothing "${@:3}"
-	# shellcheck disable=SC2034 # for assert_output
-	output=$text$'\n'$fix
+	run printf '%s\n' "$text" "$fix"
 }

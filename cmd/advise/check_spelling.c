@@ -153,25 +153,43 @@ static const char *fault_in(struct advice *advice, const struct view *view, enum
     return NULL;
 }
 
+/* Returns whether the knob is only bad because it takes in another bad one, as $(OTHER). */
+static bool inherits_fault(const struct view *daemon, const char *const bad[], enum knob knob)
+{
+    for (enum knob other = 0; other < KNOB_COUNT; other++) {
+        if (other == knob || bad[other] == NULL || strstr(bad[knob], bad[other]) == NULL)
+            continue;
+        if (conf_find(daemon->conf, daemon->scope, knob_types[knob].name) == NULL ||
+            (conf_uses(daemon->conf, knob_types[other].name) &&
+             (other < knob || !same_text(bad[knob], bad[other]))))
+            return true;
+    }
+    return false;
+}
+
 void check_values(struct advice *advice, const struct view *daemon)
 {
+    const char *faults[KNOB_COUNT] = {0}, *bad[KNOB_COUNT] = {0};
     for (enum knob knob = 0; knob < KNOB_COUNT; knob++) {
         const struct knob_type *type = &knob_types[knob];
         const struct expansion value = conf_get(daemon->conf, daemon->scope, type->name);
-        if (type->role != daemon->role || value.doubt != NULL || is_blank(value.text))
-            continue;
-        const char *fault = fault_in(advice, daemon, knob, value.text);
-        if (fault != NULL)
+        if (type->role == daemon->role && value.doubt == NULL && !is_blank(value.text))
+            faults[knob] = fault_in(advice, daemon, knob, value.text);
+        bad[knob] = faults[knob] != NULL ? value.text : NULL;
+    }
+    for (enum knob knob = 0; knob < KNOB_COUNT; knob++) {
+        const struct knob_type *type = &knob_types[knob];
+        if (bad[knob] != NULL && !inherits_fault(daemon, bad, knob))
             remark(advice, daemon,
                    (struct remark){
                        .level = LEVEL_ERROR,
-                       .text = WORDS(advice,
-                                     "%s is \"%.200s\", which is %s, so %s cannot use it and may "
-                                     "not start.%s Mend it, or go back to the default.",
-                                     type->name, value.text, fault, roles[daemon->role].program,
-                                     strchr(value.text, '#') != NULL
-                                         ? " A comment needs a line of its own."
-                                         : ""),
+                       .text = WORDS(
+                           advice,
+                           "%s is \"%.200s\", which is %s, so %s cannot use it and may "
+                           "not start.%s Mend it, or go back to the default.",
+                           type->name, bad[knob], faults[knob], roles[daemon->role].program,
+                           strchr(bad[knob], '#') != NULL ? " A comment needs a line of its own."
+                                                          : ""),
                        .fix = knob_line(advice, daemon, knob, type->standard)});
     }
 }

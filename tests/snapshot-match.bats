@@ -28,7 +28,7 @@ load snapshot
 }
 
 @test "match: memory, disk and GPUs count even if no expression mentions them" {
-	machine gpu 4 'TotalSlotGPUs = 2' 'GPUs = 0'
+	machine gpu 4 'TotalSlotGPUs = 2' 'GPUs = 0' 'Cpus = 3'
 	machine plain 8 'TotalSlotDisk = 2097152' 'Disk = 2097152'
 	job disk 1 'RequestDisk = 4194304'
 	job gpus 1 'RequestGPUs = 2'
@@ -41,12 +41,21 @@ load snapshot
 }
 
 @test "match: a busy GPU counts, if it is of the kind required" {
-	local busy=('TotalSlotGPUs = 1' 'GPUs = 0' 'AvailableGPUs = { }')
+	local busy=('TotalSlotGPUs = 1' 'GPUs = 0' 'Cpus = 3' 'AvailableGPUs = { }')
 	machine new 4 "${busy[@]}" 'GPUs_GPU_1 = [ Id = "GPU-1"; Capability = 8.6 ]'
 	machine old 4 "${busy[@]}" 'GPUs_GPU_2 = [ Id = "GPU-2"; Capability = 6.1 ]'
 	job bob 1 'RequestGPUs = 1' 'RequireGPUs = Capability >= Least' 'Least = 7.5'
 	take
 	matches 'bob: new'
+}
+
+@test "match: a GPU that is not free and that no job can hold is out of service" {
+	machine a 4 'TotalSlotGPUs = 2' 'GPUs = 1'
+	job one 1 'RequestGPUs = 1'
+	job two 1 'RequestGPUs = 2'
+	take
+	matches 'one: a'
+	seen machine gpus,free_gpus '1|1'
 }
 
 @test "match: the room is the request as a startd rounds it, and may depend on the machine" {

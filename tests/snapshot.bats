@@ -82,15 +82,15 @@ refused() {
 	machine a 8
 	job bob 8 'Requirements = TARGET.Machine =!= Avoided' 'Avoided = "b"'
 	take
-	seen group demand bob-8c-IDID
+	seen group demand bob-8c-c8bf0c
 	rm machines jobs
 	machine c 16 'Start = TARGET.Project =!= "x"'
 	job bob 8 'Requirements = TARGET.Machine =!= Avoided' 'Avoided = "b"' 'Project = "y"' 'QDate = 9'
 	job bob 8 'Requirements = TARGET.Machine =!= Avoided' 'Avoided = "d"'
 	take --now $((NOW + 60))
 	run rows group demand <shot
-	assert_line --index 0 bob-8c-IDID
-	refute_line --index 1 bob-8c-IDID
+	assert_line --index 0 bob-8c-c8bf0c
+	refute_line --index 1 bob-8c-c8bf0c
 }
 
 @test "an odd owner gives a plain id, and stays as it is in its own column" {
@@ -114,12 +114,13 @@ refused() {
 	seen group count,wide,priority,limit_s '1|||' '1|yes|7|7200' '1|yes|7|7200'
 }
 
-@test "small jobs are one group, whatever their limits" {
+@test "jobs are one group whatever nothing reads, but backfill needs even small jobs' limits" {
 	machine a 8
-	job alice 1 'MaxRuntime = 100'
+	job alice 1 'MaxRuntime = 100' 'Args = "first"'
+	job alice 1 'MaxRuntime = 100' 'Args = "second"'
 	job alice 1 'MaxRuntime = 200'
 	take
-	seen group count 2
+	seen group count,limit_s '2|100' '1|200'
 }
 
 @test "a running job's limit comes from its slot or its own ad, and its retirement is as of now" {
@@ -131,7 +132,7 @@ refused() {
 	job alice 1 'JobStatus = 2' 'RemoteHost = "slot1_3@a"' 'MaxRuntime = 300'
 	take --now $((NOW + 60))
 	seen job owner,cpus,limit_s,retirement_s,job 'alice|1|100|2147483587|' \
-		'alice|4|200|440|submit#1.0#1' 'alice|1|||'
+		'alice|4|200|440|submit#1.0#1' 'alice|1||0|'
 }
 
 @test "wide can go by a running job's owner" {
@@ -153,7 +154,7 @@ refused() {
 	slot slot1_1@orphan 1
 	take
 	seen job machine,owner,cpus,started,retirement_s 'slot1@lagging|alice|1|77|10' \
-		'slot1@lagging|bob|4||20' 'slot1@listless||3||' 'slot1@listless||3||'
+		'slot1@lagging|bob|4||20' 'slot1@listless||3||0' 'slot1@listless||3||0'
 }
 
 @test "machines saved twice over count once" {

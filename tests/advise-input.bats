@@ -26,7 +26,7 @@ setup() {
 	ask good.conf bad.conf
 	assert_equal "$(findings)" 'error drain-kills'
 	assert_equal "$(said drain-kills where)" 'file bad.conf'
-	assert_regex "$(said method-drain text)" 'in places, such as file bad.conf'
+	assert_regex "$(said method-drain text)" 'missing on some nodes, such as file bad.conf'
 }
 
 @test "a file with no DAEMON_LIST is for the daemons whose knobs it sets" {
@@ -98,8 +98,11 @@ setup() {
 	echo 'include : site.conf' >site.conf
 	run -1 advise --dump site.conf
 	assert_output --partial 'does one include itself?'
-	run -1 advise --dump /dev/null
-	assert_output --partial 'it sets no knob'
+	run -1 advise --dump - </dev/null
+	assert_output --partial 'standard input: it sets no knob'
+	printf 'START = true\rRANK = 0\r' >site.conf
+	run -1 advise --dump site.conf
+	assert_output --partial 'site.conf:1: a line ends in CR alone'
 	run -1 advise --dump "$(recorded machines.ads)"
 	assert_output --partial 'give them with --machines'
 	run -1 advise --machines "$(recorded jobs.ads)"

@@ -50,6 +50,9 @@ setup() {
 	assert_output --partial '1 of the 2 machines'
 	assert_line 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 8 && Offline =!= true'
 	assert_line 'DEFRAG_REQUIREMENTS = (Arch =!= "a" || Arch =!= "b") && TotalCpus < 64'
+	site "${whole/64/128}"
+	finds warning whole-machine-chooses "${POOL_FILES[@]}"
+	assert_output --partial 'No machine that it drains fails the test today'
 	site "$whole" 'DEFRAG_REQUIREMENTS = PartitionableSlot && (totalcpus<64)'
 	finds_nothing "${POOL_FILES[@]}"
 }
@@ -72,6 +75,7 @@ setup() {
 	finds_nothing "${POOL_FILES[@]}"
 	finds_nothing --machines machines.ads
 	assert_equal "$(said whole-machine level)" not-checked
+	assert_regex "$(said whole-machine text)" 'needs the queue \(--jobs\)'
 }
 
 @test "DEFRAG_WHOLE_MACHINE_EXPR with an unbracketed ||" {
@@ -110,10 +114,18 @@ setup() {
 	assert_equal "$(findings)" $'warning breadth-first\nwarning freed-cores'
 }
 
-@test "a value that HTCondor cannot read" {
+@test "a value that HTCondor cannot read, once however many knobs take it in" {
 	site 'DEFRAG_INTERVAL = 300 # five minutes'
 	finds error bad-value
 	assert_output --partial 'A comment needs a line of its own'
+	site $'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >=\xc2\xa08'
+	finds error bad-value
+	assert_output --regexp '^DEFRAG_WHOLE_MACHINE_EXPR is .*no-break space'
+	site 'DEFRAG_REQUIREMENTS = "TotalCpus < 64"'
+	finds error bad-value
+	assert_output --partial 'Quotes around a value become part of it'
+	site 'DEFRAG_REQUIREMENTS = "LINUX" == OpSys && Name != "#1"'
+	finds_nothing
 	site 'DEFRAG_REQUIREMENTS = (Cpus > 1'
 	finds error bad-value
 	site 'DEFRAG_DRAINING_SCHEDULE = peaceful'
@@ -153,6 +165,8 @@ setup() {
 	finds error drain-schedule
 	site 'DEFRAG_DRAINING_START_EXPR = TARGET.IsShort'
 	finds warning drain-admits-jobs
+	site "$DRAINING" 'DEFRAG_DRAINING_SCHEDULE = Graceful' 'DEFRAG_DRAINING_START_EXPR = 1 > 2'
+	finds_nothing
 }
 
 @test "preemption through RANK" {
@@ -206,6 +220,8 @@ setup() {
 	configure '[demand]' 'runtime_limit = Walltime'
 	site
 	finds warning runtime-limit
+	site 'ELBOWROOM_RUNTIME_LIMIT = WALLTIME'
+	finds_nothing
 }
 
 @test "breadth-first filling, with a rank that fits the machines" {

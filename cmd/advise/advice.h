@@ -19,6 +19,7 @@ enum level {
 };
 
 #define PLACES_SHOWN 3
+#define OUR_SETTINGS "elbowroom.ini" /* as a `paste_on` */
 
 struct remark {
     enum level level;

@@ -20,8 +20,7 @@ struct cost {
     double wait; /* from a random moment until a core's claim ends */
 };
 
-/* A claim takes new jobs until it is `worklife` old. The jobs are tried in order, round and round.
- */
+/* A claim takes new jobs until it is `worklife` old. The jobs are tried in turn. */
 static struct cost cost_of(const struct past_job *jobs, size_t count, double worklife, double idle)
 {
     double sum = 0, squares = 0;
@@ -83,10 +82,11 @@ void check_claims(struct advice *advice, const struct view *startd)
 
     struct text text = {.arena = advice->arena};
     if (too_long || too_short)
-        text_printf(&text, "Claims are too %s. ", too_long ? "long" : "short");
+        text_printf(&text, "CLAIM_WORKLIFE is too %s. ", too_long ? "long" : "short");
     text_printf(&text,
-                "Between claims a core idles for about %g s (%g of a negotiation cycle), and a "
-                "wide job cannot have it before its claim ends. For %s, CLAIM_WORKLIFE = %s",
+                "Between claims a core idles for about %g s (%g of a negotiation cycle), which "
+                "costs throughput. During a claim no wide job can have the core, which costs that "
+                "job a wait. For %s, on average: CLAIM_WORKLIFE = %s",
                 idle, CYCLES_IDLE_PER_CLAIM,
                 past->count > 0
                     ? WORDS(advice, "the last %zu job%s", count, plural((long long)count))

@@ -83,9 +83,9 @@ static const char *steering_lack(struct advice *advice, const struct view *defra
     if (!same_text(name, "elbowroom"))
         return "central-manager.conf (DEFRAG_NAME is not elbowroom)";
     if (rate != 0)
-        return "central-manager.conf, read last (DEFRAG_DRAINING_MACHINES_PER_HOUR is not 0)";
+        return "central-manager.conf read last (DEFRAG_DRAINING_MACHINES_PER_HOUR is not 0)";
     if (number_or(advice, defrag, "ENABLE_RUNTIME_CONFIG", 0) == 0 || is_blank(settable))
-        return "central-manager.conf, read last (the daemon's knobs cannot be set at run time)";
+        return "central-manager.conf read last (the daemon's knobs cannot be set at run time)";
     if (number_or(advice, defrag, "DEFRAG_INTERVAL", 0) >= (double)advice->site->settings->lease)
         return "a DEFRAG_INTERVAL well below the lease";
     return NULL;

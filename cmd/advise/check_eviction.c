@@ -11,7 +11,8 @@
 static const char *retirement_fix(struct advice *advice, const struct view *startd, int64_t longest)
 {
     const int64_t seconds = MAX(AMPLE_RETIREMENT, (longest / DAY + 2) * DAY);
-    return WORDS(advice, "# Longer than any job: %s\n%s", format_duration(advice->arena, seconds),
+    return WORDS(advice, "# This is %s. Make it longer than your longest job.\n%s",
+                 format_duration(advice->arena, seconds),
                  knob_line(advice, startd, KNOB_RETIREMENT, WORDS(advice, "%" PRId64, seconds)));
 }
 

@@ -36,7 +36,7 @@ static enum level judge(struct advice *advice, const struct way *way)
             continue;
         if (standing->lack != NULL)
             text_printf(&missing, "%s%s%s%s", missing.length > 0 ? "; " : "", standing->lack,
-                        standing->met ? " in places, such as " : "",
+                        standing->met ? ", missing on some nodes, such as " : "",
                         standing->met ? or_blank(standing->unmet) : "");
         else if (!standing->met)
             text_printf(&unseen, "%s%s", unseen.length > 0 ? ", " : "", need_words[need]);
@@ -45,17 +45,21 @@ static enum level judge(struct advice *advice, const struct way *way)
                              : unseen.length > 0 ? LEVEL_NOT_CHECKED
                                                  : LEVEL_READY;
     if (missing.length > 0)
-        text_printf(&text, "It needs %s.%s", text_string(&missing), unseen.length > 0 ? " " : "");
+        text_printf(&text, "method = %s needs %s.%s", method_words[way->method],
+                    text_string(&missing), unseen.length > 0 ? " " : "");
     if (unseen.length > 0)
-        text_printf(&text, "Not seen: %s.", text_string(&unseen));
+        text_printf(&text, "Not seen, so not checked: %s.", text_string(&unseen));
     const bool daemon_lacks = advice->needs[NEED_DAEMON].lack != NULL;
     const bool clause_lacks = advice->needs[NEED_CLAUSE].lack != NULL;
     const bool snippet_helps = way->method == METHOD_DEFRAG ? daemon_lacks : clause_lacks;
     remark(advice, NULL,
-           (struct remark){
-               level, WORDS(advice, "method-%s", method_words[way->method]),
-               level == LEVEL_READY ? "All that it needs is in place." : text_string(&text),
-               .snippet = level == LEVEL_NOT_READY && snippet_helps ? way->snippet : NULL});
+           (struct remark){level, WORDS(advice, "method-%s", method_words[way->method]),
+                           level == LEVEL_READY
+                               ? WORDS(advice, "The configuration has all that method = %s needs.",
+                                       method_words[way->method])
+                               : text_string(&text),
+                           .snippet =
+                               level == LEVEL_NOT_READY && snippet_helps ? way->snippet : NULL});
     return level;
 }
 
@@ -71,12 +75,12 @@ void check_methods(struct advice *advice)
     const struct way *chosen = best != NULL ? best : ways;
     const char *name = method_words[chosen->method];
     struct remark said = {LEVEL_INFO, "method-choice",
-                          .text = WORDS(advice, "Choose %s%s: %s. The method set now is %s.", name,
-                                        best != NULL ? "" : ", once it is ready", chosen->merit,
-                                        method_words[current])};
+                          .text = WORDS(advice, "Choose %s%s: %s. elbowroom is now set to %s.",
+                                        name, best != NULL ? "" : ", once it is ready",
+                                        chosen->merit, method_words[current])};
     if (best != NULL && best->method != current) {
         said.fix = WORDS(advice, "[plan]\nmethod = %s\n", name);
-        said.paste_on = "elbowroom.ini";
+        said.paste_on = OUR_SETTINGS;
     }
     remark(advice, NULL, said);
 }

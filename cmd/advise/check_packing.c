@@ -80,9 +80,9 @@ static const char *in_this_pool(struct advice *advice, struct sizes sizes)
         return WORDS(advice, "The rank below fills small machines to %d%% first.", FILL_PERCENT);
     return WORDS(
         advice,
-        "Here it takes only %zu such jobs to leave no machine whole. Of the largest machines "
-        "(%" PRId64 " cores), %zu of %zu are broken into now, with %" PRId64
-        " cores free among those. %s",
+        "Here %zu small jobs are enough to leave no machine empty. Of the largest machines "
+        "(%" PRId64 " cores), %zu of %zu run jobs now, and have %" PRId64 " cores free between "
+        "them. %s",
         sizes.count, sizes.largest, sizes.big_broken, sizes.big, sizes.free_on_broken,
         sizes.smallest == sizes.largest
             ? "All are of one size, so the rank below fills the fullest first."

@@ -116,6 +116,16 @@ static void count_slot(struct advice *advice, size_t number, struct tally *tally
         tally->unused += MAX(cpus - MAX(used, 1), 0);
 }
 
+static const char *stranded(struct advice *advice, const struct tally *tally)
+{
+    if (tally->unclaimed + tally->unused == 0)
+        return "All of those cores are busy now.";
+    return WORDS(advice,
+                 "Now %" PRId64 " of those cores are stranded: %" PRId64 " in unclaimed slots, and "
+                 "%" PRId64 " that the jobs in claimed ones do not use.",
+                 tally->unclaimed + tally->unused, tally->unclaimed, tally->unused);
+}
+
 static void report_slots(struct advice *advice, const struct tally *tally, const char *check,
                          const char *kind, const char *harm)
 {
@@ -125,12 +135,9 @@ static void report_slots(struct advice *advice, const struct tally *tally, const
            (struct remark){
                LEVEL_WARNING, check,
                WORDS(advice,
-                     "%" PRId64 " cores are in %zu %s slot%s of up to %" PRId64 " core%s. %s Now "
-                     "%" PRId64 " of those cores are stranded: %" PRId64 " in unclaimed slots, and "
-                     "%" PRId64 " that the jobs in claimed ones do not use.",
+                     "%" PRId64 " cores are in %zu %s slot%s of up to %" PRId64 " core%s. %s %s",
                      tally->cpus, tally->place.count, kind, plural((long long)tally->place.count),
-                     tally->widest, plural(tally->widest), harm, tally->unclaimed + tally->unused,
-                     tally->unclaimed, tally->unused),
+                     tally->widest, plural(tally->widest), harm, stranded(advice, tally)),
                .fix = "# Set NUM_SLOTS_TYPE_N to 0 for every other type N.\nNUM_SLOTS_TYPE_1 = 1\n"
                       "SLOT_TYPE_1 = 100%\nSLOT_TYPE_1_PARTITIONABLE = true\n" RESTART,
                .snippet = RECIPE});

@@ -1,12 +1,16 @@
 /* Lines that HTCondor passes over in silence, and values that it cannot read. */
 #include "checks.h"
 
+#include "trial.h"
+
 #include <ctype.h>
 #include <string.h>
 
 /* A shorter name is one letter away from too many good ones: START from STARTD. */
 #define SHORTEST_WATCHED 7
 #define TWO_SLIPS_FROM 12
+
+#define CLEARED "# Delete the old line, or blank it like this:\n%s =\n"
 
 /* Watched besides the knobs that the checks read. # stands for a slot type's number. */
 static const char *const also_watched[] = {
@@ -100,7 +104,7 @@ static void report_schedule(struct advice *advice, const struct view *host, cons
                      "%s is read by nothing, although many examples set it. The knob is "
                      "DEFRAG_DRAINING_SCHEDULE, and only graceful lets jobs finish.",
                      typed),
-               .fix = WORDS(advice, "DEFRAG_DRAINING_SCHEDULE = graceful\n%s =\n", typed)});
+               .fix = WORDS(advice, "DEFRAG_DRAINING_SCHEDULE = graceful\n" CLEARED, typed)});
 }
 
 void check_spelling(struct advice *advice, const struct view *host)
@@ -127,7 +131,7 @@ void check_spelling(struct advice *advice, const struct view *host)
                                  "%s is not a knob, and no other line uses it, so it has no "
                                  "effect. It looks like %s.",
                                  typed, meant),
-                   .fix = WORDS(advice, "%s = %s\n%s =\n", meant,
+                   .fix = WORDS(advice, "%s = %s\n" CLEARED, meant,
                                 on_one_line(&scratch, macro->value), typed)});
     }
     advice->arena->failed |= scratch.failed;
@@ -148,9 +152,25 @@ static const char *fault_in(struct advice *advice, const struct view *view, enum
     if (knob_types[knob].kind == KNOB_IS_EXPRESSION &&
         classad_parse(advice->arena, text, &expr, &error) < 0)
         return WORDS(advice, "no ClassAd expression (%s)", error.message);
+    if (expr != NULL && text[0] == '"' && !mentions(expr, "*") &&
+        value_of(advice, expr, NULL, NULL).type == CLASSAD_STRING)
+        return "a string, not an expression";
     if (knob == KNOB_DEFRAG_SCHEDULE && !list_has(advice->arena, "graceful quick fast", text))
         return "not graceful, quick or fast";
     return NULL;
+}
+
+/* The slips that are hard to see, or right in other kinds of config file. */
+static const char *likely_slip(const char *value)
+{
+    for (const char *byte = value; *byte != '\0'; byte++) {
+        if (!isascii((unsigned char)*byte))
+            return " It has a character that is not ASCII, such as a no-break space or a curly "
+                   "quote.";
+    }
+    if (strchr(value, '#') != NULL)
+        return " A comment needs a line of its own.";
+    return value[0] == '"' ? " Quotes around a value become part of it." : "";
 }
 
 /* Returns whether the knob is only bad because it takes in another bad one, as $(OTHER). */
@@ -185,11 +205,10 @@ void check_values(struct advice *advice, const struct view *daemon)
                        .level = LEVEL_ERROR,
                        .text = WORDS(
                            advice,
-                           "%s is \"%.200s\", which is %s, so %s cannot use it and may "
-                           "not start.%s Mend it, or go back to the default.",
+                           "%s is `%.200s`, which is %s, so %s cannot use it and may not start.%s "
+                           "Mend it where it is set: the line below only goes back to the default.",
                            type->name, bad[knob], faults[knob], roles[daemon->role].program,
-                           strchr(bad[knob], '#') != NULL ? " A comment needs a line of its own."
-                                                          : ""),
+                           likely_slip(bad[knob])),
                        .fix = knob_line(advice, daemon, knob, type->standard)});
     }
 }

@@ -130,14 +130,17 @@ void check_start(struct advice *advice, const struct view *startd)
         else
             kept |= admitted_at_first(advice, clauses.items[i], &node, false) > 0;
     }
-    const char *lack =
-        installed ? "execute.conf, read last (see clause-overwritten)" : "execute.conf";
+    const char *lack = installed ? "execute.conf read last (see clause-overwritten)"
+                                 : "execute.conf on the execute nodes";
     if (installed && !has_clause)
         report_overwritten(advice, startd);
     else if (!kept && !shut_out)
         report_retaken(advice, startd);
     note_need(advice, startd, NEED_CLAUSE, installed && has_clause ? NULL : lack);
-    note_need(advice, startd, NEED_KEPT_ROOM, kept ? NULL : lack);
+    note_need(advice, startd, NEED_KEPT_ROOM,
+              kept        ? NULL
+              : installed ? lack
+                          : "a START that keeps freed cores, as execute.conf's does");
 }
 
 void check_runtime_limit(struct advice *advice, const struct view *startd)

@@ -76,6 +76,15 @@ static bool is_required(const struct review *review, const struct classad_expr *
     return false;
 }
 
+static const char *machines_failing(struct advice *advice, size_t count)
+{
+    const size_t all = advice->site->pool.machine_count;
+    if (all == 0)
+        return "";
+    return count == 0 ? " No machine that it drains fails the test today."
+                      : WORDS(advice, " That happens to %zu of the %zu machines.", count, all);
+}
+
 static void review_choice(struct review *review)
 {
     struct advice *advice = review->advice;
@@ -101,10 +110,7 @@ static void review_choice(struct review *review)
                "machine that fails the test is drained all the same, never counts as whole, and "
                "so is drained until it is empty, again and again.%s Choosing machines is the job "
                "of DEFRAG_REQUIREMENTS.",
-               quoted(advice, choice),
-               site->pool.machine_count == 0 ? ""
-                                             : WORDS(advice, " That is %zu of the %zu machines.",
-                                                     hit, site->pool.machine_count)),
+               quoted(advice, choice), machines_failing(advice, hit)),
          kept.length > 0 ? text_string(&kept) : STANDARD_WHOLE);
     if (review->requirements != NULL)
         add_clause(&requirements, review->requirements);
@@ -172,8 +178,13 @@ static void review_size(struct review *review)
     const struct site *site = advice->site;
     if (!site->queue_seen || site->pool.machine_count == 0) {
         not_checked(advice, review->view,
-                    "Whether DEFRAG_WHOLE_MACHINE_EXPR can be met, and asks for no more than the "
-                    "widest job needs, takes the machines and the queue (--machines, --jobs).");
+                    WORDS(advice,
+                          "DEFRAG_WHOLE_MACHINE_EXPR may wait for more cores than the widest job "
+                          "needs. To tell, advise needs %s.",
+                          site->queue_seen ? "the machines (--machines)"
+                          : site->pool.machine_count > 0
+                              ? "the queue (--jobs)"
+                              : "the machines and the queue (--machines, --jobs)"));
         return;
     }
     int64_t most = 0;

@@ -7,9 +7,8 @@
 #include "base/text.h"
 
 #define CONF_VALUE_LIMIT ((size_t)1024 * 1024)
-#define CONF_DEPTH_LIMIT                                                                           \
-    32 /* of macros within macros, files within files, and `if` within `if`                        \
-        */
+/* Of macros within macros, and `if` within `if`. Files within files get a quarter of it. */
+#define CONF_DEPTH_LIMIT 32
 
 struct macro {
     const char *name;

@@ -73,6 +73,8 @@ static int next_statement(struct reader *reader, struct text *statement, struct 
         if (got < 0)
             return -1;
         const char *line = trim(lines->line);
+        if (strchr(line, '\r') != NULL)
+            return fail_at(lines, error, "a line ends in CR alone; save the file with LF or CRLF");
         if (!continued && (line[0] == '#' || line[0] == '\0')) {
             if (read_comment(reader, line, error) < 0)
                 return -1;
@@ -351,13 +353,14 @@ int conf_read_path(struct conf *conf, const char *path, struct error *error)
     if (read_local(&source, "LOCAL_CONFIG_DIR", path, error) < 0 ||
         read_local(&source, "LOCAL_CONFIG_FILE", path, error) < 0)
         return -1;
+    const char *name = same_text(path, "-") ? "standard input" : path;
     if (conf_find(conf, (struct scope){0}, "MyType") != NULL)
         return fail(
             error,
             "%s: these are ads, not configuration; give them with --machines, --jobs or --history",
-            path);
+            name);
     if (conf->count == 0 && conf->gap == NULL)
-        return fail(error, "%s: it sets no knob, so there is nothing to check", path);
+        return fail(error, "%s: it sets no knob, so there is nothing to check", name);
     return 0;
 }
 

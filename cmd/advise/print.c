@@ -63,10 +63,12 @@ static void print_remark(struct arena *arena, const struct remark *remark, FILE 
 {
     fprintf(file, "%s: %s\n", levels[remark->level].for_people, remark->check);
     if (remark->place_count > 0)
-        print_paragraph(arena, arena_printf(arena, "In %s.", places(arena, remark)), file);
+        print_paragraph(arena, arena_printf(arena, "Where: %s", places(arena, remark)), file);
     print_paragraph(arena, remark->text, file);
     if (remark->fix != NULL)
-        fprintf(file, INDENT "Paste, for %s:\n", remark->paste_on);
+        fprintf(file, INDENT "Paste into %s%s:\n",
+                same_text(remark->paste_on, OUR_SETTINGS) ? "" : "the configuration of ",
+                remark->paste_on);
     /* Never wrapped, since they are to be pasted. */
     for (const char *line = or_blank(remark->fix); *line != '\0'; line += *line == '\n') {
         const size_t length = strcspn(line, "\n");
@@ -94,7 +96,8 @@ void advice_print(const struct advice *advice, FILE *file)
         fprintf(file, "; %zu not checked", unchecked);
     fputs(errors + warnings == 0
               ? ".\n"
-              : ".\nPaste lines where HTCondor reads them last, then run condor_reconfig.\n",
+              : ".\nPaste into the file that HTCondor reads last, such as config.d/99-local.conf.\n"
+                "Then run condor_reconfig, and advise again.\n",
           file);
 }
 

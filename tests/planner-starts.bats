@@ -402,3 +402,12 @@ paused() {
 	export TZ=Asia/Kathmandu LC_ALL=C.UTF-8
 	analyze-demand <snapshot.csv | plan-drain | cmp - plan.csv
 }
+
+@test "at max_concurrent, a machine that is clearing takes on the jobs that it is cheapest for" {
+	planning 'method = reserve' 'max_concurrent = 1' '[demand]' 'max_share = 100%'
+	machine n1 16 16x1,age=3500,limit=3600
+	machine n2 16 16x1,age=60,limit=36000
+	idle ann 3x8
+	begins 'n1 ann 2'
+	noted 'no clearing for 1: max_concurrent lets 1 machine clear at once'
+}

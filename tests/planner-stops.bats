@@ -321,3 +321,41 @@ gone_schedd() {
 	plan
 	acts 'defrag-off|'
 }
+
+@test "lagging ads: a reservation for two is not cut to one while its room looks free" {
+	unlimited reserve
+	machine n1 16 16x1,age=3500,limit=3600
+	idle ann 2x8
+	cycle
+	dequeue ann
+	idle ann 1x8
+	machine n1 16 8x1,age=3560,limit=3600
+	cycle
+	machine n1 16 1x8,owner=ann,age=65 4x1,age=3620,limit=3700
+	begins
+	shows plan.csv clearing jobs,ended '2|'
+}
+
+taken_unseen() {
+	under_way
+	machine n1 8
+	cycle
+	dequeue ann
+	ends 'n1 unneeded'
+	obey
+	later 60
+	machine n1 8 1x8,owner=ann,age=10
+	ends
+	machine n1 8 1x8,owner=ann,age=62
+	ends 'n1 taken'
+	shows plan.csv clearing ending taken
+}
+@test "lagging ads: a clearing whose job had left the queue before its slot showed counts as taken" {
+	by_each_method taken_unseen
+}
+
+@test "silent schedd: the plan does not claim that no job waits" {
+	unlimited reserve
+	gone_schedd
+	noted 'no wide job is known to be waiting'
+}

@@ -116,10 +116,15 @@ static const char *not_worth_it(const struct planner *planner, struct supply sup
 /* Makes room for one more job, or sets the want's refusal. */
 static void serve(struct planner *planner, struct want *want)
 {
+    const char *no_start = start_refusal(planner);
     want->refusal = share_refusal(planner, want);
     if (want->refusal != NULL)
         return;
     const struct choice choice = best_choice(planner, want);
+    if (no_start != NULL && (choice.site == NULL || !choice.site->live)) {
+        want->refusal = no_start;
+        return;
+    }
     if (choice.site == NULL) {
         want->refusal = explain_obstacles(planner, want);
         want->closed = true;
@@ -152,19 +157,30 @@ static bool has_turn_before(const struct want *a, const struct want *b)
 
 static bool is_open(const struct planner *planner, const struct want *want)
 {
-    return !want->closed && want->backoff_until <= planner->now && unserved(want) > 0;
+    /* At a limit on machines, only one that is clearing already can take on another job. */
+    const bool may_start = planner->machines_left > 0 && planner->starts_left > 0;
+    return !want->closed && want->backoff_until <= planner->now && unserved(want) > 0 &&
+           (may_start || want->clearings != NULL);
+}
+
+static size_t keep_open(const struct planner *planner, struct want **open, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (is_open(planner, open[i]))
+            open[kept++] = open[i];
+    }
+    return kept;
 }
 
 /* Serves wants in turn until all have been refused. Returns whether any got something. */
 static bool serve_round(struct planner *planner, struct want **open)
 {
-    size_t count = 0;
     bool served = false;
-    for (size_t i = 0; i < planner->want_count; i++) {
-        if (is_open(planner, &planner->wants[i]))
-            open[count++] = &planner->wants[i];
-    }
-    while (count > 0 && start_refusal(planner) == NULL) {
+    for (size_t i = 0; i < planner->want_count; i++)
+        open[i] = &planner->wants[i];
+    size_t count = keep_open(planner, open, planner->want_count);
+    while (count > 0) {
         size_t next = 0;
         for (size_t i = 1; i < count; i++) {
             if (has_turn_before(open[i], open[next]) ||
@@ -173,8 +189,9 @@ static bool serve_round(struct planner *planner, struct want **open)
         }
         serve(planner, open[next]);
         served = served || open[next]->refusal == NULL;
-        if (open[next]->refusal != NULL || unserved(open[next]) == 0)
+        if (open[next]->refusal != NULL)
             open[next] = open[--count];
+        count = keep_open(planner, open, count);
     }
     return served;
 }
@@ -185,7 +202,7 @@ static void move_if_better(struct planner *planner, struct site *site)
     struct want *want = site->want;
     struct choice present = {0};
     if (planner->now - site->marks.since < MAX(planner->settings->grace, 1) ||
-        site->marks.ready != 0 || want->blocked == 0)
+        site->marks.ready != 0 || site->taken > 0 || want->blocked == 0)
         return;
     consider(planner, site, site->marks.shape, 0, &present);
     if (present.site == NULL || present.cost < MOVE_CORE_HOURS)
@@ -195,7 +212,7 @@ static void move_if_better(struct planner *planner, struct site *site)
         other.cost > present.cost - MOVE_CORE_HOURS)
         return;
     discharge(planner, site);
-    end_clearing(planner, site, site->taken > 0 ? ENDING_TAKEN : ENDING_UNNEEDED,
+    end_clearing(planner, site, ENDING_UNNEEDED,
                  arena_printf(planner->arena, "%s will have room for %s at far less cost",
                               other.site->machine->name, want->demand->id));
     site->obstacle = OBSTACLE_RESTING;
@@ -207,7 +224,7 @@ static bool move_round(struct planner *planner)
     const int64_t starts_left = planner->starts_left;
     for (struct site *site = planner->sites; site < planner->sites + planner->site_count; site++) {
         if (site->live && site->want != NULL && planner->starts_left > 0 &&
-            planner->machines_left >= 0 && !planner->pool->cycle.paused)
+            planner->machines_left >= 0)
             move_if_better(planner, site);
     }
     return planner->starts_left != starts_left;
@@ -216,7 +233,7 @@ static bool move_round(struct planner *planner)
 void choose_machines(struct planner *planner)
 {
     struct want **open = arena_alloc(planner->arena, planner->want_count, sizeof(struct want *));
-    if (open == NULL || planner->want_count == 0)
+    if (open == NULL || planner->want_count == 0 || planner->pool->cycle.paused)
         return;
     for (size_t i = 0; i < planner->site_count; i++)
         planner->sites[i].obstacle = find_obstacle(planner, &planner->sites[i]);

@@ -160,7 +160,7 @@ static bool is_starving(const struct planner *planner, const struct want *want)
 const char *share_refusal(const struct planner *planner, const struct want *want)
 {
     const struct settings *settings = planner->settings;
-    if (planner->jobs_left == planner->job_target || is_starving(planner, want))
+    if (planner->cores_left == planner->core_limit || is_starving(planner, want))
         return NULL;
     if (planner->jobs_left <= 0)
         return arena_printf(planner->arena,

@@ -55,7 +55,8 @@ static void tell_backoff(const struct planner *planner, const struct want *want,
     text_printf(text,
                 "backed off until %s, because it left room that was made for it unused; ask "
                 "condor_q -better-analyze %s what else stops it, such as a concurrency limit",
-                format_utc(planner->arena, want->backoff_until), or_blank(want->demand->first_job));
+                format_utc(planner->arena, want->backoff_until),
+                is_blank(want->demand->first_job) ? "JOB" : want->demand->first_job);
 }
 
 static void note_want(struct planner *planner, struct want *want)
@@ -131,9 +132,10 @@ void write_notes(struct planner *planner)
         add_note(planner, note);
     }
     if (planner->plan->note_count == 0)
-        add_note(planner, (struct note){.reason = planner->silent == NULL
-                                                      ? "no wide job is waiting"
-                                                      : "no wide job is known to be waiting"});
+        add_note(planner,
+                 (struct note){.reason = planner->silent == NULL && planner->awaited_schedd == NULL
+                                             ? "no wide job is waiting"
+                                             : "no wide job is known to be waiting"});
     if (planner->awaited_schedd != NULL || planner->silent != NULL)
         add_note(planner,
                  (struct note){.reason = arena_printf(

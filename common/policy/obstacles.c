@@ -8,8 +8,8 @@
 
 static const char *const words[OBSTACLE_COUNT] = {
     [OBSTACLE_CLEARING] = "clearing already",
-    [OBSTACLE_KILLS] = "where a drain would kill jobs for lack of retirement time (raise "
-                       "MAXJOBRETIREMENTTIME, or set method = reserve or evict = yes)",
+    [OBSTACLE_KILLS] = ("where a drain would kill jobs for lack of retirement time (raise "
+                        "MAXJOBRETIREMENTTIME, or set method = reserve or evict = yes)"),
     [OBSTACLE_NO_CLAUSE] = "without execute.conf, which method = reserve needs (no HasElbowroom)",
     [OBSTACLE_EXCLUDED] = "left out by the machines setting",
     [OBSTACLE_SHARED] = "sharing a startd with other slots",

@@ -11,6 +11,8 @@
 
 /* However short `grace` is, a drain gets this long to show in the ads. */
 #define BEGIN_SECONDS (5 * MINUTE)
+/* The queue is read up to about this long after the snapshot's time. */
+#define QUERY_SECONDS 15
 
 static bool has_room(const struct site *site)
 {
@@ -219,7 +221,9 @@ static bool keep_for_own(struct planner *planner, struct site *site)
     if (want != NULL) {
         if (site->marks.shape.cpus == 0)
             dedicate(site, want);
-        site->marks.jobs = site->taken + MIN(pending(site), want->idle - want->held);
+        /* A job leaves the queue before its slot shows, so room that looks free may be taken. */
+        const int64_t unseen = has_room(site) ? 1 : 0;
+        site->marks.jobs = site->taken + MIN(pending(site), want->idle - want->held + unseen);
     } else if (silent != NULL && first_want(planner, site->marks.demand) == NULL) {
         planner->awaited_schedd = silent;
     } else {
@@ -229,6 +233,25 @@ static bool keep_for_own(struct planner *planner, struct site *site)
     return true;
 }
 
+/* For the same reason, a clearing may have seemed unneeded when its job had just come. */
+static void correct_ending(struct planner *planner, struct site *site)
+{
+    const struct machine *machine = site->machine;
+    struct marks *marks = &site->marks;
+    if (marks->ending != ENDING_UNNEEDED || site->row == 0 || site->verb != VERB_NONE ||
+        !same_text(marks->host, planner->pool->cycle.host))
+        return;
+    for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
+        if (job->started > marks->since && job->started <= marks->ended + QUERY_SECONDS &&
+            same_text(job->owner, marks->owner) && may_take(job->shape, marks->shape)) {
+            marks->ending = ENDING_TAKEN;
+            site->verb = VERB_MARK;
+            site->reason = "a wide job has taken the room";
+            record_clearing(planner, site, site->reason);
+        }
+    }
+}
+
 void stop_clearings(struct planner *planner)
 {
     for (struct site *site = planner->sites; site < planner->sites + planner->site_count; site++) {
@@ -236,8 +259,10 @@ void stop_clearings(struct planner *planner)
             site->verb = VERB_CANCEL;
             site->reason = "its clearing has ended, but the drain goes on";
         }
-        if (!site->live)
+        if (!site->live) {
+            correct_ending(planner, site);
             continue;
+        }
         count_taken(site);
         stop_regardless(planner, site);
         if (site->live && first_want(planner, site->marks.demand) != NULL)

@@ -104,7 +104,8 @@ static void count(struct planner *planner, const struct site *site, int64_t sign
         jobs = coming_for_unfitted(want) - before;
     }
     planner->machines_left -= sign;
-    planner->jobs_left -= jobs;
+    /* The jobs of a demand that cannot be seen are no part of the queue that queue_ratio is of. */
+    planner->jobs_left -= want != NULL ? jobs : 0;
     planner->cores_left -= jobs * site->marks.shape.cpus;
 }
 

@@ -87,10 +87,26 @@ judged() {
 }
 
 @test "many clauses that are each within the limits are unknown together" {
-	judged unknown '' < <(
+	judged unknown 'matching it takes more than the limit on work' < <(
 		doubling 13 'size(TARGET.Name)' '@ + @'
 		echo "Requirements = $(seq -f 'A13 > -%g &&' 5000 | paste -sd ' ') true"
 	)
+}
+
+@test "an owner's costly jobs have a limit together, which spares a plain job and other owners" {
+	local n ad
+	ad=$(awk -v RS= '/\nRequestCpus = 8\n/ { print; exit }' "$JOBS" && doubling 13 1 '@ + @')
+	for n in {1..8}; do
+		printf '%s\n' "$ad" 'Owner = "mallory"' "QDate = $n" \
+			"Requirements = $(seq -f "A13 > -$n%g &&" 500 | paste -sd ' ') true" ''
+	done >costly.ads
+	printf '%s\n' "$ad" 'Owner = "mallory"' 'QDate = 9' 'Requirements = true' >>costly.ads
+	demands >before
+	run -0 demands --jobs costly.ads
+	assert_equal "$(grep -v '^mallory' <<<"$output")" "$(cat before)"
+	assert_equal "$(grep -c 'unknown|matching it takes more' <<<"$output")" 5
+	assert_equal "$(grep -c "unknown|matching this owner's jobs takes more" <<<"$output")" 3
+	assert_line --partial 'mallory|1|8|blocked|'
 }
 
 @test "a pathological regular expression is unknown" {

@@ -46,7 +46,7 @@ refused() {
 
 @test "what HTCondor's tools print between ads changes nothing" {
 	same_after sed -e '1i -- Schedd: pool.test : <127.0.0.1:9618?... @ 03/02/26 12:00:00' \
-		-e '$a All queues are empty'
+		-e "\$a All queues are empty"
 	same_after sed 's/^$/*** Offset = 0 ClusterId = 1/'
 }
 

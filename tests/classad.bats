@@ -12,7 +12,8 @@ setup() {
 values_are() {
 	grep -v '^#' >wanted
 	sed 's/ => .*//' wanted >expressions
-	classad-eval "$@" <expressions | paste expressions - | sed 's/\t/ => /' >got
+	classad-eval "$@" <expressions >values
+	paste expressions values | sed 's/\t/ => /' >got
 	run diff wanted got
 	assert_success
 }
@@ -24,6 +25,7 @@ values_are() {
 @test "the manual lists just the functions that there are, and each has a test" {
 	local name
 	sed -nE 's/^    \{"([A-Za-z_]+)", "[a-zA-Z*]*", [A-Z].*/\1/p' "$ROOT"/common/classad/*.c | sort >built
+	# shellcheck disable=SC2016 # the backticks are Markdown's
 	sed -n '/^## Functions/,/^## /s/^| [^|]*|//p' "$ROOT/docs/classads.md" | grep -oP '`\K\w+(?=`)' |
 		sort >listed
 	assert [ -s built ]

@@ -29,7 +29,7 @@ job() {
 	CLUSTER=$((${CLUSTER:-0} + 1))
 	printf '%s\n' "Owner = \"$1\"" "RequestCpus = $2" 'RequestMemory = 128' 'RequestDisk = 1024' \
 		'JobStatus = 1' "ClusterId = $CLUSTER" 'ProcId = 0' "QDate = $((NOW - 1000))" \
-		"GlobalJobId = \"submit#$CLUSTER.0#1\"" 'Requirements = true' "${@:3}" '' >>jobs
+		"GlobalJobId = \"submit#$CLUSTER.0#1\"" 'Requirements = true' "${@:3}" '' >>./jobs
 }
 
 # take [FLAG...]: writes the snapshot to the file `shot`.

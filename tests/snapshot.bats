@@ -47,7 +47,7 @@ refused() {
 	printf '%s\n' "${factory[@]}" 'Owner = "all"' '' \
 		"${factory[@]}" 'Owner = "limited"' 'JobMaterializeLimit = 5' '' \
 		"${factory[@]}" 'Owner = "paused"' 'JobFactoryPaused = 1' '' \
-		"${factory[@]}" 'Owner = "held"' 'JobsHeld = 2' >jobs
+		"${factory[@]}" 'Owner = "held"' 'JobsHeld = 2' >./jobs
 	take
 	seen group owner,count,job 'all|40|7.10' 'limited|3|7.10'
 }
@@ -57,7 +57,7 @@ refused() {
 	take
 	seen group owner
 	cp shot empty
-	echo 'All queues are empty' >jobs
+	echo 'All queues are empty' >./jobs
 	take
 	cmp shot empty
 	job dagman 8 'JobUniverse = 7'
@@ -95,6 +95,7 @@ refused() {
 
 @test "an odd owner gives a plain id, and stays as it is in its own column" {
 	machine a 8
+	# shellcheck disable=SC2016 # it has to stay as it is
 	job '-é $(x),y' 2
 	take
 	run rows group demand,owner <shot
@@ -238,7 +239,7 @@ refused() {
 	machine a 8
 	job bob 8 'Rank = (1 +'
 	refused 'jobs:11: the value of Rank' --machines machines --jobs jobs
-	echo 'Owner = "bob"' >jobs
+	echo 'Owner = "bob"' >./jobs
 	refused 'jobs:1: the ad has no number for JobStatus' --machines machines --jobs jobs
 	machine b 8 'TotalSlotCpus = "many"'
 	refused 'machines:15: the ad of slot1@b has no number for TotalSlotCpus' \
@@ -301,7 +302,7 @@ fake_pool() {
 
 @test "fault: the rest of an ad that a job's string has split stops nothing" {
 	fake_pool
-	printf '%s\n' 'Rest = "of a string"' '' | tee -a machines >>jobs
+	printf '%s\n' 'Rest = "of a string"' '' | tee -a machines >>./jobs
 	snapshot >shot 2>said
 	seen group schedd,count 's1|1' 's2|1'
 	grep -q "left out 1 of the collector's slot ads" said

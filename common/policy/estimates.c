@@ -134,17 +134,3 @@ struct outlook job_outlook(const struct estimates *estimates, const struct job *
     const int64_t age = job->started == 0 ? 0 : MAX(now - job->started, 0);
     return outlook_of(estimates, job->owner, job->shape.cpus, job->limit, age);
 }
-
-int64_t outlook_remaining(const struct outlook *outlook, size_t step, size_t steps)
-{
-    if (outlook->runs != NULL) {
-        const float run = outlook->runs[(2 * step + 1) * outlook->count / (2 * steps)];
-        const float most = (float)(outlook->limit != 0 ? outlook->limit : QUANTITY_MAX);
-        return MAX((int64_t)MIN(run * outlook->scale, most) - outlook->age, 0);
-    }
-    if (outlook->limit != 0)
-        return outlook->limit - outlook->age;
-    /* With nothing else to go by, a job is as likely as not to last its age and an hour more. */
-    const int64_t before = (int64_t)(2 * step + 1);
-    return (outlook->age + HOUR) * before / MAX((int64_t)(2 * steps) - before, before / 4);
-}

@@ -2,7 +2,10 @@
 #ifndef ELBOWROOM_POLICY_ESTIMATES_H
 #define ELBOWROOM_POLICY_ESTIMATES_H
 
+#include "base/units.h"
 #include "policy/policy.h"
+
+#include <sys/param.h>
 
 /* The run times that a job may still turn out to have. */
 struct outlook {
@@ -20,6 +23,18 @@ struct outlook outlook_of(const struct estimates *estimates, const char *owner, 
 struct outlook job_outlook(const struct estimates *estimates, const struct job *job, int64_t now);
 
 /* Returns the seconds left in the middle of the `step`th of `steps` equally likely cases. */
-int64_t outlook_remaining(const struct outlook *outlook, size_t step, size_t steps);
+static inline int64_t outlook_remaining(const struct outlook *outlook, size_t step, size_t steps)
+{
+    if (outlook->runs != NULL) {
+        const float run = outlook->runs[(2 * step + 1) * outlook->count / (2 * steps)];
+        const float most = (float)(outlook->limit != 0 ? outlook->limit : QUANTITY_MAX);
+        return MAX((int64_t)MIN(run * outlook->scale, most) - outlook->age, 0);
+    }
+    if (outlook->limit != 0)
+        return outlook->limit - outlook->age;
+    /* With nothing else to go by, a job is as likely as not to last its age and an hour more. */
+    const int64_t before = (int64_t)(2 * step + 1);
+    return (outlook->age + HOUR) * before / MAX((int64_t)(2 * steps) - before, before / 4);
+}
 
 #endif

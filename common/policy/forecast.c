@@ -37,18 +37,17 @@ static void sort(uint64_t *values, size_t count)
     }
 }
 
-/* Deals each smaller job's possible ends to the cases, one each. Returns the number of jobs. */
-static size_t deal(struct forecaster *forecaster, const struct machine *machine, struct shape need)
+const uint64_t *deal_ends(const struct forecaster *forecaster, const struct machine *machine)
 {
     const size_t stride = machine->job_count;
-    size_t count = 0;
+    uint64_t *ends = arena_alloc(forecaster->arena, stride * CASES + 1, sizeof *ends);
+    if (ends == NULL)
+        return NULL;
     for (size_t position = 0; position < stride; position++) {
-        const struct job *job = &machine->jobs[position];
-        if (is_as_large(job, machine, need))
-            continue;
-        const struct outlook outlook = job_outlook(forecaster->estimates, job, forecaster->now);
-        uint64_t *column = forecaster->ends + count;
-        struct random random = {count++};
+        const struct outlook outlook =
+            job_outlook(forecaster->estimates, &machine->jobs[position], forecaster->now);
+        uint64_t *column = ends + position;
+        struct random random = {position};
         for (size_t step = 0; step < CASES; step++) {
             const int64_t left = outlook_remaining(&outlook, step, CASES);
             const size_t other = (size_t)(((random_next(&random) >> 32) * (step + 1)) >> 32);
@@ -56,7 +55,9 @@ static size_t deal(struct forecaster *forecaster, const struct machine *machine,
             column[other * stride] = (uint64_t)MIN(left, LONGEST) << POSITION_BITS | position;
         }
     }
-    return count;
+    for (size_t i = 0; i < CASES; i++)
+        sort(ends + i * stride, stride);
+    return ends;
 }
 
 /* One case: when each job's room comes, and the idle core-seconds since the one before. */
@@ -67,26 +68,31 @@ struct course {
 };
 
 /* Until `filled`, backfill keeps the free cores busy. */
-static struct course play(const struct machine *machine, struct shape need, const uint64_t *ends,
-                          size_t end_count, int64_t filled)
+static void play(const struct machine *machine, struct shape need, const uint64_t *ends,
+                 int64_t filled, struct course *course)
 {
-    struct course course = {0};
     struct shape room = machine->free;
     int64_t time = 0;
-    for (size_t next = 0; course.count < FORECAST_JOBS;) {
+    double idle = 0;
+    course->count = 0;
+    for (size_t next = 0; course->count < FORECAST_JOBS;) {
         if (shape_covers(room, need)) {
             room = shape_minus(room, need);
-            course.ready[course.count++] = time;
+            course->idle[course->count] = idle;
+            course->ready[course->count++] = time;
+            idle = 0;
             continue;
         }
-        if (next == end_count)
+        if (next == machine->job_count)
             break;
         const int64_t end = (int64_t)(ends[next] >> POSITION_BITS);
-        course.idle[course.count] += (double)room.cpus * (double)MAX(end - MAX(time, filled), 0);
-        room = shape_plus(room, machine->jobs[ends[next++] & POSITION_MASK].shape);
+        const struct job *job = &machine->jobs[ends[next++] & POSITION_MASK];
+        if (is_as_large(job, machine, need))
+            continue;
+        idle += (double)room.cpus * (double)MAX(end - MAX(time, filled), 0);
+        room = shape_plus(room, job->shape);
         time = end;
     }
-    return course;
 }
 
 static void sum_up(const struct course courses[CASES], struct forecast *forecast)
@@ -107,29 +113,19 @@ static void sum_up(const struct course courses[CASES], struct forecast *forecast
     }
 }
 
-void forecast_room(struct forecaster *forecaster, const struct machine *machine, struct shape need,
-                   struct forecast *forecast)
+void forecast_room(const struct forecaster *forecaster, const struct machine *machine,
+                   const uint64_t *ends, struct shape need, struct forecast *forecast)
 {
     const size_t stride = machine->job_count;
-    *forecast = (struct forecast){.need = need};
-    if (forecaster->end_capacity <= stride) {
-        forecaster->end_capacity = 2 * stride + 1;
-        forecaster->ends =
-            arena_alloc(forecaster->arena, forecaster->end_capacity * CASES, sizeof(uint64_t));
-    }
-    if (forecaster->ends == NULL)
-        return;
-    const size_t count = deal(forecaster, machine, need);
     struct course courses[CASES];
-    for (size_t i = 0; i < CASES; i++) {
-        sort(forecaster->ends + i * stride, count);
-        courses[i] = play(machine, need, forecaster->ends + i * stride, count, 0);
-    }
+    *forecast = (struct forecast){.need = need};
+    for (size_t i = 0; i < CASES; i++)
+        play(machine, need, ends + i * stride, 0, &courses[i]);
     sum_up(courses, forecast);
     const int64_t filled = forecast->offers[0].due - forecaster->backfill;
     if (forecaster->backfill == 0 || filled <= 0)
         return;
     for (size_t i = 0; i < CASES; i++)
-        courses[i] = play(machine, need, forecaster->ends + i * stride, count, filled);
+        play(machine, need, ends + i * stride, filled, &courses[i]);
     sum_up(courses, forecast);
 }

@@ -24,13 +24,17 @@ struct forecaster {
     int64_t now;
     int64_t backfill; /* the shortest declared limit of the small jobs that could backfill, or 0 */
     struct arena *arena;
-    uint64_t *ends; /* space to work in */
-    size_t end_capacity;
 };
 
-/* Plays through a fixed set of cases, so like machines get the same forecast. */
-void forecast_room(struct forecaster *forecaster, const struct machine *machine, struct shape need,
-                   struct forecast *forecast);
+/*
+ * Deals each job's possible ends to a fixed set of cases, one each, so that like machines get the
+ * same forecast. Returns NULL when memory runs out.
+ */
+const uint64_t *deal_ends(const struct forecaster *forecaster, const struct machine *machine);
+
+/* Plays through the machine's cases. */
+void forecast_room(const struct forecaster *forecaster, const struct machine *machine,
+                   const uint64_t *ends, struct shape need, struct forecast *forecast);
 
 /* The average course of a machine's emptying: quick to ask, and good enough for a short list. */
 struct sketch;

@@ -65,6 +65,7 @@ struct site {
     int64_t row;   /* 1 + its place among the plan's clearings, or 0 */
 
     const struct sketch *sketch;
+    const uint64_t *ends;
     struct forecast *forecast; /* the last one asked for */
 };
 

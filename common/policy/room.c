@@ -16,17 +16,6 @@ bool may_take(struct shape shape, struct shape marked)
     return shape_covers(shape, marked);
 }
 
-bool is_as_large(const struct job *job, const struct machine *machine, struct shape need)
-{
-    struct shape left = job->shape;
-    /* Small jobs take free cores at once, but spare memory and disk stay spare. */
-    if (job->wide) {
-        left.memory_mb += machine->free.memory_mb;
-        left.disk_kb += machine->free.disk_kb;
-    }
-    return shape_covers(left, need);
-}
-
 struct shape room_without_smaller(const struct machine *machine, struct shape need)
 {
     struct shape room = machine->total;

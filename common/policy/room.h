@@ -13,7 +13,17 @@ bool marks_are_live(const struct marks *marks, int64_t now);
 bool may_take(struct shape shape, struct shape marked);
 
 /* Whether the job's leaving alone makes room for `need`, so that clearing it gains nothing. */
-bool is_as_large(const struct job *job, const struct machine *machine, struct shape need);
+static inline bool is_as_large(const struct job *job, const struct machine *machine,
+                               struct shape need)
+{
+    struct shape left = job->shape;
+    /* Small jobs take free cores at once, but spare memory and disk stay spare. */
+    if (job->wide) {
+        left.memory_mb += machine->free.memory_mb;
+        left.disk_kb += machine->free.disk_kb;
+    }
+    return shape_covers(left, need);
+}
 
 /* Returns what would be free once every job smaller than `need` had left. */
 struct shape room_without_smaller(const struct machine *machine, struct shape need);

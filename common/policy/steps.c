@@ -18,11 +18,13 @@ const struct forecast *site_forecast(struct planner *planner, struct site *site,
     static const struct forecast none;
     if (site->forecast != NULL && memcmp(&site->forecast->need, &need, sizeof need) == 0)
         return site->forecast;
-    if (site->forecast == NULL)
+    if (site->ends == NULL)
+        site->ends = deal_ends(&planner->forecaster, site->machine);
+    if (site->ends != NULL && site->forecast == NULL)
         site->forecast = arena_alloc(planner->arena, 1, sizeof *site->forecast);
     if (site->forecast == NULL)
         return &none;
-    forecast_room(&planner->forecaster, site->machine, need, site->forecast);
+    forecast_room(&planner->forecaster, site->machine, site->ends, need, site->forecast);
     return site->forecast;
 }
 

@@ -288,7 +288,7 @@ setup() {
 
 # readiness: the levels of reserve, drain and defrag, and the choice.
 readiness() {
-	ask "$@"
+	ask
 	sed -En 's/^([a-z-]*),method-(reserve|drain|defrag),.*/\1/p
 		s/^info,method-choice,,"?Choose ([^:]*):.*/\1/p' advice.csv | paste -sd/
 }

@@ -84,7 +84,8 @@ same_as_dump() {
 	printf '%s\n' 'use role:execute' 'use POLICY : Always_Run_Jobs' 'use feature:StaticSlots(1, 4)' \
 		'if version >= 8.4' 'claim_worklife = 0' 'endif' 'MAX_JOB_RETIREMENT_TIME = 1' >templates.conf
 	same_as_dump templates.conf
-	printf '%s\n' 'N = 10' 'defrag_interval = $INT(N) \' '' 'DEFRAG_DRAINING_MACHINES_PER_HOUR=1.5' \
-		'DEFRAG_WHOLE_MACHINE_EXPR = Cpus > 7 \  ' '  || Memory > 9' 'defrag_rank = 1 # low' >part.conf
+	printf '%s\n' 'N = 10' $'defrag_interval = $INT(N) \\' '' \
+		'DEFRAG_DRAINING_MACHINES_PER_HOUR=1.5' 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus > 7 \  ' \
+		'  || Memory > 9' 'defrag_rank = 1 # low' >part.conf
 	same_as_dump part.conf
 }

@@ -67,7 +67,7 @@ static void list_vacancies(struct analysis *analysis)
             ARENA_PUSH(analysis->arena, analysis->vacancies, analysis->vacancy_count);
         if (vacancy == NULL)
             return;
-        *vacancy = (struct vacancy){at, at->free, marks_are_live(&at->marks, now), NULL};
+        *vacancy = (struct vacancy){at, at->free, room_is_kept(at, now), NULL};
         if (vacancy->kept && index_find(&waiting, or_blank(at->marks.demand)) != NOT_FOUND)
             vacancy->taker = at->marks.demand;
     }
@@ -130,8 +130,7 @@ static struct finding look_at_machines(const struct analysis *analysis, const st
             continue;
         partitionable = true;
         /* Free room that a more urgent wide job is about to take is no room to be made. */
-        if (shape_covers(at->free, *need) && !at->draining &&
-            !marks_are_live(&at->marks, pool->cycle.time) &&
+        if (shape_covers(at->free, *need) && !at->draining && !room_is_kept(at, pool->cycle.time) &&
             !shape_covers(room_without_smaller(at, *need), shape_times(*need, 2)))
             continue;
         if (shape_covers(room_without_smaller(at, *need), *need))

@@ -24,8 +24,7 @@ static void count_taken(struct site *site)
     const struct machine *machine = site->machine;
     struct marks *marks = &site->marks;
     for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
-        if (marks->shape.cpus == 0 || job->started <= marks->since ||
-            !may_take(job->shape, marks->shape))
+        if (!took_room(job, marks))
             continue;
         site->taken++;
         /* Room for the next job has stood ready no longer than since the last one came. */
@@ -242,8 +241,8 @@ static void correct_ending(struct planner *planner, struct site *site)
         !same_text(marks->host, planner->pool->cycle.host))
         return;
     for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
-        if (job->started > marks->since && job->started <= marks->ended + QUERY_SECONDS &&
-            same_text(job->owner, marks->owner) && may_take(job->shape, marks->shape)) {
+        if (took_room(job, marks) && job->started <= marks->ended + QUERY_SECONDS &&
+            same_text(job->owner, marks->owner)) {
             marks->ending = ENDING_TAKEN;
             site->verb = VERB_MARK;
             site->reason = "a wide job has taken the room";

@@ -12,6 +12,12 @@ bool marks_are_live(const struct marks *marks, int64_t now);
 /* Whether a job of this shape may take room that is kept for `marked`. Disk does not count. */
 bool may_take(struct shape shape, struct shape marked);
 
+/* Whether the job has started in room that was made under these marks. */
+bool took_room(const struct job *job, const struct marks *marks);
+
+/* Whether the marks still await a job. Once the last has come, execute.conf reopens the machine. */
+bool room_is_kept(const struct machine *machine, int64_t now);
+
 /* Whether the job's leaving alone makes room for `need`, so that clearing it gains nothing. */
 static inline bool is_as_large(const struct job *job, const struct machine *machine,
                                struct shape need)

@@ -321,17 +321,6 @@ static bool begun_in_room_of(const struct world *world, const struct demand *dem
     return false;
 }
 
-/* The jobs that should fit once the plan is applied: those that did, and one for each room made. */
-static int64_t should_fit(const struct world *world, const struct plan *plan,
-                          const struct demand *demand, int64_t fitted)
-{
-    int64_t made = 0;
-    for (const struct action *at = plan->actions; at < plan->actions + plan->action_count; at++)
-        made += at->verb == VERB_CANCEL && is_live(&at->marks) &&
-                demand_of(world, &at->marks) == demand;
-    return fitted + made < demand->count ? fitted + made : demand->count;
-}
-
 static void run_cycle(struct world *world)
 {
     int64_t fitting[DEMANDS] = {0};
@@ -347,12 +336,9 @@ static void run_cycle(struct world *world)
     const struct plan next = make_plan(world, fitting_after);
     /* The one exception: the plan's effects gave room that a job fitted to a more urgent one. */
     bool displaced = false;
-    for (size_t i = 0; i < world->pool.demand_count; i++) {
-        const struct demand *demand = &world->pool.demands[i];
-        if (fitting[i] > 0 && (fitting_after[i] < should_fit(world, &plan, demand, fitting[i]) ||
-                               begun_in_room_of(world, demand)))
-            displaced = true;
-    }
+    for (size_t i = 0; i < DEMANDS; i++)
+        displaced = displaced || fitting_after[i] < fitting[i] ||
+                    (fitting[i] > 0 && begun_in_room_of(world, &world->pool.demands[i]));
     seen.displaced += displaced;
     for (size_t i = 0; i < next.action_count && !displaced; i++) {
         if (!CHECK(!begins(world, &next.actions[i])))

@@ -64,7 +64,9 @@ small_ones_fill_first() {
 
 # same_as_dump FILE: the file gets the advice that HTCondor's own dump of it gets.
 same_as_dump() {
-	cp "$1" "$POOL_DIR/work/typed.conf"
+	# Unless the file gives a host name, HTCondor spends minutes trying to look one up.
+	printf '%s\n' 'NETWORK_HOSTNAME = pool.test' 'NETWORK_INTERFACE = 127.0.0.1' |
+		cat - "$1" >"$POOL_DIR/work/typed.conf"
 	cp "$1" site.conf
 	ask
 	mv advice.csv typed.csv

@@ -181,5 +181,5 @@ int plan_read(struct plan *plan, const char *path, action_check check, const voi
     struct reading reading = {plan, check, context, arena};
     *plan = (struct plan){0};
     return sheet_read(&plan_sheet, path, stream_source(STREAM_PLAN), take_row, &reading, arena,
-                   error);
+                      error);
 }

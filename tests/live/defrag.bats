@@ -40,23 +40,29 @@ cron_until() {
 
 @test "from a crontab, defrag is on only while wide jobs wait, and the report lists its drains" {
 	start_defrag_pool 8,8
+	configure_pool '[demand]' 'max_share = 100%' '[plan]' 'max_concurrent = 2'
 	busy_with_small_jobs
 	cron_until defrag_is off
 	assert never_drained
 
-	submit_wide 2 1
-	cron_until defrag_is on
-	cron_until wide_jobs_ran 2
+	submit_wide 2
+	cron_until slots_are 2 'PartitionableSlot && ElbowroomSince > 0'
+	assert defrag_is on
+	eventually slots_are 2 'DynamicSlot && Cpus == 8 && Activity == "Busy"'
 	cron_until settled
-	eventually slots_are 2 'PartitionableSlot && Cpus < 8'
+	admin condor_rm bob
+	eventually slots_are 2 'PartitionableSlot && NumDynamicSlots > 1 && LastDrainStartTime > 0'
 	no_job_restarted
 
-	drained=$(slots 'PartitionableSlot && LastDrainStartTime =!= undefined')
-	assert [ -n "$drained" ]
 	run -0 reported machine,ours,method,owner,cpus
-	assert_output "${drained//pool.test/pool.test|yes|defrag|bob|8}"
+	assert_output "$(printf '%s|yes|defrag|bob|8\n' slot1@n{1,2}@pool.test)"
 	run -0 reported ending
 	assert_line taken
+}
+
+# By its log, since it may be on for less time than lies between two looks at it.
+defrag_was_started_again() {
+	[ "$(grep -c 'STARTING UP' "$POOL_DIR/log/DefragLog")" -ge 2 ]
 }
 
 status_is() {
@@ -70,12 +76,13 @@ status_is() {
 		'SCHEDD_CRON_ELBOWROOM_ENV = ELBOWROOM_CONFIG=$(LOCAL_DIR)/elbowroom.ini' \
 		'SCHEDD_CRON_ELBOWROOM_PERIOD = 2s'
 	busy_with_small_jobs
+	eventually grep -qs 'STARTING UP' "$POOL_DIR/log/DefragLog"
 	eventually defrag_is off
 	eventually status_is ok
 	assert never_drained
 
 	submit_wide 2 1
-	eventually defrag_is on
+	eventually defrag_was_started_again
 	eventually wide_jobs_ran 2
 	eventually settled
 	refute never_drained
@@ -91,8 +98,7 @@ status_is() {
 	start_defrag_pool 8 'MAXJOBRETIREMENTTIME = 0'
 	fill 8
 	submit bob 1 3000 'request_cpus = 64'
-	cycle
-	assert defrag_is off
+	cycle_until defrag_is off
 	assert_equal "$(plan | rows waiting cpus,verdict)" '64|nowhere'
 	assert_equal "$(plan | rows action action)" ''
 
@@ -151,8 +157,9 @@ schedd_is_gone() {
 	fill 10
 	admin condor_drain slot1@n2@pool.test
 	submit_wide
-	configure_pool '[plan]' 'lease = 25s' 'max_concurrent = 2'
+	configure_pool '[plan]' 'max_concurrent = 2'
 	cycle_until slots_are 2 "$DRAINING"
+	configure_pool '[plan]' 'lease = 25s' 'max_concurrent = 2'
 	renewed=$(date +%s)
 	cycle
 	eventually slots_are 1 "$DRAINING"

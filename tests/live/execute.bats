@@ -89,10 +89,15 @@ drain_and_cancel() {
 	eventually running 2 'Owner == "alice"'
 }
 
+submit_small_and_wide() {
+	submit alice 4 "$FOREVER"
+	submit bob 1 "$FOREVER" 'request_cpus = 2'
+}
+
 @test "after a drain with no marks the room is kept for wide jobs, for a while" {
 	start_pool 4 "$EXECUTE_CONF" "$(condor_config 'ELBOWROOM_KEEP_SECONDS = 15')"
-	drain_and_cancel submit alice 4 "$FOREVER"
-	submit bob 1 "$FOREVER" 'request_cpus = 2'
+	favour alice
+	drain_and_cancel submit_small_and_wide
 	eventually running 1 'Owner == "bob"'
 	eventually running 2 'Owner == "alice"'
 	local stopped

@@ -217,7 +217,8 @@ recover_until() {
 }
 
 @test "a hung machine delays no other, odd text survives, and an unsafe drain is refused" {
-	start_pool_with 1,1,1,1 'N4.MAXJOBRETIREMENTTIME = 0'
+	# Left to themselves, HTCondor's tools give up on a hung daemon within a minute.
+	start_pool_with 1,1,1,1 'N4.MAXJOBRETIREMENTTIME = 0' 'TOOL_TIMEOUT_MULTIPLIER = 10'
 	fill 4
 	# shellcheck disable=SC1003,SC2016 # it has to stay as it is
 	local owner='é "a\"b", $(LOG) \' hung

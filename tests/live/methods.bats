@@ -136,14 +136,22 @@ machine_returns_to_work() {
 }
 
 @test "reserve: cycles renew the lease, and when they stop the reservation lapses" {
-	local first last
+	local since last
 	busy_pool 4
-	configure_pool '[plan]' 'method = reserve' 'lease = 20s'
+	configure_pool '[plan]' 'method = reserve' 'lease = 5m'
 	submit bob 1 "$FOREVER" 'request_cpus = 4'
 	cycle_until clearing
-	first=$(mark_of Until)
+	since=$(mark_of Since)
+	# A longer lease makes the renewal due, with no need to race a short one.
+	configure_pool '[plan]' 'method = reserve' 'lease = 30m'
+	cycle_until machine_has "ElbowroomSince == $since && ElbowroomUntil > time() + 600"
+	remove "$WIDE"
+	cycle_until ended_as unneeded
+
+	configure_pool '[plan]' 'method = reserve' 'lease = 25s'
+	submit bob 1 "$FOREVER" 'request_cpus = 4'
+	cycle_until clearing
 	finish 1.0 1.1
-	cycle_until machine_has "ElbowroomUntil > $first"
 	last=$(mark_of Until)
 	eventually running 2 'ClusterId == 2'
 	running 2 "ClusterId == 2 && JobCurrentStartDate >= $last"

@@ -5,7 +5,7 @@ DRAINING='PartitionableSlot && Draining =?= true'
 # shellcheck disable=SC2034 # the suites use it
 WIDE='RequestCpus >= 8'
 
-# start_pool_with MACHINES LINE...: a pool with execute.conf, then these lines of config.
+# start_pool_with MACHINES LINE...: a pool with these lines of config, then execute.conf.
 start_pool_with() {
 	printf '%s\n' 'MAXJOBRETIREMENTTIME = 3600' "${@:2}" >"$BATS_TEST_TMPDIR/test.conf"
 	start_pool "$1" "$BATS_TEST_TMPDIR/test.conf" "$ROOT/etc/condor/execute.conf"
@@ -40,7 +40,7 @@ defrag_is() {
 	[ "$state" = "$1" ]
 }
 
-# fill COUNT: that many 1-core jobs run until finish_jobs_on ends them, and more wait behind them.
+# fill COUNT: that many long 1-core jobs run, and more wait behind them.
 fill() {
 	submit alice $(($1 + 10)) 3000
 	eventually jobs_are "$1" 'JobStatus == 2 && NumJobStarts == 1'
@@ -50,11 +50,6 @@ fill() {
 
 submit_wide() {
 	submit bob "${1:-1}" "${2:-3000}" 'request_cpus = 8'
-}
-
-# finish_jobs_on SLOT
-finish_jobs_on() {
-	admin condor_rm -constraint "JobStatus == 2 && regexp(\"@${1#*@}\", RemoteHost)" >/dev/null
 }
 
 # slots CONSTRAINT: their names.

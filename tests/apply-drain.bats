@@ -361,7 +361,7 @@ refute_called() {
 }
 
 @test "a daemon that does not start, take its orders or stop is a failure" {
-	settings '[pool]' 'timeout = 2s'
+	settings '[pool]' 'timeout = 5s'
 	fault on 'exit 0'
 	apply 1 action=defrag-on
 	assert_said 'condor_defrag does not answer; see MasterLog'

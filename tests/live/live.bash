@@ -18,7 +18,8 @@ start_pool() {
 }
 
 # configure_pool LINE...: makes these lines the config of elbowroom in the pool. Unless they say
-# otherwise, the ledger is $POOL_DIR/work/ledger and the pause file is $POOL_DIR/work/pause.
+# otherwise, the ledger is $POOL_DIR/work/ledger, the pause file is $POOL_DIR/work/pause,
+# and the timeout is one that a loaded machine does not reach.
 configure_pool() {
 	local name
 	{
@@ -26,6 +27,7 @@ configure_pool() {
 		for name in ledger pause_file; do
 			[[ $* =~ $name\ *= ]] || echo "$name = /pools/$POOL/work/${name%_file}"
 		done
+		[[ $* =~ timeout\ *= ]] || printf '%s\n' '[pool]' 'timeout = 2m'
 	} >"$POOL_DIR/elbowroom.ini.new"
 	mv "$POOL_DIR/elbowroom.ini.new" "$POOL_DIR/elbowroom.ini"
 }

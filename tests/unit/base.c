@@ -95,7 +95,8 @@ static void test_index(void)
     CHECK_INT(index_find(&index, "2999"), 2999);
     CHECK(index_find_bytes(&index, "1\0", 2) == NOT_FOUND);
     /* Demands are named by it, in marks that outlast an upgrade. */
-    CHECK_TEXT(arena_printf(&arena, "%llx", (unsigned long long)hash_bytes("elbowroom", 9)), "9ae96cccbffe693f");
+    CHECK_TEXT(arena_printf(&arena, "%llx", (unsigned long long)hash_bytes("elbowroom", 9)),
+               "9ae96cccbffe693f");
 }
 
 /* Lines of any length come back whole, wherever the reader's buffer ends. */

@@ -28,7 +28,8 @@ static const char *run(struct child child)
     return command_run(&child.command, child.timeout, &output, &error) < 0 ? error.message : output;
 }
 
-/* We adopt orphans, so this reaps whatever was started. A survivor would hold it until the alarm. */
+/* We adopt orphans, so this reaps whatever was started. A survivor would hold it until the alarm.
+ */
 static int reap_killed(void)
 {
     int killed = 0;

@@ -74,8 +74,9 @@ static const char *keep(struct world *world, const char *string)
 
 static void write_marks(struct world *world, struct node *node, struct marks marks, int64_t now)
 {
-    const char **strings[] = {&marks.demand, &marks.owner,          &marks.schedd,
-                              &marks.host,   &marks.earlier_starts, &marks.backoffs};
+    const char **strings[] = {&marks.demand,         &marks.owner,          &marks.schedd,
+                              &marks.host,           &marks.earlier_starts, &marks.backoffs,
+                              &marks.backfill_owners};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         *strings[i] = keep(world, *strings[i]);
     node_count_idle(world, node, now);
@@ -86,7 +87,8 @@ static void write_marks(struct world *world, struct node *node, struct marks mar
                                .since = marks.since,
                                .jobs = marks.jobs,
                                .until = marks.until,
-                               .backfill_until = marks.backfill_until};
+                               .backfill_until = marks.backfill_until,
+                               .backfill_owners = marks.backfill_owners};
 }
 
 static void switch_daemon(struct world *world, const struct action *action, int64_t now)

@@ -1,8 +1,10 @@
 /* The startd's side: jobs start, end and are killed, and execute.conf turns some away. */
 #include "world.h"
 
+#include "base/text.h"
 #include "base/units.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 /* Until when the ledger would count the machine as being cleared, if nothing changes. */
@@ -46,6 +48,17 @@ static bool leaves_room(const struct node *node, struct shape job, int64_t await
     return shape_covers(shape_minus(node->machine->free, job), wanted);
 }
 
+static bool is_listed(const char *name, const char *list)
+{
+    for (const char *at = or_blank(list); *at != '\0'; at += strspn(at, ",")) {
+        const size_t length = strcspn(at, ",");
+        if (strncmp(at, name, length) == 0 && name[length] == '\0')
+            return true;
+        at += length;
+    }
+    return false;
+}
+
 /* This follows ElbowroomRefuses in execute.conf. */
 bool node_admits(const struct world *world, const struct node *node, const struct queue *queue,
                  bool reused_claim, int64_t now)
@@ -62,6 +75,9 @@ bool node_admits(const struct world *world, const struct node *node, const struc
         return true;
     const int64_t limit = queue_limit(world, queue);
     if (reserved && limit > 0 && limit <= room->backfill_until - now)
+        return true;
+    if (reserved && limit == 0 && now < room->backfill_until && !queue->demand.wide &&
+        is_listed(queue->group->owner, room->backfill_owners))
         return true;
     const int64_t awaited = awaited_jobs(node);
     return awaited <= 0 || (!reused_claim && leaves_room(node, job, awaited));

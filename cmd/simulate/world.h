@@ -37,6 +37,7 @@ struct room {
     bool live;
     struct shape shape;
     int64_t since, jobs, until, backfill_until;
+    const char *backfill_owners;
 };
 
 struct node {

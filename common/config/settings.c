@@ -58,6 +58,7 @@ static const struct setting table[] = {
     {"plan", NAMED(lease), LEASE, "15m", 1},
     {"plan", NAMED(backoff), DURATION, "2h", 0},
     {"plan", NAMED(wait_cost), FACTOR, "2", 0},
+    {"plan", NAMED(learn_backfill), SWITCH, "yes", 0},
     {"plan", NAMED(evict), SWITCH, "no", 0},
     {"plan", NAMED(steer_defrag), SWITCH, "yes", 0},
     {"apply", NAMED(dry_run), SWITCH, "no", 0},

@@ -31,7 +31,8 @@ struct marks {
     int64_t since;
     int64_t until; /* a reservation's lease */
     int64_t backfill_until;
-    int64_t jobs; /* how many jobs of the shape are to start before it is done */
+    const char *backfill_owners; /* whose small jobs, by their history, end in time; with commas */
+    int64_t jobs;                /* how many jobs of the shape are to start before it is done */
     const char *owner;
     const char *schedd;
     const char *host; /* where the elbowroom that started it runs */

@@ -11,6 +11,9 @@
 #define ENOUGH_RUNS 5
 #define ENOUGH_LONGER 2
 
+/* To be trusted with backfill, jobs must have run this often. */
+#define SURE_RUNS 20
+
 struct history {
     float *runs;
     size_t count;
@@ -133,4 +136,12 @@ struct outlook job_outlook(const struct estimates *estimates, const struct job *
 {
     const int64_t age = job->started == 0 ? 0 : MAX(now - job->started, 0);
     return outlook_of(estimates, job->owner, job->shape.cpus, job->limit, age);
+}
+
+int64_t usual_longest(const struct estimates *estimates, const char *owner, int64_t cpus)
+{
+    const struct outlook outlook = outlook_of(estimates, owner, cpus, 0, 0);
+    if (!outlook.known || outlook.count < SURE_RUNS)
+        return NEVER;
+    return MAX(outlook_remaining(&outlook, 9, 10), 1);
 }

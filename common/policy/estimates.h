@@ -22,6 +22,9 @@ struct outlook outlook_of(const struct estimates *estimates, const char *owner, 
 
 struct outlook job_outlook(const struct estimates *estimates, const struct job *job, int64_t now);
 
+/* Returns the run time that 95% of such jobs stay within, or NEVER if too few have run. */
+int64_t usual_longest(const struct estimates *estimates, const char *owner, int64_t cpus);
+
 /* Returns the seconds left in the middle of the `step`th of `steps` equally likely cases. */
 static inline int64_t outlook_remaining(const struct outlook *outlook, size_t step, size_t steps)
 {

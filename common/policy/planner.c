@@ -53,6 +53,7 @@ int plan_drain(const struct pool *pool, const struct settings *settings,
         planner.sites[i].marks = pool->machines[i].marks;
     }
     read_backoffs(&planner);
+    list_fillers(&planner);
     survey(&planner);
     stop_clearings(&planner);
     set_limits(&planner);

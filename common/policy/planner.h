@@ -94,6 +94,8 @@ struct planner {
     int64_t core_limit, cores_left;
     int64_t widest_running; /* in cores */
 
+    struct filler *fillers; /* the shortest first */
+    size_t filler_count;
     struct rankings *rankings;
     struct leavers *leavers;
 };
@@ -146,6 +148,11 @@ void read_backoffs(struct planner *planner);
 void strike(struct planner *planner, struct site *site);
 /* Returns the site's backoffs without those that are forgotten. */
 const char *backoffs_to_carry(const struct planner *planner, const struct site *site);
+
+/* backfill.c */
+void list_fillers(struct planner *planner);
+/* Returns the owners whose undeclared small jobs should end before the room is due. */
+const char *backfill_owners(const struct planner *planner, const struct marks *marks);
 
 /* obstacles.c */
 enum obstacle find_obstacle(const struct planner *planner, const struct site *site);

@@ -65,24 +65,29 @@ void end_clearing(struct planner *planner, struct site *site, enum ending ending
                   const char *reason)
 {
     struct marks *marks = &site->marks;
-    const bool leased = marks->until > planner->now;
-    site->verb = site->our_drain ? VERB_CANCEL : leased ? VERB_UNRESERVE : VERB_MARK;
+    const bool holds = marks->until > planner->now;
+    site->verb = site->our_drain ? VERB_CANCEL : holds ? VERB_UNRESERVE : VERB_MARK;
     site->reason = reason;
     site->live = false;
     marks->ending = ending;
-    marks->ended = marks->until != 0 && !leased ? MAX(marks->until, marks->since) : planner->now;
+    marks->ended = marks->until != 0 && !holds ? MAX(marks->until, marks->since) : planner->now;
     marks->until = MIN(marks->until, planner->now);
     marks->backfill_until = 0;
+    marks->backfill_owners = NULL;
     record_clearing(planner, site, reason);
 }
 
-static void lease(struct planner *planner, struct site *site)
+/* Returns the site's marks with a fresh lease. */
+static struct marks leased(struct planner *planner, struct site *site)
 {
-    const struct forecast *forecast = site_forecast(planner, site, site->marks.shape);
+    struct marks marks = site->marks;
+    const struct forecast *forecast = site_forecast(planner, site, marks.shape);
     const int64_t due = forecast->count > 0 ? forecast->offers[0].due : 0;
-    const int64_t last = site->marks.since + planner->settings->max_duration;
-    site->marks.until = planner->now + planner->settings->lease;
-    site->marks.backfill_until = due > 0 ? MIN(planner->now + due, last) : 0;
+    const int64_t last = marks.since + planner->settings->max_duration;
+    marks.until = planner->now + planner->settings->lease;
+    marks.backfill_until = due > 0 ? MIN(planner->now + due, last) : 0;
+    marks.backfill_owners = backfill_owners(planner, &marks);
+    return marks;
 }
 
 static void describe_start(struct planner *planner, struct site *site)
@@ -101,7 +106,7 @@ static void describe_start(struct planner *planner, struct site *site)
         marks->jobs > 1 ? "the first" : "expected", format_duration(arena, MAX(wait, 1)),
         site->expected_idle_core_hours);
     if (marks->method == METHOD_RESERVE)
-        lease(planner, site);
+        *marks = leased(planner, site);
 }
 
 static bool marks_changed(const struct site *site)
@@ -134,10 +139,11 @@ static void tend(struct planner *planner, struct site *site)
                         : site->want == NULL ? "its demand's schedd is silent, so it goes on"
                                              : "its demand still waits, and so does the room";
     if (marks->until != 0) {
-        if (marks_changed(site) ||
+        const struct marks fresh = leased(planner, site);
+        if (marks_changed(site) || !same_text(fresh.backfill_owners, marks->backfill_owners) ||
             3 * (marks->until - planner->now) < 2 * planner->settings->lease) {
             act(site, VERB_RENEW, state);
-            lease(planner, site);
+            *marks = fresh;
         }
     } else if (site->our_drain && ready) {
         site->reason = NULL;

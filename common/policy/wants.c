@@ -43,10 +43,6 @@ void list_wants(struct planner *planner)
     planner->first_with_id = arena_alloc(planner->arena, pool->demand_count, sizeof(struct want *));
     for (size_t i = 0; i < pool->demand_count && !planner->arena->failed; i++) {
         const struct demand *demand = &pool->demands[i];
-        if (demand->verdict == VERDICT_SMALL && demand->limit > 0 &&
-            planner->settings->method == METHOD_RESERVE &&
-            (planner->forecaster.backfill == 0 || demand->limit < planner->forecaster.backfill))
-            planner->forecaster.backfill = demand->limit;
         struct want *want = could_run(demand) ? want_for(planner, demand) : NULL;
         if (want == NULL)
             continue;

@@ -56,6 +56,7 @@ const struct field marks_fields[] = {
     {"since", FIELD_OPTIONAL, offsetof(struct marks, since), NULL},
     {"until", FIELD_OPTIONAL, offsetof(struct marks, until), NULL},
     {"backfill_until", FIELD_OPTIONAL, offsetof(struct marks, backfill_until), NULL},
+    {"backfill_owners", FIELD_TEXT, offsetof(struct marks, backfill_owners), NULL},
     {"jobs", FIELD_OPTIONAL, offsetof(struct marks, jobs), NULL},
     {"owner", FIELD_TEXT, offsetof(struct marks, owner), NULL},
     {"schedd", FIELD_TEXT, offsetof(struct marks, schedd), NULL},

@@ -145,6 +145,13 @@ verdict() {
 	done
 	verdict false "$reserved" 'ElbowroomEnded = 1; ElbowroomJobs = 0'
 
+	local listed="$backfill; ElbowroomBackfillOwners = \"ann,bo\""
+	verdict true "$listed" 'Owner = "bo"'
+	verdict false "$listed" 'Owner = "bob"'
+	verdict false "$listed" 'Owner = "bo"; MaxRuntime = 600'
+	verdict false "$listed" 'Owner = "bo"; RequestCpus = 2'
+	verdict false "$listed; ElbowroomBackfillUntil = now - 1" 'Owner = "bo"'
+
 	# A GPU reservation leaves a core spare, and a high-memory one only once the memory is free.
 	verdict true "$reserved; ElbowroomCpus = 1; ElbowroomGpus = 2; GPUs = 1"
 	verdict false "$reserved; ElbowroomCpus = 1; ElbowroomGpus = 2; GPUs = 1" 'RequestGPUs = 1'

@@ -115,6 +115,27 @@ machine_returns_to_work() {
 	machine_has 'LastDrainStartTime =?= undefined'
 }
 
+@test "reserve: an owner whose jobs have been short backfills without declaring a limit" {
+	busy_pool 8
+	configure_pool '[plan]' 'method = reserve'
+	remove 'ClusterId == 2'
+	submit bob 20 1
+	finish 1.{0..6}
+	eventually jobs_are 0 "$WIDE"
+	eventually free_cores_are 7
+	submit alice 1 "$FOREVER" 'request_cpus = 8'
+	cycle_until clearing
+	submit alice 1 "$FOREVER" '+Tag = "unknown"'
+	submit bob 1 1 '+Tag = "usual"'
+	cycle_until machine_has 'ElbowroomBackfillOwners =?= "bob"'
+	eventually completed 'Tag == "usual"'
+	negotiate
+	jobs_are 1 'Tag == "unknown" && NumJobStarts == 0'
+	finish 1.7
+	eventually running 1 'RequestCpus == 8'
+	no_job_restarted
+}
+
 @test "reserve: one machine makes room for two jobs, and reopens only for the second" {
 	busy_pool 5
 	configure_pool '[demand]' 'max_share = 100%' '[plan]' 'method = reserve' 'max_concurrent = 2'

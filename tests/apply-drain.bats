@@ -84,6 +84,14 @@ refute_called() {
 	assert_called '1 GB slot1@b'
 }
 
+@test "an empty size is undefined in the machine's ad, and 0 is 0" {
+	apply 0 'action=mark|machine=slot1@a|cpus=8|memory_mb=|gpus=0'
+	run cat "$FAKE/a.marks"
+	assert_line 'ElbowroomMemoryMb = undefined'
+	assert_line 'ElbowroomGpus = 0'
+	assert_line 'ElbowroomDiskKb = undefined'
+}
+
 @test "a bad row anywhere stops the whole plan, with its line and cause" {
 	local row cause
 	while IFS='>' read -r row cause; do

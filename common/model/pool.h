@@ -28,6 +28,7 @@ extern const char *const ending_words[];
 struct marks {
     const char *demand;
     struct shape shape; /* of one job */
+    struct shape blank; /* 1 where a row left that size empty, which in an ad is undefined */
     int64_t since;
     int64_t until; /* a reservation's lease */
     int64_t backfill_until;

@@ -50,9 +50,9 @@ const struct field totals_fields[] = {
 const struct field marks_fields[] = {
     {"demand", FIELD_TEXT, offsetof(struct marks, demand), NULL},
     {"cpus", FIELD_OPTIONAL, offsetof(struct marks, shape.cpus), NULL},
-    {"memory_mb", FIELD_NUMBER, offsetof(struct marks, shape.memory_mb), NULL},
-    {"gpus", FIELD_NUMBER, offsetof(struct marks, shape.gpus), NULL},
-    {"disk_kb", FIELD_NUMBER, offsetof(struct marks, shape.disk_kb), NULL},
+    {"memory_mb", FIELD_MARKED_SIZE, offsetof(struct marks, shape.memory_mb), NULL},
+    {"gpus", FIELD_MARKED_SIZE, offsetof(struct marks, shape.gpus), NULL},
+    {"disk_kb", FIELD_MARKED_SIZE, offsetof(struct marks, shape.disk_kb), NULL},
     {"since", FIELD_OPTIONAL, offsetof(struct marks, since), NULL},
     {"until", FIELD_OPTIONAL, offsetof(struct marks, until), NULL},
     {"backfill_until", FIELD_OPTIONAL, offsetof(struct marks, backfill_until), NULL},

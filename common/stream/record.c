@@ -2,11 +2,15 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "model/pool.h"
 
 #include <csv.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* From a size in the marks' `shape` to the same in their `blank`. */
+#define TO_BLANK ((offsetof(struct marks, blank) - offsetof(struct marks, shape)) / sizeof(int64_t))
 
 /* Most cells of a large stream are numbers, and snprintf would be most of the time spent. */
 static const char *format_number(int64_t number, char cell[CELL_SIZE])
@@ -31,6 +35,10 @@ const char *field_format(const struct field *field, const void *record, char cel
         return format_number(*(const int64_t *)value, cell);
     case FIELD_OPTIONAL:
         return *(const int64_t *)value <= 0 ? "" : format_number(*(const int64_t *)value, cell);
+    case FIELD_MARKED_SIZE:
+        return *(const int64_t *)value == 0 && ((const int64_t *)value)[TO_BLANK] != 0
+                   ? ""
+                   : format_number(*(const int64_t *)value, cell);
     case FIELD_REAL:
         snprintf(cell, CELL_SIZE, "%.15g", *(const double *)value);
         return *(const double *)value == 0 || !isfinite(*(const double *)value) ? "" : cell;
@@ -88,6 +96,9 @@ static int parse_value(const struct field *field, void *value, const char *text,
         return arena_check(strings->arena, error);
     case FIELD_NUMBER:
     case FIELD_OPTIONAL:
+        return parse_whole(empty ? "0" : text, value, error);
+    case FIELD_MARKED_SIZE:
+        ((int64_t *)value)[TO_BLANK] = empty;
         return parse_whole(empty ? "0" : text, value, error);
     case FIELD_REAL:
         return parse_real(text, value, error);

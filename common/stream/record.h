@@ -7,12 +7,13 @@
 #include <stdio.h>
 
 enum field_type {
-    FIELD_TEXT,     /* const char * */
-    FIELD_NUMBER,   /* int64_t, from 0 to QUANTITY_MAX */
-    FIELD_OPTIONAL, /* the same, but 0 is written as an empty cell */
-    FIELD_REAL,     /* double; 0 is an empty cell */
-    FIELD_SWITCH,   /* bool: yes, or an empty cell */
-    FIELD_WORD      /* an enum, by its `words` */
+    FIELD_TEXT,        /* const char * */
+    FIELD_NUMBER,      /* int64_t, from 0 to QUANTITY_MAX */
+    FIELD_OPTIONAL,    /* the same, but 0 is written as an empty cell */
+    FIELD_MARKED_SIZE, /* a number in the marks' shape; an empty cell is 0, and stays empty */
+    FIELD_REAL,        /* double; 0 is an empty cell */
+    FIELD_SWITCH,      /* bool: yes, or an empty cell */
+    FIELD_WORD         /* an enum, by its `words` */
 };
 
 struct field {

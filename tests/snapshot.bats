@@ -136,6 +136,20 @@ refused() {
 		'alice|4|200|440|submit#1.0#1' 'alice|1||0|'
 }
 
+@test "a job that asks for longer to vacate than its machine gives is evicted that much sooner" {
+	local n
+	machine a 5 'Cpus = 0' 'Memory = 5120' 'MachineMaxVacateTime = 100'
+	for n in 1 2 3 4; do
+		slot "slot1_$n@a" 1 "JobStart = $((10 - n))" 'RetirementTimeRemaining = 5000'
+	done
+	slot slot1_5@a 1 'JobStart = 1' 'RetirementTimeRemaining = 5000' 'JobMaxVacateTime = 9000'
+	job alice 1 'JobStatus = 2' 'RemoteHost = "slot1_1@a"' 'JobMaxVacateTime = 3100' 'KillSigTimeout = 5'
+	job alice 1 'JobStatus = 2' 'RemoteHost = "slot1_2@a"' 'KillSigTimeout = 1100'
+	job alice 1 'JobStatus = 2' 'RemoteHost = "slot1_3@a"' 'JobMaxVacateTime = 10'
+	take
+	seen job retirement_s 2000 4000 5000 5000 0
+}
+
 @test "wide can go by a running job's owner" {
 	configure '[demand]' 'wide = Owner == "bob"'
 	machine a 2 'Cpus = 0' 'Memory = 2048'
@@ -162,6 +176,16 @@ refused() {
 	gzip -dc "$ROOT/tests/recorded/machines.ads.gz" >machines
 	take
 	snapshot --machines machines --machines machines --jobs jobs | cmp - shot
+}
+
+@test "a job that is in several files counts once" {
+	machine a 8
+	job bob 8
+	job bob 8
+	cp jobs earlier
+	job bob 8
+	take --jobs earlier
+	seen group count 3
 }
 
 @test "marks and drains are read back, and a mark of the wrong type is absent" {

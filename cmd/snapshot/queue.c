@@ -193,6 +193,14 @@ static int add_jobs(struct queue *queue, const struct classad *ad, size_t schedd
     return arena_check(&queue->scratch, error);
 }
 
+static bool is_repeat(struct queue *queue, const struct classad *ad)
+{
+    if (queue->job_ids == NULL || !is_single_job(ad))
+        return false;
+    const size_t known = queue->job_ids->count;
+    return index_add(queue->job_ids, classad_text(ad, GLOBAL_ID)) < known;
+}
+
 static int take_ad(const struct classad *ad, void *context, struct error *error)
 {
     struct queue *queue = context;
@@ -215,7 +223,7 @@ static int take_ad(const struct classad *ad, void *context, struct error *error)
         return fail_memory(error);
     if (status == JOB_RUNNING)
         slots_take_running_job(queue->slots, ad);
-    if (status != JOB_IDLE || !job_takes_slot(rules, ad))
+    if (status != JOB_IDLE || !job_takes_slot(rules, ad) || is_repeat(queue, ad))
         return 0;
     struct tally tally = tally_of(rules, ad);
     if (is_factory) {

@@ -9,7 +9,7 @@
 #define IDLE_JOB_ATTRIBUTES "JobStatus,JobUniverse,Owner,QDate"
 
 /* The same for a running job, besides what `wide` and `runtime_limit` refer to. */
-#define RUNNING_JOB_ATTRIBUTES "JobStatus,RemoteHost,GlobalJobId"
+#define RUNNING_JOB_ATTRIBUTES "JobStatus,RemoteHost,GlobalJobId," VACATE_ATTRIBUTES
 
 /* Some jobs: how many, and the oldest. */
 struct tally {
@@ -42,7 +42,8 @@ struct queue {
     struct index keys;
     struct group *groups; /* numbered as `keys` */
     size_t group_count;
-    struct index schedds; /* that the jobs came from; one may be "" */
+    struct index schedds;  /* that the jobs came from; one may be "" */
+    struct index *job_ids; /* the idle jobs seen so far; NULL if none can come twice */
 };
 
 /* `slots` has read every machine, since their ads say what else is relevant. */

@@ -32,14 +32,29 @@ static int list_schedds(struct survey *survey, struct error *error)
     return 0;
 }
 
+/* Several files may overlap, as those of two queries do. */
+static int read_queues(struct queue *queue, const struct given *files, struct error *error)
+{
+    struct arena arena = {0};
+    struct index ids = {.arena = &arena};
+    int result = 0;
+    queue->job_ids = files->count > 1 ? &ids : NULL;
+    for (size_t i = 0; i < files->count && result == 0; i++) {
+        struct classad_reading reading = queue_reading(queue);
+        result = classad_read_path(&reading, files->values[i], error);
+    }
+    queue->job_ids = NULL;
+    if (result == 0)
+        result = arena_check(&arena, error);
+    arena_free(&arena);
+    return result;
+}
+
 int read_saved_jobs(struct survey *survey, const struct given *jobs, const struct given *history,
                     struct error *error)
 {
-    for (size_t i = 0; i < jobs->count; i++) {
-        struct classad_reading reading = queue_reading(&survey->queue);
-        if (classad_read_path(&reading, jobs->values[i], error) < 0)
-            return -1;
-    }
+    if (read_queues(&survey->queue, jobs, error) < 0)
+        return -1;
     for (size_t i = 0; i < history->count; i++) {
         struct classad_reading reading = history_reading(&survey->history);
         if (classad_read_path(&reading, history->values[i], error) < 0)

@@ -104,7 +104,9 @@ int ask_schedds(struct survey *survey, struct error *error)
         .running_attributes = projection_with(survey, RUNNING_JOB_ATTRIBUTES, true),
         .history_attributes = projection_with(survey, HISTORY_ATTRIBUTES, false),
         /* Of the others, their slots say all there is to know. */
-        .running_constraint = arena_printf(arena, "JobStatus == 2 && ((%s) =!= undefined || (%s))",
+        .running_constraint = arena_printf(arena,
+                                           "JobStatus == 2 && ((%s) =!= undefined || (%s) || "
+                                           "JobMaxVacateTime > 0 || KillSigTimeout > 0)",
                                            classad_unparse(arena, survey->rules.runtime_limit),
                                            classad_unparse(arena, survey->rules.wide)),
         .history_limit = arena_printf(arena, "%" PRId64, settings->history_jobs),

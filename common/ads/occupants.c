@@ -81,6 +81,7 @@ struct occupant *occupant_of_slot(struct slots *slots, const struct classad *ad,
     occupant->slot = hash_text(classad_string(evaluator, ad, "Name", ""));
     occupant->id = hash_text(id);
     occupant->heard = heard;
+    occupant->vacate = ad_vacate(rules, ad);
     occupant->between_jobs = job->started == 0 && id[0] == '\0' &&
                              same_text(classad_string(evaluator, ad, "Activity", ""), "Idle");
     return occupant;
@@ -267,6 +268,8 @@ void occupants_settle(struct slots *slots, struct slot *slot, int64_t now)
             continue; /* it has ended since its ad was sent, or started since the machine's */
         left = shape_minus(left, job->shape);
         job->retirement = occupant.between_jobs ? slot->retirement : job->retirement;
+        /* A startd takes vacate time beyond its own out of the job's retirement. */
+        job->retirement -= MAX(occupant.vacate - machine->vacate, 0);
         job->retirement = MAX(job->retirement - MAX(now - occupant.heard, 0), 0);
         least_retirement = known == 0 ? job->retirement : MIN(least_retirement, job->retirement);
         roster.items[known++] = occupant;

@@ -55,6 +55,11 @@ int64_t ad_limit(struct ad_rules *rules, const struct classad *ad)
     return quantity_of(classad_eval(&rules->evaluator, rules->runtime_limit, ad, NULL), 0);
 }
 
+int64_t ad_vacate(struct ad_rules *rules, const struct classad *ad)
+{
+    return ad_quantity(rules, ad, "JobMaxVacateTime", ad_quantity(rules, ad, "KillSigTimeout", 0));
+}
+
 bool job_takes_slot(struct ad_rules *rules, const struct classad *job)
 {
     enum { SCHEDULER = 7, GRID = 9, LOCAL = 12 };

@@ -40,6 +40,10 @@ int64_t ad_quantity(struct ad_rules *rules, const struct classad *ad, const char
 /* Returns a job's declared run time, or 0. `ad` is the job's, or its slot's. */
 int64_t ad_limit(struct ad_rules *rules, const struct classad *ad);
 
+/* Returns the time to vacate that a job asks for, or 0. `ad` is the job's, or its slot's. */
+int64_t ad_vacate(struct ad_rules *rules, const struct classad *ad);
+#define VACATE_ATTRIBUTES "JobMaxVacateTime,KillSigTimeout"
+
 enum job_status { JOB_IDLE = 1, JOB_RUNNING = 2, JOB_COMPLETED = 4 };
 
 /* Returns whether the job's universe is one that runs on a machine. */

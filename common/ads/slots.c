@@ -256,6 +256,7 @@ void slots_take_running_job(struct slots *slots, const struct classad *job)
     const int64_t limit = ad_limit(rules, job);
     const struct classad_value wide = classad_eval(&rules->evaluator, rules->wide, job, NULL);
     occupant->job.limit = limit > 0 ? limit : occupant->job.limit;
+    occupant->vacate = MAX(occupant->vacate, ad_vacate(rules, job));
     /* A request that depends on the machine says nothing here, so it cannot make a job small. */
     if (wide.type == CLASSAD_BOOLEAN)
         occupant->job.wide = wide.boolean;

@@ -8,7 +8,7 @@
 /* What is needed of a dynamic slot, besides what `wide` and `runtime_limit` refer to. */
 #define DYNAMIC_SLOT_ATTRIBUTES                                                                    \
     "Name,DynamicSlot,Cpus,Memory,GPUs,Disk,Activity,JobStart,RemoteOwner,RemoteUser,"             \
-    "GlobalJobId,RetirementTimeRemaining,LastHeardFrom"
+    "GlobalJobId,RetirementTimeRemaining,LastHeardFrom," VACATE_ATTRIBUTES
 
 /* What takes up part of a machine. Until slots_finish, its retirement is as of `heard`. */
 struct occupant {
@@ -16,6 +16,7 @@ struct occupant {
     uint64_t slot; /* the hash of its Name, or 0 */
     uint64_t id;   /* the hash of its GlobalJobId, or 0 */
     int64_t heard;
+    int64_t vacate;        /* the time that the job asks for */
     bool between_jobs;     /* claimed, but running nothing */
     struct occupant *next; /* on the same machine */
 };

@@ -68,6 +68,14 @@ seen() {
 	seen runtime owner
 }
 
+@test "snapshot: a small job's own vacate time comes off its retirement" {
+	echo 'MAXJOBRETIREMENTTIME = 3600' >"$CONF"
+	start_pool 2 "$CONF"
+	submit alice 1 3000 'job_max_vacate_time = 7200'
+	eventually slots_are 1 'Activity == "Busy" && RetirementTimeRemaining > 3000'
+	eventually shows job owner,retirement_s 'alice|0'
+}
+
 @test "snapshot: marks are read back, and neither a reservation nor a drain hides a match" {
 	echo 'MAXJOBRETIREMENTTIME = 3600' >"$CONF"
 	start_pool 2 "$CONF" "$ROOT/etc/condor/execute.conf"

@@ -381,6 +381,7 @@ refute_called() {
 	apply 1 action=defrag-off
 	assert_said 'condor_defrag still runs'
 	settings '[plan]' 'lease = 30s'
+	NOW=$EPOCHSECONDS
 	apply 1 action=defrag-on
 	assert_said 'DEFRAG_INTERVAL is 30, so condor_defrag would not poll within the lease'
 }

@@ -188,6 +188,15 @@ refused() {
 	seen group count 3
 }
 
+@test "a machines setting that cannot be evaluated leaves the machine out, and says why" {
+	configure '[plan]' 'machines = TotalSlotCpus == 4 || isBig(Name)'
+	machine a 4
+	machine b 8
+	run -0 take
+	assert_output --regexp '^snapshot: slot1@b .*the setting machines: .*isBig'
+	seen machine machine,excluded 'slot1@a|' 'slot1@b|yes'
+}
+
 @test "marks and drains are read back, and a mark of the wrong type is absent" {
 	machine a 8 'ElbowroomDemand = "bob-8c-1"' 'ElbowroomCpus = 8' 'ElbowroomMemoryMb = 256' \
 		'ElbowroomSince = 100' 'ElbowroomUntil = "soon"' 'ElbowroomEnding = "taken"' \

@@ -86,6 +86,8 @@ static int gather(struct survey *survey, struct error *error)
     if ((saved ? read_saved_machines(survey, &call->given[FLAG_MACHINES], error)
                : ask_collector(survey, error)) < 0)
         return -1;
+    if (survey->slots.unjudged != NULL)
+        program_warn(call, "%s", survey->slots.unjudged);
     const int64_t min_wait = call->settings.min_wait;
     survey->rules.evaluator.now = pool->cycle.time;
     queue_start(&survey->queue, &survey->slots, &survey->names,

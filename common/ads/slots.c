@@ -137,6 +137,17 @@ static bool is_of_type(struct slots *slots, const struct classad *ad, const char
            same_text(classad_string(evaluator, ad, "SlotType", ""), type);
 }
 
+static bool is_excluded(struct slots *slots, const struct classad *ad, const char *name)
+{
+    const struct classad_value value =
+        classad_eval(&slots->rules->evaluator, slots->rules->machines, ad, NULL);
+    if (value.type == CLASSAD_UNKNOWN && slots->unjudged == NULL)
+        slots->unjudged =
+            arena_printf(slots->arena, "%s and any like it are left out: the setting machines: %s",
+                         name, value.why);
+    return !classad_is_true(value);
+}
+
 static int take_machine(struct slots *slots, struct slot *slot, const struct classad *ad,
                         int64_t heard, struct error *error)
 {
@@ -150,7 +161,7 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
         .type = is_of_type(slots, ad, "PartitionableSlot", "Partitionable") ? SLOT_PARTITIONABLE
                                                                             : SLOT_STATIC,
         .heard = heard,
-        .excluded = !classad_is_true(classad_eval(&rules->evaluator, rules->machines, ad, NULL)),
+        .excluded = is_excluded(slots, ad, name),
         .has_elbowroom = classad_boolean(&rules->evaluator, ad, "HasElbowroom", false),
     };
     if (read_sizes(rules, ad, &fresh, error) < 0)

@@ -40,7 +40,8 @@ struct slots {
     struct index names, strings;
     struct slot *items; /* numbered as `names` */
     size_t count;
-    int64_t newest; /* the latest time in any ad */
+    int64_t newest;       /* the latest time in any ad */
+    const char *unjudged; /* about the first machine that the `machines` setting failed on */
     const char **mark_names;
     size_t mark_count;
     struct index small_sizes, wide_sizes; /* what `wide` has said, if it goes by size alone */

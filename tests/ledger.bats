@@ -41,6 +41,34 @@ use_released() {
 	assert_line "1 cycle could not be read, starting at $file:4"
 }
 
+@test "ledger: damage needs a hand on its own day only, where a file holds parts of two" {
+	tell <<<"cycle 0h 3d | every=30m | $POOL"
+	sed -i '10s/,/,"/' "$file" # 02:00 UTC
+	export TZ=Europe/Berlin
+	assert_equal "$(metrics damaged_cycles) $(DAY=2026-03-03 metrics damaged_cycles)" '1 0'
+	export TZ=America/Chicago
+	assert_equal "$(DAY=2026-03-01 metrics damaged_cycles) $(metrics damaged_cycles)" '1 0'
+}
+
+@test "ledger: whole cycles that cannot be read are named, and not cut off as a torn one" {
+	use_released
+	sed -i 's/,*$//' "$file" # as some spreadsheets save empty cells
+	cp "$file" "$BATS_TEST_TMPDIR/before"
+	run -1 show
+	assert_output --partial "$file:3: the ledger is damaged"
+	tell <<<"cycle 20h 22h | every=10m | $POOL"
+	cmp -n "$(wc -c <"$BATS_TEST_TMPDIR/before")" "$BATS_TEST_TMPDIR/before" "$file"
+	assert_equal "$(metrics cycles damaged_cycles)" '12 132'
+}
+
+@test "ledger: a compressed day is named, and not taken for a day without cron" {
+	tell <<<"cycle 0h 2d | every=30m | $POOL"
+	gzip "$file"
+	run -1 report --ledger "$(ledger)" --from "$DAY" --to 2026-03-03
+	assert_output --partial "$file.gz is compressed"
+	assert_equal "$(DAY=2026-03-03 metrics cycles)" 48
+}
+
 @test "ledger: writers at once lose nothing, and a time written twice counts once" {
 	local writer pids=()
 	for writer in 0 1 2 2; do

@@ -53,6 +53,7 @@ load report
 	assert_output $'n1|20|ended\nn2|1|lost'
 	run -0 show
 	assert_line --partial 'Gap: no cycle from 12:00 to 15:00 (3h)'
+	assert_line 'No core-hours are counted for the 4h 5m of gaps.'
 	assert_line --regexp '^12:00 +unknown +a gap in the ledger'
 	run -0 show --format html
 	assert_line --regexp '<rect class="gap" x="50.000%" width="12.500%"'
@@ -66,6 +67,32 @@ load report
 		cycle 16h 24h | every=1m | $POOL
 	EOF
 	assert_equal "$(metrics gap_seconds needs_a_hand)" '0 0'
+}
+
+@test "report: hours in which only the odd cycle gets through are gaps, not a slower cron" {
+	tell < <(
+		echo "cycle 0h 10h | every=1m | $POOL"
+		for minute in 612 637 645 664 692 707 729 739; do
+			echo "cycle ${minute}m ${minute}m1s | $POOL"
+		done
+		echo "cycle 760m 24h | every=1m | $POOL"
+	)
+	# Of the 160 minutes, eight have a cycle.
+	assert_equal "$(metrics gap_seconds needs_a_hand)" "$((152 * 60)) 9"
+}
+
+@test "report: a clearing is one clearing, though cron is down from one file to the next" {
+	local n1='machine=n1 | ours=yes | owner=alice | cpus=8 | since=20h'
+	tell <<-EOF
+		cycle 0h 22h | every=5m | $POOL
+		cycle 25h 48h | every=5m | $POOL
+		clearing 20h 27h | $n1 | level=2
+		clearing 27h 28h | $n1 | ended=27h | ending=taken
+		clearing 21h 23h | machine=n2 | ours=yes | since=21h | level=1
+	EOF
+	export TZ=America/Chicago
+	assert_equal "$(table clearings machine,seconds,idle_core_hours,ending)" $'n1|25200|8|taken\nn2|3600|1|lost'
+	assert_equal "$(metrics clearings clearings_{taken,lost})" '2 1 1'
 }
 
 @test "report: a clearing across midnight is split between its days, in any time zone" {

@@ -25,7 +25,9 @@ struct gathering {
     struct tracker tracker;
     struct late_starts late[2]; /* by the parity of the file's date */
     int64_t date;               /* of the file being read */
-    int64_t last_time;          /* of the cycles in the range */
+    const char *path;
+    int64_t read_to;   /* the time of its latest cycle so far */
+    int64_t last_time; /* of the cycles in the range */
     size_t visits;
 };
 
@@ -70,10 +72,25 @@ static struct visit begin_visit(struct gathering *gathering, struct moment *mome
     return visit;
 }
 
+/* What could not be read lies between the whole cycle before it and `time`. */
+static void see_damage(struct gathering *gathering, struct ledger_day *day, int64_t time)
+{
+    struct report *report = gathering->report;
+    if (day->damaged > 0 && gathering->read_to < report->range.end && time > report->range.begin) {
+        report->damaged_cycles += day->damaged;
+        if (report->first_damage == NULL)
+            report->first_damage =
+                arena_printf(report->arena, "%s:%ld", gathering->path, day->first_damaged);
+    }
+    day->damaged = 0;
+}
+
 static int see_cycle(void *context, struct ledger_day *day, struct error *error)
 {
     struct gathering *gathering = context;
     struct report *report = gathering->report;
+    see_damage(gathering, day, day->cycle.time);
+    gathering->read_to = MAX(gathering->read_to, day->cycle.time);
     struct moment *moment = moments_find(&gathering->moments, day->cycle.time);
     if (moment == NULL || !is_wanted(moment, &report->range))
         return 0;
@@ -99,29 +116,26 @@ static int see_cycle(void *context, struct ledger_day *day, struct error *error)
 static int read_file(struct gathering *gathering, int64_t date, struct error *error)
 {
     struct report *report = gathering->report;
-    const char *path = NULL;
     int descriptor = -1;
-    int status = open_day(report, date * DAY, &path, &descriptor, error);
+    int status = open_day(report, date * DAY, &gathering->path, &descriptor, error);
     if (status <= 0)
         return status;
     struct late_starts *late = &gathering->late[date % 2];
     arena_free(&late->arena);
     late->keys = (struct index){.arena = &late->arena};
     gathering->date = date;
+    gathering->read_to = date * DAY;
 
     struct ledger_day day = {0};
-    status = ledger_day_read(&day, descriptor, path, see_cycle, gathering, error);
-    const bool overlaps = date * DAY < report->range.end && (date + 1) * DAY > report->range.begin;
-    if (overlaps && day.damaged > 0) {
-        report->damaged_cycles += day.damaged;
-        if (report->first_damage == NULL)
-            report->first_damage = arena_printf(report->arena, "%s:%ld", path, day.first_damaged);
-    }
+    status = ledger_day_read(&day, descriptor, gathering->path, see_cycle, gathering, error);
+    see_damage(gathering, &day, (date + 1) * DAY);
     ledger_day_free(&day);
     close(descriptor);
     if (status < 0 || arena_check(&late->arena, error) < 0)
         return -1;
-    return tracker_settle(&gathering->tracker, (date + 1) * DAY - RECENT_SECONDS, error);
+    /* What stood in the last cycle may go on in the next file, however long the gap. */
+    return tracker_settle(&gathering->tracker,
+                          MIN(gathering->read_to, (date + 1) * DAY - RECENT_SECONDS), error);
 }
 
 static int read_files(struct gathering *gathering, struct error *error)

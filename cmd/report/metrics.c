@@ -103,6 +103,8 @@ static void put_clearings(const struct output *out, const struct report *report)
         "Clearings that failed.");
     put(out, "clearings_under_way", &plain, (double)ours[FATE_UNDER_WAY].count,
         "Clearings still under way at the last cycle.");
+    put(out, "clearings_lost", &plain, (double)ours[FATE_LOST].count,
+        "Clearings whose end was not seen.");
     put(out, "own_idle", &core_time, report->all_ours.idle_core_seconds,
         "Idle in elbowroom's clearings.");
     put(out, "other_drains", &plain, (double)report->all_others.count, "Drains by others.");

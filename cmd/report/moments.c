@@ -22,6 +22,17 @@ struct skim {
     size_t count;
 };
 
+/* Log rotation may have done it, and the day would pass for one on which cron did not run. */
+static int refuse_compressed(const char *path, struct arena *arena, struct error *error)
+{
+    static const char *const endings[] = {"gz", "bz2", "xz", "zst"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        if (access(arena_printf(arena, "%s.%s", path, endings[i]), F_OK) == 0)
+            return fail(error, "%s.%s is compressed; unpack it first", path, endings[i]);
+    }
+    return 0;
+}
+
 int open_day(const struct report *report, int64_t time, const char **path, int *descriptor,
              struct error *error)
 {
@@ -29,7 +40,10 @@ int open_day(const struct report *report, int64_t time, const char **path, int *
     *descriptor = open(*path, O_RDONLY | O_CLOEXEC);
     if (*descriptor >= 0)
         return 1;
-    return errno == ENOENT ? 0 : fail_errno(error, "cannot read %s", *path);
+    if (errno != ENOENT)
+        return fail_errno(error, "cannot read %s", *path);
+    const bool needed = time < report->range.end && time + DAY > report->range.begin;
+    return needed ? refuse_compressed(*path, report->arena, error) : 0;
 }
 
 static int take_time(void *context, struct ledger_day *day, struct error *error)
@@ -71,6 +85,15 @@ static int by_time(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+/* Cron keeps its period, where cycles that get through only now and then keep none. */
+static bool is_regular(const int64_t *intervals, size_t count, int64_t interval)
+{
+    size_t alike = 0;
+    for (size_t i = 0; i < count; i++)
+        alike += 10 * llabs(intervals[i] - interval) <= interval;
+    return 3 * alike >= count;
+}
+
 /* Above the median, so that a second writer or a run by hand does not make gaps of the rest. */
 static int64_t period_at(const struct moments *moments, size_t at)
 {
@@ -84,7 +107,10 @@ static int64_t period_at(const struct moments *moments, size_t at)
     if (count == 0)
         return SHORTEST_PERIOD;
     qsort(intervals, count, sizeof *intervals, by_time);
-    return MAX(SHORTEST_PERIOD, intervals[(count - 1) * 2 / 3]);
+    size_t rank = (count - 1) * 2 / 3;
+    while (rank > 0 && !is_regular(intervals, count, intervals[rank]))
+        rank--;
+    return MAX(SHORTEST_PERIOD, intervals[rank]);
 }
 
 /* A cycle may be three quarters of a period late before it counts as missed. */

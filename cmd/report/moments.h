@@ -40,7 +40,7 @@ void moments_note_defrag(const struct moments *moments, struct moment *moment,
 /* Once the cycles are read: sets the report's gaps and spells. */
 void moments_finish(const struct moments *moments, struct report *report);
 
-/* Opens the file that holds `time`. Returns 1, or 0 if there is none, or -1. */
+/* Opens the file of the UTC day that begins at `time`. Returns 1, or 0 if there is none, or -1. */
 int open_day(const struct report *report, int64_t time, const char **path, int *descriptor,
              struct error *error);
 

@@ -170,8 +170,9 @@ static void add_summary(struct page *page)
     describe_gain(&gain, report);
     add_paragraph(page, text_string(&gain));
     if (report->gap_seconds > 0)
-        add_paragraph(page, arena_printf(report->arena, "No figure includes the %s of gaps.",
-                                         length_text(report, report->gap_seconds)));
+        add_paragraph(page,
+                      arena_printf(report->arena, "No core-hours are counted for the %s of gaps.",
+                                   length_text(report, report->gap_seconds)));
 }
 
 static void add_cores(struct page *page)

@@ -6,8 +6,7 @@
 
 #include <sys/types.h>
 
-/* A clearing, a sum of waiting jobs, a silent schedd, or an action that is tried again and again.
- */
+/* A clearing, a sum of waiting jobs, a silent schedd, or an action that comes in every cycle. */
 struct item {
     struct entry entry; /* its latest row, with `level` and `queued` kept up to date */
     bool standing;
@@ -27,7 +26,7 @@ struct ledger_day {
     off_t intact;         /* the bytes before a torn tail */
     bool unterminated;    /* the last of them is not a line end */
     long line;            /* the lines in them */
-    long damaged;         /* cycles before there that had to be skipped */
+    long damaged;         /* cycles before there that had to be skipped; the caller may zero it */
     long first_damaged;   /* a line */
     int64_t highest;      /* item number */
 

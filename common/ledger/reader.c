@@ -156,7 +156,8 @@ static int read_row(struct reader *reader)
     reader->row = (struct entry){0};
     if (!parse_line(reader, take_cell) || reader->cells != day->layout.count) {
         spoil(reader);
-        return 0;
+        /* A cycle that was written to its end is damaged, not torn: no writer may cut it off. */
+        return reader->row.kind == ENTRY_END && !reader->lines.unterminated ? end_cycle(reader) : 0;
     }
     if (reader->row.kind == ENTRY_END)
         return end_cycle(reader);

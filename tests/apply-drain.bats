@@ -92,6 +92,16 @@ refute_called() {
 	assert_line 'ElbowroomDiskKb = undefined'
 }
 
+@test "unreserve ends the lease and the clearing now, whatever its row says" {
+	local until
+	for until in '' $((NOW + 999)); do
+		apply 0 "$(action unreserve slot1@a "until=$until")"
+		run cat "$FAKE/a.marks"
+		assert_line "ElbowroomUntil = $NOW"
+		assert_line "ElbowroomEnded = $NOW"
+	done
+}
+
 @test "a bad row anywhere stops the whole plan, with its line and cause" {
 	local row cause
 	while IFS='>' read -r row cause; do
@@ -108,7 +118,6 @@ refute_called() {
 		$(action reserve slot1@b)>column until: reserve needs the end of its lease
 		$(action renew slot1@b cpus= until=$((NOW + 99)))>column cpus: renew needs the cores
 		$(action reserve slot1@b ended=1 until=$((NOW + 99)))>column ended: reserve has no effect
-		$(action unreserve slot1@b until=$((NOW + 999)))>column until: it is in the future
 		$(action mark slot1@b cpus=eight)>column cpus:
 	ROWS
 	refute_called condor

@@ -359,3 +359,68 @@ taken_unseen() {
 	gone_schedd
 	noted 'no wide job is known to be waiting'
 }
+
+silent_with_room() {
+	unlimited "$METHOD"
+	new_scene
+	machine n1 16 16x1,retirement=5100
+	idle ann 1x8
+	cycle 60
+	dequeue ann
+	silent ap1
+	machine n1 16 4x1,retirement=1501
+	ends
+	machine n1 16 4x1,retirement=1500
+	stops timed-out 'retirement time is running out'
+	SEEN='' SILENT=''
+}
+@test "stop: before a drain would kill a job, also when it has room and its schedd is silent" {
+	METHOD=defrag silent_with_room
+	METHOD=drain silent_with_room
+}
+
+@test "marks: with method = reserve, marks without a lease never begin a drain" {
+	unlimited reserve
+	under_way
+	advertise n1 ElbowroomUntil=
+	plan
+	acts
+}
+
+@test "stop: machines = false ends everything, whatever steer_defrag says" {
+	METHOD=reserve
+	unlimited reserve
+	under_way
+	unlimited reserve 'steer_defrag = no' 'machines = false'
+	stops unneeded 'the machines setting'
+	new_scene
+	planning 'steer_defrag = no' 'evict = yes' 'machines = false'
+	machine n1 8 8x1
+	idle ann 1x8
+	plan
+	acts 'defrag-off|'
+	draining n1 'Defrag cm'
+	plan
+	acts 'mark|slot1@n1' 'defrag-off|'
+}
+
+@test "daemon: unsteered, it stays off for a job that suits only a machine that another drains" {
+	planning 'steer_defrag = no' 'evict = yes'
+	machine n1 8 8x1
+	draining n1 'kernel update'
+	idle ann 1x8
+	plan
+	acts 'defrag-off|'
+}
+
+unjudged() {
+	under_way
+	plan
+	sed -i 's/^\(demand,.*\),blocked,/\1,unknown,/' demand.csv
+	verdicts 'ann|1|unknown'
+	plan-drain <demand.csv >plan.csv
+	shows plan.csv clearing machine,ended 'slot1@n1|'
+}
+@test "under way: a clearing lasts while its demand has idle jobs, whatever their verdict" {
+	by_each_method unjudged
+}

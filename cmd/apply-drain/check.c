@@ -5,7 +5,6 @@
 #include "stream/stream.h"
 
 #include <string.h>
-#include <sys/param.h>
 #include <time.h>
 
 #define NAME_LIMIT ((size_t)1024)
@@ -36,9 +35,6 @@ static int check_lease(const struct checking *checking, const struct action *act
 {
     const char *verb = verb_words[action->verb];
     const int64_t planned = checking->plan->cycle.time;
-    if (action->verb == VERB_UNRESERVE && action->marks.until > MAX(planned, time(NULL)))
-        return fail(error, "column until: it is in the future, so unreserve would not end the "
-                           "reservation; empty it");
     if (action->verb != VERB_RESERVE && action->verb != VERB_RENEW)
         return 0;
     if (action->marks.shape.cpus == 0)
@@ -70,14 +66,28 @@ static int check_action(const void *context, const struct action *action, struct
     return check_lease(checking, action, error);
 }
 
+/* The row may be a reservation's, with only its action changed. */
+static void end_reservation(struct marks *marks, int64_t now)
+{
+    if (marks->until == 0 || marks->until > now)
+        marks->until = now;
+    if (marks->ended == 0)
+        marks->ended = now;
+    if (marks->ending == ENDING_NONE)
+        marks->ending = ENDING_UNNEEDED;
+}
+
 int read_checked_plan(struct plan *plan, struct arena *arena, struct error *error)
 {
     struct index subjects = {.arena = arena};
     const struct checking checking = {plan, &subjects};
     if (plan_read(plan, "-", check_action, &checking, arena, error) < 0)
         return -1;
-    for (size_t i = 0; i < plan->action_count; i++)
-        plan->actions[i].startd = startd_of(&plan->actions[i]);
+    for (struct action *at = plan->actions; at < plan->actions + plan->action_count; at++) {
+        at->startd = startd_of(at);
+        if (at->verb == VERB_UNRESERVE)
+            end_reservation(&at->marks, plan->cycle.time);
+    }
     return arena_check(arena, error);
 }
 

@@ -10,8 +10,8 @@
 
 /* Each machine's own marks say how much room is enough. */
 #define HAS_ROOM                                                                                   \
-    "((Cpus >= ElbowroomCpus && Memory >= ElbowroomMemoryMb && (GPUs ?: 0) >= ElbowroomGpus && "   \
-    "Disk >= ElbowroomDiskKb) =?= true)"
+    "((Cpus >= ElbowroomCpus && Memory >= (ElbowroomMemoryMb ?: 0) && "                            \
+    "(GPUs ?: 0) >= (ElbowroomGpus ?: 0) && Disk >= (ElbowroomDiskKb ?: 0)) =?= true)"
 
 /* Without the last test it would drain a machine again as soon as the wide job is in. */
 #define AWAITS_DRAIN                                                                               \

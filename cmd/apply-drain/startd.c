@@ -122,15 +122,17 @@ struct command drain_command(const struct applying *applying, const struct actio
 {
     struct arena *arena = applying->arena;
     struct command command = tool_command(applying, "condor_drain");
-    command_add(
-        &command, "-graceful", "-resume-on-completion", "-reason",
-        arena_printf(arena, "elbowroom: room for %s", shape_text(arena, action->marks.shape)));
+    const struct shape shape = action->marks.shape;
+    command_add(&command, "-graceful", "-resume-on-completion", "-reason",
+                arena_printf(arena, "elbowroom: room for %s",
+                             shape.cpus > 0 ? shape_text(arena, shape) : "a wide job"));
     /* It is asked of every slot. The partitionable one, like any without a job, is idle. */
     if (!applying->settings->evict)
         command_add(&command, "-check",
                     arena_printf(arena,
                                  "Activity == \"Idle\" || RetirementTimeRemaining - "
-                                 "(MachineMaxVacateTime ?: 600) > %" PRId64,
+                                 "max({(MachineMaxVacateTime ?: 600), "
+                                 "(JobMaxVacateTime ?: (KillSigTimeout ?: 0))}) > %" PRId64,
                                  applying->settings->lease));
     command_add(&command, needs_address(action) ? address : action->machine);
     return command;

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* The list travels in one knob. Machines past this wait for the next cycle. */
-#define MACHINE_LIST_BYTES 8000
+#define MACHINE_LIST_BYTES ((size_t)48 * 1024)
 
 static bool awaits_drain(const struct site *site)
 {
@@ -47,6 +47,18 @@ static struct action switch_on(const struct planner *planner, const struct want 
     return action;
 }
 
+static bool suits_a_machine(const struct planner *planner, const struct want *want)
+{
+    for (const struct site *site = planner->sites; site < planner->sites + planner->site_count;
+         site++) {
+        const struct shape *need = demand_need(want->demand, site->machine);
+        if (need != NULL && shape_covers(site->machine->total, *need) && !site->foreign &&
+            !site->machine->excluded)
+            return true;
+    }
+    return false;
+}
+
 /* Unsteered, the daemon picks the machines, so it runs whenever a demand could use one. */
 static const struct want *unsteered_want(struct planner *planner)
 {
@@ -55,6 +67,9 @@ static const struct want *unsteered_want(struct planner *planner)
             continue;
         want->refusal =
             planner->pool->cycle.paused ? start_refusal(planner) : share_refusal(planner, want);
+        if (want->refusal == NULL && !suits_a_machine(planner, want))
+            want->refusal = "each machine that suits it is left out by the machines setting, or "
+                            "is being drained by somebody else";
         if (want->refusal == NULL) {
             want->refusal = "condor_defrag is on, and chooses machines by the site's own knobs";
             return want;
@@ -80,7 +95,8 @@ void switch_daemon(struct planner *planner)
     struct text machines = {.arena = planner->arena};
     for (const struct site *site = planner->sites; site < planner->sites + planner->site_count;
          site++) {
-        if (!site->live || site->marks.method != METHOD_DEFRAG || (cycle->paused && !steered))
+        if (!site->live || site->marks.method != METHOD_DEFRAG ||
+            (!steered && (cycle->paused || site->machine->excluded)))
             continue;
         some = site;
         if (site->want != NULL && (urgent == NULL || site->want < urgent))

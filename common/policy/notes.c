@@ -70,7 +70,6 @@ static void note_want(struct planner *planner, struct want *want)
         return;
     }
     int64_t wait = tell_clearings(planner, want, &note, &text);
-    const int64_t in_turn = want->idle - want->fitting - want->blocked;
     if (want->fitting > 0) {
         next_part(&text);
         text_printf(&text,
@@ -82,11 +81,13 @@ static void note_want(struct planner *planner, struct want *want)
         next_part(&text);
         text_printf(&text, "no clearing for %" PRId64 ": %s", unserved(want),
                     refusal != NULL ? refusal : "another demand goes first");
-    } else if (in_turn > 0) {
+    } else if (want->in_turn > 0) {
         next_part(&text);
         text_printf(&text, "clearing would not help %" PRId64 ": jobs as large are in the way",
-                    in_turn);
+                    want->in_turn);
     }
+    if (text.length == 0)
+        return;
     const int64_t left = want->fitting > 0 ? 0 : expect_supply(planner, want).first;
     wait = MIN(wait, left);
     if (wait < NEVER)

@@ -11,13 +11,13 @@ struct owner {
     uint64_t widths;     /* a bit for each size of job that those machines are for */
 };
 
-/* A wide demand that could run, with the parts that the analysis split joined again. */
+/* A wide demand that could run or has a clearing, with the parts that the analysis split joined. */
 struct want {
     const struct demand *demand;
     struct want *same_id; /* the next with this id, which matches other machines */
     struct owner *owner;
     struct lane *lane;
-    int64_t idle, fitting, blocked; /* jobs */
+    int64_t idle, fitting, blocked, in_turn; /* jobs */
 
     int64_t held;           /* jobs that clearings are for */
     int64_t coming;         /* those of them whose room is not free for the taking yet */
@@ -128,6 +128,7 @@ void start_clearing(struct planner *planner, struct site *site, struct want *wan
 void dedicate(struct site *site, const struct want *want);
 void end_clearing(struct planner *planner, struct site *site, enum ending ending,
                   const char *reason);
+void end_to_protect(struct planner *planner, struct site *site);
 /* Gives each clearing that goes on the action it needs, if any. */
 void tend_clearings(struct planner *planner);
 /* Jobs that the site's clearing has yet to make room for. */

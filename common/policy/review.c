@@ -95,7 +95,7 @@ static void stop_regardless(struct planner *planner, struct site *site)
         end_clearing(planner, site, ENDING_FAILED, "somebody else has begun to drain the machine");
     else if (reserved && marks->until <= planner->now)
         end_clearing(planner, site, ENDING_FAILED, "its lease ran out before it was renewed");
-    else if (site->machine->excluded && settings->steer_defrag)
+    else if (site->machine->excluded && (settings->steer_defrag || marks->method != METHOD_DEFRAG))
         end_clearing(planner, site, ENDING_UNNEEDED, "the machines setting leaves the machine out");
     else if (planner->now - marks->since >= settings->max_duration)
         end_clearing(planner, site, ENDING_TIMED_OUT,
@@ -103,8 +103,7 @@ static void stop_regardless(struct planner *planner, struct site *site)
                                   format_duration(planner->arena, settings->max_duration)));
     else if ((site->our_drain || unbegun) && !has_room(site) &&
              protection(planner, site->machine) <= 0)
-        end_clearing(planner, site, ENDING_TIMED_OUT,
-                     "a job's retirement time is running out, and the drain would kill it");
+        end_to_protect(planner, site);
     else if (unbegun && planner->now - marks->since >= MAX(settings->grace, BEGIN_SECONDS))
         end_clearing(planner, site, ENDING_FAILED,
                      marks->method == METHOD_DEFRAG

@@ -77,6 +77,12 @@ void end_clearing(struct planner *planner, struct site *site, enum ending ending
     record_clearing(planner, site, reason);
 }
 
+void end_to_protect(struct planner *planner, struct site *site)
+{
+    end_clearing(planner, site, ENDING_TIMED_OUT,
+                 "a job's retirement time is running out, and the drain would kill it");
+}
+
 /* Returns the site's marks with a fresh lease. */
 static struct marks leased(struct planner *planner, struct site *site)
 {
@@ -103,8 +109,10 @@ static void describe_start(struct planner *planner, struct site *site)
         arena,
         "room for %" PRId64 " job%s of %s (%s): %s in about %s, for about %.1f idle core-hours",
         marks->jobs, plural(marks->jobs), marks->demand, shape_text(arena, marks->shape),
-        marks->jobs > 1 ? "the first" : "expected", format_duration(arena, MAX(wait, 1)),
-        site->expected_idle_core_hours);
+        marks->jobs == 1                  ? "expected"
+        : marks->method == METHOD_RESERVE ? "the first"
+                                          : "a drain for each, the first",
+        format_duration(arena, MAX(wait, 1)), site->expected_idle_core_hours);
     if (marks->method == METHOD_RESERVE)
         *marks = leased(planner, site);
 }
@@ -149,9 +157,15 @@ static void tend(struct planner *planner, struct site *site)
         site->reason = NULL;
         act(site, VERB_CANCEL,
             arena_printf(planner->arena, "there is room for a job of %s now", marks->demand));
-    } else if (marks->method == METHOD_DRAIN && !machine->draining && marks->ready == 0 &&
-               site->want != NULL && machine->drain_started < marks->since &&
-               marks->since < planner->now && !planner->pool->cycle.paused) {
+    } else if (site->our_drain && protection(planner, machine) <= 0) {
+        /* It was spared for its room, which no job can take after all. */
+        discharge(planner, site);
+        end_to_protect(planner, site);
+        return;
+    } else if (marks->method == METHOD_DRAIN && planner->settings->method != METHOD_RESERVE &&
+               !machine->draining && marks->ready == 0 && site->want != NULL &&
+               machine->drain_started < marks->since && marks->since < planner->now &&
+               !planner->pool->cycle.paused) {
         act(site, VERB_DRAIN, "the machine is marked, but its drain has not begun");
     } else if (marks_changed(site)) {
         act(site, VERB_MARK, state);

@@ -2,6 +2,7 @@
 #include "policy/planner.h"
 
 #include "base/text.h"
+#include "policy/room.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -10,6 +11,13 @@ static bool could_run(const struct demand *demand)
 {
     return demand->verdict == VERDICT_FITS || demand->verdict == VERDICT_BLOCKED ||
            demand->verdict == VERDICT_WAITING_TURN;
+}
+
+/* Verdicts gate new clearings only. One under way lasts while its demand has idle jobs. */
+static bool is_wanted(const struct demand *demand, const struct index *under_way)
+{
+    return could_run(demand) ||
+           (demand->wide && index_find(under_way, or_blank(demand->id)) != NOT_FOUND);
 }
 
 static bool same_matches(const struct demand *a, const struct demand *b)
@@ -41,14 +49,21 @@ void list_wants(struct planner *planner)
     planner->wants = arena_alloc(planner->arena, pool->demand_count, sizeof(struct want));
     planner->owners = arena_alloc(planner->arena, pool->demand_count, sizeof(struct owner));
     planner->first_with_id = arena_alloc(planner->arena, pool->demand_count, sizeof(struct want *));
+    struct index under_way = {.arena = planner->arena};
+    for (size_t i = 0; i < pool->machine_count; i++) {
+        const struct marks *marks = &pool->machines[i].marks;
+        if (marks_are_live(marks, planner->now) && !is_blank(marks->demand))
+            index_add(&under_way, marks->demand);
+    }
     for (size_t i = 0; i < pool->demand_count && !planner->arena->failed; i++) {
         const struct demand *demand = &pool->demands[i];
-        struct want *want = could_run(demand) ? want_for(planner, demand) : NULL;
+        struct want *want = is_wanted(demand, &under_way) ? want_for(planner, demand) : NULL;
         if (want == NULL)
             continue;
         want->idle += demand->count;
         want->fitting += demand->verdict == VERDICT_FITS ? demand->count : 0;
         want->blocked += demand->verdict == VERDICT_BLOCKED ? demand->count : 0;
+        want->in_turn += demand->verdict == VERDICT_WAITING_TURN ? demand->count : 0;
     }
 }
 

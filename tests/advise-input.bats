@@ -35,6 +35,40 @@ setup() {
 	assert_equal "$(grep -c '^not-checked,host-not-seen' advice.csv)" 2
 }
 
+@test "the ads, not HTCondor's defaults, give the knobs that a file of a few lines leaves out" {
+	echo 'CLAIM_WORKLIFE = 600' >site.conf
+	machine a 8 >machines.ads
+	finds_nothing --machines machines.ads
+	assert_equal "$(said method-reserve level)" ready
+	machine a 8 'PartitionableSlot = false' >machines.ads
+	ask --machines machines.ads
+	assert_equal "$(said method-reserve level)" not-ready
+	machine a 8 >machines.ads
+	echo 'MAXJOBRETIREMENTTIME = 0' >site.conf
+	finds error drain-kills --machines machines.ads
+	echo 'PREEMPT = false' >site.conf
+	ask
+	assert_regex "$(said drain-kills text)" '^MAXJOBRETIREMENTTIME is not set here, so it is 0'
+}
+
+@test "a file's knobs for a daemon that its DAEMON_LIST does not start are not passed over in silence" {
+	printf '%s\n' 'DAEMON_LIST = MASTER, SCHEDD' 'DEFRAG_DRAINING_MACHINES_PER_HOUR = 5' >site.conf
+	finds_nothing
+	assert_regex "$(said host-not-seen text)" 'in file site.conf do not count.*does not start DEFRAG'
+	refute_regex "$(said host-not-seen text)" 'does not start STARTD'
+}
+
+@test "the jobs that a drain would kill are those without retirement time" {
+	local busy=('Cpus = 6' 'Memory = 128' 'ChildCpus = {1, 1}' 'ChildMemory = {128, 128}')
+	{
+		machine a 8 "${busy[@]}" 'ChildRetirementTimeRemaining = {0, 0}' 'MaxJobRetirementTime = 0'
+		machine b 8 "${busy[@]}" 'ChildRetirementTimeRemaining = {90000, 90000}'
+	} >machines.ads
+	site
+	ask --machines machines.ads
+	assert_regex "$(said drain-kills text)" '2 running jobs have no retirement time left'
+}
+
 @test "machine ads alone show the nodes' faults, one finding for all that share one" {
 	local name
 	for name in a b c d; do machine "$name" 8 'MaxJobRetirementTime = 0'; done >machines.ads

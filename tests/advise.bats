@@ -20,6 +20,13 @@ setup() {
 	assert_equal "$(grep -c '^ready,method-' advice.csv)" 3
 }
 
+@test "nor do the recipes' optional lines get a finding" {
+	site "$(sed -n 's/^#\([A-Z]\)/\1/p' "$ROOT/etc/condor/recipes/fill-small-first.conf")"
+	finds_nothing "${POOL_FILES[@]}"
+	echo 'CONSUMPTION_POLICY = false' >>site.conf
+	finds warning breadth-first "${POOL_FILES[@]}"
+}
+
 @test "a drain rate that rounds to 0 a poll" {
 	site 'DEFRAG_INTERVAL = 5 * $(MINUTE)' 'DEFRAG_DRAINING_MACHINES_PER_HOUR = 5'
 	finds error drain-rate
@@ -63,6 +70,28 @@ setup() {
 	assert_output --regexp 'none of the 2 machines.*largest has 64 cores'
 	site 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 64'
 	finds_nothing "${POOL_FILES[@]}"
+}
+
+@test "DEFRAG_WHOLE_MACHINE_EXPR that only machines which are never drained can satisfy" {
+	site 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 32' 'DEFRAG_REQUIREMENTS = TotalCpus < 64'
+	finds error whole-machine-never "${POOL_FILES[@]}"
+	assert_output --partial 'largest has 8 cores'
+	site 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 32' 'DEFRAG_REQUIREMENTS = Cpus < 32'
+	finds_nothing "${POOL_FILES[@]}"
+}
+
+@test "DEFRAG_WHOLE_MACHINE_EXPR that is false at any size needs no machines" {
+	site 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus > TotalCpus'
+	finds error whole-machine-never
+	site 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus == 96'
+	finds_nothing
+	site 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 8 && GPUs >= 1'
+	finds_nothing
+}
+
+@test "DEFRAG_WHOLE_MACHINE_EXPR is sized up in a file that leaves the rate to another" {
+	echo 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus == TotalCpus' >site.conf
+	finds warning whole-machine-too-much "${POOL_FILES[@]}"
 }
 
 @test "DEFRAG_WHOLE_MACHINE_EXPR that waits for more than the widest job needs" {
@@ -109,7 +138,8 @@ setup() {
 
 @test "none of HTCondor's own knobs, nor a site's own macro, is taken for a misspelling" {
 	cp "$(recorded config.dump)" site.conf
-	printf '%s\n' 'DEFRAG2_NAME = b' 'NEGOTIATOR2_LOG = b' 'PREEMPTS = 1' 'X = $(PREEMPTS)' >>site.conf
+	printf '%s\n' 'DEFRAG2_NAME = b' 'NEGOTIATOR2_LOG = b' 'PREEMPTS = 1' 'X = $(PREEMPTS)' \
+		'NEGOTIATE_ALL_JOBS_IN_CLUSTER = true' 'WANT_SUSPEND_VM = false' >>site.conf
 	ask
 	assert_equal "$(findings)" $'warning breadth-first\nwarning freed-cores'
 }
@@ -207,6 +237,26 @@ setup() {
 	finds_nothing
 }
 
+@test "an EnteredCurrentState START with no exception for wide jobs shuts every job out" {
+	site 'HasElbowroom =' 'START = time() - EnteredCurrentState > 60'
+	finds error start-shuts-out
+	assert_output --regexp 'so no job ever starts.*RequestCpus >= 8'
+}
+
+@test "static slots have no dynamic slot for START to refuse, and no freed cores" {
+	site 'HasElbowroom =' 'START = time() - EnteredCurrentState > 60' \
+		'NUM_SLOTS_TYPE_1 = 8' 'SLOT_TYPE_1_PARTITIONABLE = false'
+	ask
+	assert_equal "$(findings)" 'warning static-slots'
+}
+
+@test "small jobs do not retake a machine that is for wide jobs only" {
+	site 'HasElbowroom =' 'START = TARGET.RequestCpus >= 8'
+	finds_nothing
+	site 'HasElbowroom =' 'START = TARGET.RequestCpus <= 8'
+	finds warning freed-cores
+}
+
 @test "execute.conf's clause overwritten by a later START" {
 	site 'START = Owner != "banned"'
 	ask
@@ -266,9 +316,19 @@ setup() {
 	finds warning static-slots
 	site 'SLOT_TYPE_2 = cpus=1' 'NUM_SLOTS_TYPE_2 = $(DETECTED_CORES)'
 	finds warning static-slots
-	site 'NUM_SLOTS_TYPE_1 = 0' 'NUM_SLOTS = 1'
+	site 'SLOT_TYPE_1_PARTITIONABLE = false' 'SLOT_TYPE_1 = cpus=100%, memory=90%'
 	finds warning whole-machine-slots
-	site 'NUM_SLOTS = 1'
+	site 'SLOT_TYPE_1_PARTITIONABLE = false' 'SLOT_TYPE_1 = cpus=4'
+	finds warning static-slots
+	echo 'NUM_SLOTS_TYPE_2 = 8' >site.conf
+	ask
+	assert_equal "$(said static-slots level)" warning
+}
+
+@test "NUM_SLOTS makes static slots only before HTCondor 23" {
+	site 'NUM_SLOTS_TYPE_1 = 0' 'NUM_SLOTS = 1' 'CONDOR_VERSION = 9.0.17'
+	finds warning whole-machine-slots
+	site 'NUM_SLOTS_TYPE_1 = 0' 'NUM_SLOTS = 1'
 	finds_nothing
 }
 
@@ -303,6 +363,8 @@ readiness() {
 	site 'HasElbowroom =' "$(cat "$ROOT/etc/condor/recipes/keep-freed-cores.conf")"
 	assert_equal "$(readiness)" not-ready/ready/ready/drain
 	site 'NUM_SLOTS_TYPE_1 = 8' 'SLOT_TYPE_1_PARTITIONABLE = false'
+	assert_equal "$(readiness)" 'not-ready/not-ready/not-ready/reserve, once it is ready'
+	site 'NUM_SLOTS_TYPE_1 = 2' 'SLOT_TYPE_1 = 50%'
 	assert_equal "$(readiness)" 'not-ready/not-ready/not-ready/reserve, once it is ready'
 	local line
 	for line in 'DEFRAG_NAME = other' "$DRAINING" 'DEFRAG.ENABLE_RUNTIME_CONFIG = false' \

@@ -16,16 +16,18 @@ static const char *retirement_fix(struct advice *advice, const struct view *star
                  knob_line(advice, startd, KNOB_RETIREMENT, WORDS(advice, "%" PRId64, seconds)));
 }
 
-static const char *jobs_at_stake(struct advice *advice)
+static const char *jobs_at_stake(struct advice *advice, int64_t vacate)
 {
     const struct pool *pool = &advice->site->pool;
     size_t jobs = 0;
     double seconds = 0;
     for (size_t i = 0; i < pool->machine_count; i++) {
         const struct machine *machine = &pool->machines[i];
-        jobs += machine->job_count;
         for (size_t j = 0; j < machine->job_count; j++) {
             const struct job *job = &machine->jobs[j];
+            if (job->retirement > vacate)
+                continue;
+            jobs++;
             if (job->started > 0)
                 seconds +=
                     (double)job->shape.cpus * (double)MAX(pool->cycle.time - job->started, 0);
@@ -33,19 +35,22 @@ static const char *jobs_at_stake(struct advice *advice)
     }
     if (jobs == 0)
         return "";
-    return WORDS(advice, " The pool runs %zu job%s now%s.", jobs, plural((long long)jobs),
+    return WORDS(advice, " In the pool, %zu running %s no retirement time left%s.", jobs,
+                 jobs == 1 ? "job has" : "jobs have",
                  seconds < HOUR ? ""
-                                : WORDS(advice, ", with %.0f core-hours done", seconds / HOUR));
+                                : WORDS(advice, ", and %.0f core-hours to lose", seconds / HOUR));
 }
 
 static const char *no_protection(struct advice *advice, const struct view *startd,
                                  int64_t retirement, int64_t vacate)
 {
+    const bool unset = is_blank(knob_text(advice, startd, KNOB_RETIREMENT));
     return WORDS(
         advice,
-        "MAXJOBRETIREMENTTIME is %" PRId64 "%s, so a drain, even a graceful one, evicts every job "
+        "MAXJOBRETIREMENTTIME is %s%" PRId64
+        "%s. A drain, even a graceful one, then evicts every job "
         "on its machine at once. %s: a drain heeds neither PREEMPT nor the negotiator's knobs.%s%s",
-        retirement,
+        unset ? "not set here, so it is " : "", retirement,
         retirement == 0
             ? ""
             : WORDS(advice,
@@ -53,7 +58,7 @@ static const char *no_protection(struct advice *advice, const struct view *start
                     vacate),
         number_or(advice, startd, "PREEMPT", 0) == 0 ? "\"No preemption\" does not prevent it"
                                                      : "No other setting prevents it",
-        jobs_at_stake(advice),
+        jobs_at_stake(advice, vacate),
         advice->site->settings->evict ? "" : " With evict = no, elbowroom will not drain there.");
 }
 

@@ -107,21 +107,24 @@ void check_packing(struct advice *advice, const struct view *negotiator)
         decides = KNOB_POST_JOB_RANK;
         lean = leaning(advice, knob_expr(advice, negotiator, decides, "0"), cpus);
     }
-    if (depth_first != 0 && !(lean > 0))
+    /* Under a consumption policy a machine takes several jobs a pass all the same. */
+    const bool packs =
+        depth_first != 0 || number_or(advice, negotiator, "CONSUMPTION_POLICY", 0) != 0;
+    if (packs && !(lean > 0))
         return;
-    remark(advice, negotiator,
-           (struct remark){
-               .level = LEVEL_WARNING,
-               .text = WORDS(
-                   advice,
-                   "%s, so small jobs spread over every machine, and a wide job finds no "
-                   "room even in a half-empty pool. %s",
-                   depth_first == 0
-                       ? "NEGOTIATOR_DEPTH_FIRST is false: a machine gets one job a pass"
+    remark(
+        advice, negotiator,
+        (struct remark){
+            .level = LEVEL_WARNING,
+            .text = WORDS(
+                advice,
+                "%s, so small jobs spread over every machine, and a wide job finds no "
+                "room even in a half-empty pool. %s",
+                !packs ? "NEGOTIATOR_DEPTH_FIRST is false: a machine gets one job a pass"
                        : WORDS(advice, "%s prefers the emptiest machine", knob_types[decides].name),
-                   in_this_pool(advice, sizes)),
-               .fix = WORDS(
-                   advice, "%s%s", knob_line(advice, negotiator, KNOB_DEPTH_FIRST, "true"),
-                   knob_line(advice, negotiator, KNOB_PRE_JOB_RANK, fitted_rank(advice, sizes))),
-               .snippet = "recipes/fill-small-first.conf"});
+                in_this_pool(advice, sizes)),
+            .fix =
+                WORDS(advice, "%s%s", knob_line(advice, negotiator, KNOB_DEPTH_FIRST, "true"),
+                      knob_line(advice, negotiator, KNOB_PRE_JOB_RANK, fitted_rank(advice, sizes))),
+            .snippet = "recipes/fill-small-first.conf"});
 }

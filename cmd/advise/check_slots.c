@@ -1,13 +1,14 @@
 /* Slots of a fixed size, which no drain or reservation can reshape. */
 #include "checks.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 #define RECIPE "recipes/no-preemption.conf"
-#define SLOT_TYPE_LIMIT 10 /* HTCondor's MAX_SLOT_TYPES */
 #define FIRST_PARTITIONABLE_BY_DEFAULT 23
-#define LACK "partitionable slots"
+#define LACK "a startd whose only slot is a partitionable one"
+#define ALL_CORES "?(*cpu?(s)*([ ])=*([ ]))@(100%|auto|1/1)*"
 #define RESTART "# Then restart the startd.\n"
 
 static const char *one_partitionable_slot(struct advice *advice, const struct view *startd)
@@ -18,9 +19,10 @@ static const char *one_partitionable_slot(struct advice *advice, const struct vi
 }
 
 struct layout {
-    int64_t fixed; /* static slots; below 0 for one per core */
-    bool partitionable;
-    struct text removal; /* lines that take the static ones away */
+    int64_t fixed;         /* static slots; below 0 for one per core */
+    int64_t partitionable; /* slots */
+    bool partial;          /* a static one is given only some of the cores */
+    struct text removal;   /* lines that take the static ones away */
 };
 
 static void read_slot_type(struct advice *advice, const struct view *startd, int type,
@@ -36,18 +38,22 @@ static void read_slot_type(struct advice *advice, const struct view *startd, int
     if (count == 0 || macro_text(advice, startd, flag) == NULL)
         return;
     if (number_or(advice, startd, flag, 0) != 0) {
-        layout->partitionable = true;
+        layout->partitionable += count < 0 ? 2 : count;
         return;
     }
     if (conf_find(startd->conf, startd->scope, name)->doubt != NULL) {
         macro_text(advice, startd, name);
         return;
     }
+    const char *share =
+        conf_get(startd->conf, startd->scope, WORDS(advice, "SLOT_TYPE_%d", type)).text;
+    layout->partial |=
+        !is_blank(share) && fnmatch(ALL_CORES, share, FNM_EXTMATCH | FNM_CASEFOLD) != 0;
     layout->fixed = count < 0 || layout->fixed < 0 ? -1 : layout->fixed + count;
     text_add(&layout->removal, macro_line(advice, startd, name, "0"));
 }
 
-/* With no slot types, NUM_SLOTS and then the version decide. Returns false if that is not known. */
+/* With no slot types the version decides their kind. Returns false if their count is not known. */
 static bool read_default_layout(struct advice *advice, const struct view *startd,
                                 struct layout *layout)
 {
@@ -56,27 +62,46 @@ static bool read_default_layout(struct advice *advice, const struct view *startd
         return false;
     const long version =
         strtol(conf_get(startd->conf, startd->scope, "CONDOR_VERSION").text, NULL, 10);
-    if (!is_blank(slots))
-        layout->fixed = (int64_t)number_or(advice, startd, "NUM_SLOTS", -1);
-    else if (version > 0 && version < FIRST_PARTITIONABLE_BY_DEFAULT)
-        layout->fixed = -1;
-    layout->partitionable = layout->fixed == 0;
+    const int64_t count = (int64_t)number_or(advice, startd, "NUM_SLOTS", -1);
+    if (version > 0 && version < FIRST_PARTITIONABLE_BY_DEFAULT)
+        layout->fixed = count;
+    else
+        layout->partitionable = MAX(count, 1);
     return true;
+}
+
+/* Returns false if it is not known, or the ads say it, with numbers. */
+static bool read_layout(struct advice *advice, const struct view *startd, struct layout *layout)
+{
+    *layout = (struct layout){.removal = {.arena = advice->arena}};
+    if (startd->ad != NULL)
+        return false;
+    for (int type = 1; type <= SLOT_TYPE_LIMIT; type++)
+        read_slot_type(advice, startd, type, layout);
+    return layout->fixed != 0 || layout->partitionable > 0 ||
+           (!leaves_to_ads(advice->site, startd, KNOB_NUM_SLOTS) &&
+            read_default_layout(advice, startd, layout));
+}
+
+bool is_all_static(struct advice *advice, const struct view *startd)
+{
+    struct layout layout;
+    if (startd->ad != NULL)
+        return !classad_boolean(&advice->site->rules.evaluator, startd->ad, "PartitionableSlot",
+                                false);
+    return read_layout(advice, startd, &layout) && layout.partitionable == 0;
 }
 
 void check_slot_types(struct advice *advice, const struct view *startd)
 {
-    struct layout layout = {.removal = {.arena = advice->arena}};
-    if (startd->ad != NULL) /* the ads say it with numbers */
+    struct layout layout;
+    if (!read_layout(advice, startd, &layout))
         return;
-    for (int type = 1; type <= SLOT_TYPE_LIMIT; type++)
-        read_slot_type(advice, startd, type, &layout);
-    if (layout.fixed == 0 && !layout.partitionable && !read_default_layout(advice, startd, &layout))
-        return;
-    note_need(advice, startd, NEED_SLOTS, layout.partitionable ? NULL : LACK);
+    note_need(advice, startd, NEED_SLOTS,
+              layout.partitionable == 1 && layout.fixed == 0 ? NULL : LACK);
     if (layout.fixed == 0)
         return;
-    const bool whole = layout.fixed == 1 && !layout.partitionable;
+    const bool whole = layout.fixed == 1 && layout.partitionable == 0 && !layout.partial;
     remark(advice, startd,
            (struct remark){
                LEVEL_WARNING, whole ? "whole-machine-slots" : "static-slots",
@@ -89,7 +114,7 @@ void check_slot_types(struct advice *advice, const struct view *startd)
                                             : WORDS(advice, "%" PRId64 " static slot%s",
                                                     layout.fixed, plural(layout.fixed))),
                .fix = WORDS(advice, "%s%s" RESTART, text_string(&layout.removal),
-                            layout.partitionable ? "" : one_partitionable_slot(advice, startd)),
+                            layout.partitionable > 0 ? "" : one_partitionable_slot(advice, startd)),
                .snippet = RECIPE});
 }
 
@@ -162,6 +187,5 @@ void check_static_machines(struct advice *advice)
     report_slots(advice, &wholes, "whole-machine-slots", "whole-machine",
                  "Each runs one job, however small, or waits empty for a wide one.");
     if (site->pool.machine_count > 0)
-        note_need(advice, NULL, NEED_SLOTS,
-                  any_usable ? NULL : "a startd whose only slot is a partitionable one");
+        note_need(advice, NULL, NEED_SLOTS, any_usable ? NULL : LACK);
 }

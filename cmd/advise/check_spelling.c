@@ -4,11 +4,15 @@
 #include "trial.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <string.h>
 
 /* A shorter name is one letter away from too many good ones: START from STARTD. */
 #define SHORTEST_WATCHED 7
 #define TWO_SLIPS_FROM 12
+
+/* Knobs of HTCondor's that look like slips. */
+#define LOOKALIKES "?(*.)@(NEGOTIATE_ALL_JOBS_IN_CLUSTER|NEGOTIATION_*|WANT_SUSPEND_VM)"
 
 #define CLEARED "# Delete the old line, or blank it like this:\n%s =\n"
 
@@ -70,7 +74,7 @@ static const char *with_negotiator(struct arena *arena, const char *typed)
 {
     const char *daemon = roles[ROLE_NEGOTIATOR].subsystem;
     const size_t length = strcspn(typed, "_.");
-    if (typed[length] == '\0' || starts_with(typed, daemon) || starts_with(typed, "NEGOTIATION_") ||
+    if (typed[length] == '\0' || starts_with(typed, daemon) ||
         edit_distance(arena_strndup(arena, typed, length), daemon) > 2)
         return typed;
     return arena_printf(arena, "%s%s", daemon, typed + length);
@@ -78,6 +82,8 @@ static const char *with_negotiator(struct arena *arena, const char *typed)
 
 static const char *meant_by(struct arena *arena, const char *typed)
 {
+    if (fnmatch(LOOKALIKES, typed, FNM_EXTMATCH) == 0)
+        return NULL;
     const char *mended = with_negotiator(arena, typed);
     const char *dot = strrchr(mended, '.');
     const int prefix = dot != NULL ? (int)(dot - mended + 1) : 0;

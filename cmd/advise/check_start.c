@@ -7,7 +7,6 @@
 
 #define KEEP_RECIPE "recipes/keep-freed-cores.conf"
 #define USUAL_WIDE 8
-#define WIDEST_TRIED 1024
 #define LONG_AGO (30 * DAY)
 
 /* A partitionable slot `age` seconds after a drain, or a dynamic slot of that age. */
@@ -27,21 +26,16 @@ static struct classad slot_at(struct advice *advice, const struct classad *node,
     return slot;
 }
 
-/* If the clause turns a 1-core job away from a new slot only, returns the least job it admits. */
-static int64_t admitted_at_first(struct advice *advice, const struct classad_expr *clause,
-                                 const struct classad *node, bool dynamic)
+/* Returns the fewest cores with which a job is admitted to the slot, or NEVER. */
+static int64_t least_admitted(struct advice *advice, const struct classad_expr *clause,
+                              struct classad slot)
 {
-    const struct classad fresh = slot_at(advice, node, 0, dynamic);
-    const struct classad settled = slot_at(advice, node, LONG_AGO, false);
-    struct classad job = trial_job(advice, 1);
-    if (holds(advice, clause, &fresh, &job) || !holds(advice, clause, &settled, &job))
-        return 0;
-    for (int64_t cpus = 2; cpus <= WIDEST_TRIED; cpus += cpus < 64 ? 1 : 32) {
-        job = trial_job(advice, cpus);
-        if (holds(advice, clause, &fresh, &job))
+    for (int64_t cpus = 1; cpus <= WIDEST_TRIED; cpus += cpus < 64 ? 1 : 32) {
+        const struct classad job = trial_job(advice, cpus);
+        if (holds(advice, clause, &slot, &job))
             return cpus;
     }
-    return 0;
+    return NEVER;
 }
 
 /* The clause of keep-freed-cores.conf. */
@@ -62,15 +56,17 @@ static void report_shut_out(struct advice *advice, const struct view *startd,
         if (i != culprit)
             add_clause(&rest, clauses.items[i]);
     }
-    text_printf(&rest, "%s%s", rest.length > 0 ? " && \\\n    " : "", keeping_clause(advice, cpus));
+    text_printf(&rest, "%s%s", rest.length > 0 ? " && \\\n    " : "",
+                keeping_clause(advice, cpus == NEVER ? USUAL_WIDE : cpus));
     remark(advice, startd,
            (struct remark){
                LEVEL_ERROR, "start-shuts-out",
                WORDS(advice,
-                     "START has %s, which is meant to keep freed cores for wide jobs for a while. "
+                     "START has %s, which is meant to keep freed cores for a while. "
                      "But START is asked again on each new dynamic slot, whose state is then 0 s "
-                     "old, so no job of fewer than %" PRId64 " cores ever starts.",
-                     quoted(advice, clauses.items[culprit]), cpus),
+                     "old, so no job%s ever starts.",
+                     quoted(advice, clauses.items[culprit]),
+                     cpus == NEVER ? "" : WORDS(advice, " of fewer than %" PRId64 " cores", cpus)),
                .fix = knob_line(advice, startd, KNOB_START, text_string(&rest)),
                .snippet = KEEP_RECIPE});
 }
@@ -111,8 +107,7 @@ static void report_overwritten(struct advice *advice, const struct view *startd)
 
 void check_start(struct advice *advice, const struct view *startd)
 {
-    struct classad_evaluator *evaluator = &advice->site->rules.evaluator;
-    if (startd->ad != NULL && !classad_boolean(evaluator, startd->ad, "PartitionableSlot", false))
+    if (is_all_static(advice, startd))
         return;
     const struct classad_expr *start = knob_expr(advice, startd, KNOB_START, "true");
     if (start == NULL)
@@ -123,12 +118,19 @@ void check_start(struct advice *advice, const struct view *startd)
     const bool has_clause = mentions(start, "ElbowroomRefuses");
     bool kept = installed && has_clause, shut_out = false;
     for (size_t i = 0; i < clauses.count && !shut_out; i++) {
-        const int64_t least = admitted_at_first(advice, clauses.items[i], &node, true);
-        shut_out = least > 0;
+        const struct classad_expr *clause = clauses.items[i];
+        const int64_t settled =
+            least_admitted(advice, clause, slot_at(advice, &node, LONG_AGO, false));
+        if (settled == NEVER) /* it asks for something that a made-up job lacks */
+            continue;
+        const int64_t drained = least_admitted(advice, clause, slot_at(advice, &node, 0, false));
+        const int64_t dynamic = least_admitted(advice, clause, slot_at(advice, &node, 0, true));
+        shut_out = settled == 1 && dynamic > 1 &&
+                   (dynamic != NEVER || mentions(clause, "EnteredCurrent*"));
         if (shut_out)
-            report_shut_out(advice, startd, clauses, i, least);
+            report_shut_out(advice, startd, clauses, i, dynamic);
         else
-            kept |= admitted_at_first(advice, clauses.items[i], &node, false) > 0;
+            kept |= drained > 1 && drained != NEVER;
     }
     const char *lack = installed ? "execute.conf read last (see clause-overwritten)"
                                  : "execute.conf on the execute nodes";

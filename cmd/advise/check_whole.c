@@ -14,14 +14,16 @@
     "@(Cpus|Memory|Disk|GPUs|AvailableGPUs|State|Activity|NumDynamicSlots|Child*|*Drain*|*"        \
     "LoadAvg|"                                                                                     \
     "Offline|PartitionableSlot|DynamicSlot|SlotType)"
-#define STANDARD_WHOLE "Cpus == TotalSlotCpus"
+#define STANDARD_WHOLE (knob_types[KNOB_DEFRAG_WHOLE].standard)
+#define NEVER_WHOLE                                                                                \
+    "Every drain runs to the end, and DEFRAG_MAX_WHOLE_MACHINES never stops the next."
 
 struct review {
     struct advice *advice;
     const struct view *view;
-    const struct classad_expr *whole;        /* as mended so far */
-    const struct classad_expr *requirements; /* likewise; NULL if there is none */
-    bool requirements_changed;
+    const struct classad_expr *whole; /* as mended so far */
+    struct classad_clauses required;  /* of DEFRAG_REQUIREMENTS, likewise */
+    const char *requirements;         /* its new text, or NULL */
     struct remark found[4];
     size_t count;
 };
@@ -38,14 +40,28 @@ static void find(struct review *review, enum level level, const char *check, con
 static bool true_of(const struct review *review, const struct classad_expr *expr,
                     const struct classad *machine)
 {
-    return expr == NULL || holds(review->advice, expr, machine, machine);
+    return holds(review->advice, expr, machine, machine);
 }
 
+/* The ads are of emptied machines, so they cannot answer what it asks about their room. */
 static bool is_drainable(const struct review *review, size_t machine)
 {
     const struct site *site = review->advice->site;
-    return site->pool.machines[machine].type != SLOT_STATIC &&
-           true_of(review, review->requirements, site->slots.ads[machine]);
+    for (size_t i = 0; i < review->required.count; i++) {
+        const struct classad_expr *clause = review->required.items[i];
+        if (!mentions(clause, ABOUT_ROOM) && !true_of(review, clause, site->slots.ads[machine]))
+            return false;
+    }
+    return site->pool.machines[machine].type != SLOT_STATIC;
+}
+
+/* Returns false if they are malformed. */
+static bool read_requirements(struct review *review, const char *text)
+{
+    const struct classad_expr *expr = parsed(review->advice, text);
+    if (expr != NULL)
+        review->required = classad_conjuncts(review->advice->arena, expr);
+    return expr != NULL || is_blank(text);
 }
 
 static void review_brackets(struct review *review)
@@ -65,9 +81,7 @@ static void review_brackets(struct review *review)
 static bool is_required(const struct review *review, const struct classad_expr *clause)
 {
     struct arena *arena = review->advice->arena;
-    if (review->requirements == NULL)
-        return false;
-    const struct classad_clauses required = classad_conjuncts(arena, review->requirements);
+    const struct classad_clauses required = review->required;
     for (size_t i = 0; i < required.count; i++) {
         if (strcasecmp(classad_unparse(arena, required.items[i]), classad_unparse(arena, clause)) ==
             0)
@@ -112,17 +126,37 @@ static void review_choice(struct review *review)
                "of DEFRAG_REQUIREMENTS.",
                quoted(advice, choice), machines_failing(advice, hit)),
          kept.length > 0 ? text_string(&kept) : STANDARD_WHOLE);
-    if (review->requirements != NULL)
-        add_clause(&requirements, review->requirements);
+    for (size_t i = 0; i < review->required.count; i++)
+        add_clause(&requirements, review->required.items[i]);
     add_clause(&requirements, choice);
-    review->requirements = parsed(advice, text_string(&requirements));
-    review->requirements_changed = review->requirements != NULL;
+    review->requirements = text_string(&requirements);
+    read_requirements(review, review->requirements);
 }
 
 static const char *room_for_widest(struct advice *advice)
 {
     const int64_t widest = advice->site->widest;
     return widest > 1 ? WORDS(advice, "Cpus >= %" PRId64, widest) : STANDARD_WHOLE;
+}
+
+/* With no ads, only an expression about cores alone can be tried. */
+static void review_any_size(struct review *review)
+{
+    struct advice *advice = review->advice;
+    if (mentions(review->whole, "!(Cpus|TotalCpus|TotalSlotCpus|Offline|PartitionableSlot)"))
+        return;
+    for (int64_t cpus = 1; cpus <= WIDEST_TRIED; cpus++) {
+        const struct classad machine = trial_machine(advice, cpus, cpus);
+        const struct classad_value value = value_of(advice, review->whole, &machine, &machine);
+        if (value.type == CLASSAD_UNKNOWN || classad_is_true(value))
+            return;
+    }
+    find(review, LEVEL_ERROR, "whole-machine-never",
+         WORDS(advice,
+               "DEFRAG_WHOLE_MACHINE_EXPR asks for %s, which is true of no empty machine of 1 to "
+               "%d cores. " NEVER_WHOLE,
+               quoted(advice, review->whole), WIDEST_TRIED),
+         room_for_widest(advice));
 }
 
 static void review_reach(struct review *review)
@@ -132,7 +166,7 @@ static void review_reach(struct review *review)
     size_t tried = 0;
     int64_t largest = 0;
     for (size_t i = 0; i < site->pool.machine_count; i++) {
-        if (site->pool.machines[i].type == SLOT_STATIC)
+        if (!is_drainable(review, i))
             continue;
         const struct classad *ad = site->slots.ads[i];
         const struct classad_value value = value_of(advice, review->whole, ad, ad);
@@ -145,13 +179,14 @@ static void review_reach(struct review *review)
         largest = MAX(largest, site->pool.machines[i].total.cpus);
     }
     if (tried > 0)
-        find(review, LEVEL_ERROR, "whole-machine-never",
-             WORDS(advice,
-                   "DEFRAG_WHOLE_MACHINE_EXPR asks for %s, which is true of none of the %zu "
-                   "machines even when they are empty; the largest has %" PRId64 " cores. Every "
-                   "drain runs to the end, and DEFRAG_MAX_WHOLE_MACHINES never stops the next.",
-                   quoted(advice, review->whole), tried, largest),
-             room_for_widest(advice));
+        find(
+            review, LEVEL_ERROR, "whole-machine-never",
+            WORDS(advice,
+                  "DEFRAG_WHOLE_MACHINE_EXPR asks for %s, which is true of none of the %zu "
+                  "machines that may be drained, even when they are empty; the largest has %" PRId64
+                  " cores. " NEVER_WHOLE,
+                  quoted(advice, review->whole), tried, largest),
+            room_for_widest(advice));
 }
 
 /* Returns the fewest free cores at which an emptied machine counts as whole. */
@@ -208,28 +243,38 @@ static void review_size(struct review *review)
              room_for_widest(advice));
 }
 
+/* At a rate of 0 the size is elbowroom's to set. A size of the site's own is meant to be used. */
+static bool site_sets_size(struct advice *advice, const struct view *defrag)
+{
+    const struct macro *whole =
+        conf_find(defrag->conf, defrag->scope, knob_types[KNOB_DEFRAG_WHOLE].name);
+    return number_or(advice, defrag, knob_types[KNOB_DEFRAG_RATE].name, 0) > 0 ||
+           (whole != NULL && !same_text(whole->value, STANDARD_WHOLE) &&
+            !same_text(conf_get(defrag->conf, defrag->scope, "DEFRAG_NAME").text, "elbowroom"));
+}
+
 void check_whole_machine(struct advice *advice, const struct view *defrag)
 {
     const char *requirements = knob_text(advice, defrag, KNOB_DEFRAG_REQUIREMENTS);
     struct review review = {.advice = advice,
                             .view = defrag,
-                            .whole = knob_expr(advice, defrag, KNOB_DEFRAG_WHOLE, STANDARD_WHOLE),
-                            .requirements = parsed(advice, or_blank(requirements))};
+                            .whole = knob_expr(advice, defrag, KNOB_DEFRAG_WHOLE, STANDARD_WHOLE)};
     if (review.whole == NULL)
         return;
     review_brackets(&review);
-    if (is_blank(requirements) ? requirements != NULL : review.requirements != NULL)
+    if (requirements != NULL && read_requirements(&review, requirements))
         review_choice(&review);
-    review_reach(&review);
-    /* At rest, the size is elbowroom's to set. */
-    if (number_or(advice, defrag, knob_types[KNOB_DEFRAG_RATE].name, 0) > 0)
+    if (advice->site->pool.machine_count > 0)
+        review_reach(&review);
+    else
+        review_any_size(&review);
+    if (site_sets_size(advice, defrag))
         review_size(&review);
     struct text fix = {.arena = advice->arena};
     text_add(&fix, knob_line(advice, defrag, KNOB_DEFRAG_WHOLE,
                              classad_unparse(advice->arena, review.whole)));
-    if (review.requirements_changed)
-        text_add(&fix, knob_line(advice, defrag, KNOB_DEFRAG_REQUIREMENTS,
-                                 classad_unparse(advice->arena, review.requirements)));
+    if (review.requirements != NULL)
+        text_add(&fix, knob_line(advice, defrag, KNOB_DEFRAG_REQUIREMENTS, review.requirements));
     for (size_t i = 0; i < review.count; i++) {
         review.found[i].fix = text_string(&fix);
         remark(advice, defrag, review.found[i]);

@@ -3,28 +3,30 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define NOT_SHOWN KNOB_COUNT
+
 static const struct check {
     const char *name;
     void (*run)(struct advice *advice, const struct view *view);
     enum role role;
-    bool on_ads; /* a machine's ad shows enough */
+    enum knob shown; /* if a machine's ad shows enough, the knob that it turns on */
 } checks[] = {
-    {"misspelt-knob", check_spelling, ROLE_HOST, false},
-    {"bad-value", check_values, ROLE_DEFRAG, false},
-    {"bad-value", check_values, ROLE_NEGOTIATOR, false},
-    {"bad-value", check_values, ROLE_STARTD, false},
-    {"drain-rate", check_rate, ROLE_DEFRAG, false},
-    {"drain-schedule", check_schedule, ROLE_DEFRAG, false},
-    {"defrag-steering", check_steering, ROLE_DEFRAG, false},
-    {"whole-machine", check_whole_machine, ROLE_DEFRAG, false},
-    {"priority-preemption", check_priority_preemption, ROLE_NEGOTIATOR, false},
-    {"breadth-first", check_packing, ROLE_NEGOTIATOR, false},
-    {"drain-kills", check_retirement, ROLE_STARTD, true},
-    {"rank-preemption", check_rank_preemption, ROLE_STARTD, true},
-    {"freed-cores", check_start, ROLE_STARTD, true},
-    {"runtime-limit", check_runtime_limit, ROLE_STARTD, false},
-    {"claim-worklife", check_claims, ROLE_STARTD, false},
-    {"static-slots", check_slot_types, ROLE_STARTD, false},
+    {"misspelt-knob", check_spelling, ROLE_HOST, NOT_SHOWN},
+    {"bad-value", check_values, ROLE_DEFRAG, NOT_SHOWN},
+    {"bad-value", check_values, ROLE_NEGOTIATOR, NOT_SHOWN},
+    {"bad-value", check_values, ROLE_STARTD, NOT_SHOWN},
+    {"drain-rate", check_rate, ROLE_DEFRAG, NOT_SHOWN},
+    {"drain-schedule", check_schedule, ROLE_DEFRAG, NOT_SHOWN},
+    {"defrag-steering", check_steering, ROLE_DEFRAG, NOT_SHOWN},
+    {"whole-machine", check_whole_machine, ROLE_DEFRAG, NOT_SHOWN},
+    {"priority-preemption", check_priority_preemption, ROLE_NEGOTIATOR, NOT_SHOWN},
+    {"breadth-first", check_packing, ROLE_NEGOTIATOR, NOT_SHOWN},
+    {"drain-kills", check_retirement, ROLE_STARTD, KNOB_RETIREMENT},
+    {"rank-preemption", check_rank_preemption, ROLE_STARTD, KNOB_RANK},
+    {"freed-cores", check_start, ROLE_STARTD, KNOB_START},
+    {"runtime-limit", check_runtime_limit, ROLE_STARTD, NOT_SHOWN},
+    {"claim-worklife", check_claims, ROLE_STARTD, NOT_SHOWN},
+    {"static-slots", check_slot_types, ROLE_STARTD, NOT_SHOWN},
 };
 
 static void say_unseen(struct advice *advice, const char *check, const char *text)
@@ -44,6 +46,19 @@ static const char *knobs_unseen(struct advice *advice, enum role role)
     return text_string(&list);
 }
 
+static const char *knobs_passed_over(struct advice *advice, enum role role)
+{
+    const struct site *site = advice->site;
+    for (const struct view *view = site->views; view < site->views + site->view_count; view++) {
+        if (view->role == ROLE_HOST && !view->conf->is_dump && sets_knob_of(view->conf, role))
+            return WORDS(advice,
+                         " Those in %s do not count, since its DAEMON_LIST does not start %s; "
+                         "to have them checked, leave that line out.",
+                         view->where, roles[role].subsystem);
+    }
+    return "";
+}
+
 static void report_unseen(struct advice *advice)
 {
     const struct site *site = advice->site;
@@ -54,8 +69,9 @@ static void report_unseen(struct advice *advice)
             say_unseen(advice, "host-not-seen",
                        WORDS(advice,
                              "The configuration of %s was not seen: %s. Save `condor_config_val "
-                             "-dump` there, and give it with --dump.",
-                             roles[role].host, knobs_unseen(advice, role)));
+                             "-dump` there, and give it with --dump.%s",
+                             roles[role].host, knobs_unseen(advice, role),
+                             knobs_passed_over(advice, role)));
     }
     struct index startds = {.arena = advice->arena};
     size_t read = 0;
@@ -91,7 +107,9 @@ void checks_run(struct advice *advice)
         advice->check = check->name;
         for (size_t i = 0; i < site->view_count; i++) {
             const struct view *view = &site->views[i];
-            if (view->role == check->role && (check->on_ads || !view->from_ads))
+            if (view->role == check->role &&
+                (check->shown == NOT_SHOWN ? !view->from_ads
+                                           : !leaves_to_ads(site, view, check->shown)))
                 check->run(advice, view);
         }
     }

@@ -23,6 +23,9 @@ void check_runtime_limit(struct advice *advice, const struct view *startd);
 void check_claims(struct advice *advice, const struct view *startd);
 void check_slot_types(struct advice *advice, const struct view *startd);
 
+/* Returns false if that is not known. */
+bool is_all_static(struct advice *advice, const struct view *startd);
+
 /* Of the pool. */
 void check_static_machines(struct advice *advice);
 void check_methods(struct advice *advice); /* after all others */

@@ -13,6 +13,8 @@ struct role_words {
 };
 extern const struct role_words roles[ROLE_HOST + 1];
 
+#define SLOT_TYPE_LIMIT 10 /* HTCondor's MAX_SLOT_TYPES */
+
 enum knob {
     KNOB_DEFRAG_NAME,
     KNOB_DEFRAG_INTERVAL,

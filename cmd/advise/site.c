@@ -81,7 +81,7 @@ static bool runs_role(const struct conf *conf, const char *name, enum role role)
                               same_text(basename(macro->value), roles[role].program)));
 }
 
-static bool sets_knob_of(const struct conf *conf, enum role role)
+bool sets_knob_of(const struct conf *conf, enum role role)
 {
     const struct scope scope = {.subsystem = roles[role].subsystem};
     for (const struct knob_type *type = knob_types; type < knob_types + KNOB_COUNT; type++) {
@@ -90,7 +90,18 @@ static bool sets_knob_of(const struct conf *conf, enum role role)
             (!conf->is_dump || strcasecmp(macro->value, type->standard) != 0))
             return true;
     }
-    return role == ROLE_STARTD && !conf->is_dump && conf_find(conf, scope, "SLOT_TYPE_1") != NULL;
+    for (int type = 1; role == ROLE_STARTD && !conf->is_dump && type <= SLOT_TYPE_LIMIT; type++) {
+        if (conf_find(conf, scope, arena_printf(conf->names.arena, "NUM_SLOTS_TYPE_%d", type)) !=
+            NULL)
+            return true;
+    }
+    return false;
+}
+
+bool leaves_to_ads(const struct site *site, const struct view *view, enum knob knob)
+{
+    return view->fragment && site->pool.machine_count > 0 &&
+           conf_find(view->conf, view->scope, knob_types[knob].name) == NULL;
 }
 
 void site_add_host(struct site *site, const char *where, const struct conf *conf, unsigned wanted)
@@ -113,7 +124,7 @@ void site_add_host(struct site *site, const char *where, const struct conf *conf
     /* A file that leaves DAEMON_LIST to another is for the daemons whose knobs it sets. */
     for (enum role role = 0; !says_what_runs && role < ROLE_COUNT; role++) {
         if ((wanted & ~listed & ROLE_BIT(role)) != 0 && sets_knob_of(conf, role))
-            site_add_view(site, (struct view){.role = role, .where = where, .conf = conf});
+            site_add_view(site, (struct view){role, where, conf, .fragment = !conf->is_dump});
     }
     /* Kept for its spelling, which can be checked whatever the host runs. */
     site_add_view(site, (struct view){.role = ROLE_HOST, .where = where, .conf = conf});

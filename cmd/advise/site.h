@@ -16,6 +16,7 @@ struct view {
     const struct classad *ad; /* of an emptied machine that it speaks for, or NULL */
     size_t count;             /* of the hosts or machines that it speaks for */
     bool from_ads;
+    bool fragment; /* a file that is not all of its host's configuration */
     bool unlisted; /* its host's DAEMON_LIST does not start it */
 };
 
@@ -60,6 +61,12 @@ void site_add_view(struct site *site, struct view view);
 
 /* Adds a view for each daemon that the host runs, of the `wanted` roles. */
 void site_add_host(struct site *site, const char *where, const struct conf *conf, unsigned wanted);
+
+/* Returns whether it gives a knob of that daemon's a value of the site's own. */
+bool sets_knob_of(const struct conf *conf, enum role role);
+
+/* Returns whether the view is a fragment without that knob, and the machines' ads were seen. */
+bool leaves_to_ads(const struct site *site, const struct view *view, enum knob knob);
 
 /* Returns text that is equal for machines whose ads show the same configuration. */
 const char *site_machine_kind(struct site *site, size_t machine);

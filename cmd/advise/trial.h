@@ -4,6 +4,8 @@
 
 #include "advice.h"
 
+#define WIDEST_TRIED 1024 /* cores */
+
 /* Returns NULL if it is malformed. */
 const struct classad_expr *parsed(struct advice *advice, const char *text);
 

@@ -48,13 +48,13 @@ setup() {
 	finds error drain-kills --machines machines.ads
 	echo 'PREEMPT = false' >site.conf
 	ask
-	assert_regex "$(said drain-kills text)" '^MAXJOBRETIREMENTTIME is not set here, so it is 0'
+	assert_regex "$(said drain-kills text)" 'is 0, which is also its value when nothing sets it'
 }
 
 @test "a file's knobs for a daemon that its DAEMON_LIST does not start are not passed over in silence" {
 	printf '%s\n' 'DAEMON_LIST = MASTER, SCHEDD' 'DEFRAG_DRAINING_MACHINES_PER_HOUR = 5' >site.conf
 	finds_nothing
-	assert_regex "$(said host-not-seen text)" 'in file site.conf do not count.*does not start DEFRAG'
+	assert_regex "$(said host-not-seen text)" 'set in file site.conf, but .* does not start DEFRAG'
 	refute_regex "$(said host-not-seen text)" 'does not start STARTD'
 }
 

@@ -44,15 +44,14 @@ static const char *jobs_at_stake(struct advice *advice, int64_t vacate)
 static const char *no_protection(struct advice *advice, const struct view *startd,
                                  int64_t retirement, int64_t vacate)
 {
-    const bool unset = is_blank(knob_text(advice, startd, KNOB_RETIREMENT));
     return WORDS(
         advice,
-        "MAXJOBRETIREMENTTIME is %s%" PRId64
+        "MAXJOBRETIREMENTTIME is %" PRId64
         "%s. A drain, even a graceful one, then evicts every job "
         "on its machine at once. %s: a drain heeds neither PREEMPT nor the negotiator's knobs.%s%s",
-        unset ? "not set here, so it is " : "", retirement,
+        retirement,
         retirement == 0
-            ? ""
+            ? ", which is also its value when nothing sets it"
             : WORDS(advice,
                     ", and eviction begins MachineMaxVacateTime (%" PRId64 " s) before that ends",
                     vacate),

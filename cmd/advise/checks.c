@@ -50,11 +50,11 @@ static const char *knobs_passed_over(struct advice *advice, enum role role)
 {
     const struct site *site = advice->site;
     for (const struct view *view = site->views; view < site->views + site->view_count; view++) {
-        if (view->role == ROLE_HOST && !view->conf->is_dump && sets_knob_of(view->conf, role))
-            return WORDS(advice,
-                         " Those in %s do not count, since its DAEMON_LIST does not start %s; "
-                         "to have them checked, leave that line out.",
-                         view->where, roles[role].subsystem);
+        if (view->role == ROLE_HOST && sets_knob_of(view->conf, role, true))
+            return WORDS(
+                advice,
+                " Some are set in %s, but do not count there: its DAEMON_LIST does not start %s.",
+                view->where, roles[role].subsystem);
     }
     return "";
 }

@@ -81,16 +81,16 @@ static bool runs_role(const struct conf *conf, const char *name, enum role role)
                               same_text(basename(macro->value), roles[role].program)));
 }
 
-bool sets_knob_of(const struct conf *conf, enum role role)
+bool sets_knob_of(const struct conf *conf, enum role role, bool changed)
 {
     const struct scope scope = {.subsystem = roles[role].subsystem};
     for (const struct knob_type *type = knob_types; type < knob_types + KNOB_COUNT; type++) {
         const struct macro *macro = conf_find(conf, scope, type->name);
         if (type->role == role && macro != NULL &&
-            (!conf->is_dump || strcasecmp(macro->value, type->standard) != 0))
+            (!changed || strcasecmp(macro->value, type->standard) != 0))
             return true;
     }
-    for (int type = 1; role == ROLE_STARTD && !conf->is_dump && type <= SLOT_TYPE_LIMIT; type++) {
+    for (int type = 1; role == ROLE_STARTD && !changed && type <= SLOT_TYPE_LIMIT; type++) {
         if (conf_find(conf, scope, arena_printf(conf->names.arena, "NUM_SLOTS_TYPE_%d", type)) !=
             NULL)
             return true;
@@ -123,7 +123,7 @@ void site_add_host(struct site *site, const char *where, const struct conf *conf
     }
     /* A file that leaves DAEMON_LIST to another is for the daemons whose knobs it sets. */
     for (enum role role = 0; !says_what_runs && role < ROLE_COUNT; role++) {
-        if ((wanted & ~listed & ROLE_BIT(role)) != 0 && sets_knob_of(conf, role))
+        if ((wanted & ~listed & ROLE_BIT(role)) != 0 && sets_knob_of(conf, role, conf->is_dump))
             site_add_view(site, (struct view){role, where, conf, .fragment = !conf->is_dump});
     }
     /* Kept for its spelling, which can be checked whatever the host runs. */

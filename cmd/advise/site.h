@@ -62,8 +62,8 @@ void site_add_view(struct site *site, struct view view);
 /* Adds a view for each daemon that the host runs, of the `wanted` roles. */
 void site_add_host(struct site *site, const char *where, const struct conf *conf, unsigned wanted);
 
-/* Returns whether it gives a knob of that daemon's a value of the site's own. */
-bool sets_knob_of(const struct conf *conf, enum role role);
+/* Returns whether it sets a knob of that daemon's; if `changed`, to other than the default. */
+bool sets_knob_of(const struct conf *conf, enum role role, bool changed);
 
 /* Returns whether the view is a fragment without that knob, and the machines' ads were seen. */
 bool leaves_to_ads(const struct site *site, const struct view *view, enum knob knob);

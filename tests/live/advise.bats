@@ -54,7 +54,7 @@ small_ones_fill_first() {
 		paste -sd,)"
 	mlr --icsv --ojsonl put -q '$level == "error" || $level == "warning" { print $fix }' \
 		advice.csv >"$POOL_DIR/config.d/99-pasted"
-	admin condor_reconfig -all
+	eventually admin condor_reconfig -all # the master's ad may come after the slots'
 	eventually slots_are 4 'MaxJobRetirementTime > 0'
 	eventually live_findings_are ''
 	submit alice 6 600

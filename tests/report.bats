@@ -90,9 +90,9 @@ load report
 		clearing 27h 28h | $n1 | ended=27h | ending=taken
 		clearing 21h 23h | machine=n2 | ours=yes | since=21h | level=1
 	EOF
-	export TZ=America/Chicago
-	assert_equal "$(table clearings machine,seconds,idle_core_hours,ending)" $'n1|25200|8|taken\nn2|3600|1|lost'
-	assert_equal "$(metrics clearings clearings_{taken,lost})" '2 1 1'
+	TZ=America/Chicago run -0 table clearings machine,seconds,idle_core_hours,ending
+	assert_output $'n1|25200|8|taken\nn2|3600|1|lost'
+	assert_equal "$(TZ=America/Chicago metrics clearings clearings_{taken,lost})" '2 1 1'
 }
 
 @test "report: a clearing across midnight is split between its days, in any time zone" {

@@ -51,6 +51,21 @@ function print_ratios(level,    i, j, line, name) {
 	}
 }
 
+function print_untuned(    i, j, line, name, switches) {
+	split("yes no", switches, " ")
+	print "\nWaste (and mean wait) of reserve at the default wait_cost, as a multiple of the best prompt peer's:\n"
+	print "| workload | the defaults | `learn_backfill = no` |\n|---|--:|--:|"
+	for (i = 1; i <= workload_count; i++) {
+		name = workloads[i]
+		line = "| " name " |"
+		for (j = 1; j <= 2; j++)
+			line = line sprintf(" %.2f (%.2f) |",
+				waste["untuned", name, "learn_backfill=" switches[j]] / waste["prompt", name, peer["prompt", name]],
+				wait["untuned", name, "learn_backfill=" switches[j]] / wait["prompt", name, peer["prompt", name]])
+		print line
+	}
+}
+
 # Lists the workloads where the policy wastes more than `most` times the peer, or waits longer.
 function misses(policy, most, with_traces,    i, name, list) {
 	for (i = 1; i <= workload_count; i++) {
@@ -88,8 +103,9 @@ BEGIN {
 		has_traces = 1
 	if (!(($1, $2) in peer))
 		peer[$1, $2] = $3
-	waste[$1, $2, $3] = $5
-	wait[$1, $2, $3] = $6
+	key = $1 == "untuned" ? $4 : $3
+	waste[$1, $2, key] = $5
+	wait[$1, $2, key] = $6
 	rows[$1, ++row_count[$1]] = sprintf("| %s | %s | %.0f | %d | %s | %s | %d | %d | %s |", $2, $3, $5, $8,
 		minutes($6), minutes($7), $9, $10, $4 == "-" ? "" : "`" $4 "`")
 }
@@ -98,6 +114,7 @@ END {
 	print "All of this is simulation. Waste and all idle are core-hours; waits are minutes."
 	print_figures("prompt", "Each policy at its best prompt settings:")
 	print_figures("recorded", "The traces as recorded, with no endless queue and no tuning:")
+	print_untuned()
 	print_ratios("patient")
 	print_ratios("prompt")
 	print "\n| target, against the best prompt peer and with no longer a mean wait | result |\n|---|---|"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What has gone wrong for others, from HTCondor's public tickets (by number) and its mailing list.
+# shellcheck disable=SC2030,SC2031,SC2153 # scene.bash sets NOW and METHOD for each test
 
 load common
 load scene

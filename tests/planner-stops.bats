@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # plan-drain: clearings under way, and how they end. Each plan's effects are fed back into the ads.
+# shellcheck disable=SC2030,SC2031 # each test sets METHOD for itself
 
 load common
 load scene
@@ -9,7 +10,7 @@ declare -gA STOP=([defrag]=cancel [drain]=cancel [reserve]=unreserve)
 # A clearing of n1 for ann's job began a minute ago.
 under_way() {
 	machine n1 8 8x1
-	idle ann 1x8 "$@"
+	idle ann 1x8
 	begins 'n1 ann 1'
 	obey
 	later 60
@@ -372,10 +373,9 @@ silent_with_room() {
 	ends
 	machine n1 16 4x1,retirement=1500
 	stops timed-out 'retirement time is running out'
-	SEEN='' SILENT=''
 }
 @test "stop: before a drain would kill a job, also when it has room and its schedd is silent" {
-	METHOD=defrag silent_with_room
+	METHOD=defrag SEEN='' SILENT='' silent_with_room
 	METHOD=drain silent_with_room
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # elbowroom.ini: as people type and save it, as they get it wrong, and as documented.
+# shellcheck disable=SC1111 # a case has curly quotes
 
 load common
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The streams between the programs: damaged, edited, from other releases, and as documented.
+# shellcheck disable=SC2016 # messages quote names in backticks
 
 load common
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # analyze-demand, from ads to verdicts.
+# shellcheck disable=SC2089,SC2090 # the quotes are those of ClassAd strings
 
 load common
 load scene

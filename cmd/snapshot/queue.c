@@ -193,12 +193,18 @@ static int add_jobs(struct queue *queue, const struct classad *ad, size_t schedd
     return arena_check(&queue->scratch, error);
 }
 
+/* An ad that was copied and edited, to try a job out, keeps its GlobalJobId but is another job. */
 static bool is_repeat(struct queue *queue, const struct classad *ad)
 {
     if (queue->job_ids == NULL || !is_single_job(ad))
         return false;
+    static const char *const names[] = {GLOBAL_ID, "ClusterId", "ProcId",
+                                        "Owner",   "QDate",     "RequestCpus"};
+    struct text key = {.arena = &queue->scratch};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        text_printf(&key, "%s\n", or_blank(classad_text(ad, names[i])));
     const size_t known = queue->job_ids->count;
-    return index_add(queue->job_ids, classad_text(ad, GLOBAL_ID)) < known;
+    return index_add(queue->job_ids, text_string(&key)) < known;
 }
 
 static int take_ad(const struct classad *ad, void *context, struct error *error)

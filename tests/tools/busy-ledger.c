@@ -7,6 +7,7 @@
 #include "ledger/ledger.h"
 
 #include <err.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 #define CORES 32
@@ -69,16 +70,16 @@ static void add_clearing(struct moment *moment, int64_t lane, int64_t back)
     if (age > length + RECENT_SECONDS / MINUTE)
         return;
     const struct waiting demand = demand_of(moment, draw(turn, lane, 0, 9999));
-    struct clearing clearing = {.machine = arena_printf(moment->arena,
-                                                        "slot1@node%05lld.cluster.example.org",
-                                                        (long long)(lane * 10 + turn % 10)),
-                                .ours = true,
-                                .marks = {.demand = "submit1-5f3a9c20d1e4b786",
-                                          .owner = demand.owner,
-                                          .shape = demand.shape,
-                                          .method = METHOD_RESERVE,
-                                          .since = (moment->minute - age) * MINUTE},
-                                .idle_cpus = age < length ? age * WIDE_CORES / length : 0};
+    struct clearing clearing = {
+        .machine = arena_printf(moment->arena, "slot1@node%05" PRId64 ".cluster.example.org",
+                                lane * 10 + turn % 10),
+        .ours = true,
+        .marks = {.demand = "submit1-5f3a9c20d1e4b786",
+                  .owner = demand.owner,
+                  .shape = demand.shape,
+                  .method = METHOD_RESERVE,
+                  .since = (moment->minute - age) * MINUTE},
+        .idle_cpus = age < length ? age * WIDE_CORES / length : 0};
     clearing.marks.expected = clearing.marks.since + (length + luck - 50) * MINUTE;
     if (age >= length) {
         clearing.marks.ended = clearing.marks.since + length * MINUTE;

@@ -125,7 +125,7 @@ static void expand(struct random *random, const struct rule *rule, int64_t depth
 {
     const bool branch = rule->branches != NULL && depth > 0 && random_between(random, 0, 5) > 0;
     const char *const *choices = branch ? rule->branches : rule->leaves;
-    int64_t count = 0;
+    int64_t count = 1;
     while (choices[count] != NULL)
         count++;
     for (const char *at = choices[random_between(random, 0, count - 1)]; *at != '\0'; at++) {

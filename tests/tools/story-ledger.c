@@ -14,6 +14,7 @@
 #include "ledger/ledger.h"
 
 #include <err.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <vis.h>
@@ -53,7 +54,7 @@ static void set_column(struct line *line, const char *name, char *value)
         errx(1, "bad column %s", name);
     const char *cell = spreadsheet_text(&arena, value);
     if (strstr(" since expected ready ended queued ", arena_printf(&arena, " %s ", name)) != NULL)
-        cell = arena_printf(&arena, "%lld", (long long)(epoch + duration(value)));
+        cell = arena_printf(&arena, "%" PRId64, epoch + duration(value));
     require(entry_parse(&line->row, &layout, 0, cell, &strings, &arena, &problem) == 0);
 }
 

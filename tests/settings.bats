@@ -154,6 +154,22 @@ refused() {
 	EOF
 }
 
+@test "settings: a path from the home folder, or a word for true, is refused" {
+	local line
+	for line in apply/ledger apply/pause_file report/directory; do
+		configure "[${line%/*}]" "${line#*/} = ~/here"
+		run -2 elbowroom setting
+		assert_output --partial ":2: [${line%/*}] ${line#*/}: ~ is not expanded; write the whole path"
+	done
+	refused <<-EOF
+		[plan]\nmachines = All~2: [plan] machines: "All" would name an attribute; write true
+		[demand]\nwide = yes~2: [demand] wide: "yes" would name an attribute; write true
+	EOF
+	configure '[plan]' 'machines = AllowsWide'
+	run -0 elbowroom setting machines
+	assert_output AllowsWide
+}
+
 @test "settings: --config comes before ELBOWROOM_CONFIG, and a file that cannot be read is an error" {
 	configure '[plan]' 'method = drain'
 	printf '[plan]\nmethod = reserve\n' >e.ini

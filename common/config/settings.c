@@ -11,6 +11,7 @@
 
 enum type {
     TEXT,
+    PATH,
     EXPRESSION,
     SWITCH,
     COUNT,
@@ -62,12 +63,12 @@ static const struct setting table[] = {
     {"plan", NAMED(evict), SWITCH, "no", 0},
     {"plan", NAMED(steer_defrag), SWITCH, "yes", 0},
     {"apply", NAMED(dry_run), SWITCH, "no", 0},
-    {"apply", NAMED(ledger), TEXT, "/var/log/elbowroom", 0},
-    {"apply", NAMED(pause_file), TEXT, "/etc/elbowroom/pause", 0},
+    {"apply", NAMED(ledger), PATH, "/var/log/elbowroom", 0},
+    {"apply", NAMED(pause_file), PATH, "/etc/elbowroom/pause", 0},
     {"apply", NAMED(central_manager), TEXT, "", 0},
     {"apply", NAMED(parallel), COUNT, "16", 1},
     {"apply", NAMED(deadline), DURATION, "5m", 1},
-    {"report", NAMED(directory), TEXT, "/var/log/elbowroom/reports", 0},
+    {"report", NAMED(directory), PATH, "/var/log/elbowroom/reports", 0},
     {"report", NAMED(mail_to), TEXT, "", 0},
     {"report", NAMED(retention), DURATION_OR_NEVER, "400d", 2 * DAY},
 };
@@ -141,18 +142,37 @@ static int parse_method(const char *text, enum method *method, struct error *err
     return fail(error, "\"%.60s\" is not a method; choose defrag, drain or reserve", text);
 }
 
+static bool is_text(const struct setting *setting)
+{
+    return setting->type == TEXT || setting->type == PATH;
+}
+
+/* These words parse, as attributes that no ad has, and so would pick nothing. */
+static int check_expression(const char *text, struct arena *arena, struct error *error)
+{
+    static const char *const words_for_true[] = {"yes", "on", "all", "any"};
+    const struct classad_expr *parsed = NULL;
+    for (size_t i = 0; i < COUNT_OF(words_for_true); i++) {
+        if (strcasecmp(text, words_for_true[i]) == 0)
+            return fail(error, "\"%s\" would name an attribute; write true", text);
+    }
+    return classad_parse(arena, text, &parsed, error);
+}
+
 static int assign(struct settings *settings, const struct setting *setting, const char *text,
                   struct arena *arena, struct error *error)
 {
     void *value = (char *)settings + setting->offset;
-    const struct classad_expr *parsed = NULL;
-    if (setting->type != TEXT && text[0] == '\0')
+    if (setting->type == PATH && text[0] == '~')
+        return fail(error, "~ is not expanded; write the whole path");
+    if (!is_text(setting) && text[0] == '\0')
         return fail(error, "no value; leave the line out for the default, %s", setting->fallback);
     switch (setting->type) {
     case TEXT:
+    case PATH:
     case EXPRESSION:
         *(const char **)value = arena_strdup(arena, text);
-        return setting->type == EXPRESSION ? classad_parse(arena, text, &parsed, error) : 0;
+        return setting->type == EXPRESSION ? check_expression(text, arena, error) : 0;
     case SWITCH:
         return parse_switch(text, value, error);
     case COUNT:
@@ -217,7 +237,7 @@ static int take_setting(struct loading *loading, const struct ini_entry *entry, 
     if (loading->set_at[setting - table] != 0)
         return fail(error, "already set on line %ld", loading->set_at[setting - table]);
     loading->set_at[setting - table] = entry->line;
-    if (entry->like_list && setting->type == TEXT)
+    if (entry->like_list && is_text(setting))
         return fail(error, "; starts a comment, so the rest would be lost; separate names by "
                            "commas, or put a space before the comment");
     if (assign(loading->settings, setting, entry->value, loading->arena, error) == 0)
@@ -271,6 +291,7 @@ static const char *show(const struct setting *setting, const void *value, struct
     const struct amount *amount = value;
     switch (setting->type) {
     case TEXT:
+    case PATH:
     case EXPRESSION:
         return *(const char *const *)value;
     case SWITCH:

@@ -56,6 +56,13 @@ tell_yesterday() {
 	assert_output --partial 'cannot mail the report to root, ops@localhost'
 }
 
+@test "daily-report: the name before an address is no recipient" {
+	tell_yesterday
+	settings 'mail_to = Pool Admins <ops@localhost>, root, "Desk, Help" <help@localhost>'
+	run -0 elbowroom daily-report
+	assert_equal "$(head -n 1 "$mailbox")" '-i -- ops@localhost root help@localhost'
+}
+
 @test "daily-report: a day with no ledger is an error and a mail, and spoils no file" {
 	mkdir "$reports" "$(ledger)"
 	echo earlier >"$reports/report-$yesterday.txt"

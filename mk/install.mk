@@ -5,6 +5,7 @@ MAN_PAGES := $(wildcard cmd/*/*.1 cron/*.1 etc/*.5)
 
 # The programs find these relative to themselves, so only the prefix can be chosen.
 TOP = $(DESTDIR)$(PREFIX)
+BIN = $(PREFIX:/=)/bin
 CONFIG_DIR = $(if $(filter /usr /usr/,$(PREFIX)),$(DESTDIR),$(TOP))/etc/elbowroom
 COMPLETION = $(TOP)/share/bash-completion/completions/elbowroom
 man_folder = $(TOP)/share/man/man$(subst .,,$(suffix $(1)))
@@ -28,7 +29,8 @@ install: all
 	$(call copy,$(TOP)/share/elbowroom/condor/recipes,etc/condor/recipes/*.conf)
 	$(call copy,$(TOP)/share/elbowroom/example,$(EXAMPLE))
 	$(call copy,$(TOP)/share/elbowroom/cron,cron/crontab cron/schedd-cron.conf)
-	sed -i 's|/usr/bin/elbowroom|$(PREFIX:/=)/bin/elbowroom|' "$(TOP)"/share/elbowroom/cron/*
+	sed -i -e 's|/usr/bin/elbowroom|$(BIN)/elbowroom|' \
+		-e '\|^PATH=\(.*:\)\?$(BIN):|!s|^PATH=|&$(BIN):|' "$(TOP)"/share/elbowroom/cron/*
 	test -e "$(CONFIG_DIR)/elbowroom.ini" || $(call copy,$(CONFIG_DIR),etc/elbowroom.ini)
 
 # A config that was edited stays, and so do the ledger and the reports.

@@ -47,6 +47,16 @@ demo_runs() {
 	demo_runs 'new place/bin/elbowroom'
 }
 
+@test "the installed crontab finds elbowroom under any PREFIX" {
+	local search
+	project_make install PREFIX="$PWD/opt"
+	search=$(sed -n 's/^PATH=//p' opt/share/elbowroom/cron/crontab)
+	run -0 env -i PATH="$search" /bin/sh -c 'command -v elbowroom'
+	assert_output "$PWD/opt/bin/elbowroom"
+	project_make install PREFIX=/usr DESTDIR="$PWD/root"
+	assert cmp root/usr/share/elbowroom/cron/crontab "$ROOT/cron/crontab"
+}
+
 @test "uninstall undoes install, and neither touches a config that was edited" {
 	local config=root/etc/elbowroom/elbowroom.ini
 	project_make install PREFIX=/usr DESTDIR="$PWD/root"
@@ -88,6 +98,7 @@ demo_runs() {
 	assert_line 'cn /etc/elbowroom/elbowroom.ini'
 	run -0 rpm --dbpath "$PWD/db" -qp --requires elbowroom-*.rpm
 	assert_output --partial libcsv.so
+	assert_line gawk
 	demo_runs root/usr/bin/elbowroom
 }
 

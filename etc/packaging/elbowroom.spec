@@ -8,7 +8,7 @@ Version:  %{release_number}
 Release:  1%{?dist}
 Summary:  %(head -n 1 "%{packaging}/description")
 License:  Unspecified
-Requires: bash coreutils findutils gzip util-linux
+Requires: bash coreutils gawk gzip sed util-linux
 Suggests: condor
 
 %description

@@ -276,7 +276,7 @@ refute_called() {
 	assert_equal "$(find . -name x)" ''
 }
 
-@test "a hung machine costs its own action, and delays none of 200 others" {
+@test "a hung machine delays none of 200 others" {
 	# The hung one comes first, and answers only when all the others are done.
 	local actions=("$(action mark slot1@a)") i
 	for i in {1..200}; do
@@ -288,11 +288,13 @@ refute_called() {
 	settings '[pool]' 'timeout = 2m'
 	apply 0 "${actions[@]}"
 	assert_equal "$(rows action outcome <<<"$output" | grep -c 'done')" 201
+}
 
+@test "a machine that never answers fails its action at the timeout" {
 	fault update_machine_ad '[ "$startd" != a ] || exec sleep 600'
-	settings '[pool]' 'timeout = 1s'
+	settings '[pool]' 'timeout = 5s'
 	apply 1 "$(action mark slot1@a)"
-	assert_said 'cannot mark slot1@a: condor_update_machine_ad: no answer within 1s'
+	assert_said 'cannot mark slot1@a: condor_update_machine_ad: no answer within 5s'
 }
 
 @test "the daemon's orders and the machines' actions do not wait for each other" {

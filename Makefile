@@ -8,7 +8,8 @@ VERSION := 0.1.0
 BUILD ?= $(if $(SANITIZE),build-sanitize,build)
 CFLAGS ?= -O2 -g
 
-WARNINGS := -Wall -Wextra $(if $(CI),-Werror)
+# Before `make deps`, a function of libbsd would be taken to return int, and make would keep the object.
+WARNINGS := -Wall -Wextra -Werror=implicit-function-declaration $(if $(CI),-Werror)
 # libbsd's overlay is spelled out because pkg-config cannot answer before `make deps` has run.
 INCLUDES := -Icommon -isystem /usr/include/iniparser -DLIBBSD_OVERLAY \
 	-isystem $(firstword $(wildcard /usr/include/bsd /usr/include/$(shell uname -m)-*/bsd \

@@ -25,6 +25,13 @@ demo_runs() {
 	assert [ -s "$BATS_TEST_TMPDIR/demo/report.html" ]
 }
 
+@test "a build without libbsd's headers fails, and leaves no object with 32-bit times" {
+	local object=$PWD/build/obj/common/base/units.o
+	run -2 project_make CI= INCLUDES=-Icommon BUILD="$PWD/build" "$object"
+	assert_output --partial strtonum
+	assert [ ! -e "$object" ]
+}
+
 @test "install honours PREFIX and DESTDIR, and the tree works after it is moved" {
 	local path
 	run -0 project_make install PREFIX=/opt/er DESTDIR="$PWD/stage dir"

@@ -1,6 +1,6 @@
 # make            the programs, in build/bin
 # make demo       the pipeline on a recorded pool; needs no HTCondor
-# make check      every test; TESTS=tests/plan.bats picks some
+# make check      every test; TESTS=tests/plan/starts.bats picks some
 # make lint       format, static analysis and strict warnings
 # SANITIZE=1      with any of these: AddressSanitizer and UBSan, in build-sanitize/
 
@@ -24,8 +24,8 @@ endif
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 LIBRARY := $(BUILD)/libelbowroom.a
 PROGRAMS := $(patsubst cmd/%/main.c,$(BUILD)/bin/%,$(wildcard cmd/*/main.c))
-# Each C file in these folders is a program of its own.
-TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/tools/*.c))
+# Each C file of the tests is a program of its own: a tool in tests/lib, and elsewhere a unit test.
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(filter-out tests/fuzz/%,$(wildcard tests/*/*.c)))
 LINK = mkdir -p $(@D) && $(CC) $(CFLAGS) $(INSTRUMENT) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
 
 .PHONY: all test-programs clean

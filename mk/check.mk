@@ -1,6 +1,6 @@
 # `make check`, `make deps` and `make bench`.
 
-TESTS ?= $(sort $(wildcard tests/*.bats)) $(sort $(wildcard tests/live/*.bats))
+TESTS ?= $(sort $(wildcard tests/*/*.bats))
 # For a make that starts once its packages are there: on every core, unless -j was given.
 PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 

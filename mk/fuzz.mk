@@ -22,7 +22,7 @@ $(FUZZ)/bin/%: $(FUZZ)/obj/tests/fuzz/%.o $(FUZZ_OBJECTS)
 	@mkdir -p $(@D)
 	@clang $(FUZZ_FLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
 
-fuzz-seeds: $(BUILD)/tests/tools/classad-random
+fuzz-seeds: $(BUILD)/tests/lib/classad-random
 	@mkdir -p $(FUZZ)/corpus/reader $(FUZZ)/corpus/evaluator
 	@cp tests/live/differential/*.ads $(FUZZ)/corpus/reader
 	@$< 1 500 | split -l 1 - $(FUZZ)/corpus/evaluator/seed-

@@ -3,6 +3,6 @@
 .PHONY: bench-report
 bench: bench-report
 
-bench-report: all $(BUILD)/tests/tools/busy-ledger
+bench-report: all $(BUILD)/tests/lib/busy-ledger
 	@mk/deps timing
-	@PATH='$(abspath $(BUILD))/bin:$(abspath $(BUILD))/tests/tools':"$$PATH" tests/bench/report
+	@PATH='$(abspath $(BUILD))/bin:$(abspath $(BUILD))/tests/lib':"$$PATH" tests/bench/report

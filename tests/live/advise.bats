@@ -3,8 +3,8 @@
 # shellcheck disable=SC2016 # $(MACRO) is HTCondor's
 
 setup() {
-	load ../common
-	load ../advise
+	load ../lib/common
+	load ../lib/advise
 	load live
 	cd "$BATS_TEST_TMPDIR" || return
 }
@@ -78,10 +78,10 @@ same_as_dump() {
 
 @test "config files as people write them give the advice that HTCondor's dump of them gives" {
 	start_pool 1
-	same_as_dump "$ROOT/tests/advise-typed.conf"
-	sed -E 's/^([A-Za-z_]+) *=/\L\1\t=/; s/$/\r/' "$ROOT/tests/advise-typed.conf" >windows.conf
+	same_as_dump "$ROOT/tests/advise/typed.conf"
+	sed -E 's/^([A-Za-z_]+) *=/\L\1\t=/; s/$/\r/' "$ROOT/tests/advise/typed.conf" >windows.conf
 	same_as_dump windows.conf
-	{ sound_config && cat "$ROOT/tests/advise-typed.conf"; } | sed '/^use ROLE/d' >over-etc.conf
+	{ sound_config && cat "$ROOT/tests/advise/typed.conf"; } | sed '/^use ROLE/d' >over-etc.conf
 	same_as_dump over-etc.conf
 	printf '%s\n' 'use role:execute' 'use POLICY : Always_Run_Jobs' 'use feature:StaticSlots(1, 4)' \
 		'if version >= 8.4' 'claim_worklife = 0' 'endif' 'MAX_JOB_RETIREMENT_TIME = 1' >templates.conf

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # method = defrag, from the queue to condor_defrag and back.
 
-load ../common
+load ../lib/common
 load live
 load switching
 

@@ -2,7 +2,7 @@
 # The ClassAd evaluator against HTCondor's own. Its tools read saved ads, so no daemon is started.
 # DIFFERENTIAL_SEED and DIFFERENTIAL_COUNT pick other random expressions.
 
-load ../common
+load ../lib/common
 
 setup() {
 	if ! "$ROOT/tests/live/pool" usable; then

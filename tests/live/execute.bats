@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # execute.conf by itself, with marks written by hand.
 
-load ../common
+load ../lib/common
 load live
 load machines
 

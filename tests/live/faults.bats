@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Whatever is killed or restarted, no job dies, nothing clears for ever, and a cycle repairs it.
 
-load ../common
-load ../plans
+load ../lib/common
+load ../lib/plans
 load live
 load switching
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # docs/first-day.md, followed on a real pool: the commands are taken from the page itself.
 
-load ../common
-load ../project
+load ../lib/common
+load ../lib/project
 load live
 
 teardown() {

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # An installed elbowroom, with nothing of the checkout in reach, acts on a real pool.
 
-load ../common
-load ../project
+load ../lib/common
+load ../lib/project
 load live
 
 teardown() {

@@ -2,7 +2,7 @@
 # The whole pipeline with method = drain and method = reserve. The small jobs' owner always has the
 # better priority, claims are reused, and retirement time is 0 unless a test sets it.
 
-load ../common
+load ../lib/common
 load live
 load machines
 

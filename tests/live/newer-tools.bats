@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The queries and their parsing, through the tools of a newer HTCondor than the pool's own.
 
-load ../common
+load ../lib/common
 load live
 
 teardown() {

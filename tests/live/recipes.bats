@@ -2,7 +2,7 @@
 # Each recipe's scenario runs twice: the trouble shows without the snippet, and not with it.
 # shellcheck disable=SC2016 # $(NAME) is HTCondor's macro
 
-load ../common
+load ../lib/common
 load live
 load machines
 

@@ -2,7 +2,7 @@
 # What snapshot reads from a real pool.
 
 setup() {
-	load ../common
+	load ../lib/common
 	load live
 	SHOT=$BATS_TEST_TMPDIR/snapshot.csv
 	CONF=$BATS_TEST_TMPDIR/site.conf

@@ -1,0 +1,398 @@
+#!/usr/bin/env bats
+# apply-drain against fake tools: what it refuses, and how it meets faults.
+# Faults are shell code; bats sets $stderr; each test has its own $NOW.
+# shellcheck disable=SC1003,SC2016,SC2030,SC2031,SC2154
+
+load ../lib/common
+load ../lib/plans
+
+setup() {
+	local tool
+	export FAKE=$BATS_TEST_TMPDIR/fake
+	mkdir -p "$FAKE/bin"
+	for tool in status drain update_machine_ad on off config_val reconfig; do
+		ln -s "$ROOT/tests/lib/fake-condor" "$FAKE/bin/condor_$tool"
+	done
+	PATH=$FAKE/bin:$PATH
+	cd "$BATS_TEST_TMPDIR" || return
+	NOW=$(($(date +%s) - 10))
+	: >"$FAKE/calls"
+	printf '%s\n' 'MASTER, COLLECTOR, DEFRAG' elbowroom 0 >"$FAKE/master"
+	machine a
+	machine b
+	settings
+}
+
+settings() {
+	configure "$@" '[apply]' "ledger = $PWD/ledger" "pause_file = $PWD/pause"
+}
+
+# machine STARTD [SLOT]
+machine() {
+	printf '%s\n' "Name = \"${2:-slot1@$1}\"" "MyAddress = \"<sock@$1>\"" 'HasElbowroom = true' \
+		>"$FAKE/$1.slot"
+	: >"$FAKE/$1.marks"
+	: >"$FAKE/$1.drain"
+}
+
+# draining STARTD REASON REQUEST_ID
+draining() {
+	printf '%s\n' 'Draining = true' "DrainReason = \"$2\"" "DrainingRequestId = \"$3\"" \
+		>"$FAKE/$1.drain"
+}
+
+fault() {
+	echo "$2" >"$FAKE/condor_$1.fault"
+}
+
+# apply STATUS ACTION...
+apply() {
+	write_plan "${@:2}" >plan.csv
+	run "-$1" --separate-stderr apply-drain <plan.csv
+}
+
+assert_outcomes() {
+	assert_equal "$(rows action outcome <<<"$output" | xargs)" "$*"
+}
+
+assert_said() {
+	[[ $stderr == *"$1"* ]] || fail "expected \"$1\" in: $stderr"
+}
+
+assert_called() {
+	grep -qF -- "$1" "$FAKE/calls" || fail "expected \"$1\" in: $(<"$FAKE/calls")"
+}
+
+refute_called() {
+	assert_equal "$(grep -F -- "$1" "$FAKE/calls")" ''
+}
+
+@test "a drain follows its marks, and repeats the protection test unless evict = yes" {
+	settings '[pool]' 'collector = cm:9618' '[plan]' 'lease = 20m'
+	apply 0 "$(action drain slot1@a)"
+	assert_outcomes 'done'
+	run cat "$FAKE/calls"
+	assert_line -n 0 'condor_update_machine_ad -pool cm:9618 -name a'
+	assert_line -n 1 --regexp '^condor_drain -pool cm:9618 -graceful -resume-on-completion -reason elbowroom.* -check .*RetirementTimeRemaining.* > 1200 slot1@a$'
+	run cat "$FAKE/a.marks"
+	assert_line 'ElbowroomMemoryMb = 1024'
+	assert_line 'ElbowroomDemand = "d1"'
+	assert_line 'ElbowroomBackfillUntil = undefined'
+
+	settings '[plan]' 'evict = yes'
+	apply 0 "$(action drain slot1@b)"
+	assert_called '1 GB slot1@b'
+}
+
+@test "an empty size is undefined in the machine's ad, and 0 is 0" {
+	apply 0 'action=mark|machine=slot1@a|cpus=8|memory_mb=|gpus=0'
+	run cat "$FAKE/a.marks"
+	assert_line 'ElbowroomMemoryMb = undefined'
+	assert_line 'ElbowroomGpus = 0'
+	assert_line 'ElbowroomDiskKb = undefined'
+}
+
+@test "unreserve ends the lease and the clearing now, whatever its row says" {
+	local until
+	for until in '' $((NOW + 999)); do
+		apply 0 "$(action unreserve slot1@a "until=$until")"
+		run cat "$FAKE/a.marks"
+		assert_line "ElbowroomUntil = $NOW"
+		assert_line "ElbowroomEnded = $NOW"
+	done
+}
+
+@test "a bad row anywhere stops the whole plan, with its line and cause" {
+	local row cause
+	while IFS='>' read -r row cause; do
+		apply 1 "$(action drain slot1@a)" "$row"
+		assert_said "standard input:4: $cause"
+		assert_output ''
+	done <<-ROWS
+		action=drian|machine=slot1@b>column action: "drian" is none of
+		action=drain|machine=>column machine: drain needs a slot's name
+		action=drain|machine=slot1@>column machine: drain needs a slot's name
+		action=drain|machine=$(printf '%02000d' 0)>column machine: longer than the limit
+		action=cancel|machine=slot2@a>a second action for a
+		action=defrag-off|machine=slot1@b>column machine: defrag-off is for the whole pool
+		$(action reserve slot1@b)>column until: reserve needs the end of its lease
+		$(action renew slot1@b cpus= until=$((NOW + 99)))>column cpus: renew needs the cores
+		$(action reserve slot1@b ended=1 until=$((NOW + 99)))>column ended: reserve has no effect
+		$(action mark slot1@b cpus=eight)>column cpus:
+	ROWS
+	refute_called condor
+	assert [ ! -e ledger ]
+}
+
+@test "a plan that is cut off, empty, stale or from the future is refused" {
+	write_plan "$(action drain slot1@a)" | sed '$d' >cut.csv
+	run -1 apply-drain <cut.csv
+	assert_output --partial 'standard input:3: no `end` row'
+	run -1 apply-drain </dev/null
+	assert_output --partial 'standard input:1: empty'
+	NOW=$((NOW + 2000))
+	apply 1 "$(action drain slot1@a)"
+	assert_said 'in the future'
+	NOW=$((NOW - 2900))
+	apply 1 "$(action drain slot1@a)"
+	assert_said 'longer than the lease of 15m'
+	run -0 apply-drain --dry-run <plan.csv
+	assert_outcomes dry-run
+	refute_called condor
+}
+
+@test "a plan works after a spreadsheet has saved it and somebody changed a machine" {
+	write_plan "$(action drain slot1@a startd=a)" |
+		sed 's/slot1@a/slot1@b /; s/,drain,/,Drain,/; 1s/^/\xef\xbb\xbf/; s/$/\r/' |
+		head -c -2 >plan.csv
+	run -0 apply-drain <plan.csv
+	assert_called 'condor_update_machine_ad -name b'
+	assert_called ' slot1@b'
+	assert [ ! -s "$FAKE/a.marks" ]
+}
+
+@test "one failure does not stop the rest, and is a message and exit 1" {
+	fault drain '[ "$startd" != a ] || { echo "error code 10003: false" >&2; exit 1; }'
+	apply 1 "$(action mark slot1@gone)" "$(action drain slot1@a)" "$(action drain slot1@b)" \
+		action=defrag-off
+	assert_outcomes failed failed 'done' 'done'
+	assert_said 'cannot mark slot1@gone: condor_status: Error: Failed to locate startd gone'
+	assert_said 'cannot drain slot1@a: a job there has too little retirement time'
+	run -0 grep -r 'too little retirement' ledger
+}
+
+@test "a change that was accepted but did not take effect is a failure" {
+	draining b elbowroom 1
+	machine c
+	fault drain 'exit 0'
+	fault update_machine_ad '[ "$startd" != c ] || exit 0'
+	apply 1 "$(action drain slot1@a)" "$(action cancel slot1@b)" "$(action mark slot1@c)"
+	assert_said 'slot1@a: the startd accepted the drain, but is not draining'
+	assert_said 'slot1@b: the startd accepted the cancel, but drains on'
+	assert_said 'slot1@c: the startd accepted the marks, but lacks them'
+}
+
+@test "without its marks a drain does not start, but a cancel goes ahead" {
+	draining b elbowroom 1
+	fault update_machine_ad 'exit 1'
+	apply 1 "$(action drain slot1@a)" "$(action cancel slot1@b drain_id=1)"
+	assert_outcomes failed failed
+	refute_called slot1@a
+	assert_called '-cancel -request-id 1 slot1@b'
+}
+
+@test "only our own drain is cancelled, even when another has the same request id" {
+	machine c
+	machine d
+	draining a 'kernel update' 1
+	draining b 'Defrag site@cm' 1
+	draining c 'elbowroom: room' 2
+	draining d 'Defrag elbowroom@cm' 1
+	settings '[plan]' 'method = drain'
+	mapfile -t cancels < <(for name in a b c d; do action cancel "slot1@$name" drain_id=1; done)
+	apply 0 "${cancels[@]}"
+	assert_outcomes skipped skipped skipped 'done'
+	assert_equal "$(grep condor_drain "$FAKE/calls")" 'condor_drain -cancel -request-id 1 slot1@d'
+
+	settings '[plan]' 'method = defrag'
+	apply 0 "${cancels[@]}"
+	assert_outcomes skipped 'done' skipped 'done'
+}
+
+@test "nothing starts beside another's drain or another host's clearing" {
+	draining a 'kernel update' 1
+	printf '%s\n' 'ElbowroomHost = "there"' "ElbowroomUntil = $((NOW + 900))" >"$FAKE/b.marks"
+	apply 0 "$(action drain slot1@a)" "$(action reserve slot1@b until=$((NOW + 900)))"
+	assert_outcomes skipped skipped
+	assert_output --partial 'elbowroom on there is clearing it'
+	refute_called condor
+}
+
+@test "a plan applied again, at once or after later cycles, changes nothing" {
+	apply 0 "$(action drain slot1@a)" "$(action reserve slot1@b until=$((NOW + 900)))"
+	cp plan.csv first.csv
+	run -0 apply-drain <first.csv
+	assert_equal "$(grep -c condor_drain "$FAKE/calls")" 1
+
+	later=$((NOW + 5))
+	actions=("$(action cancel slot1@a ready=$later)" "$(action unreserve slot1@b ended=$later)")
+	NOW=$later apply 0 "${actions[@]}"
+	: >"$FAKE/calls"
+	run -0 apply-drain <first.csv
+	assert_outcomes skipped skipped
+	refute_called condor
+}
+
+@test "marks that make no sense do not keep a drain from being cancelled" {
+	draining a elbowroom 1
+	printf '%s\n' 'ElbowroomSince = 99999999999' 'ElbowroomReady = "soon"' 'ElbowroomEnded = -1' \
+		'ElbowroomMethod = { 1 }' >"$FAKE/a.marks"
+	apply 0 "$(action cancel slot1@a)"
+	assert_outcomes 'done'
+	assert_called '-cancel -request-id 1 slot1@a'
+}
+
+@test "a reservation that the machine would ignore is a failure" {
+	sed -i /HasElbowroom/d "$FAKE/a.slot"
+	apply 1 "$(action reserve slot1@a until=$((NOW + 900)))"
+	assert_said 'install execute.conf there'
+}
+
+@test "in a pause nothing starts, but clearings go on and end" {
+	machine c
+	draining b elbowroom 1
+	touch pause
+	apply 0 "$(action drain slot1@a)" "$(action cancel slot1@b)" \
+		"$(action renew slot1@c until=$((NOW + 900)))" 'action=defrag-on|machines=slot1@a'
+	assert_outcomes skipped 'done' 'done' 'done'
+	refute_called slot1@a
+	run -0 grep -x 'DEFRAG_DRAINING_MACHINES_PER_HOUR = 0' "$FAKE/knobs"
+
+	settings '[plan]' 'steer_defrag = no' 'evict = yes'
+	apply 0 action=defrag-on
+	assert_outcomes skipped
+	assert [ ! -e "$FAKE/running" ]
+}
+
+@test "names stay text, in a real run and in a pasted dry run" {
+	odd='$(touch${IFS}x);`id`'\''*&é'
+	machine "$odd"
+	machine c -fast@c
+	apply 0 "$(action drain "slot1@$odd" 'owner=a"b\c, $(LOG)\')" "$(action drain -fast@c)"
+	assert_outcomes 'done' 'done'
+	assert_called " slot1@$odd"
+	assert_called ' <sock@c>'
+	refute_called -fast
+
+	sort "$FAKE/calls" >real
+	cp "$FAKE/$odd.marks" marks
+	: >"$FAKE/calls"
+	fault status '[[ $* != *"-af MyAddress" ]] || { echo "<sock@$startd>"; exit; }'
+	apply-drain --dry-run --format text <plan.csv | sed -n 's/^    //p' >pasted
+	refute_called condor
+	bash -e pasted
+	sort "$FAKE/calls" | diff real -
+	diff marks "$FAKE/$odd.marks"
+	assert_equal "$(find . -name x)" ''
+}
+
+@test "a hung machine delays none of 200 others" {
+	# The hung one comes first, and answers only when all the others are done.
+	local actions=("$(action mark slot1@a)") i
+	for i in {1..200}; do
+		machine "n$i"
+		actions+=("action=mark|machine=slot1@n$i|cpus=8")
+	done
+	fault update_machine_ad 'if [ "$startd" = a ]; then
+		until [ "$(grep -c "name n" calls)" -eq 200 ]; do sleep 0.2; done; fi'
+	settings '[pool]' 'timeout = 2m'
+	apply 0 "${actions[@]}"
+	assert_equal "$(rows action outcome <<<"$output" | grep -c 'done')" 201
+}
+
+@test "a machine that never answers fails its action at the timeout" {
+	fault update_machine_ad '[ "$startd" != a ] || exec sleep 600'
+	settings '[pool]' 'timeout = 5s'
+	apply 1 "$(action mark slot1@a)"
+	assert_said 'cannot mark slot1@a: condor_update_machine_ad: no answer within 5s'
+}
+
+@test "the daemon's orders and the machines' actions do not wait for each other" {
+	fault update_machine_ad 'until [ -e knobs ]; do sleep 0.1; done'
+	apply 0 "$(action mark slot1@a)" 'action=defrag-on|machines=slot1@a'
+	fault update_machine_ad ''
+	fault off 'until [ -s b.marks ]; do sleep 0.1; done'
+	apply 0 "$(action mark slot1@b)" action=defrag-off
+	fault off 'kill -KILL $PPID'
+	apply 1 "$(action mark slot1@b)" action=defrag-off
+	assert_outcomes 'done' failed
+	assert_said 'cannot switch condor_defrag off: the process that was doing it was killed'
+}
+
+@test "no more than \`parallel\` commands run at once, and stops come before starts" {
+	draining b elbowroom 1
+	settings '[apply]' 'parallel = 1'
+	apply 0 "$(action drain slot1@a)" "$(action cancel slot1@b)"
+	assert_equal "$(awk '{ print $NF }' "$FAKE/calls" | xargs)" 'b slot1@b a slot1@a'
+}
+
+@test "a ledger that cannot be written stops no action" {
+	touch ledger
+	apply 1 "$(action drain slot1@a)"
+	assert_outcomes 'done'
+	assert_said 'this cycle is missing from the ledger'
+	run -0 apply-drain --ledger '' <plan.csv
+	run -0 apply-drain --ledger elsewhere <plan.csv
+	assert [ -d elsewhere ]
+}
+
+@test "dry_run = yes runs nothing, and the ledger says so" {
+	settings '[apply]' 'dry_run = yes'
+	apply 0 "$(action drain slot1@a)" 'action=defrag-on|machines=slot1@b'
+	assert_outcomes dry-run dry-run
+	assert_output --partial 'condor_on -name ""$master"" -daemon defrag'
+	refute_called condor
+	assert_equal "$(cat ledger/*.csv | rows action outcome | xargs)" 'dry-run dry-run'
+}
+
+@test "the daemon is switched on the named central manager, and gets only knobs it allows" {
+	settings '[pool]' 'collector = far:9618' '[apply]' 'central_manager = boss@far'
+	apply 0 'action=defrag-on|machines=slot1@a slot1@$(LOG)'
+	assert_called 'condor_on -pool far:9618 -name boss@far -daemon defrag'
+	run grep '^DEFRAG_REQUIREMENTS' "$FAKE/knobs"
+	assert_output --partial "time() < $((NOW + 900)) "
+	assert_output --partial slot1@a
+	assert_output --partial ChildRetirementTimeRemaining
+	refute_output --partial '$(LOG)'
+	assert_equal "$(cut -d' ' -f1 "$FAKE/knobs" | sort)" \
+		"$(sed -n '/^DEFRAG.SETTABLE/,/^$/p' "$ROOT/etc/condor/central-manager.conf" |
+			grep -o 'DEFRAG_[A-Z_]*' | sort)"
+	apply 0 action=defrag-off
+	assert_called 'condor_off -pool far:9618 -name boss@far -daemon defrag'
+}
+
+@test "a list of machines too long for one command is cut between names" {
+	apply 0 "action=defrag-on|machines=$(seq -s ' ' -f 'slot1@node%05g.example.org' 2000)"
+	run -0 grep -c 'node00001.example.org .*example.org", " ")' "$FAKE/knobs"
+	refute_called node02000
+}
+
+@test "with steer_defrag = no the daemon is only switched" {
+	printf '%s\n' 'MASTER defrag' 'Not defined' 12 >"$FAKE/master"
+	settings '[plan]' 'steer_defrag = no' 'evict = yes'
+	apply 0 action=defrag-on
+	assert_called 'condor_on -name cm -daemon defrag'
+	refute_called -rset
+}
+
+@test "a daemon that would not start at rest is not started" {
+	local list name rate cause
+	while IFS='|' read -r list name rate cause; do
+		printf '%s\n' "$list" "$name" "$rate" >"$FAKE/master"
+		apply 1 action=defrag-on
+		assert_said "$cause"
+	done <<-'MASTERS'
+		MASTER DEFRAG2|elbowroom|0|DEFRAG is not in DAEMON_LIST on cm; install central-manager.conf
+		MASTER DEFRAG|Not defined|0|DEFRAG_NAME is not elbowroom on cm
+		MASTER DEFRAG|elbowroom|5|would drain machines of its own choice
+	MASTERS
+	refute_called condor_on
+}
+
+@test "a daemon that does not start, take its orders or stop is a failure" {
+	settings '[pool]' 'timeout = 5s'
+	fault on 'exit 0'
+	apply 1 action=defrag-on
+	assert_said 'condor_defrag does not answer; see MasterLog'
+	touch "$FAKE/running"
+	fault reconfig 'exit 0'
+	apply 1 action=defrag-on
+	assert_said 'has not taken its orders'
+	fault off 'exit 0'
+	apply 1 action=defrag-off
+	assert_said 'condor_defrag still runs'
+	settings '[plan]' 'lease = 30s'
+	NOW=$EPOCHSECONDS
+	apply 1 action=defrag-on
+	assert_said 'DEFRAG_INTERVAL is 30, so condor_defrag would not poll within the lease'
+}

@@ -1,0 +1,122 @@
+#!/usr/bin/env bats
+# The cron wrapper, around the real pipeline with a stand-in for snapshot.
+# shellcheck disable=SC2016,SC2154 # stand-ins are shell code; bats sets $stderr
+
+load ../lib/common
+
+setup_file() {
+	snapshot --machines "$(recorded machines.ads)" --jobs "$(recorded jobs.ads)" \
+		>"$BATS_FILE_TMPDIR/snapshot.csv"
+}
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	mkdir bin
+	cp "$BUILD"/bin/{elbowroom,analyze-demand,plan-drain,apply-drain} "$ROOT/cron/cycle" bin/
+	cp "$BATS_FILE_TMPDIR/snapshot.csv" .
+	PATH=$PWD/bin:$PATH
+	stand_in snapshot 'cat snapshot.csv'
+	configure '[apply]' 'dry_run = yes' "ledger = $PWD/ledger"
+}
+
+# stand_in PROGRAM CODE
+stand_in() {
+	printf '#!/bin/bash\n%s\n' "$2" >"bin/$1"
+	chmod +x "bin/$1"
+}
+
+@test "a cycle is silent when all is well, and leaves its ledger" {
+	run -0 env -i PATH=/usr/bin:/bin bin/elbowroom cycle --config "$ELBOWROOM_CONFIG"
+	assert_output ''
+	run -0 grep -r defrag-on ledger
+}
+
+@test "--dry-run reaches apply-drain, and shows the commands" {
+	configure '[apply]' "ledger = $PWD/ledger"
+	run -0 elbowroom cycle --dry-run
+	assert_line 'defrag-on: dry-run'
+	assert_output --partial condor_on
+}
+
+@test "a second cycle leaves quietly, with or without a ledger" {
+	local ledger
+	stand_in snapshot 'elbowroom cycle >second 2>&1; echo "exit $?" >>second
+		elbowroom cycle --schedd-cron >status; cat snapshot.csv'
+	for ledger in "$PWD/ledger" ''; do
+		configure '[apply]' 'dry_run = yes' "ledger = $ledger" 'deadline = 20s'
+		run -0 elbowroom cycle
+		assert_equal "$(<second)" 'exit 0'
+		run -0 grep -x 'ElbowroomStatus = "busy"' status
+	done
+}
+
+@test "a hung stage is stopped at the deadline, and the next cycle runs" {
+	configure '[apply]' 'dry_run = yes' "ledger = $PWD/ledger" 'deadline = 1s'
+	stand_in snapshot 'trap "" TERM; exec sleep 600'
+	run -1 elbowroom cycle
+	assert_output 'cycle: snapshot was stopped at the deadline of 1s; find what is slow, or raise [apply] deadline'
+	configure '[apply]' 'dry_run = yes' "ledger = $PWD/ledger"
+	stand_in snapshot 'cat snapshot.csv'
+	run -0 elbowroom cycle
+	run -0 grep -r defrag-on ledger
+}
+
+@test "a whole snapshot is acted on even though a schedd was silent" {
+	stand_in snapshot 'cat snapshot.csv; echo "snapshot: s2 is silent" >&2; exit 1'
+	run -1 elbowroom cycle
+	assert_output 'snapshot: s2 is silent'
+	run -0 grep -r defrag-on ledger
+}
+
+@test "a stage that fails or is killed gives one cause, and nothing is done" {
+	stand_in snapshot 'echo "snapshot: no collector" >&2; exit 1'
+	run -1 elbowroom cycle
+	assert_output 'snapshot: no collector'
+	stand_in snapshot 'head -n 5 snapshot.csv; kill -KILL $$'
+	run -1 elbowroom cycle
+	assert_output --partial 'the output of snapshot is cut off'
+	assert_line 'cycle: snapshot ended with status 137'
+	stand_in snapshot 'exit 0'
+	run -1 elbowroom cycle
+	assert_output --partial 'empty, where the output of snapshot should be'
+	assert_equal "$(ls ledger)" cycle.lock
+}
+
+@test "a ledger that cannot be made does not stop the cycle" {
+	touch ledger
+	run -1 elbowroom cycle --dry-run
+	assert_line 'defrag-on: dry-run'
+	assert_output --partial 'missing from the ledger'
+}
+
+@test "a wrong flag or config is exit 2" {
+	run -2 elbowroom cycle --dry
+	assert_output 'cycle: unknown flag --dry (see --help)'
+	configure '[apply]' 'dedline = 1m'
+	run -2 elbowroom cycle
+	assert_output --partial 'elbowroom.ini:2: [apply] dedline: unknown setting'
+}
+
+@test "--schedd-cron prints every attribute, and only attributes, however the cycle goes" {
+	run -0 --separate-stderr elbowroom cycle --schedd-cron --dry-run
+	assert_line 'ElbowroomStatus = "ok"'
+	assert_line 'ElbowroomMessage = ""'
+	assert_line --regexp '^ElbowroomActions = [1-9]'
+	assert_line 'ElbowroomDryRun = true'
+	names=$(cut -d' ' -f1 <<<"$output")
+	assert_equal "$names" "$(sed -n 's/^\.It Va //p' "$ROOT/cron/elbowroom-cycle.1")"
+
+	stand_in apply-drain 'cat >/dev/null
+		printf "%s\n" "action,drain,\"a,b\",failed,x" "action,mark,c,done,not failed,"
+		printf "no \"x\"\\\\\nEvil = 1\n" >&2; exit 1'
+	run -1 --separate-stderr elbowroom cycle --schedd-cron
+	assert_line "ElbowroomMessage = \"no 'x''\""
+	assert_line 'ElbowroomActions = 2'
+	assert_line 'ElbowroomFailedActions = 1'
+	assert_equal "$(cut -d' ' -f1 <<<"$output")" "$names"
+
+	configure 'nonsense'
+	run -2 --separate-stderr elbowroom cycle --schedd-cron
+	assert_line 'ElbowroomStatus = "failed"'
+	assert_equal "$(cut -d' ' -f1 <<<"$output")" "$names"
+}

@@ -1,0 +1,52 @@
+#!/usr/bin/env bats
+# plan-drain: which small jobs may run while a reservation gathers its room.
+
+load ../lib/common
+load ../lib/scene
+
+@test "backfill: short jobs may backfill until the room is due, and no longer" {
+	unlimited reserve
+	machine n1 8 1x1,limit=10800
+	idle ann 1x8
+	idle sam 9x1 MaxRuntime=600
+	plan
+	due=$(csv-rows action backfill_until <plan.csv)
+	((due > NOW + 600 && due <= NOW + 7200))
+}
+
+# backfills OWNERS: plans, and exactly these may backfill without declaring a limit.
+backfills() {
+	plan
+	shows plan.csv action backfill_owners,owner "$1|ann"
+}
+
+@test "backfill: by enough history that ends in time, unless a running job belies it" {
+	unlimited reserve
+	machine n1 8 1x1,limit=10800
+	idle ann 1x8
+	for owner in brief slow few declares; do finished $owner 19x1 1500; done
+	finished brief 1x1 1500
+	finished declares 1x1 1500
+	finished slow 19x1 9000
+	for owner in brief slow few new; do idle $owner 9x1; done
+	idle declares 9x1 MaxRuntime=9000
+	backfills brief
+	unlimited reserve 'learn_backfill = no'
+	backfills ''
+	unlimited reserve
+	machine n2 1 1x1,owner=brief,age=3100
+	backfills ''
+}
+
+@test "backfill: by history stops when the room is overdue, however far off it then seems" {
+	unlimited reserve 'lease = 12h'
+	machine n1 8 1x1,limit=10800
+	idle ann 1x8
+	finished brief 20x1 1500
+	idle brief 9x1
+	backfills brief
+	obey
+	later 28800
+	machine n1 8 1x1,limit=36000
+	backfills ''
+}

@@ -1,0 +1,76 @@
+#!/usr/bin/env bats
+# What `make check` counts, and what it installs.
+
+load ../lib/common
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# suite NAME BODY...: a suite with a test for each body.
+suite() {
+	local body number=0
+	for body in "${@:2}"; do
+		printf '@%s "%s %d" {\n%s\n}\n' test "$1" $((number += 1)) "$body"
+	done >"$1.bats"
+}
+
+# The bats that runs this test must not be seen by the one under test.
+runner() {
+	env -i PATH="${PATH//"$BATS_LIBEXEC:"/}" TMPDIR="$BATS_TEST_TMPDIR" "$ROOT/tests/run" "$@" 3>&-
+}
+
+@test "the runner counts passes and failures, and says skips aloud" {
+	suite good true 'skip "no such luck"'
+	suite bad false true
+	run -0 runner good.bats
+	assert_line --regexp '^SKIPPED: good 2.*: no such luck$'
+	assert_equal "${lines[-1]}" '1 passed, 0 failed'
+	run -1 runner good.bats bad.bats
+	assert_line --regexp '^FAILED: bad 1'
+	assert_equal "${lines[-1]}" '2 passed, 1 failed'
+}
+
+@test "the runner fails on no suite, an empty or missing one, and a test that vanishes" {
+	run -1 runner
+	assert_equal "${lines[-1]}" '0 passed, 1 failed'
+	suite empty
+	# shellcheck disable=SC2016
+	suite killed true 'kill -KILL $$'
+	run -1 runner empty.bats missing.bats killed.bats
+	assert_line 'FAILED: empty.bats is missing, or has no tests'
+	assert_line 'FAILED: bats reported 1 of 2 plain tests'
+	assert_equal "${lines[-1]}" '1 passed, 3 failed'
+}
+
+@test "deps installs only what is lacking, through sudo unless it is root" {
+	local name
+	mkdir bin
+	for name in bash cat env flock sort clang-format clang-tidy; do
+		ln -s "$(command -v "$name" || echo /bin/true)" "bin/$name"
+	done
+	printf '#!/bin/sh\necho 1000\n' >bin/id
+	chmod +x bin/id
+	run -1 env PATH="$PWD/bin" "$ROOT/mk/deps" lint
+	assert_output "deps: install this system's equivalents of these Debian packages: mandoc shellcheck"
+	ln -s /bin/false bin/apt-get
+	run -1 env PATH="$PWD/bin" "$ROOT/mk/deps" lint
+	assert_output 'deps: as root, run: apt-get install mandoc shellcheck'
+	printf '#!/bin/sh\necho "$*" >>asked\n' >bin/sudo
+	chmod +x bin/sudo
+	run -0 env PATH="$PWD/bin" "$ROOT/mk/deps" lint
+	run -0 cat asked
+	assert_line -n 0 --regexp 'apt-get .* update$'
+	assert_line -n 1 --regexp 'apt-get .* install -y --no-install-recommends mandoc shellcheck$'
+}
+
+@test "make bench runs every benchmark" {
+	local target count=0
+	run -0 env MAKEFLAGS= make -C "$ROOT" --print-data-base --dry-run clean
+	# bench-NAME-VARIANT is a way to work on bench-NAME, such as tuning it.
+	while read -r target; do
+		assert_line --regexp "^bench:.* $target( |\$)"
+		count=$((count + 1))
+	done < <(grep -oE '^bench-[a-z]+:' <<<"$output" | tr -d :)
+	assert [ "$count" -ge 2 ]
+}

@@ -82,6 +82,29 @@ bool starts_with(const char *string, const char *prefix)
     return strncmp(or_blank(string), prefix, strlen(prefix)) == 0;
 }
 
+/* Returns the length of the next item, at whose start it leaves `*rest`. */
+static size_t find_item(const char **rest, const char *separators)
+{
+    *rest = or_blank(*rest) + strspn(or_blank(*rest), separators);
+    return strcspn(*rest, separators);
+}
+
+const char *list_next(struct arena *arena, const char **rest, const char *separators)
+{
+    const size_t length = find_item(rest, separators);
+    *rest += length;
+    return length == 0 ? NULL : arena_strndup(arena, *rest - length, length);
+}
+
+bool list_has(const char *list, const char *separators, const char *item)
+{
+    for (size_t length = 0; (length = find_item(&list, separators)) > 0; list += length) {
+        if (strncmp(list, item, length) == 0 && item[length] == '\0')
+            return true;
+    }
+    return false;
+}
+
 const char *plural(long long count)
 {
     return count == 1 ? "" : "s";

@@ -28,6 +28,15 @@ bool same_text(const char *a, const char *b);
 /* `prefix` is compared exactly; `string` may be NULL. */
 bool starts_with(const char *string, const char *prefix);
 
+/*
+ * Returns the next item of a list and moves `*rest` past it, or NULL at the end. Any run of the
+ * `separators` parts two items. `*rest` may be NULL.
+ */
+const char *list_next(struct arena *arena, const char **rest, const char *separators);
+
+/* Whether `item` is in such a list, letter for letter. */
+bool list_has(const char *list, const char *separators, const char *item);
+
 /* Returns "s" unless `count` is 1. */
 const char *plural(long long count);
 

@@ -140,7 +140,7 @@ static void put_item(struct writing *writing, struct entry *row)
 }
 
 /* A plan shows each clearing as it will be once its action is done, which may not have happened. */
-static bool has_ended(const struct writing *writing, const struct clearing *clearing)
+static bool has_ended(const struct writing *writing, const struct clearing_record *clearing)
 {
     return clearing->marks.ended != 0 &&
            index_find(&writing->not_stopped, clearing->machine) == NOT_FOUND;
@@ -157,7 +157,7 @@ static bool is_sites_own(struct writing *writing, const struct entry *row)
     return item == NULL || !item->entry.ours;
 }
 
-static void put_clearing(struct writing *writing, const struct clearing *clearing)
+static void put_clearing(struct writing *writing, const struct clearing_record *clearing)
 {
     const struct marks *marks = &clearing->marks;
     const bool ended = has_ended(writing, clearing);

@@ -84,7 +84,7 @@ struct start {
  * A clearing that the ads show, anybody's: under way, or ended in this cycle or recently.
  * `machine` and `marks.since` identify it. One that this plan only starts is not listed yet.
  */
-struct clearing {
+struct clearing_record {
     const char *machine;
     bool ours;          /* for another's drain, the marks hold only `since` and `ended` */
     struct marks marks; /* as they stand after this plan */
@@ -105,7 +105,7 @@ struct plan {
     size_t waiting_count;
     struct start *starts;
     size_t start_count;
-    struct clearing *clearings;
+    struct clearing_record *clearings;
     size_t clearing_count;
 };
 

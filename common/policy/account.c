@@ -47,7 +47,7 @@ static void count_cores(const struct pool *pool, const struct settings *settings
                         struct arena *arena)
 {
     struct totals *totals = &plan->totals;
-    const struct clearing *clearing = plan->clearings; /* in the machines' order */
+    const struct clearing_record *clearing = plan->clearings; /* in the machines' order */
     size_t clearings_left = plan->clearing_count;
     for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
          at++) {

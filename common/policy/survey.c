@@ -41,10 +41,11 @@ static bool is_another_hosts(const struct planner *planner, const struct marks *
             planner->now - marks->since < settings->max_duration + settings->lease);
 }
 
-static struct clearing *add_clearing(struct planner *planner, const struct site *site)
+static struct clearing_record *add_clearing(struct planner *planner, const struct site *site)
 {
     struct plan *plan = planner->plan;
-    struct clearing *clearing = ARENA_PUSH(planner->arena, plan->clearings, plan->clearing_count);
+    struct clearing_record *clearing =
+        ARENA_PUSH(planner->arena, plan->clearings, plan->clearing_count);
     if (clearing != NULL)
         clearing->machine = site->machine->name;
     return clearing;
@@ -54,14 +55,14 @@ void record_clearing(struct planner *planner, struct site *site, const char *rea
 {
     if (site->row == 0)
         return;
-    struct clearing *clearing = &planner->plan->clearings[site->row - 1];
+    struct clearing_record *clearing = &planner->plan->clearings[site->row - 1];
     clearing->marks = site->marks;
     clearing->reason = reason;
 }
 
 static void list_marked(struct planner *planner, struct site *site, bool ours, bool idling)
 {
-    struct clearing *clearing = add_clearing(planner, site);
+    struct clearing_record *clearing = add_clearing(planner, site);
     if (clearing == NULL)
         return;
     clearing->ours = ours;
@@ -109,7 +110,7 @@ static void list_others_drain(struct planner *planner, const struct site *site)
         machine->drain_started != 0 && planner->now - machine->drain_stopped <= RECENT_SECONDS;
     if (machine->draining ? site->our_drain : !recent || drain_is_marked(site))
         return;
-    struct clearing *clearing = add_clearing(planner, site);
+    struct clearing_record *clearing = add_clearing(planner, site);
     if (clearing == NULL)
         return;
     clearing->marks.since = machine->drain_started;

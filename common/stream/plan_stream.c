@@ -44,10 +44,10 @@ static const struct field waiting_fields[] = {
 };
 
 static const struct field clearing_fields[] = {
-    {"machine", FIELD_TEXT, offsetof(struct clearing, machine), NULL},
-    {"ours", FIELD_SWITCH, offsetof(struct clearing, ours), NULL},
-    {"idle_cpus", FIELD_NUMBER, offsetof(struct clearing, idle_cpus), NULL},
-    {"reason", FIELD_TEXT, offsetof(struct clearing, reason), NULL},
+    {"machine", FIELD_TEXT, offsetof(struct clearing_record, machine), NULL},
+    {"ours", FIELD_SWITCH, offsetof(struct clearing_record, ours), NULL},
+    {"idle_cpus", FIELD_NUMBER, offsetof(struct clearing_record, idle_cpus), NULL},
+    {"reason", FIELD_TEXT, offsetof(struct clearing_record, reason), NULL},
     {0},
 };
 
@@ -76,8 +76,8 @@ static const struct record_type waiting_type = {
 static const struct record_type start_type = {"start", sizeof(struct start), JOB_ON_MACHINE_GROUPS};
 static const struct record_type clearing_type = {
     "clearing",
-    sizeof(struct clearing),
-    {{clearing_fields, 0}, {marks_fields, offsetof(struct clearing, marks)}},
+    sizeof(struct clearing_record),
+    {{clearing_fields, 0}, {marks_fields, offsetof(struct clearing_record, marks)}},
 };
 
 enum row { HEADING, ACTION, NOTE, SCHEDD, TOTALS, WAITING, START, CLEARING };

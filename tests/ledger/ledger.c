@@ -40,13 +40,13 @@ static struct picture picture_at(int64_t cycle)
 static void append(struct ledger *ledger, int64_t cycle)
 {
     const struct picture picture = picture_at(cycle);
-    struct clearing clearings[NAMES];
+    struct clearing_record clearings[NAMES];
     struct waiting waiting[NAMES];
     struct plan plan = {
         .cycle = {.time = MIDNIGHT + cycle}, .clearings = clearings, .waiting = waiting};
     for (size_t i = 0; i < NAMES; i++) {
         if (picture.clearing[i] >= 0)
-            clearings[plan.clearing_count++] = (struct clearing){
+            clearings[plan.clearing_count++] = (struct clearing_record){
                 .machine = names[i], .marks.since = MIDNIGHT, .idle_cpus = picture.clearing[i]};
         if (picture.waiting[i] >= 0)
             waiting[plan.waiting_count++] = (struct waiting){

@@ -50,7 +50,8 @@ static struct waiting demand_of(const struct moment *moment, int64_t number)
         .queued = (moment->minute - 120 - (moment->minute + number) % 10) * MINUTE};
 }
 
-static void add_action(struct moment *moment, enum verb verb, const struct clearing *clearing)
+static void add_action(struct moment *moment, enum verb verb,
+                       const struct clearing_record *clearing)
 {
     const bool failed = draw(clearing->marks.since, moment->minute, 0, 999) == 0;
     moment->plan.actions[moment->plan.action_count++] = (struct action){
@@ -70,7 +71,7 @@ static void add_clearing(struct moment *moment, int64_t lane, int64_t back)
     if (age > length + RECENT_SECONDS / MINUTE)
         return;
     const struct waiting demand = demand_of(moment, draw(turn, lane, 0, 9999));
-    struct clearing clearing = {
+    struct clearing_record clearing = {
         .machine = arena_printf(moment->arena, "slot1@node%05" PRId64 ".cluster.example.org",
                                 lane * 10 + turn % 10),
         .ours = true,

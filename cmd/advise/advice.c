@@ -73,8 +73,8 @@ const struct classad_expr *knob_expr(struct advice *advice, const struct view *v
 static bool as_number(struct advice *advice, const char *text, double *number)
 {
     /* HTCondor takes these for a switch, although they are no ClassAd literals. */
-    if (list_has(advice->arena, "t yes f no", text)) {
-        *number = list_has(advice->arena, "t yes", text);
+    if (lists_word(advice->arena, "t yes f no", text)) {
+        *number = lists_word(advice->arena, "t yes", text);
         return true;
     }
     const struct classad_expr *expr = parsed(advice, text);

@@ -54,7 +54,7 @@ void check_rate(struct advice *advice, const struct view *defrag)
 void check_schedule(struct advice *advice, const struct view *defrag)
 {
     const char *schedule = knob_text(advice, defrag, KNOB_DEFRAG_SCHEDULE);
-    if (schedule != NULL && list_has(advice->arena, "quick fast", schedule))
+    if (schedule != NULL && lists_word(advice->arena, "quick fast", schedule))
         remark(advice, defrag,
                (struct remark){
                    .level = site_drains(advice) ? LEVEL_ERROR : LEVEL_WARNING,

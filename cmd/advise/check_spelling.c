@@ -161,7 +161,7 @@ static const char *fault_in(struct advice *advice, const struct view *view, enum
     if (expr != NULL && text[0] == '"' && !mentions(expr, "*") &&
         value_of(advice, expr, NULL, NULL).type == CLASSAD_STRING)
         return "a string, not an expression";
-    if (knob == KNOB_DEFRAG_SCHEDULE && !list_has(advice->arena, "graceful quick fast", text))
+    if (knob == KNOB_DEFRAG_SCHEDULE && !lists_word(advice->arena, "graceful quick fast", text))
         return "not graceful, quick or fast";
     return NULL;
 }

@@ -57,8 +57,8 @@ int condition_answer(const struct conf *conf, const char *condition, struct answ
         *answer = is_defined(conf, after(text, "defined"));
     else if (after(text, "version") != NULL)
         *answer = is_version(after(text, "version"));
-    else if (list_has(arena, "true yes t false no f", text))
-        *answer = (struct answer){.holds = list_has(arena, "true yes t", text)};
+    else if (lists_word(arena, "true yes t false no f", text))
+        *answer = (struct answer){.holds = lists_word(arena, "true yes t", text)};
     else if (*end == '\0')
         *answer = (struct answer){.holds = number != 0};
     else

@@ -28,7 +28,7 @@ const char *next_word(struct arena *arena, const char **list)
     return length > 0 ? arena_strndup(arena, word, length) : NULL;
 }
 
-bool list_has(struct arena *arena, const char *list, const char *word)
+bool lists_word(struct arena *arena, const char *list, const char *word)
 {
     for (const char *item; (item = next_word(arena, &list)) != NULL;) {
         if (strcasecmp(item, word) == 0)
@@ -272,7 +272,7 @@ bool conf_uses(const struct conf *conf, const char *name)
     for (const struct macro *macro = conf->macros; macro < conf->macros + conf->count; macro++) {
         if (strcasestr(macro->value, name) == NULL)
             continue;
-        if (strcasestr(macro->name, "_ATTRS") != NULL && list_has(arena, macro->value, name))
+        if (strcasestr(macro->name, "_ATTRS") != NULL && lists_word(arena, macro->value, name))
             return true;
         struct reference reference;
         for (const char *rest = macro->value; next_reference(arena, rest, &reference);) {

@@ -68,7 +68,7 @@ bool next_reference(struct arena *arena, const char *text, struct reference *ref
 
 /* Cuts the next word, ended by a comma or a space, off `*list`. Returns NULL after the last. */
 const char *next_word(struct arena *arena, const char **list);
-bool list_has(struct arena *arena, const char *list, const char *word);
+bool lists_word(struct arena *arena, const char *list, const char *word);
 
 /* Returns a copy without the space around it. */
 const char *trimmed(struct arena *arena, const char *text, size_t length);

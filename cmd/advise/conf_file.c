@@ -187,13 +187,13 @@ static int read_include(struct reader *reader, const char *options, const char *
 {
     struct conf *conf = reader->source->conf;
     const struct expansion path = conf_expand(conf, (struct scope){0}, what);
-    if (list_has(reader->arena, options, "command") || fnmatch("*|", path.text, 0) == 0)
+    if (lists_word(reader->arena, options, "command") || fnmatch("*|", path.text, 0) == 0)
         conf_note_gap(conf, here(reader, "it includes a command's output, and no command is run"));
     else if (path.doubt != NULL)
         conf_note_gap(conf, here(reader, path.doubt));
     else
         return follow(reader->source, path.text, reader->lines->name,
-                      list_has(reader->arena, options, "ifexist"), reader->branch->doubt, error);
+                      lists_word(reader->arena, options, "ifexist"), reader->branch->doubt, error);
     return 0;
 }
 
@@ -240,9 +240,9 @@ static int read_statement(struct reader *reader, const char *line, struct error 
         return assign(reader, word, rest + 1, error);
     if (length > 0 && starts_with(rest, "@="))
         return read_block(reader, word, skip_space(rest + 2), error);
-    if (list_has(reader->arena, "if elif else endif", word))
+    if (lists_word(reader->arena, "if elif else endif", word))
         return read_branch(reader, word, rest, error);
-    if (list_has(reader->arena, "use include error warning", word) && strchr(rest, ':') != NULL)
+    if (lists_word(reader->arena, "use include error warning", word) && strchr(rest, ':') != NULL)
         return read_directive(reader, word, rest, error);
     if (length > 0 && rest[0] == ':') /* the old form of = */
         return assign(reader, word, rest + 1, error);

@@ -178,7 +178,7 @@ static void ask_schedds(struct round *round, const struct listing *schedds)
     for (size_t i = 0; i < schedds->count; i++) {
         const char *name = schedds->items[i].name;
         const char *whom = arena_printf(site->arena, "schedd %s", name);
-        if (!is_blank(chosen) && !list_has(site->arena, chosen, name))
+        if (!is_blank(chosen) && !lists_word(site->arena, chosen, name))
             continue;
         struct question *question = ask(round, whom, "condor_q");
         command_add(&question->command, "-name", name, "-allusers", "-group-by", "-long",

@@ -13,8 +13,8 @@
 #include <sys/param.h>
 
 #define LAYER_LIMIT 6
-#define NAMED_LANE_LIMIT 16 /* machines; with more, bars are packed and named on hover only */
-#define NAMED_LANE_HEIGHT 30
+#define NAMED_ROW_LIMIT 16 /* machines; with more, bars are packed and named on hover only */
+#define NAMED_ROW_HEIGHT 30
 #define PACKED_HEIGHT 300.0
 
 /* Layers of mean values, each including those below it. A slice without cycles is all 0. */
@@ -70,7 +70,7 @@ static void write_time_axis(const struct report *report, FILE *file)
 static void write_gaps(const struct report *report, FILE *file)
 {
     for (size_t i = 0; i < report->gap_count; i++) {
-        const struct stretch gap = report->gaps[i];
+        const struct interval gap = report->gaps[i];
         const double left = percent_at(report, gap.begin);
         fprintf(file,
                 "<rect class=\"gap\" x=\"%.3f%%\" width=\"%.3f%%\" height=\"100%%\">"
@@ -170,7 +170,7 @@ static void write_stack(const struct report *report, const struct stack *stack, 
     end_figure(report, file);
 }
 
-static void pile_up(struct stack *stack, size_t layer, size_t i, double sum, double seconds)
+static void add_layer(struct stack *stack, size_t layer, size_t i, double sum, double seconds)
 {
     stack->used[layer] |= sum > 0;
     stack->tops[layer][i] =
@@ -188,7 +188,7 @@ static void write_cores(const struct report *report, bool idle_only, FILE *file)
     for (size_t i = 0; i < SLICES; i++) {
         const struct slice *slice = &report->slices[i];
         for (size_t layer = 0; layer < stack.count; layer++)
-            pile_up(&stack, layer, i, slice->core_seconds[first + layer], slice->seconds);
+            add_layer(&stack, layer, i, slice->core_seconds[first + layer], slice->seconds);
     }
     write_stack(report, &stack, file);
 }
@@ -206,102 +206,102 @@ static void write_waiting(const struct report *report, FILE *file)
     for (size_t i = 0; i < SLICES; i++) {
         const struct slice *slice = &report->slices[i];
         for (size_t layer = 0; layer < stack.count; layer++)
-            pile_up(&stack, layer, i, slice->job_seconds[VERDICT_FITS + layer], slice->seconds);
+            add_layer(&stack, layer, i, slice->job_seconds[VERDICT_FITS + layer], slice->seconds);
     }
     write_stack(report, &stack, file);
 }
 
 struct bar {
-    const struct episode *episode;
-    size_t lane;
+    const struct reported_clearing *clearing;
+    size_t row;
 };
 
 static int by_start(const void *a, const void *b)
 {
-    const struct episode *left = ((const struct bar *)a)->episode;
-    const struct episode *right = ((const struct bar *)b)->episode;
+    const struct reported_clearing *left = ((const struct bar *)a)->clearing;
+    const struct reported_clearing *right = ((const struct bar *)b)->clearing;
     if (left->row.since != right->row.since)
         return left->row.since < right->row.since ? -1 : 1;
     return (left > right) - (left < right);
 }
 
-/* Puts each bar in the first lane that is free by then, and returns the number of lanes. */
-static size_t pack_lanes(const struct report *report, struct bar *bars)
+/* Puts each bar in the first row that is free by then, and returns the number of rows. */
+static size_t pack_rows(const struct report *report, struct bar *bars)
 {
     const int64_t space = (report->range.end - report->range.begin) / SLICES;
-    int64_t *free_from = arena_alloc(report->arena, report->episode_count, sizeof *free_from);
-    size_t lanes = 1;
-    for (size_t i = 0; free_from != NULL && i < report->episode_count; i++) {
-        size_t lane = 0;
-        while (free_from[lane] > bars[i].episode->row.since)
-            lane++;
-        free_from[lane] = bars[i].episode->until + space;
-        bars[i].lane = lane;
-        lanes = MAX(lanes, lane + 1);
+    int64_t *free_from = arena_alloc(report->arena, report->clearing_count, sizeof *free_from);
+    size_t rows = 1;
+    for (size_t i = 0; free_from != NULL && i < report->clearing_count; i++) {
+        size_t row = 0;
+        while (free_from[row] > bars[i].clearing->row.since)
+            row++;
+        free_from[row] = bars[i].clearing->until + space;
+        bars[i].row = row;
+        rows = MAX(rows, row + 1);
     }
-    return lanes;
+    return rows;
 }
 
 static const struct term others_term = {"others", "drain by others"};
 
-static void write_bar(const struct report *report, const struct episode *episode, double y,
-                      double height, FILE *file)
+static void write_bar(const struct report *report, const struct reported_clearing *clearing,
+                      double y, double height, FILE *file)
 {
-    const struct term *fate = &fate_terms[episode->fate];
-    const double left = percent_at(report, episode->row.since);
+    const struct term *result = &result_terms[clearing->result];
+    const double left = percent_at(report, clearing->row.since);
     fprintf(file, "<rect class=\"%s\" x=\"%.2f%%\" width=\"%.2f%%\" y=\"%.2f\" height=\"%.2f\">",
-            (episode->row.ours ? fate : &others_term)->word, left,
-            MAX(0.25, percent_at(report, episode->until) - left), y, height);
+            (clearing->row.ours ? result : &others_term)->word, left,
+            MAX(0.25, percent_at(report, clearing->until) - left), y, height);
     fputs("<title>", file);
-    html_text(file,
-              arena_printf(report->arena, "%s for %s, %s: %s", episode->row.machine,
-                           purpose_text(report, &episode->row),
-                           between_text(report, episode->row.since, episode->until), fate->phrase));
+    html_text(file, arena_printf(report->arena, "%s for %s, %s: %s", clearing->row.machine,
+                                 purpose_text(report, &clearing->row),
+                                 between_text(report, clearing->row.since, clearing->until),
+                                 result->phrase));
     fputs("</title></rect>\n", file);
 }
 
 static const char *timeline_caption(const struct report *report, bool named)
 {
-    if (report->all_ours.count + report->all_others.count > (int64_t)report->episode_count)
+    if (report->all_ours.count + report->all_others.count > (int64_t)report->clearing_count)
         return arena_printf(report->arena, "Timeline of the %s costliest, one bar each",
-                            count_text(report, (int64_t)report->episode_count));
+                            count_text(report, (int64_t)report->clearing_count));
     return named ? "Timeline, by machine"
                  : "Timeline, one bar each; point at a bar for its machine";
 }
 
 static void write_timeline(const struct report *report, FILE *file)
 {
-    struct bar *bars = arena_alloc(report->arena, report->episode_count, sizeof *bars);
+    struct bar *bars = arena_alloc(report->arena, report->clearing_count, sizeof *bars);
     struct index machines = {.arena = report->arena};
     if (bars == NULL)
         return;
-    for (size_t i = 0; i < report->episode_count; i++)
-        bars[i].episode = &report->episodes[i];
-    qsort(bars, report->episode_count, sizeof *bars, by_start);
-    for (size_t i = 0; i < report->episode_count; i++)
-        bars[i].lane = index_add(&machines, bars[i].episode->row.machine);
-    const bool named = machines.count <= NAMED_LANE_LIMIT;
-    const double lanes = (double)(named ? machines.count : pack_lanes(report, bars));
-    const double pitch = named ? NAMED_LANE_HEIGHT : MIN(12, PACKED_HEIGHT / lanes);
+    for (size_t i = 0; i < report->clearing_count; i++)
+        bars[i].clearing = &report->clearings[i];
+    qsort(bars, report->clearing_count, sizeof *bars, by_start);
+    for (size_t i = 0; i < report->clearing_count; i++)
+        bars[i].row = index_add(&machines, bars[i].clearing->row.machine);
+    const bool named = machines.count <= NAMED_ROW_LIMIT;
+    const double rows = (double)(named ? machines.count : pack_rows(report, bars));
+    const double pitch = named ? NAMED_ROW_HEIGHT : MIN(12, PACKED_HEIGHT / rows);
 
-    begin_figure(file, timeline_caption(report, named), lanes * pitch);
+    begin_figure(file, timeline_caption(report, named), rows * pitch);
     write_gaps(report, file);
-    for (size_t i = 0; i < report->episode_count; i++)
-        write_bar(report, bars[i].episode, (double)bars[i].lane * pitch + (named ? 16 : 0),
+    for (size_t i = 0; i < report->clearing_count; i++)
+        write_bar(report, bars[i].clearing, (double)bars[i].row * pitch + (named ? 16 : 0),
                   named ? 11 : 0.8 * pitch, file);
     fputs("<svg>", file); /* clips a name that is wider than the page */
-    for (size_t lane = 0; named && lane < machines.count; lane++) {
-        const size_t top = lane * NAMED_LANE_HEIGHT;
+    for (size_t row = 0; named && row < machines.count; row++) {
+        const size_t top = row * NAMED_ROW_HEIGHT;
         fprintf(file, "<line x2=\"100%%\" y1=\"%zu.5\" y2=\"%zu.5\"/><text x=\"3\" y=\"%zu\">", top,
                 top, top + 13);
-        html_text(file, machines.entries[lane].key);
+        html_text(file, machines.entries[row].key);
         fputs("</text>\n", file);
     }
     fputs("</svg>\n", file);
     begin_legend(report, file);
-    for (size_t fate = 0; fate < FATES; fate++) {
-        if (report->ours[fate].count > 0)
-            write_key(file, &fate_terms[fate]);
+    for (size_t result = 0; result < RESULTS; result++) {
+        if (report->ours[result].count > 0)
+            write_key(file, &result_terms[result]);
     }
     if (report->all_others.count > 0)
         write_key(file, &others_term);

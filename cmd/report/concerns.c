@@ -16,7 +16,7 @@ struct finder {
 };
 
 PRINTF_LIKE(4, 5)
-static void add(struct finder *finder, const char *name, struct stretch when, const char *format,
+static void add(struct finder *finder, const char *name, struct interval when, const char *format,
                 ...)
 {
     struct arena *arena = finder->report->arena;
@@ -29,9 +29,9 @@ static void add(struct finder *finder, const char *name, struct stretch when, co
     va_end(arguments);
 }
 
-static struct stretch span(const struct tally *tally)
+static struct interval span(const struct tally *tally)
 {
-    return (struct stretch){tally->first, tally->last};
+    return (struct interval){tally->first, tally->last};
 }
 
 static const char *span_text(const struct report *report, const struct tally *tally)
@@ -47,7 +47,7 @@ static const char *cause(const char *text)
 /* One action that failed in one way, on however many machines. */
 struct failure {
     const struct entry *row; /* of the machine where it failed most */
-    struct stretch when;
+    struct interval when;
     int64_t count, machines;
 };
 
@@ -126,8 +126,8 @@ static void find_silent(struct finder *finder)
 
 static int by_length(const void *a, const void *b)
 {
-    const struct stretch *left = &((const struct concern *)a)->when;
-    const struct stretch *right = &((const struct concern *)b)->when;
+    const struct interval *left = &((const struct concern *)a)->when;
+    const struct interval *right = &((const struct concern *)b)->when;
     const int64_t longer = (right->end - right->begin) - (left->end - left->begin);
     const int64_t order = longer != 0 ? longer : left->begin - right->begin;
     return (order > 0) - (order < 0);
@@ -138,7 +138,7 @@ static void find_gaps(struct finder *finder)
     const struct report *report = finder->report;
     const size_t first = finder->found.count;
     for (size_t i = 0; i < report->gap_count; i++) {
-        const struct stretch gap = report->gaps[i];
+        const struct interval gap = report->gaps[i];
         add(finder, "", gap, "no cycle %s (%s); cron did not run, or the cycle failed",
             between_text(report, gap.begin, gap.end), length_text(report, gap.end - gap.begin));
     }
@@ -151,7 +151,7 @@ static void find_damage(struct finder *finder)
 {
     const struct report *report = finder->report;
     if (report->damaged_cycles > 0)
-        add(finder, "", (struct stretch){0}, "%s could not be read, starting at %s",
+        add(finder, "", (struct interval){0}, "%s could not be read, starting at %s",
             counted(report, report->damaged_cycles, "cycle"), report->first_damage);
 }
 
@@ -189,7 +189,7 @@ static void find_starved(struct finder *finder)
         if (tally->blocked_seconds < STARVED_SECONDS || tally->count > 0 || tally->at_end == 0 ||
             index_find(&report->served, tally->row.owner) != NOT_FOUND)
             continue;
-        add(finder, tally->row.owner, (struct stretch){0},
+        add(finder, tally->row.owner, (struct interval){0},
             "%s of %s, blocked for %s with nothing cleared; the notes of plan-drain say why",
             counted(report, tally->at_end, "job"), demand_text(report, &tally->row),
             length_text(report, tally->blocked_seconds));
@@ -224,7 +224,7 @@ static void find_pause(struct finder *finder)
 {
     const struct report *report = finder->report;
     if (report->latest.paused)
-        add(finder, "", (struct stretch){0},
+        add(finder, "", (struct interval){0},
             "for %s, and still at the last cycle; nothing new starts until pause_file is removed",
             length_text(report, report->paused_seconds));
 }

@@ -7,7 +7,7 @@
 struct concern {
     const struct term *topic;
     const char *name; /* the machine, schedd or owner, if there is one */
-    struct stretch when;
+    struct interval when;
     const char *text;
 };
 

@@ -4,7 +4,7 @@
 
 #include "report.h"
 
-int plain_write(const struct report *report, FILE *file, struct error *error);
+int text_write(const struct report *report, FILE *file, struct error *error);
 int html_write(const struct report *report, FILE *file, struct error *error);
 void prometheus_write(const struct report *report, FILE *file);
 

@@ -1,5 +1,5 @@
 /* Reads the files of a range, one at a time, and hands each cycle to what keeps count. */
-#include "episodes.h"
+#include "clearings.h"
 #include "sums.h"
 
 #include "base/text.h"
@@ -21,8 +21,8 @@ struct late_starts {
 
 struct gathering {
     struct report *report;
-    struct moments moments;
-    struct tracker tracker;
+    struct cycle_times cycles;
+    struct open_clearings clearings;
     struct late_starts late[2]; /* by the parity of the file's date */
     int64_t date;               /* of the file being read */
     const char *path;
@@ -32,9 +32,9 @@ struct gathering {
 };
 
 /* Cycles after the range tell of starts and ends in it. */
-static bool is_wanted(const struct moment *moment, const struct range *range)
+static bool is_wanted(const struct cycle_time *timing, const struct range *range)
 {
-    return moment->until > range->begin && moment->time < range->end + RECENT_SECONDS;
+    return timing->until > range->begin && timing->time < range->end + RECENT_SECONDS;
 }
 
 static void see_start(struct gathering *gathering, const struct entry *row)
@@ -50,20 +50,20 @@ static void see_start(struct gathering *gathering, const struct entry *row)
 }
 
 /* A second cycle of the same time adds no seconds, and no actions unless one was a dry run. */
-static struct visit begin_visit(struct gathering *gathering, struct moment *moment,
+static struct visit begin_visit(struct gathering *gathering, struct cycle_time *timing,
                                 const struct entry *cycle)
 {
     struct report *report = gathering->report;
-    const bool in_range = range_has(&report->range, moment->time);
-    const bool first = !moment->seen_live && !moment->seen_dry;
-    bool *seen = cycle->dry_run ? &moment->seen_dry : &moment->seen_live;
+    const bool in_range = range_has(&report->range, timing->time);
+    const bool first = !timing->seen_live && !timing->seen_dry;
+    bool *seen = cycle->dry_run ? &timing->seen_dry : &timing->seen_live;
     const struct visit visit = {.report = report,
                                 .number = ++gathering->visits,
-                                .time = moment->time,
-                                .when = first ? moment_stretch(moment, &report->range)
-                                              : (struct stretch){0},
+                                .time = timing->time,
+                                .when = first ? cycle_interval(timing, &report->range)
+                                              : (struct interval){0},
                                 .counts = in_range && !*seen,
-                                .last = moment->time == gathering->last_time};
+                                .last = timing->time == gathering->last_time};
     *seen = true;
     if (visit.last && first) {
         report->latest = *cycle;
@@ -91,14 +91,15 @@ static int see_cycle(void *context, struct ledger_day *day, struct error *error)
     struct report *report = gathering->report;
     see_damage(gathering, day, day->cycle.time);
     gathering->read_to = MAX(gathering->read_to, day->cycle.time);
-    struct moment *moment = moments_find(&gathering->moments, day->cycle.time);
-    if (moment == NULL || !is_wanted(moment, &report->range))
+    struct cycle_time *timing = cycle_times_find(&gathering->cycles, day->cycle.time);
+    if (timing == NULL || !is_wanted(timing, &report->range))
         return 0;
-    struct visit visit = begin_visit(gathering, moment, &day->cycle);
+    struct visit visit = begin_visit(gathering, timing, &day->cycle);
     for (size_t i = 0; i < day->standing_count; i++) {
         struct item *item = day->standing[i];
         if (item->entry.kind == ENTRY_CLEARING)
-            tracker_see(&gathering->tracker, item, moment, visit.when.end - visit.when.begin);
+            open_clearings_add(&gathering->clearings, item, timing,
+                               visit.when.end - visit.when.begin);
         else
             sum_row(&visit, &item->entry, &item->note);
     }
@@ -109,7 +110,7 @@ static int see_cycle(void *context, struct ledger_day *day, struct error *error)
             sum_row(&visit, &day->rows[i], &(size_t){0});
     }
     sum_cycle(&visit, &day->cycle);
-    moments_note_defrag(&gathering->moments, moment, day, report->arena);
+    cycle_times_note_defrag(&gathering->cycles, timing, day, report->arena);
     return arena_check(report->arena, error);
 }
 
@@ -134,22 +135,22 @@ static int read_file(struct gathering *gathering, int64_t date, struct error *er
     if (status < 0 || arena_check(&late->arena, error) < 0)
         return -1;
     /* What stood in the last cycle may go on in the next file, however long the gap. */
-    return tracker_settle(&gathering->tracker,
-                          MIN(gathering->read_to, (date + 1) * DAY - RECENT_SECONDS), error);
+    return open_clearings_close(&gathering->clearings,
+                                MIN(gathering->read_to, (date + 1) * DAY - RECENT_SECONDS), error);
 }
 
 static int read_files(struct gathering *gathering, struct error *error)
 {
     int64_t date = -1;
-    for (size_t i = 0; i < gathering->moments.count; i++) {
-        const struct moment *moment = &gathering->moments.items[i];
-        if (moment->time / DAY == date || !is_wanted(moment, &gathering->report->range))
+    for (size_t i = 0; i < gathering->cycles.count; i++) {
+        const struct cycle_time *timing = &gathering->cycles.items[i];
+        if (timing->time / DAY == date || !is_wanted(timing, &gathering->report->range))
             continue;
-        date = moment->time / DAY;
+        date = timing->time / DAY;
         if (read_file(gathering, date, error) < 0)
             return -1;
     }
-    return tracker_settle(&gathering->tracker, NEVER, error);
+    return open_clearings_close(&gathering->clearings, NEVER, error);
 }
 
 static int is_day_file(const struct dirent *entry)
@@ -180,25 +181,26 @@ static int fail_no_cycles(const struct report *report, struct error *error)
                 dates, report->directory, first, last);
 }
 
-static void count_cycles(struct report *report, const struct moments *moments)
+static void count_cycles(struct report *report, const struct cycle_times *cycles)
 {
-    for (size_t i = 0; i < moments->count; i++) {
-        const struct moment *moment = &moments->items[i];
-        if (range_has(&report->range, moment->time)) {
-            report->cycles += moment->seen_live || moment->seen_dry;
-            report->dry_cycles += moment->seen_dry && !moment->seen_live;
+    for (size_t i = 0; i < cycles->count; i++) {
+        const struct cycle_time *timing = &cycles->items[i];
+        if (range_has(&report->range, timing->time)) {
+            report->cycles += timing->seen_live || timing->seen_dry;
+            report->dry_cycles += timing->seen_dry && !timing->seen_live;
         }
     }
 }
 
 int report_gather(struct report *report, int64_t now, struct error *error)
 {
-    struct gathering gathering = {.report = report, .tracker = {.report = report}, .last_time = -1};
-    if (moments_read(&gathering.moments, report, now, error) < 0)
+    struct gathering gathering = {
+        .report = report, .clearings = {.report = report}, .last_time = -1};
+    if (cycle_times_read(&gathering.cycles, report, now, error) < 0)
         return -1;
-    for (size_t i = 0; i < gathering.moments.count; i++) {
-        if (range_has(&report->range, gathering.moments.items[i].time))
-            gathering.last_time = gathering.moments.items[i].time;
+    for (size_t i = 0; i < gathering.cycles.count; i++) {
+        if (range_has(&report->range, gathering.cycles.items[i].time))
+            gathering.last_time = gathering.cycles.items[i].time;
     }
     if (gathering.last_time < 0)
         return fail_no_cycles(report, error);
@@ -208,17 +210,17 @@ int report_gather(struct report *report, int64_t now, struct error *error)
     arena_free(&gathering.late[1].arena);
     if (status < 0)
         return -1;
-    count_cycles(report, &gathering.moments);
+    count_cycles(report, &gathering.cycles);
     if (report->cycles == 0)
         return fail(error, "%s: the ledger is damaged, and no cycle of %s can be read",
                     report->first_damage != NULL ? report->first_damage : report->directory,
                     range_dates(report->arena, &report->range));
-    moments_finish(&gathering.moments, report);
+    cycle_times_finish(&gathering.cycles, report);
     sums_finish(report);
     return arena_check(report->arena, error);
 }
 
 void report_free(struct report *report)
 {
-    arena_free(&report->episode_arena);
+    arena_free(&report->clearing_arena);
 }

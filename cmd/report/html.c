@@ -15,9 +15,9 @@
 
 /* Keeps a day of any pool to a file of a few MB. */
 #define FOLD_LIMIT ((size_t)2000)
-_Static_assert(FOLD_LIMIT <= EPISODE_LIMIT, "only clearings that were kept can be listed");
+_Static_assert(FOLD_LIMIT <= CLEARING_LIMIT, "only clearings that were kept can be listed");
 
-/* The classes that set --c are the words of uses, verdicts and fates. */
+/* The classes that set --c are the words of uses, verdicts and results. */
 static const char *const style[] = {
     "body{font:15px/1.45 system-ui,sans-serif;color:#1d2329;background:#fff;max-width:70rem;"
     "margin:0 auto;padding:1rem;overflow-wrap:break-word}",

@@ -67,7 +67,7 @@ static int write_report(struct report *report, const char *format, const struct 
     if (report_gather(report, now, error) < 0)
         return -1;
     if (same_text(format, "text"))
-        return plain_write(report, stdout, error);
+        return text_write(report, stdout, error);
     if (same_text(format, "html"))
         return html_write(report, stdout, error);
     prometheus_write(report, stdout);

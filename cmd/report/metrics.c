@@ -89,7 +89,7 @@ static void put_cores(const struct output *out, const struct report *report)
 
 static void put_clearings(const struct output *out, const struct report *report)
 {
-    const struct fate_sum *ours = report->ours;
+    const struct result_sum *ours = report->ours;
     put(out, "clearings", &plain, (double)report->all_ours.count, "Clearings by elbowroom.");
     put(out, "clearings_taken", &plain, (double)ours[ENDING_TAKEN].count,
         "Clearings whose room a wide job took.");
@@ -101,9 +101,9 @@ static void put_clearings(const struct output *out, const struct report *report)
         "Clearings whose room was left unused.");
     put(out, "clearings_failed", &plain, (double)ours[ENDING_FAILED].count,
         "Clearings that failed.");
-    put(out, "clearings_under_way", &plain, (double)ours[FATE_UNDER_WAY].count,
+    put(out, "clearings_under_way", &plain, (double)ours[RESULT_UNDER_WAY].count,
         "Clearings still under way at the last cycle.");
-    put(out, "clearings_lost", &plain, (double)ours[FATE_LOST].count,
+    put(out, "clearings_lost", &plain, (double)ours[RESULT_LOST].count,
         "Clearings whose end was not seen.");
     put(out, "own_idle", &core_time, report->all_ours.idle_core_seconds,
         "Idle in elbowroom's clearings.");

@@ -238,8 +238,8 @@ static void add_wide(struct page *page)
                                   page->row_limit, "wide"});
 }
 
-static void add_fate(struct table *table, const struct report *report, const char *name,
-                     const struct fate_sum *sum)
+static void add_result(struct table *table, const struct report *report, const char *name,
+                       const struct result_sum *sum)
 {
     if (sum->count == 0)
         return;
@@ -249,15 +249,15 @@ static void add_fate(struct table *table, const struct report *report, const cha
     table_text(table, core_hours_text(report, sum->idle_core_seconds));
 }
 
-static void add_fates(struct page *page)
+static void add_results(struct page *page)
 {
     static const char *const headings[] = {"Outcome", ">Clearings", ">Mean length",
                                            ">Idle core-hours", NULL};
     const struct report *report = page->report;
     struct table table = {.arena = report->arena, .headings = headings};
-    for (size_t fate = 0; fate < FATES; fate++)
-        add_fate(&table, report, fate_terms[fate].phrase, &report->ours[fate]);
-    add_fate(&table, report, "drains by others", &report->all_others);
+    for (size_t result = 0; result < RESULTS; result++)
+        add_result(&table, report, result_terms[result].phrase, &report->ours[result]);
+    add_result(&table, report, "drains by others", &report->all_others);
     add_table(page, &table, 0);
     if (report->forecasts > 0)
         add_paragraph(page,
@@ -268,23 +268,23 @@ static void add_fates(struct page *page)
                                    counted(report, report->forecasts, "clearing")));
 }
 
-static void add_episode_rows(struct page *page, const void *items, size_t first, size_t end)
+static void add_clearing_rows(struct page *page, const void *items, size_t first, size_t end)
 {
     static const char *const headings[] = {"Machine", "For",          "Began",
                                            ">Lasted", ">Idle core-h", ">Expected",
                                            ">Actual", "Outcome",      NULL};
     const struct report *report = page->report;
     struct table table = {.arena = report->arena, .headings = headings};
-    for (size_t i = first; i < end && i < report->episode_count; i++) {
-        const struct episode *episode = (const struct episode *)items + i;
-        table_text(&table, episode->row.machine);
-        table_text(&table, purpose_text(report, &episode->row));
-        table_text(&table, clock_text(report, episode->row.since));
-        table_text(&table, length_text(report, episode->until - episode->row.since));
-        table_text(&table, core_hours_text(report, episode->idle_core_seconds));
-        table_text(&table, length_text(report, episode_expected(episode)));
-        table_text(&table, length_text(report, episode_actual(episode)));
-        table_text(&table, fate_terms[episode->fate].phrase);
+    for (size_t i = first; i < end && i < report->clearing_count; i++) {
+        const struct reported_clearing *clearing = (const struct reported_clearing *)items + i;
+        table_text(&table, clearing->row.machine);
+        table_text(&table, purpose_text(report, &clearing->row));
+        table_text(&table, clock_text(report, clearing->row.since));
+        table_text(&table, length_text(report, clearing->until - clearing->row.since));
+        table_text(&table, core_hours_text(report, clearing->idle_core_seconds));
+        table_text(&table, length_text(report, clearing_expected(clearing)));
+        table_text(&table, length_text(report, clearing_actual(clearing)));
+        table_text(&table, result_terms[clearing->result].phrase);
     }
     add_table(page, &table, 2);
 }
@@ -296,12 +296,12 @@ static void add_clearings(struct page *page)
         return;
     add_heading(page, "Clearings and drains");
     add_chart(page, CHART_TIMELINE);
-    add_fates(page);
+    add_results(page);
     add_paragraph(page, shown_of(count, page->row_limit) < count
                             ? "The costliest, with the expected and actual time to make room:"
                             : "Each one, with the expected and actual time to make room:");
-    add_list(page, &(struct list){add_episode_rows, page->report->episodes, count, page->row_limit,
-                                  "clearings"});
+    add_list(page, &(struct list){add_clearing_rows, page->report->clearings, count,
+                                  page->row_limit, "clearings"});
 }
 
 static void add_switch(struct table *table, const struct report *report, int64_t time,
@@ -314,17 +314,17 @@ static void add_switch(struct table *table, const struct report *report, int64_t
     table_text(table, why);
 }
 
-static void add_spell_rows(struct page *page, const void *items, size_t first, size_t end)
+static void add_defrag_rows(struct page *page, const void *items, size_t first, size_t end)
 {
     static const char *const headings[] = {"When", "State", "Why", NULL};
     const struct report *report = page->report;
     struct table table = {.arena = report->arena, .headings = headings};
     for (size_t i = first; i < end; i++) {
-        const struct spell *spell = (const struct spell *)items + i;
-        add_switch(&table, report, spell->when.begin, spell->dry_run ? "on (dry run)" : "on",
-                   spell->why_on);
-        add_switch(&table, report, spell->when.end, spell->dry_run ? "off (dry run)" : "off",
-                   spell->why_off);
+        const struct defrag_run *run = (const struct defrag_run *)items + i;
+        add_switch(&table, report, run->when.begin, run->dry_run ? "on (dry run)" : "on",
+                   run->why_on);
+        add_switch(&table, report, run->when.end, run->dry_run ? "off (dry run)" : "off",
+                   run->why_off);
     }
     add_table(page, &table, 0);
 }
@@ -332,7 +332,7 @@ static void add_spell_rows(struct page *page, const void *items, size_t first, s
 static void add_defrag(struct page *page)
 {
     const struct report *report = page->report;
-    if (report->spell_count == 0 && report->latest.method != METHOD_DEFRAG)
+    if (report->defrag_run_count == 0 && report->latest.method != METHOD_DEFRAG)
         return;
     struct text text = {.arena = report->arena};
     if (report->defrag_seconds > 0)
@@ -345,7 +345,7 @@ static void add_defrag(struct page *page)
                     length_text(report, report->dry_defrag_seconds));
     add_heading(page, "Defragmentation");
     add_paragraph(page, text_string(&text));
-    add_list(page, &(struct list){add_spell_rows, report->spells, report->spell_count,
+    add_list(page, &(struct list){add_defrag_rows, report->defrag_runs, report->defrag_run_count,
                                   page->row_limit / 2, "defrag"});
 }
 
@@ -377,8 +377,8 @@ static const char *subtitle(const struct report *report)
     text_printf(&text, ", %s", counted(report, report->cycles, "cycle"));
     if (report->dry_cycles > 0)
         text_printf(&text, " (%s)", counted(report, report->dry_cycles, "dry run"));
-    if (report->horizon < report->range.end)
-        text_printf(&text, " up to %s", clock_text(report, report->horizon));
+    if (report->known_until < report->range.end)
+        text_printf(&text, " up to %s", clock_text(report, report->known_until));
     if (report->paused_seconds > 0)
         text_printf(&text, ", paused for %s", length_text(report, report->paused_seconds));
     return text_string(&text);

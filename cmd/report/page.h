@@ -1,4 +1,4 @@
-/* The report for people, as a list of blocks. plain.c and html.c only lay them out. */
+/* The report for people, as a list of blocks. text.c and html.c only lay them out. */
 #ifndef ELBOWROOM_REPORT_PAGE_H
 #define ELBOWROOM_REPORT_PAGE_H
 

@@ -9,7 +9,7 @@
 enum use { USE_WIDE, USE_SMALL, USE_CLEARING, USE_STRANDED, USE_UNWANTED, USE_UNMATCHED, USES };
 
 /* The values of `enum ending`, then what else can be said of a clearing when the range ends. */
-enum fate { FATE_ENDED = ENDING_FAILED + 1, FATE_UNDER_WAY, FATE_LOST, FATES };
+enum result { RESULT_ENDED = ENDING_FAILED + 1, RESULT_UNDER_WAY, RESULT_LOST, RESULTS };
 
 #define VERDICTS (VERDICT_UNKNOWN + 1)
 
@@ -22,30 +22,30 @@ struct slice {
     double job_seconds[VERDICTS];
 };
 
-struct stretch {
+struct interval {
     int64_t begin, end;
 };
 
-/* The two ends of a spell after which the daemon may still be on. */
+/* The two ends of a run after which the daemon may still be on. */
 #define WHY_GAP "a gap in the ledger"
 #define WHY_UNKNOWN "its state is not known"
 
 /* While condor_defrag was on, or in a dry run would have been. */
-struct spell {
-    struct stretch when;
+struct defrag_run {
+    struct interval when;
     bool dry_run;
     const char *why_on, *why_off;
 };
 
-struct episode {
+struct reported_clearing {
     struct entry row; /* the clearing as last seen; `ready` and `ended` only if before range.end */
-    int fate;
+    int result;
     int64_t seen;             /* the time of the last cycle that listed it */
     int64_t until;            /* its end, or the last that the range saw of it */
     double idle_core_seconds; /* within the range */
 };
 
-struct fate_sum {
+struct result_sum {
     int64_t count, seconds;
     double idle_core_seconds;
 };
@@ -71,18 +71,18 @@ struct tallies {
 };
 
 /* Beyond this many, only the costliest clearings are kept. The sums cover them all. */
-#define EPISODE_LIMIT ((size_t)4000)
+#define CLEARING_LIMIT ((size_t)4000)
 
 struct report {
     struct range range;
     const char *directory;
-    int64_t horizon; /* the end of the range, or now if that is earlier */
+    int64_t known_until; /* the end of the range, or now if that is earlier */
     struct arena *arena;
 
     int64_t cycles, dry_cycles, damaged_cycles;
     const char *first_damage; /* FILE:LINE */
     int64_t seconds, paused_seconds, gap_seconds, over_share_seconds;
-    struct stretch *gaps;
+    struct interval *gaps;
     size_t gap_count;
     struct entry latest; /* the last cycle */
 
@@ -90,14 +90,14 @@ struct report {
     double peak_wide_share;
     struct slice slices[SLICES];
 
-    struct spell *spells;
-    size_t spell_count;
+    struct defrag_run *defrag_runs;
+    size_t defrag_run_count;
     int64_t defrag_seconds, dry_defrag_seconds;
 
-    struct episode *episodes; /* costliest first */
-    size_t episode_count;
-    struct arena episode_arena;
-    struct fate_sum ours[FATES], others[FATES], all_ours, all_others, site_defrag;
+    struct reported_clearing *clearings; /* costliest first */
+    size_t clearing_count;
+    struct arena clearing_arena;
+    struct result_sum ours[RESULTS], others[RESULTS], all_ours, all_others, site_defrag;
     int64_t forecasts, expected_sum, actual_sum; /* clearings with both times */
 
     struct tally all_wide;
@@ -112,7 +112,7 @@ struct report {
     int64_t failed_actions;
 
     /* If set, gets every clearing, a day's worth at a time, in the order of their starts. */
-    void (*each_episode)(void *context, const struct episode *episode);
+    void (*each_clearing)(void *context, const struct reported_clearing *clearing);
     void *context;
 };
 
@@ -126,8 +126,8 @@ void report_free(struct report *report);
 bool is_site_defrag(const struct entry *row);
 
 /* Return seconds from the clearing's start, or -1 if not known. */
-int64_t episode_expected(const struct episode *episode);
-int64_t episode_actual(const struct episode *episode);
+int64_t clearing_expected(const struct reported_clearing *clearing);
+int64_t clearing_actual(const struct reported_clearing *clearing);
 
 /* Returns the number of the row's tally, which is added if need be; NOT_FOUND without memory. */
 size_t tally_find(struct tallies *tallies, const struct entry *row, struct arena *arena);

@@ -2,16 +2,16 @@
 #ifndef ELBOWROOM_REPORT_SUMS_H
 #define ELBOWROOM_REPORT_SUMS_H
 
-#include "moments.h"
+#include "cycle_times.h"
 
 /* One cycle, as it is being added. */
 struct visit {
     struct report *report;
     size_t number; /* from 1 up */
     int64_t time;
-    struct stretch when; /* empty if the same time has been added before */
-    bool counts;         /* it is in the range, and its actions have not been counted before */
-    bool last;           /* of the range */
+    struct interval when; /* empty if the same time has been added before */
+    bool counts;          /* it is in the range, and its actions have not been counted before */
+    bool last;            /* of the range */
     int64_t waiting[VERDICTS];
 };
 

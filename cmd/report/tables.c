@@ -86,10 +86,10 @@ static void write_attention(struct rows *rows, const struct report *report)
     }
 }
 
-static void write_episode(void *context, const struct episode *episode)
+static void write_clearing(void *context, const struct reported_clearing *clearing)
 {
     struct rows *rows = context;
-    const struct entry *row = &episode->row;
+    const struct entry *row = &clearing->row;
     put_text(rows, row->machine);
     put_text(rows, row->ours ? "yes" : "no");
     put_text(rows, method_words[row->method]);
@@ -97,11 +97,11 @@ static void write_episode(void *context, const struct episode *episode)
     put_owner_and_shape(rows, row);
     put_time(rows, row->since);
     put_time(rows, row->ended);
-    put_number(rows, episode->until - row->since);
-    put_real(rows, episode->idle_core_seconds / HOUR);
-    put_number(rows, episode_expected(episode));
-    put_number(rows, episode_actual(episode));
-    put_text(rows, fate_terms[episode->fate].word);
+    put_number(rows, clearing->until - row->since);
+    put_real(rows, clearing->idle_core_seconds / HOUR);
+    put_number(rows, clearing_expected(clearing));
+    put_number(rows, clearing_actual(clearing));
+    put_text(rows, result_terms[clearing->result].word);
     put_text(rows, row->reason);
     end_row(rows);
 }
@@ -121,21 +121,21 @@ static void write_wide(struct rows *rows, const struct report *report)
     }
 }
 
-static void put_stretch(struct rows *rows, struct stretch stretch)
+static void put_interval(struct rows *rows, struct interval interval)
 {
-    put_time(rows, stretch.begin);
-    put_time(rows, stretch.end);
-    put_number(rows, stretch.end - stretch.begin);
+    put_time(rows, interval.begin);
+    put_time(rows, interval.end);
+    put_number(rows, interval.end - interval.begin);
 }
 
 static void write_defrag(struct rows *rows, const struct report *report)
 {
-    for (size_t i = 0; i < report->spell_count; i++) {
-        const struct spell *spell = &report->spells[i];
-        put_stretch(rows, spell->when);
-        put_text(rows, spell->dry_run ? "yes" : "no");
-        put_text(rows, spell->why_on);
-        put_text(rows, spell->why_off);
+    for (size_t i = 0; i < report->defrag_run_count; i++) {
+        const struct defrag_run *run = &report->defrag_runs[i];
+        put_interval(rows, run->when);
+        put_text(rows, run->dry_run ? "yes" : "no");
+        put_text(rows, run->why_on);
+        put_text(rows, run->why_off);
         end_row(rows);
     }
 }
@@ -158,7 +158,7 @@ static void write_actions(struct rows *rows, const struct report *report)
 static void write_gaps(struct rows *rows, const struct report *report)
 {
     for (size_t i = 0; i < report->gap_count; i++) {
-        put_stretch(rows, report->gaps[i]);
+        put_interval(rows, report->gaps[i]);
         end_row(rows);
     }
 }
@@ -166,7 +166,7 @@ static void write_gaps(struct rows *rows, const struct report *report)
 static const struct csv_table {
     const char *name;
     const char *header;
-    void (*write)(struct rows *rows, const struct report *report); /* NULL: write_episode */
+    void (*write)(struct rows *rows, const struct report *report); /* NULL: write_clearing */
 } tables[] = {
     {"summary", "metric,value", write_summary},
     {"attention", "topic,name,first,last,message", write_attention},
@@ -199,7 +199,7 @@ int csv_report(struct report *report, const struct csv_table *table, int64_t now
                struct error *error)
 {
     struct rows rows = {.file = file, .header = table->header};
-    report->each_episode = table->write == NULL ? write_episode : NULL;
+    report->each_clearing = table->write == NULL ? write_clearing : NULL;
     report->context = &rows;
     const int status = report_gather(report, now, error);
     report->context = NULL;

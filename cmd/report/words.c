@@ -17,16 +17,16 @@ const struct term use_terms[USES] = {
     [USE_UNMATCHED] = {"unmatched", "free, awaiting a match"},
 };
 
-const struct term fate_terms[FATES] = {
+const struct term result_terms[RESULTS] = {
     [ENDING_NONE] = {"", ""},
     [ENDING_TAKEN] = {"taken", "taken by a wide job"},
     [ENDING_UNNEEDED] = {"unneeded", "no longer needed"},
     [ENDING_TIMED_OUT] = {"timed-out", "timed out"},
     [ENDING_UNUSED] = {"unused", "room left unused"},
     [ENDING_FAILED] = {"failed", "failed"},
-    [FATE_ENDED] = {"ended", "ended"},
-    [FATE_UNDER_WAY] = {"under-way", "still under way"},
-    [FATE_LOST] = {"lost", "end not seen"},
+    [RESULT_ENDED] = {"ended", "ended"},
+    [RESULT_UNDER_WAY] = {"under-way", "still under way"},
+    [RESULT_LOST] = {"lost", "end not seen"},
 };
 
 const char *count_text(const struct report *report, int64_t count)

@@ -10,7 +10,7 @@ struct term {
 };
 
 extern const struct term use_terms[USES];
-extern const struct term fate_terms[FATES];
+extern const struct term result_terms[RESULTS];
 
 /* "12,345". */
 const char *count_text(const struct report *report, int64_t count);

@@ -25,7 +25,7 @@ static struct item *new_item(struct ledger_day *day, int64_t number)
     return *slot = item;
 }
 
-static void stand(struct ledger_day *day, struct item *item)
+static void mark_standing(struct ledger_day *day, struct item *item)
 {
     item->standing = true;
     if (item->listed)
@@ -61,11 +61,11 @@ static void apply_changes(struct ledger_day *day, const char *at)
             at++;
             item->entry.queued = take_number(&at);
         }
-        stand(day, item);
+        mark_standing(day, item);
     }
 }
 
-static void drop_fallen(struct ledger_day *day)
+static void drop_gone(struct ledger_day *day)
 {
     size_t kept = 0;
     for (size_t i = 0; i < day->standing_count; i++) {
@@ -90,10 +90,10 @@ int ledger_day_apply(struct ledger_day *day, const char *changes, struct error *
             item->note = 0;
         item->entry = *row;
         item->written = true;
-        stand(day, item);
+        mark_standing(day, item);
     }
     apply_changes(day, or_blank(changes));
-    drop_fallen(day);
+    drop_gone(day);
     return arena_check(&day->arena, error);
 }
 

@@ -47,8 +47,8 @@ int ledger_day_read(struct ledger_day *day, int descriptor, const char *path, cy
                     void *context, struct error *error);
 
 /* The same, but quick: of each cycle, only `cycle.time` is set. */
-int ledger_day_skim(struct ledger_day *day, int descriptor, const char *path, cycle_visit visit,
-                    void *context, struct error *error);
+int ledger_day_read_times(struct ledger_day *day, int descriptor, const char *path,
+                          cycle_visit visit, void *context, struct error *error);
 
 /* Returns NULL if no row has had that number. */
 struct item *ledger_day_item(const struct ledger_day *day, int64_t number);

@@ -77,7 +77,8 @@ static int add_columns(struct ledger_day *day, FILE *file, struct error *error)
     return 0;
 }
 
-static int copy_widened(struct ledger *ledger, int descriptor, FILE *file, struct error *error)
+static int copy_with_new_columns(struct ledger *ledger, int descriptor, FILE *file,
+                                 struct error *error)
 {
     struct ledger_day *day = &ledger->delta.day;
     const size_t before = day->layout.count;
@@ -101,13 +102,13 @@ static int copy_widened(struct ledger *ledger, int descriptor, FILE *file, struc
 }
 
 /* Replaces a file that an earlier release began by one that has this release's columns too. */
-static int widen(struct ledger *ledger, int descriptor, struct error *error)
+static int rewrite_with_new_columns(struct ledger *ledger, int descriptor, struct error *error)
 {
     const char *temporary = arena_printf(&ledger->scratch, "%s.new", ledger->path);
     FILE *file = fopen(temporary, "we");
     if (file == NULL)
         return fail_errno(error, "cannot write %s", temporary);
-    int status = copy_widened(ledger, descriptor, file, error);
+    int status = copy_with_new_columns(ledger, descriptor, file, error);
     const bool written = fflush(file) == 0 && !ferror(file) && fsync(fileno(file)) == 0 &&
                          fchmod(fileno(file), ledger->file.st_mode & 0777) == 0;
     if ((fclose(file) != 0 || !written) && status == 0)
@@ -181,7 +182,7 @@ static int try_append(struct ledger *ledger, const struct plan *plan, bool dry_r
     const struct layout *layout = &ledger->delta.day.layout;
     int status = catch_up(ledger, descriptor, plan->cycle.time, error);
     if (status == 0 && layout->count > 0 && layout_missing(layout) != NULL)
-        status = widen(ledger, descriptor, error) < 0 ? -1 : 1;
+        status = rewrite_with_new_columns(ledger, descriptor, error) < 0 ? -1 : 1;
     else if (status == 0)
         status = append_cycle(ledger, descriptor, plan, dry_run, error);
     if (close(descriptor) < 0 && status == 0)

@@ -15,7 +15,7 @@ struct reader {
     struct ledger_day *day;
     struct lines lines;
     struct csv_parser parser;
-    bool skim;
+    bool times_only;
     cycle_visit visit;
     void *context;
     struct error *error;
@@ -90,7 +90,7 @@ static int read_header(struct reader *reader)
     return mark_intact(reader);
 }
 
-static void spoil(struct reader *reader)
+static void mark_damaged(struct reader *reader)
 {
     reader->open = false;
     if (reader->bad_line == 0)
@@ -112,7 +112,7 @@ static int begin_cycle(struct reader *reader)
                        "upgrade elbowroom",
                        reader->row.version, LEDGER_VERSION);
     if (reader->open)
-        spoil(reader);
+        mark_damaged(reader);
     forget_rows(reader->day);
     reader->cycle = reader->row;
     reader->open = true;
@@ -122,9 +122,10 @@ static int begin_cycle(struct reader *reader)
 static int end_cycle(struct reader *reader)
 {
     struct ledger_day *day = reader->day;
-    const bool whole = reader->skim || (reader->open && reader->cycle.time == reader->row.time);
+    const bool whole =
+        reader->times_only || (reader->open && reader->cycle.time == reader->row.time);
     if (!whole)
-        spoil(reader);
+        mark_damaged(reader);
     if (reader->bad_line != 0 && day->damaged++ == 0)
         day->first_damaged = reader->bad_line;
     reader->bad_line = 0;
@@ -133,8 +134,8 @@ static int end_cycle(struct reader *reader)
         return -1;
     if (!whole)
         return 0;
-    day->cycle = reader->skim ? reader->row : reader->cycle;
-    if (!reader->skim && ledger_day_apply(day, reader->row.changes, reader->error) < 0)
+    day->cycle = reader->times_only ? reader->row : reader->cycle;
+    if (!reader->times_only && ledger_day_apply(day, reader->row.changes, reader->error) < 0)
         return -1;
     const int status = reader->visit(reader->context, day, reader->error);
     forget_rows(day);
@@ -151,17 +152,17 @@ static bool may_be_end(const struct reader *reader)
 static int read_row(struct reader *reader)
 {
     struct ledger_day *day = reader->day;
-    if (reader->lines.length == 0 || (reader->skim && !may_be_end(reader)))
+    if (reader->lines.length == 0 || (reader->times_only && !may_be_end(reader)))
         return 0;
     reader->row = (struct entry){0};
     if (!parse_line(reader, take_cell) || reader->cells != day->layout.count) {
-        spoil(reader);
+        mark_damaged(reader);
         /* A cycle that was written to its end is damaged, not torn: no writer may cut it off. */
         return reader->row.kind == ENTRY_END && !reader->lines.unterminated ? end_cycle(reader) : 0;
     }
     if (reader->row.kind == ENTRY_END)
         return end_cycle(reader);
-    if (reader->skim || reader->row.kind == ENTRY_UNKNOWN)
+    if (reader->times_only || reader->row.kind == ENTRY_UNKNOWN)
         return 0;
     if (reader->row.kind == ENTRY_CYCLE)
         return begin_cycle(reader);
@@ -186,7 +187,7 @@ static int read_lines(struct reader *reader)
         if (got > 0)
             status = has_header ? read_row(reader) : read_header(reader);
         else if (lines->number > before && (has_header || lines->unterminated))
-            spoil(reader); /* a crash can leave NUL bytes where the last write should be */
+            mark_damaged(reader); /* a crash can leave NUL bytes where the last write should be */
         else
             status = fail(reader->error, "%s", problem.message);
     }
@@ -215,10 +216,10 @@ int ledger_day_read(struct ledger_day *day, int descriptor, const char *path, cy
     return read_day(&reader, descriptor, path);
 }
 
-int ledger_day_skim(struct ledger_day *day, int descriptor, const char *path, cycle_visit visit,
-                    void *context, struct error *error)
+int ledger_day_read_times(struct ledger_day *day, int descriptor, const char *path,
+                          cycle_visit visit, void *context, struct error *error)
 {
     struct reader reader = {
-        .day = day, .skim = true, .visit = visit, .context = context, .error = error};
+        .day = day, .times_only = true, .visit = visit, .context = context, .error = error};
     return read_day(&reader, descriptor, path);
 }

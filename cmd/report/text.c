@@ -100,7 +100,7 @@ static void write_block(const struct block *block, struct arena *arena, FILE *fi
     }
 }
 
-int plain_write(const struct report *report, FILE *file, struct error *error)
+int text_write(const struct report *report, FILE *file, struct error *error)
 {
     struct page page = {.report = report, .concern_limit = 2, .row_limit = 5};
     if (page_build(&page, error) < 0)

@@ -10,8 +10,13 @@ start_pool() {
 		skip "no live pool here: it needs root, namespaces and 'tests/live/pool install'"
 	fi
 	cat /dev/null "$@" >"$extra"
-	POOL=t$BASHPID
+	# Every checkout's pools share one folder, where those of failed tests stay.
+	POOL=t$$-$RANDOM
 	POOL_DIR=$("$ROOT/tests/live/pool" dir "$POOL")
+	# A test that is killed has no teardown.
+	# shellcheck disable=SC2016
+	setsid -f bash -c 'tail --pid="$1" -f /dev/null; exec "$0" down "$2"' \
+		"$ROOT/tests/live/pool" $$ "$POOL" </dev/null &>/dev/null 3>&- 4>&-
 	"$ROOT/tests/live/pool" up "$POOL" "$machines" "$extra" 3>&-
 	"$ROOT/tests/live/pool" carry "$POOL" "$BUILD"/bin/*
 	configure_pool '; all defaults'

@@ -108,7 +108,7 @@ void site_add_host(struct site *site, const char *where, const struct conf *conf
 {
     const char *list = conf_get(conf, (struct scope){0}, "DAEMON_LIST").text;
     bool says_what_runs =
-        lists_word(site->arena, list, "COLLECTOR") || list_has(site->arena, list, "SCHEDD");
+        lists_word(site->arena, list, "COLLECTOR") || lists_word(site->arena, list, "SCHEDD");
     unsigned listed = 0;
     for (const char *name; (name = next_word(site->arena, &list)) != NULL;) {
         for (enum role role = 0; role < ROLE_COUNT; role++) {

@@ -1,72 +1,72 @@
 #include "advice.h"
 
-#include "trial.h"
+#include "sample.h"
 
 #include <math.h>
 #include <string.h>
 
-static void add_place(struct remark *remark, const struct view *view)
+static void add_place(struct remark *remark, const struct daemon *daemon)
 {
     for (size_t i = 0; i < remark->place_count; i++) {
-        if (same_text(remark->places[i], view->where))
+        if (same_text(remark->places[i], daemon->where))
             return;
     }
     const bool shown = remark->place_count < PLACES_SHOWN;
     if (shown)
-        remark->places[remark->place_count++] = view->where;
-    remark->more += view->count - shown;
+        remark->places[remark->place_count++] = daemon->where;
+    remark->more += daemon->count - shown;
 }
 
-void remark(struct advice *advice, const struct view *view, struct remark said)
+void remark(struct advice *advice, const struct daemon *daemon, struct remark said)
 {
     said.check = said.check != NULL ? said.check : advice->check;
-    if (said.fix != NULL && said.paste_on == NULL && view != NULL)
-        said.paste_on = roles[view->role].host;
+    if (said.fix != NULL && said.paste_on == NULL && daemon != NULL)
+        said.paste_on = roles[daemon->role].host;
     const size_t number =
         index_add(&advice->keys, WORDS(advice, "%d %s %s %s", (int)said.level, said.check,
                                        said.text, or_blank(said.fix)));
     if (number == advice->count &&
         ARENA_PUSH(advice->arena, advice->remarks, advice->count) != NULL)
         advice->remarks[number] = said;
-    if (number < advice->count && view != NULL)
-        add_place(&advice->remarks[number], view);
+    if (number < advice->count && daemon != NULL)
+        add_place(&advice->remarks[number], daemon);
 }
 
-void not_checked(struct advice *advice, const struct view *view, const char *why)
+void not_checked(struct advice *advice, const struct daemon *daemon, const char *why)
 {
-    remark(advice, view, (struct remark){.level = LEVEL_NOT_CHECKED, .text = why});
+    remark(advice, daemon, (struct remark){.level = LEVEL_NOT_CHECKED, .text = why});
 }
 
-void note_need(struct advice *advice, const struct view *view, enum need need, const char *lack)
+void note_need(struct advice *advice, const struct daemon *daemon, enum need need, const char *lack)
 {
-    struct standing *standing = &advice->needs[need];
-    standing->met |= lack == NULL;
-    if (lack != NULL && standing->lack == NULL) {
-        standing->lack = lack;
-        standing->unmet = view != NULL ? view->where : NULL;
+    struct need_state *need_state = &advice->needs[need];
+    need_state->met |= lack == NULL;
+    if (lack != NULL && need_state->lack == NULL) {
+        need_state->lack = lack;
+        need_state->unmet = daemon != NULL ? daemon->where : NULL;
     }
 }
 
-const char *macro_text(struct advice *advice, const struct view *view, const char *name)
+const char *macro_text(struct advice *advice, const struct daemon *daemon, const char *name)
 {
-    const struct expansion value = conf_get(view->conf, view->scope, name);
-    if (value.doubt != NULL)
-        not_checked(advice, view, WORDS(advice, "%s is not known: %s.", name, value.doubt));
-    else if (value.caveat != NULL)
-        not_checked(advice, view,
-                    WORDS(advice, "%s may be set again later: %s.", name, value.caveat));
-    return value.doubt == NULL ? value.text : NULL;
+    const struct expansion value = conf_get(daemon->conf, daemon->scope, name);
+    if (value.why_unknown != NULL)
+        not_checked(advice, daemon, WORDS(advice, "%s is not known: %s.", name, value.why_unknown));
+    else if (value.why_uncertain != NULL)
+        not_checked(advice, daemon,
+                    WORDS(advice, "%s may be set again later: %s.", name, value.why_uncertain));
+    return value.why_unknown == NULL ? value.text : NULL;
 }
 
-const char *knob_text(struct advice *advice, const struct view *view, enum knob knob)
+const char *knob_text(struct advice *advice, const struct daemon *daemon, enum knob knob)
 {
-    return macro_text(advice, view, knob_types[knob].name);
+    return macro_text(advice, daemon, knob_types[knob].name);
 }
 
-const struct classad_expr *knob_expr(struct advice *advice, const struct view *view, enum knob knob,
-                                     const char *if_blank)
+const struct classad_expr *knob_expr(struct advice *advice, const struct daemon *daemon,
+                                     enum knob knob, const char *if_blank)
 {
-    const char *text = knob_text(advice, view, knob);
+    const char *text = knob_text(advice, daemon, knob);
     return text == NULL ? NULL : parsed(advice, is_blank(text) ? if_blank : text);
 }
 
@@ -82,49 +82,50 @@ static bool as_number(struct advice *advice, const char *text, double *number)
            fabs(*number) <= (double)QUANTITY_MAX;
 }
 
-bool knob_number(struct advice *advice, const struct view *view, enum knob knob, double *number)
+bool knob_number(struct advice *advice, const struct daemon *daemon, enum knob knob, double *number)
 {
-    const char *text = knob_text(advice, view, knob);
+    const char *text = knob_text(advice, daemon, knob);
     return text != NULL &&
-           as_number(advice, is_blank(text) ? knob_types[knob].standard : text, number);
+           as_number(advice, is_blank(text) ? knob_types[knob].by_default : text, number);
 }
 
-double number_or(struct advice *advice, const struct view *view, const char *name, double otherwise)
+double number_or(struct advice *advice, const struct daemon *daemon, const char *name,
+                 double otherwise)
 {
-    if (view == NULL)
+    if (daemon == NULL)
         return otherwise;
-    const struct expansion value = conf_get(view->conf, view->scope, name);
+    const struct expansion value = conf_get(daemon->conf, daemon->scope, name);
     double number = 0;
-    return value.doubt == NULL && as_number(advice, value.text, &number) ? number : otherwise;
+    return value.why_unknown == NULL && as_number(advice, value.text, &number) ? number : otherwise;
 }
 
-const char *macro_line(struct advice *advice, const struct view *view, const char *name,
+const char *macro_line(struct advice *advice, const struct daemon *daemon, const char *name,
                        const char *value)
 {
-    const struct macro *macro = conf_find(view->conf, view->scope, name);
+    const struct macro *macro = conf_find(daemon->conf, daemon->scope, name);
     const char *dot = macro != NULL ? strchr(macro->name, '.') : NULL;
     return WORDS(advice, "%.*s%s =%s%s\n", dot != NULL ? (int)(dot - macro->name + 1) : 0,
                  dot != NULL ? macro->name : "", name, is_blank(value) ? "" : " ", value);
 }
 
-const char *knob_line(struct advice *advice, const struct view *view, enum knob knob,
+const char *knob_line(struct advice *advice, const struct daemon *daemon, enum knob knob,
                       const char *value)
 {
-    return macro_line(advice, view, knob_types[knob].name, value);
+    return macro_line(advice, daemon, knob_types[knob].name, value);
 }
 
 int64_t negotiation_interval(struct advice *advice)
 {
-    const struct view *negotiator = site_first(advice->site, ROLE_NEGOTIATOR);
+    const struct daemon *negotiator = inputs_first(advice->inputs, ROLE_NEGOTIATOR);
     return (int64_t)fmax(1, number_or(advice, negotiator, "NEGOTIATOR_INTERVAL", 60));
 }
 
-bool site_drains(struct advice *advice)
+bool defrag_drains_by_itself(struct advice *advice)
 {
-    for (size_t i = 0; i < advice->site->view_count; i++) {
-        const struct view *view = &advice->site->views[i];
-        if (view->role == ROLE_DEFRAG && !view->unlisted &&
-            number_or(advice, view, knob_types[KNOB_DEFRAG_RATE].name, 0) > 0)
+    for (size_t i = 0; i < advice->inputs->daemon_count; i++) {
+        const struct daemon *daemon = &advice->inputs->daemons[i];
+        if (daemon->role == ROLE_DEFRAG && !daemon->unlisted &&
+            number_or(advice, daemon, knob_types[KNOB_DEFRAG_RATE].name, 0) > 0)
             return true;
     }
     return false;

@@ -1,9 +1,9 @@
-/* What the checks have to say, and the means by which they read a view. */
+/* What the checks have to say, and the means by which they read a daemon. */
 #ifndef ELBOWROOM_ADVISE_ADVICE_H
 #define ELBOWROOM_ADVISE_ADVICE_H
 
 #include "base/units.h"
-#include "site.h"
+#include "inputs.h"
 
 #include <inttypes.h>
 
@@ -26,7 +26,7 @@ struct remark {
     const char *check;
     const char *text;
     const char *fix;      /* lines to paste, or NULL */
-    const char *paste_on; /* by default, the hosts of the view's role */
+    const char *paste_on; /* by default, the hosts of the daemon's role */
     const char *snippet;  /* under etc/condor, or NULL */
 
     const char *places[PLACES_SHOWN];
@@ -37,57 +37,59 @@ struct remark {
 /* What a method can need of the pool. */
 enum need { NEED_SLOTS, NEED_CLAUSE, NEED_KEPT_ROOM, NEED_RETIREMENT, NEED_DAEMON, NEED_COUNT };
 
-struct standing {
+struct need_state {
     bool met;          /* somewhere */
     const char *unmet; /* the first place where it is not, or NULL */
     const char *lack;  /* what is missing there */
 };
 
 struct advice {
-    struct site *site;
+    struct inputs *inputs;
     struct arena *arena;
     const char *check; /* the one that is running */
     struct index keys; /* they number `remarks` */
     struct remark *remarks;
     size_t count;
-    struct standing needs[NEED_COUNT];
+    struct need_state needs[NEED_COUNT];
 };
 
 #define WORDS(advice, ...) arena_printf((advice)->arena, __VA_ARGS__)
 
-/* Equal remarks about several views become one. `view` is NULL for the pool as a whole. */
-void remark(struct advice *advice, const struct view *view, struct remark said);
+/* Equal remarks about several daemons become one. `daemon` is NULL for the pool as a whole. */
+void remark(struct advice *advice, const struct daemon *daemon, struct remark said);
 
 /* Says that the running check could not be made. */
-void not_checked(struct advice *advice, const struct view *view, const char *why);
+void not_checked(struct advice *advice, const struct daemon *daemon, const char *why);
 
 /* `lack` says what is missing, or is NULL if the need is met. */
-void note_need(struct advice *advice, const struct view *view, enum need need, const char *lack);
+void note_need(struct advice *advice, const struct daemon *daemon, enum need need,
+               const char *lack);
 
 /*
  * Each gives a knob's value, or its default. If that cannot be known, it says "not checked" and
  * returns NULL or false. So it does, silently, for a malformed value, which check_values reports.
  */
-const char *macro_text(struct advice *advice, const struct view *view, const char *name);
-const char *knob_text(struct advice *advice, const struct view *view, enum knob knob);
-const struct classad_expr *knob_expr(struct advice *advice, const struct view *view, enum knob knob,
-                                     const char *if_blank);
-bool knob_number(struct advice *advice, const struct view *view, enum knob knob, double *number);
+const char *macro_text(struct advice *advice, const struct daemon *daemon, const char *name);
+const char *knob_text(struct advice *advice, const struct daemon *daemon, enum knob knob);
+const struct classad_expr *knob_expr(struct advice *advice, const struct daemon *daemon,
+                                     enum knob knob, const char *if_blank);
+bool knob_number(struct advice *advice, const struct daemon *daemon, enum knob knob,
+                 double *number);
 
-/* For a knob that only adds detail: never says anything. `view` may be NULL. */
-double number_or(struct advice *advice, const struct view *view, const char *name,
+/* For a knob that only adds detail: never says anything. `daemon` may be NULL. */
+double number_or(struct advice *advice, const struct daemon *daemon, const char *name,
                  double otherwise);
 
 /* Returns "NAME = value\n", under the very name that wins for this daemon, such as STARTD.START. */
-const char *macro_line(struct advice *advice, const struct view *view, const char *name,
+const char *macro_line(struct advice *advice, const struct daemon *daemon, const char *name,
                        const char *value);
-const char *knob_line(struct advice *advice, const struct view *view, enum knob knob,
+const char *knob_line(struct advice *advice, const struct daemon *daemon, enum knob knob,
                       const char *value);
 
 /* The seconds between negotiation cycles. */
 int64_t negotiation_interval(struct advice *advice);
 
 /* Returns whether a condor_defrag that was seen drains by the site's own settings. */
-bool site_drains(struct advice *advice);
+bool defrag_drains_by_itself(struct advice *advice);
 
 #endif

@@ -1,10 +1,10 @@
 /* CLAIM_WORKLIFE: short claims leave cores idle between them, and long ones keep wide jobs out. */
 #include "checks.h"
 
-#include "trial.h"
+#include "sample.h"
 
 #define CYCLES_IDLE_PER_CLAIM 0.75
-#define STANDARD_WORKLIFE 1200
+#define DEFAULT_WORKLIFE 1200
 #define LOSS_WORTH_SAVING 0.01
 #define WAIT_WORTH_SAVING HOUR
 #define CLAIMS_TRIED 2000
@@ -52,10 +52,10 @@ static const char *cost_text(struct advice *advice, int64_t worklife, struct cos
 }
 
 /* Returns below 0 for no limit, or false if it is not known. */
-static bool read_worklife(struct advice *advice, const struct view *startd, int64_t *worklife)
+static bool read_worklife(struct advice *advice, const struct daemon *startd, int64_t *worklife)
 {
     const struct classad_expr *expr = knob_expr(advice, startd, KNOB_CLAIM_WORKLIFE, "-1");
-    const struct classad node = trial_node(advice, startd);
+    const struct classad node = sample_node(advice, startd);
     if (expr == NULL)
         return false;
     if (!classad_as_integer(value_of(advice, expr, &node, NULL), worklife)) {
@@ -66,19 +66,19 @@ static bool read_worklife(struct advice *advice, const struct view *startd, int6
     return true;
 }
 
-void check_claims(struct advice *advice, const struct view *startd)
+void check_claims(struct advice *advice, const struct daemon *startd)
 {
     int64_t worklife = 0;
     if (!read_worklife(advice, startd, &worklife))
         return;
-    const struct past_jobs *past = &advice->site->past;
+    const struct past_jobs *past = &advice->inputs->past;
     const struct past_job *jobs = past->count > 0 ? past->items : assumed;
     const size_t count = past->count > 0 ? past->count : COUNT_OF(assumed);
     const double idle = CYCLES_IDLE_PER_CLAIM * (double)negotiation_interval(advice);
     const struct cost now = cost_of(jobs, count, (double)worklife, idle);
-    const struct cost standard = cost_of(jobs, count, STANDARD_WORKLIFE, idle);
-    const bool too_long = worklife < 0 || now.wait > standard.wait + WAIT_WORTH_SAVING;
-    const bool too_short = !too_long && now.loss > standard.loss + LOSS_WORTH_SAVING;
+    const struct cost by_default = cost_of(jobs, count, DEFAULT_WORKLIFE, idle);
+    const bool too_long = worklife < 0 || now.wait > by_default.wait + WAIT_WORTH_SAVING;
+    const bool too_short = !too_long && now.loss > by_default.loss + LOSS_WORTH_SAVING;
 
     struct text text = {.arena = advice->arena};
     if (too_long || too_short)
@@ -95,14 +95,14 @@ void check_claims(struct advice *advice, const struct view *startd)
                              : cost_text(advice, worklife, now));
     if (worklife != 0)
         text_printf(&text, "; %s", cost_text(advice, 0, cost_of(jobs, count, 0, idle)));
-    if (worklife != STANDARD_WORKLIFE)
-        text_printf(&text, "; %s", cost_text(advice, STANDARD_WORKLIFE, standard));
+    if (worklife != DEFAULT_WORKLIFE)
+        text_printf(&text, "; %s", cost_text(advice, DEFAULT_WORKLIFE, by_default));
     text_add(&text, ". A drain or a reservation ends a claim with its job, whatever the value.");
     struct remark said = {.level = LEVEL_INFO, .text = text_string(&text)};
     if (too_long || too_short) {
         said.level = LEVEL_WARNING;
         said.fix = knob_line(advice, startd, KNOB_CLAIM_WORKLIFE,
-                             knob_types[KNOB_CLAIM_WORKLIFE].standard);
+                             knob_types[KNOB_CLAIM_WORKLIFE].by_default);
     }
     remark(advice, startd, said);
 }

@@ -1,7 +1,7 @@
 /* How often and how harshly condor_defrag drains, and whether elbowroom can take it over. */
 #include "checks.h"
 
-#include "trial.h"
+#include "sample.h"
 
 #include <math.h>
 #include <strings.h>
@@ -9,7 +9,7 @@
 /* What condor_defrag adds before it rounds down. */
 #define ROUNDING_SLACK 0.00001
 
-static void report_rounding(struct advice *advice, const struct view *defrag, double rate,
+static void report_rounding(struct advice *advice, const struct daemon *defrag, double rate,
                             double interval)
 {
     const double least_rate = ceil(100 * HOUR / interval) / 100;
@@ -32,7 +32,7 @@ static void report_rounding(struct advice *advice, const struct view *defrag, do
                              WORDS(advice, "%.0f", least_interval)))});
 }
 
-void check_rate(struct advice *advice, const struct view *defrag)
+void check_rate(struct advice *advice, const struct daemon *defrag)
 {
     double rate = 0, interval = 0;
     if (!knob_number(advice, defrag, KNOB_DEFRAG_RATE, &rate) || rate <= 0)
@@ -51,13 +51,13 @@ void check_rate(struct advice *advice, const struct view *defrag)
         report_rounding(advice, defrag, rate, interval);
 }
 
-void check_schedule(struct advice *advice, const struct view *defrag)
+void check_schedule(struct advice *advice, const struct daemon *defrag)
 {
     const char *schedule = knob_text(advice, defrag, KNOB_DEFRAG_SCHEDULE);
     if (schedule != NULL && lists_word(advice->arena, "quick fast", schedule))
         remark(advice, defrag,
                (struct remark){
-                   .level = site_drains(advice) ? LEVEL_ERROR : LEVEL_WARNING,
+                   .level = defrag_drains_by_itself(advice) ? LEVEL_ERROR : LEVEL_WARNING,
                    .text = WORDS(advice,
                                  "DEFRAG_DRAINING_SCHEDULE is %s, which ignores retirement time: "
                                  "each drain kills every job on its machine.",
@@ -76,8 +76,8 @@ void check_schedule(struct advice *advice, const struct view *defrag)
 }
 
 /* Returns what keeps apply-drain from steering the daemon, or NULL. */
-static const char *steering_lack(struct advice *advice, const struct view *defrag, const char *name,
-                                 double rate)
+static const char *why_not_steerable(struct advice *advice, const struct daemon *defrag,
+                                     const char *name, double rate)
 {
     const char *settable = conf_get(defrag->conf, defrag->scope, "SETTABLE_ATTRS_CONFIG").text;
     if (!same_text(name, "elbowroom"))
@@ -86,14 +86,14 @@ static const char *steering_lack(struct advice *advice, const struct view *defra
         return "central-manager.conf read last (DEFRAG_DRAINING_MACHINES_PER_HOUR is not 0)";
     if (number_or(advice, defrag, "ENABLE_RUNTIME_CONFIG", 0) == 0 || is_blank(settable))
         return "central-manager.conf read last (the daemon's knobs cannot be set at run time)";
-    if (number_or(advice, defrag, "DEFRAG_INTERVAL", 0) >= (double)advice->site->settings->lease)
+    if (number_or(advice, defrag, "DEFRAG_INTERVAL", 0) >= (double)advice->inputs->settings->lease)
         return "a DEFRAG_INTERVAL well below the lease";
     return NULL;
 }
 
-void check_steering(struct advice *advice, const struct view *defrag)
+void check_steering(struct advice *advice, const struct daemon *defrag)
 {
-    const struct settings *settings = advice->site->settings;
+    const struct settings *settings = advice->inputs->settings;
     const char *list = macro_text(advice, defrag, "DAEMON_LIST");
     const char *name = knob_text(advice, defrag, KNOB_DEFRAG_NAME);
     double rate = 0;
@@ -103,7 +103,7 @@ void check_steering(struct advice *advice, const struct view *defrag)
     if (defrag->unlisted)
         lack = "central-manager.conf (DEFRAG is not in DAEMON_LIST)";
     else if (settings->steer_defrag)
-        lack = steering_lack(advice, defrag, name, rate);
+        lack = why_not_steerable(advice, defrag, name, rate);
     else if (rate <= 0)
         lack = "a DEFRAG_DRAINING_MACHINES_PER_HOUR above 0, since steer_defrag is off";
     note_need(advice, defrag, NEED_DAEMON, lack);

@@ -1,14 +1,15 @@
 /* The ways in which a running job can be put off its machine. */
 #include "checks.h"
 
-#include "trial.h"
+#include "sample.h"
 
 #include <sys/param.h>
 
 #define NO_PREEMPTION "recipes/no-preemption.conf"
 #define AMPLE_RETIREMENT (14 * DAY)
 
-static const char *retirement_fix(struct advice *advice, const struct view *startd, int64_t longest)
+static const char *retirement_fix(struct advice *advice, const struct daemon *startd,
+                                  int64_t longest)
 {
     const int64_t seconds = MAX(AMPLE_RETIREMENT, (longest / DAY + 2) * DAY);
     return WORDS(advice, "# This is %s. Make it longer than your longest job.\n%s",
@@ -16,9 +17,9 @@ static const char *retirement_fix(struct advice *advice, const struct view *star
                  knob_line(advice, startd, KNOB_RETIREMENT, WORDS(advice, "%" PRId64, seconds)));
 }
 
-static const char *jobs_at_stake(struct advice *advice, int64_t vacate)
+static const char *jobs_without_retirement(struct advice *advice, int64_t vacate)
 {
-    const struct pool *pool = &advice->site->pool;
+    const struct pool *pool = &advice->inputs->pool;
     size_t jobs = 0;
     double seconds = 0;
     for (size_t i = 0; i < pool->machine_count; i++) {
@@ -41,7 +42,7 @@ static const char *jobs_at_stake(struct advice *advice, int64_t vacate)
                                 : WORDS(advice, ", and %.0f core-hours to lose", seconds / HOUR));
 }
 
-static const char *no_protection(struct advice *advice, const struct view *startd,
+static const char *no_protection(struct advice *advice, const struct daemon *startd,
                                  int64_t retirement, int64_t vacate)
 {
     return WORDS(
@@ -57,17 +58,17 @@ static const char *no_protection(struct advice *advice, const struct view *start
                     vacate),
         number_or(advice, startd, "PREEMPT", 0) == 0 ? "\"No preemption\" does not prevent it"
                                                      : "No other setting prevents it",
-        jobs_at_stake(advice, vacate),
-        advice->site->settings->evict ? "" : " With evict = no, elbowroom will not drain there.");
+        jobs_without_retirement(advice, vacate),
+        advice->inputs->settings->evict ? "" : " With evict = no, elbowroom will not drain there.");
 }
 
-void check_retirement(struct advice *advice, const struct view *startd)
+void check_retirement(struct advice *advice, const struct daemon *startd)
 {
-    const struct site *site = advice->site;
+    const struct inputs *inputs = advice->inputs;
     const struct classad_expr *expr = knob_expr(advice, startd, KNOB_RETIREMENT, "0");
     if (expr == NULL)
         return;
-    const struct classad node = trial_node(advice, startd), job = trial_job(advice, 1);
+    const struct classad node = sample_node(advice, startd), job = sample_job(advice, 1);
     const int64_t retirement = quantity_of(value_of(advice, expr, &node, &job), -1);
     if (retirement < 0) {
         not_checked(advice, startd, "MAXJOBRETIREMENTTIME depends on the job or on the moment.");
@@ -77,11 +78,11 @@ void check_retirement(struct advice *advice, const struct view *startd)
     const int64_t protection = retirement - MAX(vacate, 0);
     int64_t longest = 0;
     size_t outlasting = 0;
-    for (size_t i = 0; i < site->past.count; i++) {
-        longest = MAX(longest, site->past.items[i].seconds);
-        outlasting += site->past.items[i].seconds > protection;
+    for (size_t i = 0; i < inputs->past.count; i++) {
+        longest = MAX(longest, inputs->past.items[i].seconds);
+        outlasting += inputs->past.items[i].seconds > protection;
     }
-    const bool accepted = site->settings->evict;
+    const bool accepted = inputs->settings->evict;
     note_need(advice, startd, NEED_RETIREMENT,
               protection > 0 || accepted ? NULL : "retirement time (see drain-kills)");
     struct remark said = {.level = LEVEL_WARNING,
@@ -89,27 +90,28 @@ void check_retirement(struct advice *advice, const struct view *startd)
                           .snippet = NO_PREEMPTION};
     if (protection <= 0) {
         said.text = no_protection(advice, startd, retirement, vacate);
-        if (!accepted && (site->settings->method != METHOD_RESERVE || site_drains(advice)))
+        if (!accepted &&
+            (inputs->settings->method != METHOD_RESERVE || defrag_drains_by_itself(advice)))
             said.level = LEVEL_ERROR;
     } else if (outlasting > 0) {
         said.check = "retirement-short";
         said.text = WORDS(advice,
                           "MAXJOBRETIREMENTTIME protects a job from a drain for its first %s, but "
                           "%zu of the last %zu jobs ran longer, one for %s.",
-                          format_duration(advice->arena, protection), outlasting, site->past.count,
-                          format_duration(advice->arena, longest));
+                          format_duration(advice->arena, protection), outlasting,
+                          inputs->past.count, format_duration(advice->arena, longest));
     }
     if (said.text != NULL)
         remark(advice, startd, said);
 }
 
-void check_rank_preemption(struct advice *advice, const struct view *startd)
+void check_rank_preemption(struct advice *advice, const struct daemon *startd)
 {
-    const struct view *negotiator = site_first(advice->site, ROLE_NEGOTIATOR);
+    const struct daemon *negotiator = inputs_first(advice->inputs, ROLE_NEGOTIATOR);
     const double considered = number_or(advice, negotiator, "NEGOTIATOR_CONSIDER_PREEMPTION", -1);
     const struct classad_expr *rank =
         considered == 0 ? NULL : knob_expr(advice, startd, KNOB_RANK, "0");
-    const struct classad node = trial_node(advice, startd);
+    const struct classad node = sample_node(advice, startd);
     if (rank == NULL || !reads_job(advice, rank, &node))
         return;
     remark(advice, startd,
@@ -127,7 +129,7 @@ void check_rank_preemption(struct advice *advice, const struct view *startd)
                .snippet = NO_PREEMPTION});
 }
 
-void check_priority_preemption(struct advice *advice, const struct view *negotiator)
+void check_priority_preemption(struct advice *advice, const struct daemon *negotiator)
 {
     double considered = 0;
     if (!knob_number(advice, negotiator, KNOB_CONSIDER_PREEMPTION, &considered) || considered == 0)

@@ -1,7 +1,7 @@
 /* Whether the negotiator spreads small jobs over every machine. */
 #include "checks.h"
 
-#include "trial.h"
+#include "sample.h"
 
 #include <sys/param.h>
 
@@ -12,8 +12,8 @@
 struct sizes {
     size_t count;
     int64_t smallest, largest;
-    size_t big, big_broken; /* of the largest size, and those of them that are partly taken */
-    int64_t free_on_broken;
+    size_t big, big_in_use; /* of the largest size, and those of them that are partly taken */
+    int64_t free_on_those;
 };
 
 static struct sizes measure(const struct pool *pool)
@@ -30,20 +30,21 @@ static struct sizes measure(const struct pool *pool)
                 .count = sizes.count, .smallest = sizes.smallest, .largest = machine->total.cpus};
         if (machine->total.cpus < sizes.largest)
             continue;
-        const bool broken = machine->free.cpus < machine->total.cpus;
+        const bool in_use = machine->free.cpus < machine->total.cpus;
         sizes.big++;
-        sizes.big_broken += broken;
-        sizes.free_on_broken += broken ? machine->free.cpus : 0;
+        sizes.big_in_use += in_use;
+        sizes.free_on_those += in_use ? machine->free.cpus : 0;
     }
     return sizes;
 }
 
 /* Returns above 0 if the rank prefers the emptier of two like machines, below 0 for the fuller. */
-static double leaning(struct advice *advice, const struct classad_expr *rank, int64_t cpus)
+static double preference_for_empty(struct advice *advice, const struct classad_expr *rank,
+                                   int64_t cpus)
 {
-    const struct classad job = trial_job(advice, 1);
-    const struct classad empty = trial_machine(advice, cpus, cpus);
-    const struct classad started = trial_machine(advice, cpus, cpus - 1);
+    const struct classad job = sample_job(advice, 1);
+    const struct classad empty = sample_machine(advice, cpus, cpus);
+    const struct classad started = sample_machine(advice, cpus, cpus - 1);
     double of_empty = 0, of_started = 0;
     if (rank == NULL || !classad_as_real(value_of(advice, rank, &empty, &job), &of_empty) ||
         !classad_as_real(value_of(advice, rank, &started, &job), &of_started))
@@ -83,7 +84,7 @@ static const char *in_this_pool(struct advice *advice, struct sizes sizes)
         "Here %zu small jobs are enough to leave no machine empty. Of the largest machines "
         "(%" PRId64 " cores), %zu of %zu run jobs now, and have %" PRId64 " cores free between "
         "them. %s",
-        sizes.count, sizes.largest, sizes.big_broken, sizes.big, sizes.free_on_broken,
+        sizes.count, sizes.largest, sizes.big_in_use, sizes.big, sizes.free_on_those,
         sizes.smallest == sizes.largest
             ? "All are of one size, so the rank below fills the fullest first."
             : WORDS(advice,
@@ -92,9 +93,9 @@ static const char *in_this_pool(struct advice *advice, struct sizes sizes)
                     sizes.smallest, sizes.largest, FILL_PERCENT));
 }
 
-void check_packing(struct advice *advice, const struct view *negotiator)
+void check_packing(struct advice *advice, const struct daemon *negotiator)
 {
-    const struct pool *pool = &advice->site->pool;
+    const struct pool *pool = &advice->inputs->pool;
     const struct sizes sizes = measure(pool);
     double depth_first = 0;
     if ((pool->machine_count > 0 && (sizes.count < 2 || sizes.largest < 2)) ||
@@ -102,10 +103,10 @@ void check_packing(struct advice *advice, const struct view *negotiator)
         return;
     const int64_t cpus = MAX(sizes.largest, 8);
     enum knob decides = KNOB_PRE_JOB_RANK;
-    double lean = leaning(advice, knob_expr(advice, negotiator, decides, "0"), cpus);
+    double lean = preference_for_empty(advice, knob_expr(advice, negotiator, decides, "0"), cpus);
     if (lean == 0) {
         decides = KNOB_POST_JOB_RANK;
-        lean = leaning(advice, knob_expr(advice, negotiator, decides, "0"), cpus);
+        lean = preference_for_empty(advice, knob_expr(advice, negotiator, decides, "0"), cpus);
     }
     /* Under a consumption policy a machine takes several jobs a pass all the same. */
     const bool packs =

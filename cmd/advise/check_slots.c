@@ -11,7 +11,7 @@
 #define ALL_CORES "?(*cpu?(s)*([ ])=*([ ]))@(100%|auto|1/1)*"
 #define RESTART "# Then restart the startd.\n"
 
-static const char *one_partitionable_slot(struct advice *advice, const struct view *startd)
+static const char *one_partitionable_slot(struct advice *advice, const struct daemon *startd)
 {
     return WORDS(advice, "%s%s%s", macro_line(advice, startd, "NUM_SLOTS_TYPE_1", "1"),
                  macro_line(advice, startd, "SLOT_TYPE_1", "100%"),
@@ -25,7 +25,7 @@ struct layout {
     struct text removal;   /* lines that take the static ones away */
 };
 
-static void read_slot_type(struct advice *advice, const struct view *startd, int type,
+static void read_slot_type(struct advice *advice, const struct daemon *startd, int type,
                            struct layout *layout)
 {
     const char *name = WORDS(advice, "NUM_SLOTS_TYPE_%d", type);
@@ -33,7 +33,8 @@ static void read_slot_type(struct advice *advice, const struct view *startd, int
         return;
     /* A count that cannot be worked out is usually $(DETECTED_CPUS) or the like. */
     const struct expansion text = conf_get(startd->conf, startd->scope, name);
-    const int64_t count = (int64_t)number_or(advice, startd, name, text.doubt != NULL ? -1 : 0);
+    const int64_t count =
+        (int64_t)number_or(advice, startd, name, text.why_unknown != NULL ? -1 : 0);
     const char *flag = WORDS(advice, "SLOT_TYPE_%d_PARTITIONABLE", type);
     if (count == 0 || macro_text(advice, startd, flag) == NULL)
         return;
@@ -41,7 +42,7 @@ static void read_slot_type(struct advice *advice, const struct view *startd, int
         layout->partitionable += count < 0 ? 2 : count;
         return;
     }
-    if (conf_find(startd->conf, startd->scope, name)->doubt != NULL) {
+    if (conf_find(startd->conf, startd->scope, name)->why_unknown != NULL) {
         macro_text(advice, startd, name);
         return;
     }
@@ -54,7 +55,7 @@ static void read_slot_type(struct advice *advice, const struct view *startd, int
 }
 
 /* With no slot types the version decides their kind. Returns false if their count is not known. */
-static bool read_default_layout(struct advice *advice, const struct view *startd,
+static bool read_default_layout(struct advice *advice, const struct daemon *startd,
                                 struct layout *layout)
 {
     const char *slots = knob_text(advice, startd, KNOB_NUM_SLOTS);
@@ -71,7 +72,7 @@ static bool read_default_layout(struct advice *advice, const struct view *startd
 }
 
 /* Returns false if it is not known, or the ads say it, with numbers. */
-static bool read_layout(struct advice *advice, const struct view *startd, struct layout *layout)
+static bool read_layout(struct advice *advice, const struct daemon *startd, struct layout *layout)
 {
     *layout = (struct layout){.removal = {.arena = advice->arena}};
     if (startd->ad != NULL)
@@ -79,20 +80,20 @@ static bool read_layout(struct advice *advice, const struct view *startd, struct
     for (int type = 1; type <= SLOT_TYPE_LIMIT; type++)
         read_slot_type(advice, startd, type, layout);
     return layout->fixed != 0 || layout->partitionable > 0 ||
-           (!leaves_to_ads(advice->site, startd, KNOB_NUM_SLOTS) &&
+           (!leaves_to_ads(advice->inputs, startd, KNOB_NUM_SLOTS) &&
             read_default_layout(advice, startd, layout));
 }
 
-bool is_all_static(struct advice *advice, const struct view *startd)
+bool is_all_static(struct advice *advice, const struct daemon *startd)
 {
     struct layout layout;
     if (startd->ad != NULL)
-        return !classad_boolean(&advice->site->rules.evaluator, startd->ad, "PartitionableSlot",
+        return !classad_boolean(&advice->inputs->rules.evaluator, startd->ad, "PartitionableSlot",
                                 false);
     return read_layout(advice, startd, &layout) && layout.partitionable == 0;
 }
 
-void check_slot_types(struct advice *advice, const struct view *startd)
+void check_slot_types(struct advice *advice, const struct daemon *startd)
 {
     struct layout layout;
     if (!read_layout(advice, startd, &layout))
@@ -118,74 +119,75 @@ void check_slot_types(struct advice *advice, const struct view *startd)
                .snippet = RECIPE});
 }
 
-struct tally {
-    struct view place;
+struct totals {
+    struct daemon place;
     int64_t cpus, widest;
     int64_t unclaimed, unused; /* cores of free slots, and those that claimed ones leave idle */
 };
 
-static void count_slot(struct advice *advice, size_t number, struct tally *tally)
+static void count_slot(struct advice *advice, size_t number, struct totals *totals)
 {
-    struct site *site = advice->site;
-    const struct machine *machine = &site->pool.machines[number];
-    const struct classad *ad = site->slots.ads[number];
+    struct inputs *inputs = advice->inputs;
+    const struct machine *machine = &inputs->pool.machines[number];
+    const struct classad *ad = inputs->slots.ads[number];
     const int64_t cpus = machine->total.cpus;
-    const int64_t used =
-        ad_quantity(&site->rules, ad, "CpusUsage", ad_quantity(&site->rules, ad, "LoadAvg", cpus));
-    if (tally->place.count++ == 0)
-        tally->place.where = WORDS(advice, "machine %s", machine->name);
-    tally->cpus += cpus;
-    tally->widest = MAX(tally->widest, cpus);
-    tally->unclaimed += machine->free.cpus;
+    const int64_t used = ad_quantity(&inputs->rules, ad, "CpusUsage",
+                                     ad_quantity(&inputs->rules, ad, "LoadAvg", cpus));
+    if (totals->place.count++ == 0)
+        totals->place.where = WORDS(advice, "machine %s", machine->name);
+    totals->cpus += cpus;
+    totals->widest = MAX(totals->widest, cpus);
+    totals->unclaimed += machine->free.cpus;
     if (machine->free.cpus == 0)
-        tally->unused += MAX(cpus - MAX(used, 1), 0);
+        totals->unused += MAX(cpus - MAX(used, 1), 0);
 }
 
-static const char *stranded(struct advice *advice, const struct tally *tally)
+static const char *stranded(struct advice *advice, const struct totals *totals)
 {
-    if (tally->unclaimed + tally->unused == 0)
+    if (totals->unclaimed + totals->unused == 0)
         return "All of those cores are busy now.";
     return WORDS(advice,
                  "Now %" PRId64 " of those cores are stranded: %" PRId64 " in unclaimed slots, and "
                  "%" PRId64 " that the jobs in claimed ones do not use.",
-                 tally->unclaimed + tally->unused, tally->unclaimed, tally->unused);
+                 totals->unclaimed + totals->unused, totals->unclaimed, totals->unused);
 }
 
-static void report_slots(struct advice *advice, const struct tally *tally, const char *check,
+static void report_slots(struct advice *advice, const struct totals *totals, const char *check,
                          const char *kind, const char *harm)
 {
-    if (tally->place.count == 0)
+    if (totals->place.count == 0)
         return;
-    remark(advice, &tally->place,
-           (struct remark){
-               LEVEL_WARNING, check,
-               WORDS(advice,
-                     "%" PRId64 " cores are in %zu %s slot%s of up to %" PRId64 " core%s. %s %s",
-                     tally->cpus, tally->place.count, kind, plural((long long)tally->place.count),
-                     tally->widest, plural(tally->widest), harm, stranded(advice, tally)),
-               .fix = "# Set NUM_SLOTS_TYPE_N to 0 for every other type N.\nNUM_SLOTS_TYPE_1 = 1\n"
-                      "SLOT_TYPE_1 = 100%\nSLOT_TYPE_1_PARTITIONABLE = true\n" RESTART,
-               .snippet = RECIPE});
+    remark(
+        advice, &totals->place,
+        (struct remark){
+            LEVEL_WARNING, check,
+            WORDS(advice,
+                  "%" PRId64 " cores are in %zu %s slot%s of up to %" PRId64 " core%s. %s %s",
+                  totals->cpus, totals->place.count, kind, plural((long long)totals->place.count),
+                  totals->widest, plural(totals->widest), harm, stranded(advice, totals)),
+            .fix = "# Set NUM_SLOTS_TYPE_N to 0 for every other type N.\nNUM_SLOTS_TYPE_1 = 1\n"
+                   "SLOT_TYPE_1 = 100%\nSLOT_TYPE_1_PARTITIONABLE = true\n" RESTART,
+            .snippet = RECIPE});
 }
 
 void check_static_machines(struct advice *advice)
 {
-    struct site *site = advice->site;
-    struct tally parts = {.place.role = ROLE_STARTD}, wholes = parts;
+    struct inputs *inputs = advice->inputs;
+    struct totals parts = {.place.role = ROLE_STARTD}, wholes = parts;
     bool any_usable = false;
-    for (size_t i = 0; i < site->pool.machine_count; i++) {
-        const struct machine *machine = &site->pool.machines[i];
+    for (size_t i = 0; i < inputs->pool.machine_count; i++) {
+        const struct machine *machine = &inputs->pool.machines[i];
         const int64_t cpus = machine->total.cpus;
         any_usable |= machine->type == SLOT_PARTITIONABLE;
         if (machine->type != SLOT_STATIC)
             continue;
-        const int64_t all = ad_quantity(&site->rules, site->slots.ads[i], "TotalCpus", NEVER);
+        const int64_t all = ad_quantity(&inputs->rules, inputs->slots.ads[i], "TotalCpus", NEVER);
         count_slot(advice, i, cpus > 1 && cpus >= all ? &wholes : &parts);
     }
     report_slots(advice, &parts, "static-slots", "static",
                  "No wider job can ever use them, and no drain changes that.");
     report_slots(advice, &wholes, "whole-machine-slots", "whole-machine",
                  "Each runs one job, however small, or waits empty for a wide one.");
-    if (site->pool.machine_count > 0)
+    if (inputs->pool.machine_count > 0)
         note_need(advice, NULL, NEED_SLOTS, any_usable ? NULL : LACK);
 }

@@ -1,7 +1,7 @@
 /* Lines that HTCondor passes over in silence, and values that it cannot read. */
 #include "checks.h"
 
-#include "trial.h"
+#include "sample.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -9,9 +9,9 @@
 
 /* A shorter name is one letter away from too many good ones: START from STARTD. */
 #define SHORTEST_WATCHED 7
-#define TWO_SLIPS_FROM 12
+#define TWO_TYPOS_FROM 12
 
-/* Knobs of HTCondor's that look like slips. */
+/* Knobs of HTCondor's that look like typos. */
 #define LOOKALIKES "?(*.)@(NEGOTIATE_ALL_JOBS_IN_CLUSTER|NEGOTIATION_*|WANT_SUSPEND_VM)"
 
 #define CLEARED "# Delete the old line, or blank it like this:\n%s =\n"
@@ -59,11 +59,11 @@ static const char *nearest_knob(struct arena *arena, const char *typed)
         const char *name = watched_name(arena, i, typed);
         if (strcasecmp(name, typed) == 0)
             return NULL;
-        const size_t slips = edit_distance(bare, folded(arena, name, true));
-        if (strlen(name) >= SHORTEST_WATCHED && slips < least &&
-            slips <= (strlen(name) >= TWO_SLIPS_FROM ? 2 : 1)) {
+        const size_t typos = edit_distance(bare, folded(arena, name, true));
+        if (strlen(name) >= SHORTEST_WATCHED && typos < least &&
+            typos <= (strlen(name) >= TWO_TYPOS_FROM ? 2 : 1)) {
             nearest = name;
-            least = slips;
+            least = typos;
         }
     }
     return nearest;
@@ -101,7 +101,7 @@ static const char *on_one_line(struct arena *arena, const char *value)
     return text_string(&line);
 }
 
-static void report_schedule(struct advice *advice, const struct view *host, const char *typed)
+static void report_schedule(struct advice *advice, const struct daemon *host, const char *typed)
 {
     remark(advice, host,
            (struct remark){
@@ -113,7 +113,7 @@ static void report_schedule(struct advice *advice, const struct view *host, cons
                .fix = WORDS(advice, "DEFRAG_DRAINING_SCHEDULE = graceful\n" CLEARED, typed)});
 }
 
-void check_spelling(struct advice *advice, const struct view *host)
+void check_spelling(struct advice *advice, const struct daemon *host)
 {
     const struct conf *conf = host->conf;
     struct arena scratch = {0};
@@ -142,18 +142,19 @@ void check_spelling(struct advice *advice, const struct view *host)
     }
     advice->arena->failed |= scratch.failed;
     arena_free(&scratch);
-    if (conf->gap != NULL)
-        not_checked(advice, host, WORDS(advice, "Some lines were not read: %s.", conf->gap));
+    if (conf->why_incomplete != NULL)
+        not_checked(advice, host,
+                    WORDS(advice, "Some lines were not read: %s.", conf->why_incomplete));
 }
 
 /* Returns what is wrong with a value, or NULL. */
-static const char *fault_in(struct advice *advice, const struct view *view, enum knob knob,
+static const char *fault_in(struct advice *advice, const struct daemon *daemon, enum knob knob,
                             const char *text)
 {
     const struct classad_expr *expr = NULL;
     struct error error;
     double number = 0;
-    if (knob_types[knob].kind == KNOB_IS_NUMBER && !knob_number(advice, view, knob, &number))
+    if (knob_types[knob].kind == KNOB_IS_NUMBER && !knob_number(advice, daemon, knob, &number))
         return "neither a number nor true or false";
     if (knob_types[knob].kind == KNOB_IS_EXPRESSION &&
         classad_parse(advice->arena, text, &expr, &error) < 0)
@@ -166,8 +167,8 @@ static const char *fault_in(struct advice *advice, const struct view *view, enum
     return NULL;
 }
 
-/* The slips that are hard to see, or right in other kinds of config file. */
-static const char *likely_slip(const char *value)
+/* The mistakes that are hard to see, or right in other kinds of config file. */
+static const char *likely_cause(const char *value)
 {
     for (const char *byte = value; *byte != '\0'; byte++) {
         if (!isascii((unsigned char)*byte))
@@ -180,7 +181,7 @@ static const char *likely_slip(const char *value)
 }
 
 /* Returns whether the knob is only bad because it takes in another bad one, as $(OTHER). */
-static bool inherits_fault(const struct view *daemon, const char *const bad[], enum knob knob)
+static bool inherits_fault(const struct daemon *daemon, const char *const bad[], enum knob knob)
 {
     for (enum knob other = 0; other < KNOB_COUNT; other++) {
         if (other == knob || bad[other] == NULL || strstr(bad[knob], bad[other]) == NULL)
@@ -193,13 +194,13 @@ static bool inherits_fault(const struct view *daemon, const char *const bad[], e
     return false;
 }
 
-void check_values(struct advice *advice, const struct view *daemon)
+void check_values(struct advice *advice, const struct daemon *daemon)
 {
     const char *faults[KNOB_COUNT] = {0}, *bad[KNOB_COUNT] = {0};
     for (enum knob knob = 0; knob < KNOB_COUNT; knob++) {
         const struct knob_type *type = &knob_types[knob];
         const struct expansion value = conf_get(daemon->conf, daemon->scope, type->name);
-        if (type->role == daemon->role && value.doubt == NULL && !is_blank(value.text))
+        if (type->role == daemon->role && value.why_unknown == NULL && !is_blank(value.text))
             faults[knob] = fault_in(advice, daemon, knob, value.text);
         bad[knob] = faults[knob] != NULL ? value.text : NULL;
     }
@@ -214,7 +215,7 @@ void check_values(struct advice *advice, const struct view *daemon)
                            "%s is `%.200s`, which is %s, so %s cannot use it and may not start.%s "
                            "Mend it where it is set: the line below only goes back to the default.",
                            type->name, bad[knob], faults[knob], roles[daemon->role].program,
-                           likely_slip(bad[knob])),
-                       .fix = knob_line(advice, daemon, knob, type->standard)});
+                           likely_cause(bad[knob])),
+                       .fix = knob_line(advice, daemon, knob, type->by_default)});
     }
 }

@@ -1,7 +1,7 @@
 /* Whom START lets in: just after a drain, on a new dynamic slot, and under a reservation. */
 #include "checks.h"
 
-#include "trial.h"
+#include "sample.h"
 
 #include <strings.h>
 
@@ -13,7 +13,7 @@
 static struct classad slot_at(struct advice *advice, const struct classad *node, int64_t age,
                               bool dynamic)
 {
-    const int64_t now = advice->site->pool.cycle.time;
+    const int64_t now = advice->inputs->pool.cycle.time;
     struct classad slot = {.arena = advice->arena, .base = node};
     classad_set_integer(&slot, "EnteredCurrentState", now - age);
     classad_set_integer(&slot, "EnteredCurrentActivity", now - age);
@@ -31,7 +31,7 @@ static int64_t least_admitted(struct advice *advice, const struct classad_expr *
                               struct classad slot)
 {
     for (int64_t cpus = 1; cpus <= WIDEST_TRIED; cpus += cpus < 64 ? 1 : 32) {
-        const struct classad job = trial_job(advice, cpus);
+        const struct classad job = sample_job(advice, cpus);
         if (holds(advice, clause, &slot, &job))
             return cpus;
     }
@@ -48,12 +48,12 @@ static const char *keeping_clause(struct advice *advice, int64_t cpus)
                  3 * negotiation_interval(advice) + 30, cpus);
 }
 
-static void report_shut_out(struct advice *advice, const struct view *startd,
-                            struct classad_clauses clauses, size_t culprit, int64_t cpus)
+static void report_shut_out(struct advice *advice, const struct daemon *startd,
+                            struct classad_clauses clauses, size_t faulty, int64_t cpus)
 {
     struct text rest = {.arena = advice->arena};
     for (size_t i = 0; i < clauses.count; i++) {
-        if (i != culprit)
+        if (i != faulty)
             add_clause(&rest, clauses.items[i]);
     }
     text_printf(&rest, "%s%s", rest.length > 0 ? " && \\\n    " : "",
@@ -65,15 +65,15 @@ static void report_shut_out(struct advice *advice, const struct view *startd,
                      "START has %s, which is meant to keep freed cores for a while. "
                      "But START is asked again on each new dynamic slot, whose state is then 0 s "
                      "old, so no job%s ever starts.",
-                     quoted(advice, clauses.items[culprit]),
+                     quoted(advice, clauses.items[faulty]),
                      cpus == NEVER ? "" : WORDS(advice, " of fewer than %" PRId64 " cores", cpus)),
                .fix = knob_line(advice, startd, KNOB_START, text_string(&rest)),
                .snippet = KEEP_RECIPE});
 }
 
-static void report_retaken(struct advice *advice, const struct view *startd)
+static void report_retaken(struct advice *advice, const struct daemon *startd)
 {
-    const int64_t widest = advice->site->widest;
+    const int64_t widest = advice->inputs->widest;
     const int64_t cpus = widest > 1 && widest < USUAL_WIDE ? widest : USUAL_WIDE;
     remark(advice, startd,
            (struct remark){
@@ -91,7 +91,7 @@ static void report_retaken(struct advice *advice, const struct view *startd)
                .snippet = KEEP_RECIPE});
 }
 
-static void report_overwritten(struct advice *advice, const struct view *startd)
+static void report_overwritten(struct advice *advice, const struct daemon *startd)
 {
     remark(advice, startd,
            (struct remark){
@@ -105,14 +105,14 @@ static void report_overwritten(struct advice *advice, const struct view *startd)
                .snippet = "execute.conf"});
 }
 
-void check_start(struct advice *advice, const struct view *startd)
+void check_start(struct advice *advice, const struct daemon *startd)
 {
     if (is_all_static(advice, startd))
         return;
     const struct classad_expr *start = knob_expr(advice, startd, KNOB_START, "true");
     if (start == NULL)
         return;
-    const struct classad node = trial_node(advice, startd);
+    const struct classad node = sample_node(advice, startd);
     const struct classad_clauses clauses = classad_conjuncts(advice->arena, start);
     const bool installed = number_or(advice, startd, "HasElbowroom", 0) != 0;
     const bool has_clause = mentions(start, "ElbowroomRefuses");
@@ -145,9 +145,9 @@ void check_start(struct advice *advice, const struct view *startd)
                           : "a START that keeps freed cores, as execute.conf's does");
 }
 
-void check_runtime_limit(struct advice *advice, const struct view *startd)
+void check_runtime_limit(struct advice *advice, const struct daemon *startd)
 {
-    const struct classad_expr *setting = classad_unbracketed(advice->site->rules.runtime_limit);
+    const struct classad_expr *setting = classad_unbracketed(advice->inputs->rules.runtime_limit);
     if (number_or(advice, startd, "HasElbowroom", 0) == 0 || setting->kind != CLASSAD_REFERENCE)
         return;
     const char *ours = arena_strndup(advice->arena, setting->name.text, setting->name.length);

@@ -4,7 +4,7 @@
  */
 #include "checks.h"
 
-#include "trial.h"
+#include "sample.h"
 
 #include <strings.h>
 #include <sys/param.h>
@@ -14,13 +14,13 @@
     "@(Cpus|Memory|Disk|GPUs|AvailableGPUs|State|Activity|NumDynamicSlots|Child*|*Drain*|*"        \
     "LoadAvg|"                                                                                     \
     "Offline|PartitionableSlot|DynamicSlot|SlotType)"
-#define STANDARD_WHOLE (knob_types[KNOB_DEFRAG_WHOLE].standard)
+#define DEFAULT_WHOLE (knob_types[KNOB_DEFRAG_WHOLE].by_default)
 #define NEVER_WHOLE                                                                                \
     "Every drain runs to the end, and DEFRAG_MAX_WHOLE_MACHINES never stops the next."
 
 struct review {
     struct advice *advice;
-    const struct view *view;
+    const struct daemon *daemon;
     const struct classad_expr *whole; /* as mended so far */
     struct classad_clauses required;  /* of DEFRAG_REQUIREMENTS, likewise */
     const char *requirements;         /* its new text, or NULL */
@@ -46,13 +46,13 @@ static bool true_of(const struct review *review, const struct classad_expr *expr
 /* The ads are of emptied machines, so they cannot answer what it asks about their room. */
 static bool is_drainable(const struct review *review, size_t machine)
 {
-    const struct site *site = review->advice->site;
+    const struct inputs *inputs = review->advice->inputs;
     for (size_t i = 0; i < review->required.count; i++) {
         const struct classad_expr *clause = review->required.items[i];
-        if (!mentions(clause, ABOUT_ROOM) && !true_of(review, clause, site->slots.ads[machine]))
+        if (!mentions(clause, ABOUT_ROOM) && !true_of(review, clause, inputs->slots.ads[machine]))
             return false;
     }
-    return site->pool.machines[machine].type != SLOT_STATIC;
+    return inputs->pool.machines[machine].type != SLOT_STATIC;
 }
 
 /* Returns false if they are malformed. */
@@ -92,7 +92,7 @@ static bool is_required(const struct review *review, const struct classad_expr *
 
 static const char *machines_failing(struct advice *advice, size_t count)
 {
-    const size_t all = advice->site->pool.machine_count;
+    const size_t all = advice->inputs->pool.machine_count;
     if (all == 0)
         return "";
     return count == 0 ? " No machine that it drains fails the test today."
@@ -102,7 +102,7 @@ static const char *machines_failing(struct advice *advice, size_t count)
 static void review_choice(struct review *review)
 {
     struct advice *advice = review->advice;
-    const struct site *site = advice->site;
+    const struct inputs *inputs = advice->inputs;
     const struct classad_clauses clauses = classad_conjuncts(advice->arena, review->whole);
     struct text kept = {.arena = advice->arena}, moved = kept, requirements = kept;
     for (size_t i = 0; i < clauses.count; i++) {
@@ -115,9 +115,9 @@ static void review_choice(struct review *review)
     if (choice == NULL)
         return;
     size_t hit = 0;
-    for (size_t i = 0; i < site->pool.machine_count; i++)
-        hit += is_drainable(review, i) && !true_of(review, choice, site->slots.ads[i]);
-    find(review, hit > 0 || site->pool.machine_count == 0 ? LEVEL_ERROR : LEVEL_WARNING,
+    for (size_t i = 0; i < inputs->pool.machine_count; i++)
+        hit += is_drainable(review, i) && !true_of(review, choice, inputs->slots.ads[i]);
+    find(review, hit > 0 || inputs->pool.machine_count == 0 ? LEVEL_ERROR : LEVEL_WARNING,
          "whole-machine-chooses",
          WORDS(advice,
                "DEFRAG_WHOLE_MACHINE_EXPR tests %s, but it only says when a drain is done. A "
@@ -125,7 +125,7 @@ static void review_choice(struct review *review)
                "so is drained until it is empty, again and again.%s Choosing machines is the job "
                "of DEFRAG_REQUIREMENTS.",
                quoted(advice, choice), machines_failing(advice, hit)),
-         kept.length > 0 ? text_string(&kept) : STANDARD_WHOLE);
+         kept.length > 0 ? text_string(&kept) : DEFAULT_WHOLE);
     for (size_t i = 0; i < review->required.count; i++)
         add_clause(&requirements, review->required.items[i]);
     add_clause(&requirements, choice);
@@ -135,8 +135,8 @@ static void review_choice(struct review *review)
 
 static const char *room_for_widest(struct advice *advice)
 {
-    const int64_t widest = advice->site->widest;
-    return widest > 1 ? WORDS(advice, "Cpus >= %" PRId64, widest) : STANDARD_WHOLE;
+    const int64_t widest = advice->inputs->widest;
+    return widest > 1 ? WORDS(advice, "Cpus >= %" PRId64, widest) : DEFAULT_WHOLE;
 }
 
 /* With no ads, only an expression about cores alone can be tried. */
@@ -146,7 +146,7 @@ static void review_any_size(struct review *review)
     if (mentions(review->whole, "!(Cpus|TotalCpus|TotalSlotCpus|Offline|PartitionableSlot)"))
         return;
     for (int64_t cpus = 1; cpus <= WIDEST_TRIED; cpus++) {
-        const struct classad machine = trial_machine(advice, cpus, cpus);
+        const struct classad machine = sample_machine(advice, cpus, cpus);
         const struct classad_value value = value_of(advice, review->whole, &machine, &machine);
         if (value.type == CLASSAD_UNKNOWN || classad_is_true(value))
             return;
@@ -162,21 +162,21 @@ static void review_any_size(struct review *review)
 static void review_reach(struct review *review)
 {
     struct advice *advice = review->advice;
-    const struct site *site = advice->site;
+    const struct inputs *inputs = advice->inputs;
     size_t tried = 0;
     int64_t largest = 0;
-    for (size_t i = 0; i < site->pool.machine_count; i++) {
+    for (size_t i = 0; i < inputs->pool.machine_count; i++) {
         if (!is_drainable(review, i))
             continue;
-        const struct classad *ad = site->slots.ads[i];
+        const struct classad *ad = inputs->slots.ads[i];
         const struct classad_value value = value_of(advice, review->whole, ad, ad);
         if (value.type == CLASSAD_UNKNOWN)
-            not_checked(advice, review->view,
+            not_checked(advice, review->daemon,
                         WORDS(advice, "DEFRAG_WHOLE_MACHINE_EXPR: %s.", value.why));
         if (value.type == CLASSAD_UNKNOWN || classad_is_true(value))
             return;
         tried++;
-        largest = MAX(largest, site->pool.machines[i].total.cpus);
+        largest = MAX(largest, inputs->pool.machines[i].total.cpus);
     }
     if (tried > 0)
         find(
@@ -210,26 +210,26 @@ static int64_t cores_awaited(const struct review *review, const struct classad *
 static void review_size(struct review *review)
 {
     struct advice *advice = review->advice;
-    const struct site *site = advice->site;
-    if (!site->queue_seen || site->pool.machine_count == 0) {
-        not_checked(advice, review->view,
+    const struct inputs *inputs = advice->inputs;
+    if (!inputs->queue_seen || inputs->pool.machine_count == 0) {
+        not_checked(advice, review->daemon,
                     WORDS(advice,
                           "DEFRAG_WHOLE_MACHINE_EXPR may wait for more cores than the widest job "
                           "needs. To tell, advise needs %s.",
-                          site->queue_seen ? "the machines (--machines)"
-                          : site->pool.machine_count > 0
+                          inputs->queue_seen ? "the machines (--machines)"
+                          : inputs->pool.machine_count > 0
                               ? "the queue (--jobs)"
                               : "the machines and the queue (--machines, --jobs)"));
         return;
     }
     int64_t most = 0;
     size_t count = 0;
-    for (size_t i = 0; site->widest > 1 && i < site->pool.machine_count; i++) {
-        if (!is_drainable(review, i) || !true_of(review, review->whole, site->slots.ads[i]))
+    for (size_t i = 0; inputs->widest > 1 && i < inputs->pool.machine_count; i++) {
+        if (!is_drainable(review, i) || !true_of(review, review->whole, inputs->slots.ads[i]))
             continue;
         const int64_t awaited =
-            cores_awaited(review, site->slots.ads[i], site->pool.machines[i].total.cpus);
-        count += awaited > site->widest;
+            cores_awaited(review, inputs->slots.ads[i], inputs->pool.machines[i].total.cpus);
+        count += awaited > inputs->widest;
         most = MAX(most, awaited);
     }
     if (count > 0)
@@ -239,36 +239,36 @@ static void review_size(struct review *review)
                    "to %" PRId64 " cores are free, but the widest job in the queue needs %" PRId64
                    ". It waits for %" PRId64 " more cores than it uses, and they all stand idle.",
                    quoted(advice, review->whole), count, plural((long long)count), most,
-                   site->widest, most - site->widest),
+                   inputs->widest, most - inputs->widest),
              room_for_widest(advice));
 }
 
 /* At a rate of 0 the size is elbowroom's to set. A size of the site's own is meant to be used. */
-static bool site_sets_size(struct advice *advice, const struct view *defrag)
+static bool defrag_has_own_size(struct advice *advice, const struct daemon *defrag)
 {
     const struct macro *whole =
         conf_find(defrag->conf, defrag->scope, knob_types[KNOB_DEFRAG_WHOLE].name);
     return number_or(advice, defrag, knob_types[KNOB_DEFRAG_RATE].name, 0) > 0 ||
-           (whole != NULL && !same_text(whole->value, STANDARD_WHOLE) &&
+           (whole != NULL && !same_text(whole->value, DEFAULT_WHOLE) &&
             !same_text(conf_get(defrag->conf, defrag->scope, "DEFRAG_NAME").text, "elbowroom"));
 }
 
-void check_whole_machine(struct advice *advice, const struct view *defrag)
+void check_whole_machine(struct advice *advice, const struct daemon *defrag)
 {
     const char *requirements = knob_text(advice, defrag, KNOB_DEFRAG_REQUIREMENTS);
     struct review review = {.advice = advice,
-                            .view = defrag,
-                            .whole = knob_expr(advice, defrag, KNOB_DEFRAG_WHOLE, STANDARD_WHOLE)};
+                            .daemon = defrag,
+                            .whole = knob_expr(advice, defrag, KNOB_DEFRAG_WHOLE, DEFAULT_WHOLE)};
     if (review.whole == NULL)
         return;
     review_brackets(&review);
     if (requirements != NULL && read_requirements(&review, requirements))
         review_choice(&review);
-    if (advice->site->pool.machine_count > 0)
+    if (advice->inputs->pool.machine_count > 0)
         review_reach(&review);
     else
         review_any_size(&review);
-    if (site_sets_size(advice, defrag))
+    if (defrag_has_own_size(advice, defrag))
         review_size(&review);
     struct text fix = {.arena = advice->arena};
     text_add(&fix, knob_line(advice, defrag, KNOB_DEFRAG_WHOLE,

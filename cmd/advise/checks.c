@@ -7,7 +7,7 @@
 
 static const struct check {
     const char *name;
-    void (*run)(struct advice *advice, const struct view *view);
+    void (*run)(struct advice *advice, const struct daemon *daemon);
     enum role role;
     enum knob shown; /* if a machine's ad shows enough, the knob that it turns on */
 } checks[] = {
@@ -40,7 +40,7 @@ static const char *knobs_unseen(struct advice *advice, enum role role)
     struct text list = {.arena = advice->arena};
     for (const struct knob_type *type = knob_types; type < knob_types + KNOB_COUNT; type++) {
         if (type->role == role &&
-            (type->attribute == NULL || advice->site->pool.machine_count == 0))
+            (type->attribute == NULL || advice->inputs->pool.machine_count == 0))
             text_printf(&list, "%s%s", list.length > 0 ? ", " : "", type->name);
     }
     return text_string(&list);
@@ -48,24 +48,25 @@ static const char *knobs_unseen(struct advice *advice, enum role role)
 
 static const char *knobs_passed_over(struct advice *advice, enum role role)
 {
-    const struct site *site = advice->site;
-    for (const struct view *view = site->views; view < site->views + site->view_count; view++) {
-        if (view->role == ROLE_HOST && sets_knob_of(view->conf, role, true))
+    const struct inputs *inputs = advice->inputs;
+    for (const struct daemon *daemon = inputs->daemons;
+         daemon < inputs->daemons + inputs->daemon_count; daemon++) {
+        if (daemon->role == ROLE_HOST && sets_knob_of(daemon->conf, role, true))
             return WORDS(
                 advice,
                 " Some are set in %s, but do not count there: its DAEMON_LIST does not start %s.",
-                view->where, roles[role].subsystem);
+                daemon->where, roles[role].subsystem);
     }
     return "";
 }
 
 static void report_unseen(struct advice *advice)
 {
-    const struct site *site = advice->site;
-    for (size_t i = 0; i < site->failure_count; i++)
-        say_unseen(advice, "no-answer", site->failures[i]);
+    const struct inputs *inputs = advice->inputs;
+    for (size_t i = 0; i < inputs->failure_count; i++)
+        say_unseen(advice, "no-answer", inputs->failures[i]);
     for (enum role role = 0; role < ROLE_COUNT; role++) {
-        if (site_first(site, role) == NULL)
+        if (inputs_first(inputs, role) == NULL)
             say_unseen(advice, "host-not-seen",
                        WORDS(advice,
                              "The configuration of %s was not seen: %s. Save `condor_config_val "
@@ -75,17 +76,17 @@ static void report_unseen(struct advice *advice)
     }
     struct index startds = {.arena = advice->arena};
     size_t read = 0;
-    for (size_t i = 0; i < site->pool.machine_count; i++)
-        index_add(&startds, site->pool.machines[i].startd);
-    for (size_t i = 0; i < site->view_count; i++)
-        read += site->views[i].role == ROLE_STARTD && !site->views[i].from_ads;
+    for (size_t i = 0; i < inputs->pool.machine_count; i++)
+        index_add(&startds, inputs->pool.machines[i].startd);
+    for (size_t i = 0; i < inputs->daemon_count; i++)
+        read += inputs->daemons[i].role == ROLE_STARTD && !inputs->daemons[i].from_ads;
     if (read > 0 && read < startds.count)
         say_unseen(advice, "host-not-seen",
                    WORDS(advice,
                          "The configuration of %zu of the %zu startds was seen. On the others, "
                          "only what their ads show was checked, and not: %s.",
                          read, startds.count, knobs_unseen(advice, ROLE_STARTD)));
-    if (site->pool.machine_count == 0)
+    if (inputs->pool.machine_count == 0)
         say_unseen(advice, "machines-not-seen",
                    "No machine ad was seen, so nothing was tried on this pool's own machines. "
                    "Save `" MACHINES_COMMAND "`, and give it with --machines.");
@@ -102,15 +103,15 @@ static int by_level(const void *first, const void *second)
 
 void checks_run(struct advice *advice)
 {
-    const struct site *site = advice->site;
+    const struct inputs *inputs = advice->inputs;
     for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++) {
         advice->check = check->name;
-        for (size_t i = 0; i < site->view_count; i++) {
-            const struct view *view = &site->views[i];
-            if (view->role == check->role &&
-                (check->shown == NOT_SHOWN ? !view->from_ads
-                                           : !leaves_to_ads(site, view, check->shown)))
-                check->run(advice, view);
+        for (size_t i = 0; i < inputs->daemon_count; i++) {
+            const struct daemon *daemon = &inputs->daemons[i];
+            if (daemon->role == check->role &&
+                (check->shown == NOT_SHOWN ? !daemon->from_ads
+                                           : !leaves_to_ads(inputs, daemon, check->shown)))
+                check->run(advice, daemon);
         }
     }
     check_static_machines(advice);

@@ -7,24 +7,24 @@
 /* Makes every check, and leaves the remarks in the order of printing. */
 void checks_run(struct advice *advice);
 
-/* Of one view each. */
-void check_spelling(struct advice *advice, const struct view *host);
-void check_values(struct advice *advice, const struct view *daemon);
-void check_rate(struct advice *advice, const struct view *defrag);
-void check_schedule(struct advice *advice, const struct view *defrag);
-void check_steering(struct advice *advice, const struct view *defrag);
-void check_whole_machine(struct advice *advice, const struct view *defrag);
-void check_priority_preemption(struct advice *advice, const struct view *negotiator);
-void check_packing(struct advice *advice, const struct view *negotiator);
-void check_retirement(struct advice *advice, const struct view *startd);
-void check_rank_preemption(struct advice *advice, const struct view *startd);
-void check_start(struct advice *advice, const struct view *startd);
-void check_runtime_limit(struct advice *advice, const struct view *startd);
-void check_claims(struct advice *advice, const struct view *startd);
-void check_slot_types(struct advice *advice, const struct view *startd);
+/* Of one daemon each. */
+void check_spelling(struct advice *advice, const struct daemon *host);
+void check_values(struct advice *advice, const struct daemon *daemon);
+void check_rate(struct advice *advice, const struct daemon *defrag);
+void check_schedule(struct advice *advice, const struct daemon *defrag);
+void check_steering(struct advice *advice, const struct daemon *defrag);
+void check_whole_machine(struct advice *advice, const struct daemon *defrag);
+void check_priority_preemption(struct advice *advice, const struct daemon *negotiator);
+void check_packing(struct advice *advice, const struct daemon *negotiator);
+void check_retirement(struct advice *advice, const struct daemon *startd);
+void check_rank_preemption(struct advice *advice, const struct daemon *startd);
+void check_start(struct advice *advice, const struct daemon *startd);
+void check_runtime_limit(struct advice *advice, const struct daemon *startd);
+void check_claims(struct advice *advice, const struct daemon *startd);
+void check_slot_types(struct advice *advice, const struct daemon *startd);
 
 /* Returns false if that is not known. */
-bool is_all_static(struct advice *advice, const struct view *startd);
+bool is_all_static(struct advice *advice, const struct daemon *startd);
 
 /* Of the pool. */
 void check_static_machines(struct advice *advice);

@@ -19,19 +19,20 @@ static struct answer is_defined(const struct conf *conf, const char *name)
     if (conf_find(conf, (struct scope){0}, name) == NULL &&
         (strchr(name, ' ') != NULL || fnmatch(DETECTED, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0))
         return (struct answer){
-            .doubt = arena_printf(conf->names.arena, "only the host knows if %s is defined", name)};
+            .why_unknown =
+                arena_printf(conf->names.arena, "only the host knows if %s is defined", name)};
     const struct macro *macro = conf_find(conf, (struct scope){0}, name);
     if (macro != NULL)
-        return (struct answer){macro->value[0] != '\0', macro->doubt};
-    const struct expansion standard = conf_get(conf, (struct scope){0}, name);
-    return (struct answer){standard.text[0] != '\0', standard.doubt};
+        return (struct answer){macro->value[0] != '\0', macro->why_unknown};
+    const struct expansion by_default = conf_get(conf, (struct scope){0}, name);
+    return (struct answer){by_default.text[0] != '\0', by_default.why_unknown};
 }
 
 static struct answer is_version(const char *comparison)
 {
     const long major = strtol(comparison + strspn(comparison, "<>=! \t"), NULL, 10);
     if (major <= 0 || major >= OLDEST_MAJOR_VERSION)
-        return (struct answer){.doubt = "it depends on HTCondor's version"};
+        return (struct answer){.why_unknown = "it depends on HTCondor's version"};
     return (struct answer){.holds = comparison[0] == '>' || comparison[0] == '!'};
 }
 
@@ -51,8 +52,8 @@ int condition_answer(const struct conf *conf, const char *condition, struct answ
     const char *text = negated ? after(expanded.text, "!") : expanded.text;
     char *end = NULL;
     const double number = strtod(text, &end);
-    if (expanded.doubt != NULL)
-        *answer = (struct answer){.doubt = expanded.doubt};
+    if (expanded.why_unknown != NULL)
+        *answer = (struct answer){.why_unknown = expanded.why_unknown};
     else if (after(text, "defined") != NULL)
         *answer = is_defined(conf, after(text, "defined"));
     else if (after(text, "version") != NULL)

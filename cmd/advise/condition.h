@@ -6,7 +6,7 @@
 
 struct answer {
     bool holds;
-    const char *doubt; /* why only the host itself can tell, or NULL */
+    const char *why_unknown; /* why only the host itself can tell, or NULL */
 };
 
 int condition_answer(const struct conf *conf, const char *condition, struct answer *answer,

@@ -19,18 +19,9 @@ const char *trimmed(struct arena *arena, const char *text, size_t length)
     return arena_strndup(arena, text, length);
 }
 
-const char *next_word(struct arena *arena, const char **list)
-{
-    static const char separators[] = ", \t\n";
-    const char *word = *list + strspn(*list, separators);
-    const size_t length = strcspn(word, separators);
-    *list = word + length;
-    return length > 0 ? arena_strndup(arena, word, length) : NULL;
-}
-
 bool lists_word(struct arena *arena, const char *list, const char *word)
 {
-    for (const char *item; (item = next_word(arena, &list)) != NULL;) {
+    for (const char *item; (item = list_next(arena, &list, WORD_SEPARATORS)) != NULL;) {
         if (strcasecmp(item, word) == 0)
             return true;
     }
@@ -118,20 +109,21 @@ static const char *earlier_value(const struct conf *conf, struct macro *macro,
     const struct macro *old = find(conf, NULL, macro->name);
     if (old == NULL && short_form)
         old = find(conf, NULL, dot + 1);
-    macro->doubt = either(macro->doubt, old != NULL ? old->doubt : NULL);
-    macro->caveat = either(macro->caveat, old != NULL ? old->caveat : conf->gap);
-    const char *value = old != NULL ? old->value : standard_value(reference->name);
+    macro->why_unknown = either(macro->why_unknown, old != NULL ? old->why_unknown : NULL);
+    macro->why_uncertain =
+        either(macro->why_uncertain, old != NULL ? old->why_uncertain : conf->why_incomplete);
+    const char *value = old != NULL ? old->value : default_value(reference->name);
     return is_blank(value) ? or_blank(reference->fallback) : value;
 }
 
-int conf_set(struct conf *conf, const char *name, const char *value, const char *doubt,
+int conf_set(struct conf *conf, const char *name, const char *value, const char *why_unknown,
              struct error *error)
 {
     struct arena *arena = conf->names.arena;
     char key[NAME_LIMIT];
     if (!make_key(key, NULL, name))
         return fail(error, "the name is longer than the limit of %d bytes", NAME_LIMIT - 1);
-    struct macro macro = {.name = arena_strdup(arena, name), .doubt = doubt};
+    struct macro macro = {.name = arena_strdup(arena, name), .why_unknown = why_unknown};
     struct text text = {.arena = arena};
     struct reference reference;
     while (text.length <= CONF_VALUE_LIMIT && next_reference(arena, value, &reference)) {
@@ -153,11 +145,11 @@ int conf_set(struct conf *conf, const char *name, const char *value, const char 
     return 0;
 }
 
-void conf_note_gap(struct conf *conf, const char *why)
+void conf_note_unread(struct conf *conf, const char *why)
 {
-    conf->gap = either(conf->gap, why);
+    conf->why_incomplete = either(conf->why_incomplete, why);
     for (size_t i = 0; i < conf->count; i++)
-        conf->macros[i].caveat = either(conf->macros[i].caveat, why);
+        conf->macros[i].why_uncertain = either(conf->macros[i].why_uncertain, why);
 }
 
 struct expander {
@@ -171,9 +163,9 @@ struct expander {
 static void expand(struct expander *expander, const char *text, const struct macro *within,
                    int depth, struct text *out);
 
-static void doubt(struct expander *expander, const char *why)
+static void note_unknown(struct expander *expander, const char *why)
 {
-    expander->result.doubt = either(expander->result.doubt, why);
+    expander->result.why_unknown = either(expander->result.why_unknown, why);
 }
 
 /* Returns whether the macro is set or has a default. */
@@ -184,12 +176,12 @@ static bool expand_name(struct expander *expander, const char *name, const struc
     if (macro != NULL && macro == within)
         macro = find(expander->conf, NULL, name);
     if (macro == NULL) {
-        doubt(expander, expander->conf->gap);
-        expand(expander, or_blank(standard_value(name)), NULL, depth + 1, out);
-        return standard_value(name) != NULL;
+        note_unknown(expander, expander->conf->why_incomplete);
+        expand(expander, or_blank(default_value(name)), NULL, depth + 1, out);
+        return default_value(name) != NULL;
     }
-    doubt(expander, macro->doubt);
-    expander->result.caveat = either(expander->result.caveat, macro->caveat);
+    note_unknown(expander, macro->why_unknown);
+    expander->result.why_uncertain = either(expander->result.why_uncertain, macro->why_uncertain);
     expand(expander, macro->value, macro, depth + 1, out);
     return true;
 }
@@ -212,8 +204,8 @@ static void expand_function(struct expander *expander, const struct reference *r
         classad_as_integer(classad_eval(&evaluator, expr, NULL, NULL), &value))
         text_printf(out, "%" PRId64, value);
     else
-        doubt(expander, arena_printf(expander->arena, "$%s(%s) cannot be worked out here",
-                                     reference->function, reference->name));
+        note_unknown(expander, arena_printf(expander->arena, "$%s(%s) cannot be worked out here",
+                                            reference->function, reference->name));
     classad_evaluator_free(&evaluator);
 }
 
@@ -227,8 +219,8 @@ static void expand_reference(struct expander *expander, const struct reference *
     if (out->length == before && reference->fallback != NULL)
         expand(expander, reference->fallback, within, depth + 1, out);
     else if (!known && !expander->conf->is_dump)
-        doubt(expander, arena_printf(expander->arena, "$(%s) is not set in what was read",
-                                     text_string(&name)));
+        note_unknown(expander, arena_printf(expander->arena, "$(%s) is not set in what was read",
+                                            text_string(&name)));
 }
 
 static void expand(struct expander *expander, const char *text, const struct macro *within,
@@ -238,7 +230,7 @@ static void expand(struct expander *expander, const char *text, const struct mac
     while (next_reference(expander->arena, text, &reference)) {
         if (depth > CONF_DEPTH_LIMIT || ++expander->steps > EXPANSION_STEP_LIMIT ||
             out->length > CONF_VALUE_LIMIT) {
-            doubt(expander, "its macros refer to each other in a circle, or grow past 1 MB");
+            note_unknown(expander, "its macros refer to each other in a circle, or grow past 1 MB");
             expander->steps = EXPANSION_STEP_LIMIT;
             return;
         }

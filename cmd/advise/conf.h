@@ -12,10 +12,10 @@
 
 struct macro {
     const char *name;
-    const char *value; /* references to itself are replaced; others are not */
-    const char *doubt; /* why the value cannot be known, or NULL */
+    const char *value;       /* references to itself are replaced; others are not */
+    const char *why_unknown; /* why the value cannot be known, or NULL */
     /* Something read later, which could not be followed and may have changed it; or NULL. */
-    const char *caveat;
+    const char *why_uncertain;
 };
 
 /* Start from `{.names.arena = arena}`. Running out of memory sticks to the arena. */
@@ -23,8 +23,8 @@ struct conf {
     struct index names; /* in upper case; they number `macros` */
     struct macro *macros;
     size_t count;
-    bool is_dump;    /* so HTCondor's defaults are among the macros */
-    const char *gap; /* why a macro that is not here may be set all the same, or NULL */
+    bool is_dump;               /* so HTCondor's defaults are among the macros */
+    const char *why_incomplete; /* why a macro that is not here may be set all the same, or NULL */
 };
 
 /* Whose value is meant: LOCAL.KNOB wins over SUBSYSTEM.KNOB, and that over KNOB. May be NULLs. */
@@ -33,19 +33,19 @@ struct scope {
 };
 
 struct expansion {
-    const char *text; /* never NULL; of no use if there is a doubt */
-    const char *doubt, *caveat;
+    const char *text; /* never NULL; of no use if `why_unknown` is set */
+    const char *why_unknown, *why_uncertain;
 };
 
 /* Names ignore letter case. Returns NULL if it is not set. */
 const struct macro *conf_find(const struct conf *conf, struct scope scope, const char *name);
 
-/* As the line `name = value`. `doubt` says why that line may not count, or is NULL. */
-int conf_set(struct conf *conf, const char *name, const char *value, const char *doubt,
+/* As the line `name = value`. `why_unknown` says why that line may not count, or is NULL. */
+int conf_set(struct conf *conf, const char *name, const char *value, const char *why_unknown,
              struct error *error);
 
 /* Records that something which could have set any macro was not read. */
-void conf_note_gap(struct conf *conf, const char *why);
+void conf_note_unread(struct conf *conf, const char *why);
 
 /* Replaces each $(MACRO) in `text`. */
 struct expansion conf_expand(const struct conf *conf, struct scope scope, const char *text);
@@ -66,8 +66,9 @@ struct reference {
 /* Finds the first one. */
 bool next_reference(struct arena *arena, const char *text, struct reference *reference);
 
-/* Cuts the next word, ended by a comma or a space, off `*list`. Returns NULL after the last. */
-const char *next_word(struct arena *arena, const char **list);
+#define WORD_SEPARATORS ", \t\n" /* of HTCondor's lists */
+
+/* As list_has, but in any letter case. */
 bool lists_word(struct arena *arena, const char *list, const char *word);
 
 /* Returns a copy without the space around it. */

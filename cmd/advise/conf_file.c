@@ -16,7 +16,7 @@
 struct branch {
     bool on;      /* the current lines count, or may */
     bool settled; /* no later branch can count */
-    const char *doubt;
+    const char *why_unknown;
     long line;
 };
 
@@ -35,7 +35,7 @@ struct reader {
     struct branch *branch;
 };
 
-static int read_path(struct source *source, const char *path, const char *doubt,
+static int read_path(struct source *source, const char *path, const char *why_unknown,
                      struct error *error);
 
 static const char *here(const struct reader *reader, const char *what)
@@ -58,7 +58,7 @@ static int read_comment(struct reader *reader, const char *line, struct error *e
         conf->is_dump = true;
     }
     if (conf->is_dump && starts_with(line, "# Parameters with names that match"))
-        conf->gap =
+        conf->why_incomplete =
             arena_printf(reader->arena, "%s is a dump of some knobs only", reader->lines->name);
     return 0;
 }
@@ -99,15 +99,15 @@ static int next_statement(struct reader *reader, struct text *statement, struct 
 static int assign(struct reader *reader, const char *name, const char *value, struct error *error)
 {
     struct conf *conf = reader->source->conf;
-    const char *doubt = reader->branch->doubt;
+    const char *why_unknown = reader->branch->why_unknown;
     if (!reader->branch->on)
         return 0;
     const struct expansion expanded = conf_expand(conf, (struct scope){0}, name);
-    if (expanded.doubt != NULL) {
-        conf_note_gap(conf, here(reader, expanded.doubt));
+    if (expanded.why_unknown != NULL) {
+        conf_note_unread(conf, here(reader, expanded.why_unknown));
         return 0;
     }
-    return conf_set(conf, expanded.text, trimmed(reader->arena, value, strlen(value)), doubt,
+    return conf_set(conf, expanded.text, trimmed(reader->arena, value, strlen(value)), why_unknown,
                     error);
 }
 
@@ -137,10 +137,10 @@ static int enter_branch(struct reader *reader, const char *condition, struct err
     struct answer answer = {.holds = true};
     if (condition != NULL && condition_answer(reader->source->conf, condition, &answer, error) < 0)
         return -1;
-    if (answer.doubt != NULL && branch->doubt == NULL)
-        branch->doubt = here(reader, answer.doubt);
-    branch->settled = answer.holds && answer.doubt == NULL;
-    branch->on = answer.holds || answer.doubt != NULL;
+    if (answer.why_unknown != NULL && branch->why_unknown == NULL)
+        branch->why_unknown = here(reader, answer.why_unknown);
+    branch->settled = answer.holds && answer.why_unknown == NULL;
+    branch->on = answer.holds || answer.why_unknown != NULL;
     return 0;
 }
 
@@ -151,8 +151,8 @@ static int read_branch(struct reader *reader, const char *word, const char *rest
     if (strcasecmp(word, "if") == 0) {
         if (outer == reader->branches + CONF_DEPTH_LIMIT)
             return fail(error, "\"if\" is nested deeper than the limit of %d", CONF_DEPTH_LIMIT);
-        *++reader->branch =
-            (struct branch){.settled = !outer->on, .doubt = outer->doubt, .line = reader->line};
+        *++reader->branch = (struct branch){
+            .settled = !outer->on, .why_unknown = outer->why_unknown, .line = reader->line};
     } else if (outer == reader->branches) {
         return fail(error, "\"%s\" has no \"if\"", word);
     } else if (strcasecmp(word, "endif") == 0) {
@@ -164,7 +164,7 @@ static int read_branch(struct reader *reader, const char *word, const char *rest
 
 /* Reads a file or folder that the configuration names, if it is on this host. */
 static int follow(struct source *source, const char *path, const char *beside, bool optional,
-                  const char *doubt, struct error *error)
+                  const char *why_unknown, struct error *error)
 {
     struct arena *arena = source->conf->names.arena;
     const char *slash = strrchr(beside, '/');
@@ -174,10 +174,10 @@ static int follow(struct source *source, const char *path, const char *beside, b
     struct stat status;
     const bool exists = stat(path, &status) == 0;
     if (exists && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) && access(path, R_OK) == 0)
-        return read_path(source, path, doubt, error);
+        return read_path(source, path, why_unknown, error);
     if (exists || !optional)
-        conf_note_gap(source->conf,
-                      arena_printf(arena, "%s names %s, which cannot be read here", beside, path));
+        conf_note_unread(source->conf, arena_printf(arena, "%s names %s, which cannot be read here",
+                                                    beside, path));
     return 0;
 }
 
@@ -188,12 +188,14 @@ static int read_include(struct reader *reader, const char *options, const char *
     struct conf *conf = reader->source->conf;
     const struct expansion path = conf_expand(conf, (struct scope){0}, what);
     if (lists_word(reader->arena, options, "command") || fnmatch("*|", path.text, 0) == 0)
-        conf_note_gap(conf, here(reader, "it includes a command's output, and no command is run"));
-    else if (path.doubt != NULL)
-        conf_note_gap(conf, here(reader, path.doubt));
+        conf_note_unread(conf,
+                         here(reader, "it includes a command's output, and no command is run"));
+    else if (path.why_unknown != NULL)
+        conf_note_unread(conf, here(reader, path.why_unknown));
     else
         return follow(reader->source, path.text, reader->lines->name,
-                      lists_word(reader->arena, options, "ifexist"), reader->branch->doubt, error);
+                      lists_word(reader->arena, options, "ifexist"), reader->branch->why_unknown,
+                      error);
     return 0;
 }
 
@@ -210,8 +212,8 @@ static int read_directive(struct reader *reader, const char *word, const char *r
         return read_include(reader, options, what, error);
     if (strcasecmp(word, "use") == 0)
         return use_templates(reader->source->conf, options, what, here(reader, "use"),
-                             reader->branch->doubt, error);
-    return reader->branch->doubt != NULL ? 0 : fail(error, "HTCondor stops here: %s", what);
+                             reader->branch->why_unknown, error);
+    return reader->branch->why_unknown != NULL ? 0 : fail(error, "HTCondor stops here: %s", what);
 }
 
 static size_t name_length(const char *line)
@@ -254,12 +256,12 @@ static int read_statement(struct reader *reader, const char *line, struct error 
                 line);
 }
 
-static int read_lines(struct source *source, struct lines *lines, const char *doubt,
+static int read_lines(struct source *source, struct lines *lines, const char *why_unknown,
                       struct error *error)
 {
     struct reader reader = {.source = source, .arena = source->conf->names.arena, .lines = lines};
     reader.branch = reader.branches;
-    *reader.branch = (struct branch){.on = true, .doubt = doubt};
+    *reader.branch = (struct branch){.on = true, .why_unknown = why_unknown};
     struct text statement = {.arena = reader.arena};
     int got;
     while ((got = next_statement(&reader, &statement, error)) > 0) {
@@ -279,7 +281,7 @@ static int is_config_file(const struct dirent *entry)
                    entry->d_name, FNM_EXTMATCH) != 0;
 }
 
-static int read_folder(struct source *source, const char *path, const char *doubt,
+static int read_folder(struct source *source, const char *path, const char *why_unknown,
                        struct error *error)
 {
     struct dirent **entries = NULL;
@@ -290,14 +292,14 @@ static int read_folder(struct source *source, const char *path, const char *doub
     int result = 0;
     for (int i = 0; i < count; i++) {
         if (result == 0)
-            result = follow(source, entries[i]->d_name, folder, false, doubt, error);
+            result = follow(source, entries[i]->d_name, folder, false, why_unknown, error);
         free(entries[i]);
     }
     free(entries);
     return result;
 }
 
-static int read_path(struct source *source, const char *path, const char *doubt,
+static int read_path(struct source *source, const char *path, const char *why_unknown,
                      struct error *error)
 {
     if (source->depth == CONF_DEPTH_LIMIT / 4 || ++source->files > FILE_LIMIT)
@@ -307,12 +309,12 @@ static int read_path(struct source *source, const char *path, const char *doubt,
     int result;
     source->depth++;
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
-        result = read_folder(source, path, doubt, error);
+        result = read_folder(source, path, why_unknown, error);
     } else {
         struct lines lines;
         result = lines_open(&lines, path, error);
         if (result == 0)
-            result = read_lines(source, &lines, doubt, error);
+            result = read_lines(source, &lines, why_unknown, error);
         lines_close(&lines);
     }
     source->depth--;
@@ -327,8 +329,8 @@ static int read_local(struct source *source, const char *knob, const char *first
     if (conf->is_dump || conf_find(conf, (struct scope){0}, knob) == NULL)
         return 0;
     const struct expansion list = conf_get(conf, (struct scope){0}, knob);
-    if (list.doubt != NULL) {
-        conf_note_gap(conf, arena_printf(conf->names.arena, "%s: %s", knob, list.doubt));
+    if (list.why_unknown != NULL) {
+        conf_note_unread(conf, arena_printf(conf->names.arena, "%s: %s", knob, list.why_unknown));
         return 0;
     }
     const bool optional =
@@ -336,7 +338,7 @@ static int read_local(struct source *source, const char *knob, const char *first
         strcasecmp(conf_get(conf, (struct scope){0}, "REQUIRE_LOCAL_CONFIG_FILE").text, "false") ==
             0;
     const char *rest = list.text;
-    for (const char *path; (path = next_word(conf->names.arena, &rest)) != NULL;) {
+    for (const char *path; (path = list_next(conf->names.arena, &rest, WORD_SEPARATORS)) != NULL;) {
         if (follow(source, path, first, optional, NULL, error) < 0)
             return -1;
     }
@@ -359,7 +361,7 @@ int conf_read_path(struct conf *conf, const char *path, struct error *error)
             error,
             "%s: these are ads, not configuration; give them with --machines, --jobs or --history",
             name);
-    if (conf->count == 0 && conf->gap == NULL)
+    if (conf->count == 0 && conf->why_incomplete == NULL)
         return fail(error, "%s: it sets no knob, so there is nothing to check", name);
     return 0;
 }

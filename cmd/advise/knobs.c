@@ -12,17 +12,17 @@ const struct role_words roles[ROLE_HOST + 1] = {
     [ROLE_HOST] = {NULL, NULL, "that host"},
 };
 
-#define DEFRAG(name, kind, standard)                                                               \
+#define DEFRAG(name, kind, by_default)                                                             \
     {                                                                                              \
-        name, ROLE_DEFRAG, KNOB_IS_##kind, standard, NULL                                          \
+        name, ROLE_DEFRAG, KNOB_IS_##kind, by_default, NULL                                        \
     }
-#define NEGOTIATOR(name, kind, standard)                                                           \
+#define NEGOTIATOR(name, kind, by_default)                                                         \
     {                                                                                              \
-        name, ROLE_NEGOTIATOR, KNOB_IS_##kind, standard, NULL                                      \
+        name, ROLE_NEGOTIATOR, KNOB_IS_##kind, by_default, NULL                                    \
     }
-#define STARTD(name, kind, standard, shown)                                                        \
+#define STARTD(name, kind, by_default, shown)                                                      \
     {                                                                                              \
-        name, ROLE_STARTD, KNOB_IS_##kind, standard, shown                                         \
+        name, ROLE_STARTD, KNOB_IS_##kind, by_default, shown                                       \
     }
 
 /* The defaults are those of HTCondor 23, spelled as its dump spells them. */
@@ -84,11 +84,11 @@ static const struct {
     {"STARTD", "condor_startd"},
 };
 
-const char *standard_value(const char *name)
+const char *default_value(const char *name)
 {
     for (size_t i = 0; i < KNOB_COUNT; i++) {
         if (strcasecmp(name, knob_types[i].name) == 0)
-            return knob_types[i].standard;
+            return knob_types[i].by_default;
     }
     for (size_t i = 0; i < COUNT_OF(macros); i++) {
         if (strcasecmp(name, macros[i].name) == 0)

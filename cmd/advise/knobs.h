@@ -49,12 +49,12 @@ struct knob_type {
     const char *name;
     enum role role;
     enum { KNOB_IS_TEXT, KNOB_IS_NUMBER, KNOB_IS_EXPRESSION } kind; /* a switch is a number */
-    const char *standard;                                           /* HTCondor's default */
+    const char *by_default;                                         /* HTCondor's default */
     const char *attribute; /* where a slot's ad shows it, or NULL */
 };
 extern const struct knob_type knob_types[KNOB_COUNT];
 
 /* Returns HTCondor's default for a knob or for a macro that knobs commonly use, or NULL. */
-const char *standard_value(const char *name);
+const char *default_value(const char *name);
 
 #endif

@@ -2,12 +2,12 @@
 #ifndef ELBOWROOM_ADVISE_LIVE_H
 #define ELBOWROOM_ADVISE_LIVE_H
 
-#include "site.h"
+#include "inputs.h"
 
 /*
- * Asks at most `nodes` startds for their configuration. What does not answer goes in the site's
- * failures; it is an error only if nothing does.
+ * Asks at most `nodes` startds for their configuration. What does not answer goes in
+ * `failures`; it is an error only if nothing does.
  */
-int site_ask(struct site *site, size_t nodes, struct error *error);
+int inputs_ask(struct inputs *inputs, size_t nodes, struct error *error);
 
 #endif

@@ -31,29 +31,29 @@ static int read_ads(const struct given *files, struct classad_reading reading, s
     return 0;
 }
 
-static int read_files(struct site *site, const struct given given[], struct error *error)
+static int read_files(struct inputs *inputs, const struct given given[], struct error *error)
 {
     for (size_t i = 0; i < given[FLAG_DUMP].count; i++) {
         const char *path = given[FLAG_DUMP].values[i];
-        struct conf *conf = site_new_conf(site);
+        struct conf *conf = inputs_new_conf(inputs);
         if (conf == NULL)
             return fail_memory(error);
         if (conf_read_path(conf, path, error) < 0)
             return -1;
-        site_add_host(site,
-                      same_text(path, "-") ? "standard input"
-                                           : arena_printf(site->arena, "file %s", path),
-                      conf, ALL_ROLES);
+        inputs_add_host(inputs,
+                        same_text(path, "-") ? "standard input"
+                                             : arena_printf(inputs->arena, "file %s", path),
+                        conf, ALL_ROLES);
     }
     for (size_t i = 0; i < given[FLAG_MACHINES].count; i++) {
-        if (slots_read_path(&site->slots, given[FLAG_MACHINES].values[i], error) < 0)
+        if (slots_read_path(&inputs->slots, given[FLAG_MACHINES].values[i], error) < 0)
             return -1;
     }
-    site->queue_seen = given[FLAG_JOBS].count > 0;
-    if (site_settle_machines(site, error) < 0 ||
-        read_ads(&given[FLAG_JOBS], site_queue_reading(site), error) < 0)
+    inputs->queue_seen = given[FLAG_JOBS].count > 0;
+    if (inputs_settle_machines(inputs, error) < 0 ||
+        read_ads(&given[FLAG_JOBS], inputs_queue_reading(inputs), error) < 0)
         return -1;
-    return read_ads(&given[FLAG_HISTORY], history_reading(&site->history), error);
+    return read_ads(&given[FLAG_HISTORY], history_reading(&inputs->history), error);
 }
 
 static bool reads_files(const struct invocation *call)
@@ -73,10 +73,10 @@ static int read_flags(const struct invocation *call, int64_t *nodes, struct erro
     return 0;
 }
 
-static enum status advise(struct invocation *call, struct site *site, struct error *error)
+static enum status advise(struct invocation *call, struct inputs *inputs, struct error *error)
 {
-    struct advice advice = {.site = site, .arena = call->arena, .keys = {.arena = call->arena}};
-    site_complete(site);
+    struct advice advice = {.inputs = inputs, .arena = call->arena, .keys = {.arena = call->arena}};
+    inputs_complete(inputs);
     checks_run(&advice);
     if (arena_check(call->arena, error) < 0)
         return STATUS_FAILED;
@@ -94,13 +94,13 @@ static enum status run(struct invocation *call, struct error *error)
     int64_t nodes = DEFAULT_NODES;
     if (read_flags(call, &nodes, error) < 0)
         return STATUS_USAGE;
-    struct site site;
-    int result = site_start(&site, &call->settings, call->arena, error);
+    struct inputs inputs;
+    int result = inputs_start(&inputs, &call->settings, call->arena, error);
     if (result == 0)
-        result = reads_files(call) ? read_files(&site, call->given, error)
-                                   : site_ask(&site, (size_t)nodes, error);
-    const enum status status = result < 0 ? STATUS_FAILED : advise(call, &site, error);
-    site_end(&site);
+        result = reads_files(call) ? read_files(&inputs, call->given, error)
+                                   : inputs_ask(&inputs, (size_t)nodes, error);
+    const enum status status = result < 0 ? STATUS_FAILED : advise(call, &inputs, error);
+    inputs_end(&inputs);
     return status;
 }
 

@@ -9,8 +9,8 @@
 static const struct template
 {
     const char *pattern;
-    const char *lines;    /* NAME=VALUE, each ended by a semicolon */
-    const char *obscures; /* knobs that it sets in ways not followed here */
+    const char *lines;         /* NAME=VALUE, each ended by a semicolon */
+    const char *unknown_knobs; /* knobs that it sets in ways not followed here */
 }
 templates[] = {
     {"ROLE:Personal", "DAEMON_LIST=MASTER COLLECTOR NEGOTIATOR STARTD SCHEDD;", ""},
@@ -84,7 +84,7 @@ static const char *with_arguments(struct arena *arena, const char *lines, const 
 }
 
 static int use_template(struct conf *conf, const struct template *template, const char *arguments,
-                        const char *unfollowed, const char *doubt, struct error *error)
+                        const char *unfollowed, const char *why_unknown, struct error *error)
 {
     struct arena *arena = conf->names.arena;
     for (const char *line = template->lines; *line != '\0'; line = strchr(line, ';') + 1) {
@@ -92,11 +92,11 @@ static int use_template(struct conf *conf, const struct template *template, cons
         const char *name = arena_strndup(arena, line, (size_t)(equals - line));
         const char *value = arena_strndup(arena, equals + 1, strcspn(equals + 1, ";"));
         if (conf_set(conf, with_arguments(arena, name, arguments),
-                     with_arguments(arena, value, arguments), doubt, error) < 0)
+                     with_arguments(arena, value, arguments), why_unknown, error) < 0)
             return -1;
     }
-    const char *rest = template->obscures;
-    for (const char *name; (name = next_word(arena, &rest)) != NULL;) {
+    const char *rest = template->unknown_knobs;
+    for (const char *name; (name = list_next(arena, &rest, WORD_SEPARATORS)) != NULL;) {
         if (conf_set(conf, name, "", unfollowed, error) < 0)
             return -1;
     }
@@ -104,7 +104,7 @@ static int use_template(struct conf *conf, const struct template *template, cons
 }
 
 int use_templates(struct conf *conf, const char *category, const char *list, const char *place,
-                  const char *doubt, struct error *error)
+                  const char *why_unknown, struct error *error)
 {
     struct arena *arena = conf->names.arena;
     for (; *list != '\0'; list = next_item(list)) {
@@ -121,8 +121,8 @@ int use_templates(struct conf *conf, const char *category, const char *list, con
                          fnmatch(template->pattern, name, FNM_EXTMATCH | FNM_CASEFOLD) != 0)
             template ++;
         if (template == templates + COUNT_OF(templates))
-            conf_note_gap(conf, unfollowed);
-        else if (use_template(conf, template, arguments, unfollowed, doubt, error) < 0)
+            conf_note_unread(conf, unfollowed);
+        else if (use_template(conf, template, arguments, unfollowed, why_unknown, error) < 0)
             return -1;
     }
     return 0;

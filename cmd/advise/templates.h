@@ -5,10 +5,10 @@
 #include "conf.h"
 
 /*
- * `list` is NAME[(ARGUMENTS)][, ...]. One that is not known here leaves a gap, whose reason starts
- * with `place`. `doubt` is as for conf_set.
+ * `list` is NAME[(ARGUMENTS)][, ...]. One that is not known here leaves the rest uncertain, for a
+ * reason that starts with `place`. `why_unknown` is as for conf_set.
  */
 int use_templates(struct conf *conf, const char *category, const char *list, const char *place,
-                  const char *doubt, struct error *error);
+                  const char *why_unknown, struct error *error);
 
 #endif

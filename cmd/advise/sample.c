@@ -1,4 +1,4 @@
-#include "trial.h"
+#include "sample.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -18,7 +18,7 @@ const struct classad_expr *parsed(struct advice *advice, const char *text)
 struct classad_value value_of(struct advice *advice, const struct classad_expr *expr,
                               const struct classad *my, const struct classad *target)
 {
-    struct classad_evaluator *evaluator = &advice->site->rules.evaluator;
+    struct classad_evaluator *evaluator = &advice->inputs->rules.evaluator;
     classad_evaluator_reset(evaluator);
     return classad_eval(evaluator, expr, my, target);
 }
@@ -68,7 +68,7 @@ static void note_search(void *context, const struct classad *ad, const struct cl
 bool reads_job(struct advice *advice, const struct classad_expr *expr,
                const struct classad *machine)
 {
-    const struct classad job = trial_job(advice, 1);
+    const struct classad job = sample_job(advice, 1);
     struct watch watch = {&job, false};
     struct classad_evaluator evaluator = {.observe = note_search, .context = &watch};
     classad_eval(&evaluator, expr, machine, &job);
@@ -93,7 +93,7 @@ void add_clause(struct text *text, const struct classad_expr *clause)
                 classad_unparse(text->arena, clause), loose ? ")" : "");
 }
 
-struct classad trial_job(struct advice *advice, int64_t cpus)
+struct classad sample_job(struct advice *advice, int64_t cpus)
 {
     struct classad job = {.arena = advice->arena};
     classad_set_integer(&job, "RequestCpus", cpus);
@@ -103,7 +103,7 @@ struct classad trial_job(struct advice *advice, int64_t cpus)
     return job;
 }
 
-struct classad trial_machine(struct advice *advice, int64_t cpus, int64_t free)
+struct classad sample_machine(struct advice *advice, int64_t cpus, int64_t free)
 {
     struct classad machine = {.arena = advice->arena};
     classad_set(&machine, "PartitionableSlot", "true");
@@ -122,15 +122,15 @@ struct classad trial_machine(struct advice *advice, int64_t cpus, int64_t free)
     return machine;
 }
 
-struct classad trial_node(struct advice *advice, const struct view *view)
+struct classad sample_node(struct advice *advice, const struct daemon *daemon)
 {
-    if (view->ad != NULL)
-        return (struct classad){.arena = advice->arena, .base = view->ad};
-    struct classad node = trial_machine(advice, NODE_CORES, NODE_CORES);
-    const char *list = conf_get(view->conf, view->scope, "STARTD_ATTRS").text;
-    for (const char *name; (name = next_word(advice->arena, &list)) != NULL;) {
-        const struct expansion value = conf_get(view->conf, view->scope, name);
-        if (value.doubt == NULL && !is_blank(value.text))
+    if (daemon->ad != NULL)
+        return (struct classad){.arena = advice->arena, .base = daemon->ad};
+    struct classad node = sample_machine(advice, NODE_CORES, NODE_CORES);
+    const char *list = conf_get(daemon->conf, daemon->scope, "STARTD_ATTRS").text;
+    for (const char *name; (name = list_next(advice->arena, &list, WORD_SEPARATORS)) != NULL;) {
+        const struct expansion value = conf_get(daemon->conf, daemon->scope, name);
+        if (value.why_unknown == NULL && !is_blank(value.text))
             classad_set(&node, name, value.text);
     }
     return node;

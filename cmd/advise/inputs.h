@@ -1,6 +1,6 @@
 /* All that is known of a pool: its daemons' configuration, its machines and its jobs. */
-#ifndef ELBOWROOM_ADVISE_SITE_H
-#define ELBOWROOM_ADVISE_SITE_H
+#ifndef ELBOWROOM_ADVISE_INPUTS_H
+#define ELBOWROOM_ADVISE_INPUTS_H
 
 #include "ads/history.h"
 #include "ads/slots.h"
@@ -8,7 +8,7 @@
 #include "knobs.h"
 
 /* One daemon's configuration; or what the ads of some like machines show of theirs. */
-struct view {
+struct daemon {
     enum role role;
     const char *where; /* for people; starts with a word of ours, so a spreadsheet sees text */
     const struct conf *conf;
@@ -20,7 +20,7 @@ struct view {
     bool unlisted; /* its host's DAEMON_LIST does not start it */
 };
 
-struct site {
+struct inputs {
     struct arena *arena;
     const struct settings *settings;
     struct ad_rules rules;
@@ -29,8 +29,8 @@ struct site {
     struct pool pool;
     struct index startds_read; /* those that answered for themselves */
 
-    struct view *views;
-    size_t view_count;
+    struct daemon *daemons;
+    size_t daemon_count;
     const char **failures; /* each question that the pool did not answer */
     size_t failure_count;
 
@@ -40,41 +40,43 @@ struct site {
     struct history history;
 };
 
-/* The site must not move. Call site_end whether or not it succeeds. */
-int site_start(struct site *site, const struct settings *settings, struct arena *arena,
-               struct error *error);
-void site_end(struct site *site);
+/* They must not move. Call inputs_end whether or not it succeeds. */
+int inputs_start(struct inputs *inputs, const struct settings *settings, struct arena *arena,
+                 struct error *error);
+void inputs_end(struct inputs *inputs);
 
 /* Call it once `slots` has read every ad, and before any job is read. */
-int site_settle_machines(struct site *site, struct error *error);
+int inputs_settle_machines(struct inputs *inputs, struct error *error);
 
 /* Returns a reading of the output of `condor_q -long`. */
-struct classad_reading site_queue_reading(struct site *site);
+struct classad_reading inputs_queue_reading(struct inputs *inputs);
 
 /* Returns an empty configuration, or NULL if memory ran out. */
-struct conf *site_new_conf(struct site *site);
+struct conf *inputs_new_conf(struct inputs *inputs);
 
-void site_add_view(struct site *site, struct view view);
+void inputs_add_daemon(struct inputs *inputs, struct daemon daemon);
 
 #define ROLE_BIT(role) (1U << (role))
 #define ALL_ROLES (ROLE_BIT(ROLE_COUNT) - 1)
 
-/* Adds a view for each daemon that the host runs, of the `wanted` roles. */
-void site_add_host(struct site *site, const char *where, const struct conf *conf, unsigned wanted);
+/* Adds a daemon for each daemon that the host runs, of the `wanted` roles. */
+void inputs_add_host(struct inputs *inputs, const char *where, const struct conf *conf,
+                     unsigned wanted);
 
 /* Returns whether it sets a knob of that daemon's; if `changed`, to other than the default. */
 bool sets_knob_of(const struct conf *conf, enum role role, bool changed);
 
-/* Returns whether the view is a fragment without that knob, and the machines' ads were seen. */
-bool leaves_to_ads(const struct site *site, const struct view *view, enum knob knob);
+/* Returns whether the daemon is a fragment without that knob, and the machines' ads were seen. */
+bool leaves_to_ads(const struct inputs *inputs, const struct daemon *daemon, enum knob knob);
 
 /* Returns text that is equal for machines whose ads show the same configuration. */
-const char *site_machine_kind(struct site *site, size_t machine);
+const char *inputs_machine_kind(struct inputs *inputs, size_t machine);
 
-/* After the last host: adds views for the machines that were not asked, and for an idle defrag. */
-void site_complete(struct site *site);
+/* After the last host: adds daemons for the machines that were not asked, and for an idle defrag.
+ */
+void inputs_complete(struct inputs *inputs);
 
-/* Returns the first view of a daemon's own configuration, or NULL. */
-const struct view *site_first(const struct site *site, enum role role);
+/* Returns the first daemon of a daemon's own configuration, or NULL. */
+const struct daemon *inputs_first(const struct inputs *inputs, enum role role);
 
 #endif

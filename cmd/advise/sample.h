@@ -1,6 +1,6 @@
 /* Tries a site's expressions on machines and jobs made up for the purpose. */
-#ifndef ELBOWROOM_ADVISE_TRIAL_H
-#define ELBOWROOM_ADVISE_TRIAL_H
+#ifndef ELBOWROOM_ADVISE_SAMPLE_H
+#define ELBOWROOM_ADVISE_SAMPLE_H
 
 #include "advice.h"
 
@@ -28,12 +28,12 @@ const char *quoted(struct advice *advice, const struct classad_expr *expr);
 /* Appends " && (clause)", or only the clause to empty text. */
 void add_clause(struct text *text, const struct classad_expr *clause);
 
-struct classad trial_job(struct advice *advice, int64_t cpus);
+struct classad sample_job(struct advice *advice, int64_t cpus);
 
 /* A partitionable slot, with its memory free in the same proportion as its cores. */
-struct classad trial_machine(struct advice *advice, int64_t cpus, int64_t free);
+struct classad sample_machine(struct advice *advice, int64_t cpus, int64_t free);
 
-/* The view's own machine, or a made-up one with the attributes that its STARTD_ATTRS lists. */
-struct classad trial_node(struct advice *advice, const struct view *view);
+/* The daemon's own machine, or a made-up one with the attributes that its STARTD_ATTRS lists. */
+struct classad sample_node(struct advice *advice, const struct daemon *daemon);
 
 #endif

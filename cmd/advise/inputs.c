@@ -1,0 +1,199 @@
+#include "inputs.h"
+
+#include <string.h>
+#include <sys/param.h>
+#include <time.h>
+
+#define QUEUE_COMMAND "condor_q -allusers -long"
+
+int inputs_start(struct inputs *inputs, const struct settings *settings, struct arena *arena,
+                 struct error *error)
+{
+    *inputs = (struct inputs){.arena = arena,
+                              .settings = settings,
+                              .store = {.arena = arena},
+                              .startds_read = {.arena = arena},
+                              .history = {&inputs->rules, &inputs->past, {.arena = arena}}};
+    slots_start(&inputs->slots, &inputs->rules, &inputs->store, arena);
+    return ad_rules_start(&inputs->rules, settings, arena, error);
+}
+
+void inputs_end(struct inputs *inputs)
+{
+    slots_end(&inputs->slots);
+    classad_evaluator_free(&inputs->rules.evaluator);
+}
+
+int inputs_settle_machines(struct inputs *inputs, struct error *error)
+{
+    inputs->pool.cycle.time = inputs->slots.newest != 0 ? inputs->slots.newest : time(NULL);
+    inputs->rules.evaluator.now = inputs->pool.cycle.time;
+    return slots_have_machine(&inputs->slots) ? slots_finish(&inputs->slots, &inputs->pool, error)
+                                              : 0;
+}
+
+static int take_job(const struct classad *job, void *context, struct error *error)
+{
+    struct inputs *inputs = context;
+    classad_evaluator_reset(&inputs->rules.evaluator);
+    if (expect_job_ad(&inputs->rules, job, QUEUE_COMMAND, error) < 0)
+        return -1;
+    const int64_t cpus = ad_quantity(&inputs->rules, job, "RequestCpus", 1);
+    if (cpus <= inputs->widest || !job_takes_slot(&inputs->rules, job) ||
+        ad_quantity(&inputs->rules, job, "JobStatus", JOB_IDLE) > JOB_RUNNING)
+        return 0;
+    bool fits = inputs->pool.machine_count == 0;
+    for (size_t i = 0; !fits && i < inputs->pool.machine_count; i++)
+        fits = inputs->pool.machines[i].total.cpus >= cpus;
+    inputs->widest = fits ? cpus : inputs->widest;
+    return 0;
+}
+
+struct classad_reading inputs_queue_reading(struct inputs *inputs)
+{
+    return (struct classad_reading){
+        .each = take_job, .context = inputs, .command = QUEUE_COMMAND, .lenient = true};
+}
+
+struct conf *inputs_new_conf(struct inputs *inputs)
+{
+    struct conf *conf = arena_alloc(inputs->arena, 1, sizeof *conf);
+    if (conf != NULL)
+        conf->names.arena = inputs->arena;
+    return conf;
+}
+
+void inputs_add_daemon(struct inputs *inputs, struct daemon daemon)
+{
+    daemon.scope.subsystem = roles[daemon.role].subsystem;
+    daemon.count = MAX(daemon.count, 1);
+    struct daemon *added = ARENA_PUSH(inputs->arena, inputs->daemons, inputs->daemon_count);
+    if (added != NULL)
+        *added = daemon;
+}
+
+/* `name` is a word of DAEMON_LIST. A site may give a second startd any name: N2 = $(STARTD). */
+static bool runs_role(const struct conf *conf, const char *name, enum role role)
+{
+    const struct macro *macro = conf_find(conf, (struct scope){0}, name);
+    const char *alias = arena_printf(conf->names.arena, "$(%s)", roles[role].subsystem);
+    return strcasecmp(name, roles[role].subsystem) == 0 ||
+           (macro != NULL && (strcasecmp(macro->value, alias) == 0 ||
+                              same_text(basename(macro->value), roles[role].program)));
+}
+
+bool sets_knob_of(const struct conf *conf, enum role role, bool changed)
+{
+    const struct scope scope = {.subsystem = roles[role].subsystem};
+    for (const struct knob_type *type = knob_types; type < knob_types + KNOB_COUNT; type++) {
+        const struct macro *macro = conf_find(conf, scope, type->name);
+        if (type->role == role && macro != NULL &&
+            (!changed || strcasecmp(macro->value, type->by_default) != 0))
+            return true;
+    }
+    for (int type = 1; role == ROLE_STARTD && !changed && type <= SLOT_TYPE_LIMIT; type++) {
+        if (conf_find(conf, scope, arena_printf(conf->names.arena, "NUM_SLOTS_TYPE_%d", type)) !=
+            NULL)
+            return true;
+    }
+    return false;
+}
+
+bool leaves_to_ads(const struct inputs *inputs, const struct daemon *daemon, enum knob knob)
+{
+    return daemon->fragment && inputs->pool.machine_count > 0 &&
+           conf_find(daemon->conf, daemon->scope, knob_types[knob].name) == NULL;
+}
+
+void inputs_add_host(struct inputs *inputs, const char *where, const struct conf *conf,
+                     unsigned wanted)
+{
+    const char *list = conf_get(conf, (struct scope){0}, "DAEMON_LIST").text;
+    bool says_what_runs =
+        lists_word(inputs->arena, list, "COLLECTOR") || lists_word(inputs->arena, list, "SCHEDD");
+    unsigned listed = 0;
+    for (const char *name; (name = list_next(inputs->arena, &list, WORD_SEPARATORS)) != NULL;) {
+        for (enum role role = 0; role < ROLE_COUNT; role++) {
+            if (!runs_role(conf, name, role))
+                continue;
+            const char *local = strcasecmp(name, roles[role].subsystem) == 0 ? NULL : name;
+            listed |= ROLE_BIT(role);
+            says_what_runs |= role != ROLE_DEFRAG;
+            if ((wanted & ROLE_BIT(role)) != 0)
+                inputs_add_daemon(inputs, (struct daemon){role, where, conf, .scope.local = local});
+        }
+    }
+    /* A file that leaves DAEMON_LIST to another is for the daemons whose knobs it sets. */
+    for (enum role role = 0; !says_what_runs && role < ROLE_COUNT; role++) {
+        if ((wanted & ~listed & ROLE_BIT(role)) != 0 && sets_knob_of(conf, role, conf->is_dump))
+            inputs_add_daemon(inputs,
+                              (struct daemon){role, where, conf, .fragment = !conf->is_dump});
+    }
+    /* Kept for its spelling, which can be checked whatever the host runs. */
+    inputs_add_daemon(inputs, (struct daemon){.role = ROLE_HOST, .where = where, .conf = conf});
+}
+
+/* Returns NULL if the ad does not show it. A drain hides START. */
+static const char *shown(const struct inputs *inputs, size_t machine, enum knob knob)
+{
+    const char *attribute = knob_types[knob].attribute;
+    if (attribute == NULL || (knob == KNOB_START && inputs->pool.machines[machine].draining))
+        return NULL;
+    const char *text = classad_text(inputs->slots.ads[machine], attribute);
+    return text == NULL && knob == KNOB_HAS_ELBOWROOM ? "" : text;
+}
+
+const char *inputs_machine_kind(struct inputs *inputs, size_t machine)
+{
+    struct text kind = {.arena = &inputs->slots.scratch};
+    arena_reset(kind.arena);
+    text_add(&kind, slot_type_words[inputs->pool.machines[machine].type]);
+    for (enum knob knob = 0; knob < KNOB_COUNT; knob++)
+        text_printf(&kind, "\n%s", or_blank(shown(inputs, machine, knob)));
+    return text_string(&kind);
+}
+
+static void add_from_ad(struct inputs *inputs, size_t machine)
+{
+    struct conf *conf = inputs_new_conf(inputs);
+    if (conf == NULL)
+        return;
+    for (enum knob knob = 0; knob < KNOB_COUNT; knob++) {
+        struct error too_long; /* then it stays unset, and so is not checked */
+        if (shown(inputs, machine, knob) != NULL)
+            conf_set(conf, knob_types[knob].name, shown(inputs, machine, knob), NULL, &too_long);
+    }
+    conf->why_incomplete = "its ad does not show it";
+    const char *where =
+        arena_printf(inputs->arena, "machine %s", inputs->pool.machines[machine].name);
+    inputs_add_daemon(inputs, (struct daemon){ROLE_STARTD, where, conf,
+                                              .ad = inputs->slots.ads[machine], .from_ads = true});
+}
+
+void inputs_complete(struct inputs *inputs)
+{
+    const struct daemon *manager = inputs_first(inputs, ROLE_NEGOTIATOR);
+    if (manager != NULL && inputs_first(inputs, ROLE_DEFRAG) == NULL)
+        inputs_add_daemon(
+            inputs, (struct daemon){ROLE_DEFRAG, manager->where, manager->conf, .unlisted = true});
+    struct index kinds = {.arena = inputs->arena};
+    const size_t first = inputs->daemon_count;
+    for (size_t i = 0; i < inputs->pool.machine_count && !inputs->arena->failed; i++) {
+        if (index_find(&inputs->startds_read, inputs->pool.machines[i].startd) != NOT_FOUND)
+            continue;
+        const size_t kind = index_add(&kinds, inputs_machine_kind(inputs, i));
+        if (kind < inputs->daemon_count - first)
+            inputs->daemons[first + kind].count++;
+        else
+            add_from_ad(inputs, i);
+    }
+}
+
+const struct daemon *inputs_first(const struct inputs *inputs, enum role role)
+{
+    for (size_t i = 0; i < inputs->daemon_count; i++) {
+        if (inputs->daemons[i].role == role && !inputs->daemons[i].from_ads)
+            return &inputs->daemons[i];
+    }
+    return NULL;
+}

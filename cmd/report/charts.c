@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "words.h"
+#include "report/words.h"
 
 #include <math.h>
 #include <stdlib.h>

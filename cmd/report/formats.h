@@ -2,7 +2,7 @@
 #ifndef ELBOWROOM_REPORT_FORMATS_H
 #define ELBOWROOM_REPORT_FORMATS_H
 
-#include "report.h"
+#include "report/report.h"
 
 int text_write(const struct report *report, FILE *file, struct error *error);
 int html_write(const struct report *report, FILE *file, struct error *error);
@@ -17,9 +17,5 @@ int csv_report(struct report *report, const struct csv_table *table, int64_t now
 
 /* The rows of `metric,value`. */
 void summary_write(const struct report *report, FILE *file);
-
-/* Returns the value with at most `places` decimals (1 or more), and no exponent. */
-#define DECIMAL_SIZE 64
-const char *decimal_text(double value, int places, char text[DECIMAL_SIZE]);
 
 #endif

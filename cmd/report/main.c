@@ -3,9 +3,19 @@
 #include "base/text.h"
 #include "config/program.h"
 
+#include <strings.h>
 #include <time.h>
 
-enum { FLAG_LEDGER, FLAG_DAY, FLAG_FROM, FLAG_TO, FLAG_TABLE, FLAGS };
+enum {
+    FLAG_LEDGER,
+    FLAG_DAY,
+    FLAG_FROM,
+    FLAG_TO,
+    FLAG_COMPARE_FROM,
+    FLAG_COMPARE_TO,
+    FLAG_TABLE,
+    FLAGS
+};
 
 static const struct flag flags[FLAGS] = {
     [FLAG_LEDGER] = {"ledger", "DIR", "the ledger's directory (default: the ledger setting)",
@@ -14,6 +24,10 @@ static const struct flag flags[FLAGS] = {
                   false},
     [FLAG_FROM] = {"from", "DAY", "the first day of a range", false},
     [FLAG_TO] = {"to", "DAY", "its last day (default: yesterday)", false},
+    [FLAG_COMPARE_FROM] = {"compare-from", "DAY",
+                           "the first day of an earlier range to set beside it", false},
+    [FLAG_COMPARE_TO] = {"compare-to", "DAY",
+                         "its last day (default: the day before the report's first)", false},
     [FLAG_TABLE] = {"table", "NAME",
                     "for csv: summary (the default), attention, clearings, wide, defrag, actions "
                     "or gaps",
@@ -50,6 +64,37 @@ static int read_range(const struct invocation *call, int64_t now, struct range *
     return range_set(range, first, !to && first > last ? first : last, error);
 }
 
+/* Returns 1, or 0 if no comparison is asked for, or -1. */
+static int read_earlier_range(const struct invocation *call, int64_t now, const struct range *later,
+                              struct range *range, struct error *error)
+{
+    if (flag_value(call, FLAG_COMPARE_FROM) == NULL)
+        return flag_value(call, FLAG_COMPARE_TO) == NULL
+                   ? 0
+                   : fail(error, "--compare-to needs --compare-from");
+    const char *table = flag_value(call, FLAG_TABLE);
+    if (same_text(call->format, "prometheus") ||
+        (table != NULL && strcasecmp(table, "summary") != 0))
+        return fail(error, "--compare-from is for text, html and the CSV table summary");
+    int64_t first = 0, last = later->first - 1;
+    if (read_date(call, FLAG_COMPARE_FROM, now, &first, error) < 0 ||
+        read_date(call, FLAG_COMPARE_TO, now, &last, error) < 0)
+        return -1;
+    if (first >= later->first || last >= later->first)
+        return fail(error, "the range to compare with must end before %s",
+                    date_text(call->arena, "%F", later->first));
+    if (first > last)
+        return fail(error, "--compare-from is later than --compare-to");
+    return range_set(range, first, last, error) < 0 ? -1 : 1;
+}
+
+/* Some formats have no place for what needs a hand. */
+static void warn_unreadable(const struct invocation *call, const struct report *report)
+{
+    for (size_t i = 0; i < report->unreadable_count; i++)
+        program_warn(call, "a day is left out: %s", report->unreadable[i].message);
+}
+
 static const struct csv_table *read_table(const struct invocation *call, struct error *error)
 {
     const char *name = flag_value(call, FLAG_TABLE);
@@ -84,11 +129,23 @@ static enum status run(struct invocation *call, struct error *error)
     const struct csv_table *table = read_table(call, error);
     if (table == NULL || read_range(call, now, &report.range, error) < 0)
         return STATUS_USAGE;
+    struct report earlier = {.arena = call->arena, .directory = report.directory};
+    const int compare = read_earlier_range(call, now, &report.range, &earlier.range, error);
+    if (compare < 0)
+        return STATUS_USAGE;
+    report.earlier = compare > 0 ? &earlier : NULL;
     if (is_blank(report.directory)) {
         error_set(error, "no ledger is named: give --ledger DIR, or set [apply] ledger");
         return STATUS_USAGE;
     }
-    const int status = write_report(&report, call->format, table, now, error);
+    int status = compare > 0 ? report_gather(&earlier, now, error) : 0;
+    if (status == 0)
+        status = write_report(&report, call->format, table, now, error);
+    if (status == 0) {
+        warn_unreadable(call, &earlier);
+        warn_unreadable(call, &report);
+    }
+    report_free(&earlier);
     report_free(&report);
     return status < 0 || arena_check(call->arena, error) < 0 ? STATUS_FAILED : STATUS_DONE;
 }

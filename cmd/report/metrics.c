@@ -2,7 +2,8 @@
 #include "formats.h"
 
 #include "base/units.h"
-#include "concerns.h"
+#include "report/concerns.h"
+#include "report/prometheus.h"
 
 #include <math.h>
 
@@ -16,33 +17,24 @@ static const struct unit plain = {"", "", 1}, seconds = {"_seconds", "_seconds",
                          core_time = {"_core_hours", "_core_seconds", 1.0 / HOUR},
                          share = {"_percent", "_ratio", 100};
 
-struct output {
-    FILE *file;
-    bool prometheus;
+struct figure {
+    const char *name;
+    const struct unit *unit;
+    double value; /* NAN if it is not known: an empty cell, and no sample */
+    const char *help;
 };
 
-const char *decimal_text(double value, int places, char text[DECIMAL_SIZE])
-{
-    int length = snprintf(text, DECIMAL_SIZE, "%.*f", places, value);
-    while (text[length - 1] == '0')
-        length--;
-    text[length - (text[length - 1] == '.')] = '\0';
-    return text;
-}
+struct figures {
+    struct arena *arena;
+    struct figure *items;
+    size_t count;
+};
 
-/* A value of NAN is not known: an empty cell, and no sample. */
-static void put(const struct output *out, const char *name, const struct unit *unit, double value,
+static void put(struct figures *out, const char *name, const struct unit *unit, double value,
                 const char *help)
 {
-    char text[DECIMAL_SIZE];
-    const char *suffix = unit->prometheus_suffix;
-    if (!out->prometheus)
-        fprintf(out->file, "%s%s,%s\n", name, unit->csv_suffix,
-                isnan(value) ? "" : decimal_text(value * unit->csv_factor, 4, text));
-    else if (!isnan(value))
-        fprintf(out->file,
-                "# HELP elbowroom_%s%s %s\n# TYPE elbowroom_%s%s gauge\nelbowroom_%s%s %s\n", name,
-                suffix, help, name, suffix, name, suffix, decimal_text(value, 6, text));
+    if (ARENA_PUSH(out->arena, out->items, out->count) != NULL)
+        out->items[out->count - 1] = (struct figure){name, unit, value, help};
 }
 
 static double mean(int64_t sum, int64_t count)
@@ -50,7 +42,7 @@ static double mean(int64_t sum, int64_t count)
     return count > 0 ? (double)sum / (double)count : NAN;
 }
 
-static void put_coverage(const struct output *out, const struct report *report)
+static void put_coverage(struct figures *out, const struct report *report)
 {
     put(out, "begin_timestamp", &seconds, (double)report->range.begin,
         "When the report's first day began.");
@@ -70,7 +62,7 @@ static void put_coverage(const struct output *out, const struct report *report)
         "Schedds that did not answer in some cycle.");
 }
 
-static void put_cores(const struct output *out, const struct report *report)
+static void put_cores(struct figures *out, const struct report *report)
 {
     const double *used = report->core_seconds;
     put(out, "machines", &plain, (double)report->latest.totals.machines,
@@ -87,7 +79,7 @@ static void put_cores(const struct output *out, const struct report *report)
     put(out, "unmatched_idle", &core_time, used[USE_UNMATCHED], "Idle while awaiting a match.");
 }
 
-static void put_clearings(const struct output *out, const struct report *report)
+static void put_clearings(struct figures *out, const struct report *report)
 {
     const struct result_sum *ours = report->ours;
     put(out, "clearings", &plain, (double)report->all_ours.count, "Clearings by elbowroom.");
@@ -118,7 +110,7 @@ static void put_clearings(const struct output *out, const struct report *report)
         "How long it took.");
 }
 
-static void put_wide(const struct output *out, const struct report *report)
+static void put_wide(struct figures *out, const struct report *report)
 {
     const struct tally *wide = &report->all_wide;
     put(out, "wide_jobs_started", &plain, (double)wide->count, "Wide jobs that started.");
@@ -137,20 +129,49 @@ static void put_wide(const struct output *out, const struct report *report)
         "The max_share setting at the last cycle.");
 }
 
-static void put_all(const struct output *out, const struct report *report)
+/* The same figures in the same order for every report. */
+static struct figures figures_of(const struct report *report)
 {
-    put_coverage(out, report);
-    put_cores(out, report);
-    put_clearings(out, report);
-    put_wide(out, report);
+    struct figures out = {.arena = report->arena};
+    put_coverage(&out, report);
+    put_cores(&out, report);
+    put_clearings(&out, report);
+    put_wide(&out, report);
+    return out;
+}
+
+static void write_cell(const struct figure *figure, FILE *file)
+{
+    char text[DECIMAL_SIZE];
+    fprintf(file, ",%s",
+            isnan(figure->value) ? ""
+                                 : decimal_text(figure->value * figure->unit->csv_factor, 4, text));
 }
 
 void summary_write(const struct report *report, FILE *file)
 {
-    put_all(&(struct output){file, false}, report);
+    const struct figures figures = figures_of(report);
+    const struct figures earlier =
+        report->earlier != NULL ? figures_of(report->earlier) : (struct figures){0};
+    for (size_t i = 0; i < figures.count; i++) {
+        fprintf(file, "%s%s", figures.items[i].name, figures.items[i].unit->csv_suffix);
+        write_cell(&figures.items[i], file);
+        if (i < earlier.count)
+            write_cell(&earlier.items[i], file);
+        fputc('\n', file);
+    }
 }
 
 void prometheus_write(const struct report *report, FILE *file)
 {
-    put_all(&(struct output){file, true}, report);
+    const struct figures figures = figures_of(report);
+    for (size_t i = 0; i < figures.count; i++) {
+        const struct figure *figure = &figures.items[i];
+        if (isnan(figure->value))
+            continue;
+        const char *name =
+            arena_printf(report->arena, "%s%s", figure->name, figure->unit->prometheus_suffix);
+        prometheus_gauge(file, name, figure->help);
+        prometheus_sample(file, name, NULL, figure->value);
+    }
 }

@@ -2,7 +2,8 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "concerns.h"
+#include "report/concerns.h"
+#include "report/cycle_times.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -97,7 +98,7 @@ static void add_concern_lines(struct page *page, const void *items, size_t first
     for (size_t i = first; i < end; i++)
         add(page, (struct block){.type = BLOCK_CONCERN,
                                  .text = concerns[i].text,
-                                 .label = concerns[i].topic->phrase});
+                                 .label = concerns[i].topic->term.phrase});
 }
 
 static void add_concerns(struct page *page)
@@ -173,6 +174,17 @@ static void add_summary(struct page *page)
         add_paragraph(page,
                       arena_printf(report->arena, "No core-hours are counted for the %s of gaps.",
                                    length_text(report, report->gap_seconds)));
+}
+
+static void add_comparison(struct page *page)
+{
+    if (page->report->earlier == NULL)
+        return;
+    const struct table table = comparison_table(page->report);
+    add_heading(page, "Was it worth it?");
+    add_table(page, &table, 0);
+    add_paragraph(page, "Figures for a day are for 24 hours of cycles, so gaps do not lower them. "
+                        "The two ranges had different jobs: compare the wide jobs' share too.");
 }
 
 static void add_cores(struct page *page)
@@ -282,8 +294,8 @@ static void add_clearing_rows(struct page *page, const void *items, size_t first
         table_text(&table, clock_text(report, clearing->row.since));
         table_text(&table, length_text(report, clearing->until - clearing->row.since));
         table_text(&table, core_hours_text(report, clearing->idle_core_seconds));
-        table_text(&table, length_text(report, clearing_expected(clearing)));
-        table_text(&table, length_text(report, clearing_actual(clearing)));
+        table_text(&table, length_text(report, expected_room_seconds(clearing)));
+        table_text(&table, length_text(report, actual_room_seconds(clearing)));
         table_text(&table, result_terms[clearing->result].phrase);
     }
     add_table(page, &table, 2);
@@ -377,6 +389,8 @@ static const char *subtitle(const struct report *report)
     text_printf(&text, ", %s", counted(report, report->cycles, "cycle"));
     if (report->dry_cycles > 0)
         text_printf(&text, " (%s)", counted(report, report->dry_cycles, "dry run"));
+    if (report->known_from - report->range.begin >= LONGEST_PERIOD)
+        text_printf(&text, " since the ledger began at %s", clock_text(report, report->known_from));
     if (report->known_until < report->range.end)
         text_printf(&text, " up to %s", clock_text(report, report->known_until));
     if (report->paused_seconds > 0)
@@ -392,6 +406,7 @@ int page_build(struct page *page, struct error *error)
     page->subtitle = subtitle(report);
     add_concerns(page);
     add_summary(page);
+    add_comparison(page);
     add_cores(page);
     add_wide(page);
     add_clearings(page);

@@ -2,7 +2,7 @@
 #ifndef ELBOWROOM_REPORT_PAGE_H
 #define ELBOWROOM_REPORT_PAGE_H
 
-#include "report.h"
+#include "report/report.h"
 #include "stream/table.h"
 
 enum chart { CHART_CORES, CHART_IDLE, CHART_WAITING, CHART_TIMELINE };
@@ -47,6 +47,9 @@ size_t table_columns(const struct table *table);
 
 /* Returns a column's heading without its mark of alignment. */
 const char *table_heading(const struct table *table, size_t column);
+
+/* The report's waits and idle cores beside those of its `earlier`. */
+struct table comparison_table(const struct report *report);
 
 /* For html.c. */
 void chart_write(const struct report *report, enum chart chart, FILE *file);

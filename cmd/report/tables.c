@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "concerns.h"
+#include "report/concerns.h"
 
 #include <strings.h>
 
@@ -77,7 +77,7 @@ static void write_attention(struct rows *rows, const struct report *report)
     const struct concerns concerns = concerns_find(report);
     for (size_t i = 0; i < concerns.count; i++) {
         const struct concern *concern = &concerns.items[i];
-        put_text(rows, concern->topic->word);
+        put_text(rows, concern->topic->term.word);
         put_text(rows, concern->name);
         put_time(rows, concern->when.begin);
         put_time(rows, concern->when.end);
@@ -99,8 +99,8 @@ static void write_clearing(void *context, const struct reported_clearing *cleari
     put_time(rows, row->ended);
     put_number(rows, clearing->until - row->since);
     put_real(rows, clearing->idle_core_seconds / HOUR);
-    put_number(rows, clearing_expected(clearing));
-    put_number(rows, clearing_actual(clearing));
+    put_number(rows, expected_room_seconds(clearing));
+    put_number(rows, actual_room_seconds(clearing));
     put_text(rows, result_terms[clearing->result].word);
     put_text(rows, row->reason);
     end_row(rows);
@@ -198,7 +198,8 @@ const struct csv_table *csv_table_find(const char *name, struct arena *arena, st
 int csv_report(struct report *report, const struct csv_table *table, int64_t now, FILE *file,
                struct error *error)
 {
-    struct rows rows = {.file = file, .header = table->header};
+    struct rows rows = {.file = file,
+                        .header = report->earlier != NULL ? "metric,value,earlier" : table->header};
     report->each_clearing = table->write == NULL ? write_clearing : NULL;
     report->context = &rows;
     const int status = report_gather(report, now, error);

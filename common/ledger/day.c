@@ -103,9 +103,3 @@ void ledger_day_free(struct ledger_day *day)
     arena_free(&day->scratch);
     *day = (struct ledger_day){0};
 }
-
-const char *ledger_day_path(struct arena *arena, const char *directory, int64_t time)
-{
-    const char *utc = format_utc(arena, time);
-    return arena_printf(arena, "%s/%.*s.csv", directory, (int)strcspn(utc, " "), utc);
-}

@@ -16,6 +16,7 @@ struct item {
 };
 
 struct ledger_day {
+    int64_t until; /* if the caller sets it, reading stops before the first cycle that is later */
     struct entry cycle; /* the latest whole one */
     struct entry *rows; /* between its `cycle` and `end`; good during the visit */
     size_t row_count;
@@ -55,9 +56,6 @@ struct item *ledger_day_item(const struct ledger_day *day, int64_t number);
 
 /* Frees everything and leaves `{0}`. */
 void ledger_day_free(struct ledger_day *day);
-
-/* Returns the path of the file that holds the cycles at `time`. */
-const char *ledger_day_path(struct arena *arena, const char *directory, int64_t time);
 
 /* For the reader: brings the items up to date with `rows` and the `changes` of their `end`. */
 int ledger_day_apply(struct ledger_day *day, const char *changes, struct error *error);

@@ -94,7 +94,7 @@ static bool same_clearing(const struct entry *old, const struct entry *row)
            (is_blank(row->reason) || same_text(old->reason, row->reason));
 }
 
-/* Reasons hold counts and times, so a new wording alone gets no row while the item stands. */
+/* Reasons may hold counts and times, so a new wording alone does not always get a row. */
 static bool needs_row(const struct item *item, const struct entry *row)
 {
     const struct entry *old = &item->entry;
@@ -105,7 +105,9 @@ static bool needs_row(const struct item *item, const struct entry *row)
                !same_text(old->detail, row->detail);
     if (row->kind == ENTRY_ACTION)
         return !item->standing && !same_text(old->detail, row->detail);
-    return !item->standing && !same_text(old->reason, row->reason);
+    /* Such a reason is about one job's request, and the sum may be of other jobs by now. */
+    const bool of_one_job = row->verdict == VERDICT_NOWHERE || row->verdict == VERDICT_UNKNOWN;
+    return (of_one_job || !item->standing) && !same_text(old->reason, row->reason);
 }
 
 static void begin_change(struct writing *writing, int64_t number)

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "ledger/delta.h"
+#include "ledger/directory.h"
 
 #include <errno.h>
 #include <fcntl.h>

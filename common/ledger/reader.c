@@ -106,11 +106,8 @@ static void forget_rows(struct ledger_day *day)
 
 static int begin_cycle(struct reader *reader)
 {
-    if (reader->row.version > LEDGER_VERSION)
-        return fail_at(&reader->lines, reader->error,
-                       "the ledger is of version %" PRId64 ", and this release knows only %d; "
-                       "upgrade elbowroom",
-                       reader->row.version, LEDGER_VERSION);
+    if (reader->day->until != 0 && reader->row.time > reader->day->until)
+        return 1;
     if (reader->open)
         mark_damaged(reader);
     forget_rows(reader->day);
@@ -142,17 +139,18 @@ static int end_cycle(struct reader *reader)
     return status;
 }
 
-static bool may_be_end(const struct reader *reader)
+/* For the times alone: the rows that end a cycle, and the first, which has the version. */
+static bool is_needed_for_times(const struct reader *reader)
 {
     const char *line = reader->lines.line;
-    return layout_find(&reader->day->layout, "kind") != 0 ||
+    return reader->lines.number == 2 || layout_find(&reader->day->layout, "kind") != 0 ||
            starts_with(line + (line[0] == '"'), "end");
 }
 
 static int read_row(struct reader *reader)
 {
     struct ledger_day *day = reader->day;
-    if (reader->lines.length == 0 || (reader->times_only && !may_be_end(reader)))
+    if (reader->lines.length == 0 || (reader->times_only && !is_needed_for_times(reader)))
         return 0;
     reader->row = (struct entry){0};
     if (!parse_line(reader, take_cell) || reader->cells != day->layout.count) {
@@ -160,6 +158,11 @@ static int read_row(struct reader *reader)
         /* A cycle that was written to its end is damaged, not torn: no writer may cut it off. */
         return reader->row.kind == ENTRY_END && !reader->lines.unterminated ? end_cycle(reader) : 0;
     }
+    if (reader->row.version > LEDGER_VERSION)
+        return fail_at(&reader->lines, reader->error,
+                       "the ledger is of version %" PRId64 ", and this release knows only %d; "
+                       "upgrade elbowroom",
+                       reader->row.version, LEDGER_VERSION);
     if (reader->row.kind == ENTRY_END)
         return end_cycle(reader);
     if (reader->times_only || reader->row.kind == ENTRY_UNKNOWN)

@@ -76,6 +76,17 @@ tell_yesterday() {
 	assert_line --partial "no ledger for $yesterday"
 }
 
+@test "daily-report: on the morning when the ledger began, yesterday is not missed" {
+	story-ledger "$(ledger)" "$(date -d 00:00 +%s)" <<<"cycle 2h 3h | $POOL"
+	settings 'mail_to = root'
+	run -0 elbowroom daily-report
+	assert_output ''
+	assert [ ! -e "$mailbox" ]
+	tell 2020-02-02 <<<"cycle 2h 3h | $POOL"
+	settings 'retention = unlimited'
+	run -1 elbowroom daily-report
+}
+
 @test "daily-report: an earlier day leaves the metrics, and its own ledger, alone" {
 	eventful_day | tell 2020-02-02
 	settings 'retention = 2d'

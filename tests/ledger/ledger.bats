@@ -61,12 +61,21 @@ use_released() {
 	assert_equal "$(metrics cycles damaged_cycles)" '12 132'
 }
 
-@test "ledger: a compressed day is named, and not taken for a day without cron" {
-	tell <<<"cycle 0h 2d | every=30m | $POOL"
+@test "ledger: a day that cannot be read is named and left out, and is no day without cron" {
+	tell <<<"cycle 0h 6d | every=30m | $POOL"
 	gzip "$file"
-	run -1 report --ledger "$(ledger)" --from "$DAY" --to 2026-03-03
+	echo 'not a ledger' >"$(ledger)/2026-03-04.csv"
+	mlr -I --csv --infer-none put "\$kind == \"cycle\" { \$version = 2 }" "$(ledger)/2026-03-06.csv"
+	local range=(report --ledger "$(ledger)" --from "$DAY" --to 2026-03-07 --format csv)
+	run -0 --separate-stderr "${range[@]}"
+	assert_line cycles,144
+	assert_line needs_a_hand,3
+	assert_regex "${stderr:?}" "$file.gz is compressed.*03-04.csv:1: not a ledger.*03-06.csv:2: .* version 2"
+	run -0 --separate-stderr "${range[@]}" --table attention
+	assert_equal "$(cut -d, -f1 <<<"$output" | xargs)" 'topic damage damage damage'
+	assert_equal "$(DAY=2026-03-03 metrics cycles needs_a_hand)" '48 0'
+	run -1 show
 	assert_output --partial "$file.gz is compressed"
-	assert_equal "$(DAY=2026-03-03 metrics cycles)" 48
 }
 
 @test "ledger: writers at once lose nothing, and a time written twice counts once" {

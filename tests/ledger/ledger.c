@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "ledger/day.h"
+#include "ledger/directory.h"
 #include "ledger/ledger.h"
 
 #include <fcntl.h>

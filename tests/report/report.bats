@@ -285,6 +285,64 @@ load ../lib/report
 		--from 2026-03-03 --to $DAY|--from is later than --to
 		--from 2020-01-01 --to $DAY|limit of 366
 		--table wide|--table needs --format csv
+		--compare-to $DAY|--compare-to needs --compare-from
+		--day $DAY --compare-from $DAY|must end before $DAY
+		--day $DAY --compare-from 2026-02-02 --compare-to 2026-02-01|later than --compare-to
+		--compare-from $DAY --format prometheus|is for text, html and the CSV table summary
 		--format csv --table drains|not one of summary, attention, clearings
 	EOF
+}
+
+@test "report: the time before the ledger's first cycle is no gap, but a later morning's is" {
+	tell <<-EOF
+		cycle 14h 24h | every=10m | $POOL
+		cycle 5d14h 6d | every=10m | $POOL
+	EOF
+	assert_equal "$(metrics gap_seconds needs_a_hand)" '0 0'
+	assert_equal "$(TZ=America/Chicago metrics gap_seconds)" 21600 # only its evening
+	run -0 unwrapped < <(show)
+	assert_output --partial 'since the ledger began at 14:00'
+	assert_equal "$(DAY=2026-03-07 metrics gap_seconds needs_a_hand)" '50400 1'
+	run -0 report --ledger "$(ledger)" --from 2026-02-01 --to "$DAY" --format csv
+	assert_line gap_seconds,0
+}
+
+@test "report: the reason why jobs fit nowhere is that of the jobs that wait last" {
+	local job='cpus=8 | memory_mb=1024 | verdict=nowhere | level=1'
+	tell <<-EOF
+		cycle 0h 24h | every=30m | $POOL
+		waiting 1h 2h | owner=at-once | $job | queued=1h | reason=removed
+		waiting 2h 24h | owner=at-once | $job | queued=2h | reason=waits
+		waiting 1h 2h | owner=later | $job | queued=1h | reason=removed
+		waiting 5h 24h | owner=later | $job | queued=5h | reason=waits
+	EOF
+	run -0 table attention message
+	assert_equal "$(grep -c 'still waiting: waits$' <<<"$output")" 2
+}
+
+@test "report: a range is set beside an earlier one, day for day" {
+	local job='owner=alice | cpus=8 | memory_mb=1024'
+	tell <<-EOF
+		cycle 0h 2d | every=30m | $POOL | dry_run=yes
+		cycle 2d 2d12h | every=30m | $POOL
+		clearing 0h 10h | machine=n1 | since=0h | level=8 | reason=Defrag
+		waiting 0h 24h | $job | verdict=blocked | level=3
+		start 24h 25h | $job | job=1 | queued=4h | since=24h
+		clearing 50h 52h | machine=n1 | ours=yes | $job | since=50h | level=3
+		waiting 49h 52h | $job | verdict=blocked | level=1
+		start 52h 53h | $job | job=2 | queued=49h | since=52h
+	EOF
+	run -0 unwrapped < <(DAY=2026-03-04 show --compare-from 2026-03-02)
+	assert_output --partial 'first day 2026-03-02 2026-03-04 last day 2026-03-03 2026-03-04'
+	assert_output --partial 'dry runs 100% 0% wide jobs started a day 0.50 2.0 their mean wait 20h 3h'
+	assert_output --partial 'wide jobs waiting, on average 1.5 0.25'
+	# 80 core-hours in two days, and 6 in half a day.
+	assert_output --partial 'idle core-hours of clearing a day 40.0 12.0'
+	DAY=2026-03-04 run -0 show --compare-from 2026-03-02 --compare-to 2026-03-02 --format csv
+	assert_line --index 0 metric,value,earlier
+	assert_line clearing_idle_core_hours,6,80
+	assert_line wide_wait_mean_seconds,10800,
+	DAY=2026-03-04 show --compare-from 2026-03-02 --format html | xmllint --xpath '//h2[. = "Was it worth it?"]' -
+	run -1 show --compare-from 2026-02-01
+	assert_output --partial 'no ledger for 2026-02-01 to 2026-03-01'
 }

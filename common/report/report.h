@@ -3,7 +3,7 @@
 #define ELBOWROOM_REPORT_REPORT_H
 
 #include "ledger/entry.h"
-#include "range.h"
+#include "report/range.h"
 
 /* What a core is doing. Each core is in exactly one. */
 enum use { USE_WIDE, USE_SMALL, USE_CLEARING, USE_STRANDED, USE_UNWANTED, USE_UNMATCHED, USES };
@@ -70,6 +70,12 @@ struct tallies {
     size_t count;
 };
 
+/* A day's file that could not be read. The report does without it. */
+struct unreadable_day {
+    struct interval when; /* its part of the range */
+    const char *message;
+};
+
 /* Beyond this many, only the costliest clearings are kept. The sums cover them all. */
 #define CLEARING_LIMIT ((size_t)4000)
 
@@ -77,8 +83,13 @@ struct report {
     struct range range;
     const char *directory;
     int64_t known_until; /* the end of the range, or now if that is earlier */
+    int64_t known_from;  /* the range's beginning, or the ledger's first cycle if that is later */
+    bool one_cycle;      /* it is of a single cycle, for `status` */
+    const struct report *earlier; /* to compare it with, or NULL */
     struct arena *arena;
 
+    struct unreadable_day *unreadable;
+    size_t unreadable_count;
     int64_t cycles, dry_cycles, damaged_cycles;
     const char *first_damage; /* FILE:LINE */
     int64_t seconds, paused_seconds, gap_seconds, over_share_seconds;
@@ -126,8 +137,8 @@ void report_free(struct report *report);
 bool is_site_defrag(const struct entry *row);
 
 /* Return seconds from the clearing's start, or -1 if not known. */
-int64_t clearing_expected(const struct reported_clearing *clearing);
-int64_t clearing_actual(const struct reported_clearing *clearing);
+int64_t expected_room_seconds(const struct reported_clearing *clearing);
+int64_t actual_room_seconds(const struct reported_clearing *clearing);
 
 /* Returns the number of the row's tally, which is added if need be; NOT_FOUND without memory. */
 size_t tally_find(struct tallies *tallies, const struct entry *row, struct arena *arena);

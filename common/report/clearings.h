@@ -2,7 +2,7 @@
 #ifndef ELBOWROOM_REPORT_CLEARINGS_H
 #define ELBOWROOM_REPORT_CLEARINGS_H
 
-#include "cycle_times.h"
+#include "report/cycle_times.h"
 
 /* Start from `{.report = report}`. All is in the report's clearing_arena. */
 struct open_clearings {

@@ -1,17 +1,12 @@
 /* Reads the files of a range, one at a time, and hands each cycle to what keeps count. */
-#include "clearings.h"
-#include "sums.h"
+#include "report/clearings.h"
+#include "report/sums.h"
 
 #include "base/text.h"
 #include "base/units.h"
+#include "ledger/directory.h"
 
-#include <dirent.h>
-#include <fnmatch.h>
-#include <string.h>
 #include <sys/param.h>
-#include <unistd.h>
-
-#define DAY_PATTERN "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9].csv"
 
 /* A day's file repeats the starts of the last hour before it. */
 struct late_starts {
@@ -117,10 +112,7 @@ static int see_cycle(void *context, struct ledger_day *day, struct error *error)
 static int read_file(struct gathering *gathering, int64_t date, struct error *error)
 {
     struct report *report = gathering->report;
-    int descriptor = -1;
-    int status = open_day(report, date * DAY, &gathering->path, &descriptor, error);
-    if (status <= 0)
-        return status;
+    gathering->path = ledger_day_path(report->arena, report->directory, date * DAY);
     struct late_starts *late = &gathering->late[date % 2];
     arena_free(&late->arena);
     late->keys = (struct index){.arena = &late->arena};
@@ -128,11 +120,10 @@ static int read_file(struct gathering *gathering, int64_t date, struct error *er
     gathering->read_to = date * DAY;
 
     struct ledger_day day = {0};
-    status = ledger_day_read(&day, descriptor, gathering->path, see_cycle, gathering, error);
+    report_read_day(report, date, &day, false, see_cycle, gathering);
     see_damage(gathering, &day, (date + 1) * DAY);
     ledger_day_free(&day);
-    close(descriptor);
-    if (status < 0 || arena_check(&late->arena, error) < 0)
+    if (arena_check(&late->arena, error) < 0)
         return -1;
     /* What stood in the last cycle may go on in the next file, however long the gap. */
     return open_clearings_close(&gathering->clearings,
@@ -153,32 +144,23 @@ static int read_files(struct gathering *gathering, struct error *error)
     return open_clearings_close(&gathering->clearings, NEVER, error);
 }
 
-static int is_day_file(const struct dirent *entry)
-{
-    return fnmatch(DAY_PATTERN, entry->d_name, 0) == 0;
-}
-
-static int fail_no_cycles(const struct report *report, struct error *error)
+static int fail_no_cycles(const struct report *report, const struct ledger_dates *files,
+                          struct error *error)
 {
     const char *dates = range_dates(report->arena, &report->range);
-    DIR *directory = opendir(report->directory);
-    if (directory == NULL)
-        return fail_errno(error, "no ledger for %s: cannot read %s", dates, report->directory);
-    char first[sizeof "YYYY-MM-DD"] = "", last[sizeof first] = "";
-    for (const struct dirent *entry; (entry = readdir(directory)) != NULL;) {
-        if (is_day_file(entry) && (first[0] == '\0' || strcmp(entry->d_name, first) < 0))
-            strlcpy(first, entry->d_name, sizeof first);
-        if (is_day_file(entry) && strcmp(entry->d_name, last) > 0)
-            strlcpy(last, entry->d_name, sizeof last);
-    }
-    closedir(directory);
-    if (first[0] == '\0')
+    if (report->unreadable_count > 0)
+        return fail(error, "%s", report->unreadable[0].message);
+    if (report->first_damage != NULL)
+        return fail(error, "%s: the ledger is damaged, and no cycle of %s can be read",
+                    report->first_damage, dates);
+    if (files->count == 0)
         return fail(error, "no ledger for %s: %s holds none yet; does cron run `elbowroom cycle`?",
                     dates, report->directory);
     return fail(error,
                 "no ledger for %s: no cycle was recorded then; the files in %s run from %s to %s "
                 "(UTC)",
-                dates, report->directory, first, last);
+                dates, report->directory, date_text(report->arena, "%F", files->items[0]),
+                date_text(report->arena, "%F", files->items[files->count - 1]));
 }
 
 static void count_cycles(struct report *report, const struct cycle_times *cycles)
@@ -196,14 +178,19 @@ int report_gather(struct report *report, int64_t now, struct error *error)
 {
     struct gathering gathering = {
         .report = report, .clearings = {.report = report}, .last_time = -1};
-    if (cycle_times_read(&gathering.cycles, report, now, error) < 0)
+    struct ledger_dates files;
+    if (ledger_list_dates(&files, report->directory, report->arena, error) < 0)
+        return fail_in(error, "no ledger for %s", range_dates(report->arena, &report->range));
+    if (files.count == 0)
+        return fail_no_cycles(report, &files, error);
+    if (cycle_times_read(&gathering.cycles, report, files.items[0], now, error) < 0)
         return -1;
     for (size_t i = 0; i < gathering.cycles.count; i++) {
         if (range_has(&report->range, gathering.cycles.items[i].time))
             gathering.last_time = gathering.cycles.items[i].time;
     }
     if (gathering.last_time < 0)
-        return fail_no_cycles(report, error);
+        return fail_no_cycles(report, &files, error);
     report->latest.time = gathering.last_time;
     const int status = read_files(&gathering, error);
     arena_free(&gathering.late[0].arena);
@@ -212,9 +199,7 @@ int report_gather(struct report *report, int64_t now, struct error *error)
         return -1;
     count_cycles(report, &gathering.cycles);
     if (report->cycles == 0)
-        return fail(error, "%s: the ledger is damaged, and no cycle of %s can be read",
-                    report->first_damage != NULL ? report->first_damage : report->directory,
-                    range_dates(report->arena, &report->range));
+        return fail_no_cycles(report, &files, error);
     cycle_times_finish(&gathering.cycles, report);
     sums_finish(report);
     return arena_check(report->arena, error);

@@ -1,4 +1,4 @@
-#include "range.h"
+#include "report/range.h"
 
 #include "base/units.h"
 

@@ -1,4 +1,4 @@
-#include "clearings.h"
+#include "report/clearings.h"
 
 #include "base/text.h"
 
@@ -12,14 +12,14 @@ bool is_site_defrag(const struct entry *row)
                           starts_with(row->reason, SITE_DEFRAG_REASON " "));
 }
 
-int64_t clearing_expected(const struct reported_clearing *clearing)
+int64_t expected_room_seconds(const struct reported_clearing *clearing)
 {
     const struct entry *row = &clearing->row;
     return row->expected == 0 ? -1 : MAX(0, row->expected - row->since);
 }
 
 /* Room that is taken at once is never seen ready. */
-int64_t clearing_actual(const struct reported_clearing *clearing)
+int64_t actual_room_seconds(const struct reported_clearing *clearing)
 {
     const struct entry *row = &clearing->row;
     if (row->ready != 0)
@@ -108,10 +108,10 @@ static void add_to_report(struct report *report, const struct reported_clearing 
     const bool ours = clearing->row.ours;
     add_to_sum(&(ours ? report->ours : report->others)[clearing->result], clearing);
     add_to_sum(ours ? &report->all_ours : &report->all_others, clearing);
-    if (clearing_expected(clearing) >= 0 && clearing_actual(clearing) >= 0) {
+    if (expected_room_seconds(clearing) >= 0 && actual_room_seconds(clearing) >= 0) {
         report->forecasts++;
-        report->expected_sum += clearing_expected(clearing);
-        report->actual_sum += clearing_actual(clearing);
+        report->expected_sum += expected_room_seconds(clearing);
+        report->actual_sum += actual_room_seconds(clearing);
     }
     report->served.arena = report->arena;
     if (ours)

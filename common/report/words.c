@@ -1,4 +1,4 @@
-#include "words.h"
+#include "report/words.h"
 
 #include "base/text.h"
 #include "base/units.h"
@@ -29,6 +29,15 @@ const struct term result_terms[RESULTS] = {
     [RESULT_LOST] = {"lost", "end not seen"},
 };
 
+const char *decimal_text(double value, int places, char text[DECIMAL_SIZE])
+{
+    int length = snprintf(text, DECIMAL_SIZE, "%.*f", places, value);
+    while (text[length - 1] == '0')
+        length--;
+    text[length - (text[length - 1] == '.')] = '\0';
+    return text;
+}
+
 const char *count_text(const struct report *report, int64_t count)
 {
     const char *digits = arena_printf(report->arena, "%" PRId64, count);
@@ -46,8 +55,7 @@ const char *counted(const struct report *report, int64_t count, const char *noun
     return arena_printf(report->arena, "%s %s%s", count_text(report, count), noun, plural(count));
 }
 
-/* A little is never rounded to nothing. */
-static const char *amount_text(const struct report *report, double amount)
+const char *amount_text(const struct report *report, double amount)
 {
     if (amount == 0 || amount >= 99.95)
         return count_text(report, llround(MIN(amount, (double)NEVER)));

@@ -3,7 +3,10 @@
 #define ELBOWROOM_REPORT_CYCLE_TIMES_H
 
 #include "ledger/day.h"
-#include "report.h"
+#include "report/report.h"
+
+/* The longest period that cron is taken to have. */
+#define LONGEST_PERIOD (30 * MINUTE)
 
 /* What one cycle says of condor_defrag. */
 struct defrag_switch {
@@ -24,12 +27,11 @@ struct cycle_times {
     size_t count;
 };
 
-/* Reads the times of the cycles, and sets the report's known_until. */
-int cycle_times_read(struct cycle_times *cycles, struct report *report, int64_t now,
-                     struct error *error);
+/* Sets the report's known_from and known_until too. The ledger's first file is of `first_date`. */
+int cycle_times_read(struct cycle_times *cycles, struct report *report, int64_t first_date,
+                     int64_t now, struct error *error);
 
-/* Returns NULL for a cycle that is far from the range, or was appended after the times were read.
- */
+/* Returns NULL for a cycle that is far from the range, or was appended since. */
 struct cycle_time *cycle_times_find(const struct cycle_times *cycles, int64_t time);
 
 /* Returns the part of the range that the cycle stands for, which may be empty. */
@@ -42,8 +44,8 @@ void cycle_times_note_defrag(const struct cycle_times *cycles, struct cycle_time
 /* Once the cycles are read: sets the report's gaps and defrag_runs. */
 void cycle_times_finish(const struct cycle_times *cycles, struct report *report);
 
-/* Opens the file of the UTC day that begins at `time`. Returns 1, or 0 if there is none, or -1. */
-int open_day(const struct report *report, int64_t time, const char **path, int *descriptor,
-             struct error *error);
+/* Reads one UTC day's file into `day`. If it cannot, and the range needs it, the report says so. */
+void report_read_day(struct report *report, int64_t date, struct ledger_day *day, bool times_only,
+                     cycle_visit visit, void *context);
 
 #endif

@@ -1,10 +1,9 @@
-#include "cycle_times.h"
+#include "report/cycle_times.h"
 
 #include "base/text.h"
 #include "base/units.h"
+#include "ledger/directory.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -12,7 +11,6 @@
 /* Cron's period is not recorded. It is learnt from this many intervals on either side. */
 #define NEIGHBOURS 6
 #define SHORTEST_PERIOD MINUTE
-#define LONGEST_PERIOD (30 * MINUTE)
 #define MARGIN (NEIGHBOURS * LONGEST_PERIOD)
 
 struct time_list {
@@ -20,36 +18,44 @@ struct time_list {
     struct arena arena;
     int64_t *times;
     size_t count;
+    int64_t earliest; /* in the files read, however far from the range */
 };
 
-/* Log rotation may have done it, and the day would pass for one on which cron did not run. */
-static int refuse_compressed(const char *path, struct arena *arena, struct error *error)
+static void note_unreadable(struct report *report, int64_t date, const char *message)
 {
-    static const char *const endings[] = {"gz", "bz2", "xz", "zst"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        if (access(arena_printf(arena, "%s.%s", path, endings[i]), F_OK) == 0)
-            return fail(error, "%s.%s is compressed; unpack it first", path, endings[i]);
+    const struct interval when = {MAX(date * DAY, report->range.begin),
+                                  MIN((date + 1) * DAY, report->range.end)};
+    for (size_t i = 0; i < report->unreadable_count; i++) {
+        if (report->unreadable[i].when.begin == when.begin)
+            return;
     }
-    return 0;
+    if (when.begin < when.end &&
+        ARENA_PUSH(report->arena, report->unreadable, report->unreadable_count) != NULL)
+        report->unreadable[report->unreadable_count - 1] =
+            (struct unreadable_day){when, arena_strdup(report->arena, message)};
 }
 
-int open_day(const struct report *report, int64_t time, const char **path, int *descriptor,
-             struct error *error)
+void report_read_day(struct report *report, int64_t date, struct ledger_day *day, bool times_only,
+                     cycle_visit visit, void *context)
 {
-    *path = ledger_day_path(report->arena, report->directory, time);
-    *descriptor = open(*path, O_RDONLY | O_CLOEXEC);
-    if (*descriptor >= 0)
-        return 1;
-    if (errno != ENOENT)
-        return fail_errno(error, "cannot read %s", *path);
-    const bool needed = time < report->range.end && time + DAY > report->range.begin;
-    return needed ? refuse_compressed(*path, report->arena, error) : 0;
+    const char *path = ledger_day_path(report->arena, report->directory, date * DAY);
+    struct error problem;
+    int descriptor = -1;
+    int status = ledger_day_open(path, &descriptor, report->arena, &problem);
+    if (status > 0) {
+        status = (times_only ? ledger_day_read_times : ledger_day_read)(day, descriptor, path,
+                                                                        visit, context, &problem);
+        close(descriptor);
+    }
+    if (status < 0)
+        note_unreadable(report, date, problem.message);
 }
 
 static int take_time(void *context, struct ledger_day *day, struct error *error)
 {
     struct time_list *list = context;
     const int64_t time = day->cycle.time;
+    list->earliest = MIN(list->earliest, time);
     if (time < list->range->begin - MARGIN || time >= list->range->end + MARGIN)
         return 0;
     int64_t *slot = ARENA_PUSH(&list->arena, list->times, list->count);
@@ -59,23 +65,14 @@ static int take_time(void *context, struct ledger_day *day, struct error *error)
     return 0;
 }
 
-static int read_times(struct time_list *list, const struct report *report, struct error *error)
+static void read_times(struct time_list *list, struct report *report)
 {
     const int64_t last = (report->range.end + MARGIN) / DAY;
     for (int64_t date = MAX(0, report->range.begin - MARGIN) / DAY; date <= last; date++) {
-        const char *path = NULL;
-        int descriptor = -1;
-        int status = open_day(report, date * DAY, &path, &descriptor, error);
-        if (status > 0) {
-            struct ledger_day day = {0};
-            status = ledger_day_read_times(&day, descriptor, path, take_time, list, error);
-            ledger_day_free(&day);
-            close(descriptor);
-        }
-        if (status < 0)
-            return -1;
+        struct ledger_day day = {0};
+        report_read_day(report, date, &day, true, take_time, list);
+        ledger_day_free(&day);
     }
-    return 0;
 }
 
 /* Also compares cycle times, which begin with their time. */
@@ -140,11 +137,15 @@ static int keep_times(struct cycle_times *cycles, struct time_list *list, struct
     return 0;
 }
 
-int cycle_times_read(struct cycle_times *cycles, struct report *report, int64_t now,
-                     struct error *error)
+int cycle_times_read(struct cycle_times *cycles, struct report *report, int64_t first_date,
+                     int64_t now, struct error *error)
 {
-    struct time_list list = {.range = &report->range};
-    int status = read_times(&list, report, error);
+    struct time_list list = {.range = &report->range, .earliest = NEVER};
+    read_times(&list, report);
+    /* Before the ledger's first cycle, elbowroom was not installed: that is no gap. */
+    report->known_from = MAX(report->range.begin,
+                             list.earliest / DAY == first_date ? list.earliest : first_date * DAY);
+    int status = arena_check(&list.arena, error);
     if (status == 0)
         status = keep_times(cycles, &list, report->arena, error);
     arena_free(&list.arena);
@@ -205,13 +206,13 @@ static bool was_read(const struct cycle_time *timing)
 /* What is less than a period from either end of the range is only cron's offset from midnight. */
 static void find_gaps(const struct cycle_times *cycles, struct report *report)
 {
-    int64_t covered = report->range.begin, period = 0;
+    int64_t covered = report->known_from, period = 0;
     for (size_t i = 0; i < cycles->count; i++) {
         const struct interval interval = cycle_interval(&cycles->items[i], &report->range);
         if (interval.end == interval.begin || !was_read(&cycles->items[i]))
             continue;
         period = period_at(cycles, i);
-        if (covered > report->range.begin || interval.begin - covered >= period)
+        if (covered > report->known_from || interval.begin - covered >= period)
             add_gap(report, covered, interval.begin);
         covered = interval.end;
     }

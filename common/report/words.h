@@ -2,7 +2,7 @@
 #ifndef ELBOWROOM_REPORT_WORDS_H
 #define ELBOWROOM_REPORT_WORDS_H
 
-#include "report.h"
+#include "report/report.h"
 
 struct term {
     const char *word;   /* for programs: in CSV, and as a class in HTML */
@@ -12,13 +12,18 @@ struct term {
 extern const struct term use_terms[USES];
 extern const struct term result_terms[RESULTS];
 
+/* Returns the value with at most `places` decimals (1 or more), and no exponent. */
+#define DECIMAL_SIZE 64
+const char *decimal_text(double value, int places, char text[DECIMAL_SIZE]);
+
 /* "12,345". */
 const char *count_text(const struct report *report, int64_t count);
 
 /* "1 job", "1,200 jobs". */
 const char *counted(const struct report *report, int64_t count, const char *noun);
 
-/* "0.25", "12.5", "1,234". */
+/* "0.25", "12.5", "1,234". A little is never rounded to nothing. */
+const char *amount_text(const struct report *report, double amount);
 const char *core_hours_text(const struct report *report, double core_seconds);
 
 /* Returns the share of the pool's core-time, from 0 to 1. */

@@ -1,7 +1,8 @@
-#include "concerns.h"
+#include "report/concerns.h"
 
 #include "base/text.h"
 #include "base/units.h"
+#include "report/cycle_times.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +12,7 @@
 
 struct finder {
     const struct report *report;
-    const struct term *topic;
+    const struct topic *topic;
     struct concerns found;
 };
 
@@ -39,6 +40,14 @@ static const char *span_text(const struct report *report, const struct tally *ta
     return between_text(report, tally->first, tally->last);
 }
 
+/* ", 3 times from 08:10 to 09:00". */
+static const char *how_often(const struct report *report, const char *times, struct interval when)
+{
+    return report->one_cycle ? ""
+                             : arena_printf(report->arena, ", %s %s", times,
+                                            between_text(report, when.begin, when.end));
+}
+
 static const char *cause(const char *text)
 {
     return is_blank(text) ? "no cause was recorded" : text;
@@ -60,10 +69,10 @@ static void add_failure(struct finder *finder, const struct failure *failure)
             ? ""
             : arena_printf(report->arena, " and %s",
                            counted(report, failure->machines - 1, "other machine"));
-    add(finder, row->machine, failure->when, "%s%s%s%s, %s %s: %s", verb_words[row->verb],
+    const char *times = failure->count == 1 ? "once" : counted(report, failure->count, "time");
+    add(finder, row->machine, failure->when, "%s%s%s%s%s: %s", verb_words[row->verb],
         is_blank(row->machine) ? "" : " on ", row->machine, others,
-        failure->count == 1 ? "once" : counted(report, failure->count, "time"),
-        between_text(report, failure->when.begin, failure->when.end), cause(row->detail));
+        how_often(report, times, failure->when), cause(row->detail));
 }
 
 /* A message often names its machine, which alone does not make it another cause. */
@@ -118,9 +127,10 @@ static void find_silent(struct finder *finder)
     const struct report *report = finder->report;
     for (size_t i = 0; i < report->silent.count; i++) {
         const struct tally *tally = &report->silent.items[i];
-        add(finder, tally->row.schedd, span(tally), "%s, in %s %s: %s", tally->row.schedd,
-            counted(report, tally->count, "cycle"), span_text(report, tally),
-            cause(tally->row.reason));
+        const char *times =
+            arena_printf(report->arena, "in %s", counted(report, tally->count, "cycle"));
+        add(finder, tally->row.schedd, span(tally), "%s%s: %s", tally->row.schedd,
+            how_often(report, times, span(tally)), cause(tally->row.reason));
     }
 }
 
@@ -133,14 +143,26 @@ static int by_length(const void *a, const void *b)
     return (order > 0) - (order < 0);
 }
 
+/* The cycles of a file that cannot be read did run. Cron's period may lie beyond either end. */
+static bool is_unreadable(const struct report *report, struct interval gap)
+{
+    int64_t within = 0;
+    for (size_t i = 0; i < report->unreadable_count; i++) {
+        const struct interval day = report->unreadable[i].when;
+        within += MAX(0, MIN(gap.end, day.end) - MAX(gap.begin, day.begin));
+    }
+    return within > 0 && gap.end - gap.begin - within < LONGEST_PERIOD;
+}
+
 static void find_gaps(struct finder *finder)
 {
     const struct report *report = finder->report;
     const size_t first = finder->found.count;
     for (size_t i = 0; i < report->gap_count; i++) {
         const struct interval gap = report->gaps[i];
-        add(finder, "", gap, "no cycle %s (%s); cron did not run, or the cycle failed",
-            between_text(report, gap.begin, gap.end), length_text(report, gap.end - gap.begin));
+        if (!is_unreadable(report, gap))
+            add(finder, "", gap, "no cycle %s (%s); cron did not run, or the cycle failed",
+                between_text(report, gap.begin, gap.end), length_text(report, gap.end - gap.begin));
     }
     if (finder->found.count > first)
         qsort(finder->found.items + first, finder->found.count - first, sizeof(struct concern),
@@ -150,6 +172,9 @@ static void find_gaps(struct finder *finder)
 static void find_damage(struct finder *finder)
 {
     const struct report *report = finder->report;
+    for (size_t i = 0; i < report->unreadable_count; i++)
+        add(finder, "", report->unreadable[i].when, "a day is left out: %s",
+            report->unreadable[i].message);
     if (report->damaged_cycles > 0)
         add(finder, "", (struct interval){0}, "%s could not be read, starting at %s",
             counted(report, report->damaged_cycles, "cycle"), report->first_damage);
@@ -223,33 +248,35 @@ static void find_failed_clearings(struct finder *finder)
 static void find_pause(struct finder *finder)
 {
     const struct report *report = finder->report;
-    if (report->latest.paused)
+    if (report->latest.paused && report->one_cycle)
+        add(finder, "", (struct interval){0}, "nothing new starts until pause_file is removed");
+    else if (report->latest.paused)
         add(finder, "", (struct interval){0},
             "for %s, and still at the last cycle; nothing new starts until pause_file is removed",
             length_text(report, report->paused_seconds));
 }
 
 static const struct {
-    struct term term;
+    struct topic topic;
     void (*find)(struct finder *finder);
 } topics[] = {
-    {{"failed-action", "Failed action"}, find_failed_actions},
-    {{"failed-clearing", "Failed clearing"}, find_failed_clearings},
-    {{"silent-schedd", "Schedd did not answer"}, find_silent},
-    {{"gap", "Gap"}, find_gaps},
-    {{"damage", "Damaged ledger"}, find_damage},
-    {{"paused", "Paused"}, find_pause},
-    {{"nowhere", "Fits nowhere"}, find_nowhere},
-    {{"unknown", "Cannot be judged"}, find_unknown},
-    {{"starved", "No room made"}, find_starved},
-    {{"unused", "Room left unused"}, find_unused},
+    {{{"failed-action", "Failed action"}, true}, find_failed_actions},
+    {{{"failed-clearing", "Failed clearing"}, true}, find_failed_clearings},
+    {{{"silent-schedd", "Schedd did not answer"}, true}, find_silent},
+    {{{"gap", "Gap"}, true}, find_gaps},
+    {{{"damage", "Damaged ledger"}, false}, find_damage},
+    {{{"paused", "Paused"}, false}, find_pause},
+    {{{"nowhere", "Fits nowhere"}, false}, find_nowhere},
+    {{{"unknown", "Cannot be judged"}, false}, find_unknown},
+    {{{"starved", "No room made"}, false}, find_starved},
+    {{{"unused", "Room left unused"}, false}, find_unused},
 };
 
 struct concerns concerns_find(const struct report *report)
 {
     struct finder finder = {.report = report};
     for (size_t i = 0; i < COUNT_OF(topics); i++) {
-        finder.topic = &topics[i].term;
+        finder.topic = &topics[i].topic;
         topics[i].find(&finder);
     }
     return finder.found;

@@ -2,10 +2,16 @@
 #ifndef ELBOWROOM_REPORT_CONCERNS_H
 #define ELBOWROOM_REPORT_CONCERNS_H
 
-#include "words.h"
+#include "report/words.h"
+
+struct topic {
+    struct term term;
+    bool is_fault; /* something is broken, as against a job's own request or a choice of the site's
+                    */
+};
 
 struct concern {
-    const struct term *topic;
+    const struct topic *topic;
     const char *name; /* the machine, schedd or owner, if there is one */
     struct interval when;
     const char *text;

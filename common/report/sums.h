@@ -2,7 +2,7 @@
 #ifndef ELBOWROOM_REPORT_SUMS_H
 #define ELBOWROOM_REPORT_SUMS_H
 
-#include "cycle_times.h"
+#include "report/cycle_times.h"
 
 /* One cycle, as it is being added. */
 struct visit {

@@ -1,4 +1,4 @@
-#include "sums.h"
+#include "report/sums.h"
 
 #include "base/text.h"
 
@@ -56,6 +56,9 @@ static void sum_waiting(struct visit *visit, const struct entry *row, size_t *no
     if (stuck != NULL) {
         add_waiting(stuck, visit, row->level);
         tally_note(stuck, visit->when.begin);
+        /* The jobs of one owner and shape come and go, and the reason is that of the latest. */
+        if (stuck->last == visit->when.begin && !same_text(stuck->row.reason, row->reason))
+            stuck->row.reason = arena_strdup(report->arena, or_blank(row->reason));
     }
 }
 

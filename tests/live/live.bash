@@ -3,13 +3,16 @@
 
 # start_pool CPUS,CPUS,... [CONFIG_FILE...]: call stop_pool from teardown.
 start_pool() {
-	local machines=$1 extra=$BATS_TEST_TMPDIR/extra.conf
-	shift
+	cat /dev/null "${@:2}" >"$BATS_TEST_TMPDIR/extra.conf"
+	launch_pool up "$1" "$BATS_TEST_TMPDIR/extra.conf"
+}
+
+# launch_pool up|site ARGUMENT...: as `pool` takes them.
+launch_pool() {
 	if ! "$ROOT/tests/live/pool" usable; then
 		[ -z "${CI:-}" ] || fail "the live pool cannot run, and CI never skips it"
 		skip "no live pool here: it needs root, namespaces and 'tests/live/pool install'"
 	fi
-	cat /dev/null "$@" >"$extra"
 	# Every checkout's pools share one folder, where those of failed tests stay.
 	POOL=t$$-$RANDOM
 	POOL_DIR=$("$ROOT/tests/live/pool" dir "$POOL")
@@ -17,7 +20,7 @@ start_pool() {
 	# shellcheck disable=SC2016
 	setsid -f bash -c 'tail --pid="$1" -f /dev/null; exec "$0" down "$2"' \
 		"$ROOT/tests/live/pool" $$ "$POOL" </dev/null &>/dev/null 3>&- 4>&-
-	"$ROOT/tests/live/pool" up "$POOL" "$machines" "$extra" 3>&-
+	"$ROOT/tests/live/pool" "$1" "$POOL" "${@:2}" 3>&-
 	"$ROOT/tests/live/pool" carry "$POOL" "$BUILD"/bin/*
 	configure_pool '; all defaults'
 }

@@ -33,6 +33,7 @@ static const struct verb verbs[] = {
     {"plan-drain", PROGRAM, "decide how much room to make, and where", NULL},
     {"apply-drain", PROGRAM, "carry out a plan, and append it to the ledger", NULL},
     {"report", PROGRAM, "say what making room cost and bought", "To look things up"},
+    {"status", PROGRAM, "say how the last cycle went, also to Nagios or Prometheus", NULL},
     {"setting", BUILT_IN, "print the value of each setting named", NULL},
 };
 

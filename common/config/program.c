@@ -171,7 +171,9 @@ int program_main(const struct program *program, int argc, char *argv[])
     struct invocation call = {.name = program->name, .arena = &arena};
     enum status status = run(program, &call, argc, argv, &error);
     const bool reported = error.message[0] != '\0';
-    if (reported)
+    if (reported && program->tell_error != NULL)
+        status = (enum status)program->tell_error(error.message, &arena);
+    else if (reported)
         program_warn(&call, "%s", error.message);
     const bool damaged = ferror(stdout) != 0;
     if ((fclose(stdout) != 0 || damaged) && (status == STATUS_DONE || !reported)) {

@@ -41,6 +41,8 @@ struct program {
     bool reads_stdin; /* then it refuses to wait on a terminal */
     /* Returns the exit status. A message left in `error` is printed. */
     enum status (*run)(struct invocation *call, struct error *error);
+    /* If set, prints any such message instead, and returns the exit status. */
+    int (*tell_error)(const char *message, struct arena *arena);
 };
 
 /*

@@ -70,6 +70,7 @@ static const struct setting table[] = {
     {"apply", NAMED(deadline), DURATION, "5m", 1},
     {"report", NAMED(directory), PATH, "/var/log/elbowroom/reports", 0},
     {"report", NAMED(mail_to), TEXT, "", 0},
+    {"report", NAMED(metrics_file), PATH, "", 0},
     {"report", NAMED(retention), DURATION_OR_NEVER, "400d", 2 * DAY},
 };
 

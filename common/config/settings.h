@@ -56,6 +56,7 @@ struct settings {
     /* [report] */
     const char *directory;
     const char *mail_to;
+    const char *metrics_file;
     int64_t retention; /* NEVER to keep everything */
 };
 

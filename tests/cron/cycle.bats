@@ -12,7 +12,7 @@ setup_file() {
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 	mkdir bin
-	cp "$BUILD"/bin/{elbowroom,analyze-demand,plan-drain,apply-drain} "$ROOT/cron/cycle" bin/
+	cp "$BUILD"/bin/{elbowroom,analyze-demand,plan-drain,apply-drain,status} "$ROOT/cron/cycle" bin/
 	cp "$BATS_FILE_TMPDIR/snapshot.csv" .
 	PATH=$PWD/bin:$PATH
 	stand_in snapshot 'cat snapshot.csv'
@@ -79,7 +79,48 @@ stand_in() {
 	stand_in snapshot 'exit 0'
 	run -1 elbowroom cycle
 	assert_output --partial 'empty, where the output of snapshot should be'
-	assert_equal "$(ls ledger)" cycle.lock
+	assert_equal "$(ls ledger)" $'cycle.failed\ncycle.lock'
+}
+
+@test "status and the metrics file show a cycle that failed before apply-drain, until one works" {
+	local now
+	now=$(date +%s)
+	"$BUILD/bin/snapshot" --machines "$(recorded machines.ads)" --jobs "$(recorded jobs.ads)" --now "$now" >snapshot.csv
+	configure '[apply]' 'dry_run = yes' "ledger = $PWD/ledger" '[report]' "metrics_file = $PWD/my metrics/a.prom"
+	mkdir 'my metrics'
+	stand_in snapshot '[ ! -e down ] || { echo "snapshot: no collector" >&2; exit 1; }; cat snapshot.csv'
+	touch down
+	run -1 elbowroom cycle
+	run -2 elbowroom status --format nagios
+	assert_output --regexp 'no cycle has been recorded yet.*snapshot: no collector'
+	assert grep -qx 'elbowroom_last_cycle_timestamp_seconds 0' 'my metrics/a.prom'
+
+	rm down
+	(umask 077 && elbowroom cycle)
+	run -0 elbowroom status --format nagios
+	assert_equal "$(<'my metrics/a.prom')" "$(elbowroom status --format prometheus)"
+	assert_equal "$(stat -c '%a %n' 'my metrics'/*)" '644 my metrics/a.prom'
+
+	touch down
+	ln 'my metrics/a.prom' being-read
+	run -1 elbowroom cycle
+	run -1 elbowroom status --format nagios
+	assert_output --regexp 'WARNING - Failed cycle: .* ago: snapshot: no collector'
+	assert grep -qx 'elbowroom_last_cycle_failed 1' 'my metrics/a.prom'
+	assert grep -qx "elbowroom_last_cycle_timestamp_seconds $now" 'my metrics/a.prom'
+	assert grep -qx 'elbowroom_last_cycle_failed 0' being-read
+
+	# A cycle that fails in part is in the ledger, which says the rest.
+	stand_in snapshot 'cat snapshot.csv; exit 1'
+	run -1 elbowroom cycle
+	assert grep -qx 'elbowroom_last_cycle_failed 0' 'my metrics/a.prom'
+}
+
+@test "metrics that cannot be written fail the cycle, after it has done its work" {
+	configure '[apply]' 'dry_run = yes' "ledger = $PWD/ledger" '[report]' "metrics_file = $PWD/nowhere/a.prom"
+	run -1 elbowroom cycle
+	assert_output "cycle: cannot write $PWD/nowhere/a.prom: No such file or directory"
+	run -0 grep -r defrag-on ledger
 }
 
 @test "a ledger that cannot be made does not stop the cycle" {

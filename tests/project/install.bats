@@ -19,6 +19,11 @@ away() {
 	PATH=/usr/bin:/bin "$@"
 }
 
+holds_execute_conf() {
+	assert_equal "$(files "$1")" ./etc/condor/config.d/99-elbowroom.conf
+	assert cmp "$1/etc/condor/config.d/99-elbowroom.conf" "$ROOT/etc/condor/execute.conf"
+}
+
 demo_runs() {
 	run -0 away "$1" demo "$BATS_TEST_TMPDIR/demo"
 	assert_output --regexp 'defrag-on.*defrag-off'
@@ -43,6 +48,7 @@ demo_runs() {
 	assert_line ./opt/er/share/man/man1/elbowroom.1
 	assert_line ./opt/er/share/man/man5/elbowroom.ini.5
 	assert_line ./opt/er/share/elbowroom/condor/execute.conf
+	assert [ -s 'stage dir/opt/er/share/doc/elbowroom/docs/../etc/prometheus/alerts.yml' ]
 	assert_equal "$(ls 'stage dir/opt/er/bin')" elbowroom
 	run -0 grep -rhoE '[^ ]*/bin/elbowroom' 'stage dir/opt/er/share/elbowroom/cron'
 	assert_equal "$(sort -u <<<"$output")" /opt/er/bin/elbowroom
@@ -91,22 +97,43 @@ demo_runs() {
 	run -0 dpkg-deb -f elbowroom_*.deb Depends
 	assert_output --regexp 'libcsv3.*libiniparser.*libpcre2'
 	demo_runs root/usr/bin/elbowroom
+
+	dpkg-deb -x elbowroom-execute_*_all.deb node
+	holds_execute_conf node
+	assert_equal "$(dpkg-deb -I elbowroom-execute_*.deb conffiles)" /etc/condor/config.d/99-elbowroom.conf
+	assert_equal "$(dpkg-deb -f elbowroom-execute_*.deb Depends)" ''
 }
 
 @test "the .rpm holds what install installs, runs no script, and its demo runs" {
 	project_make install PREFIX=/usr DESTDIR="$PWD/installed"
 	project_make rpm PACKAGES="$PWD"
 	mkdir root
-	rpm2archive - < <(cat elbowroom-*.rpm) | tar -xz -C root
+	rpm2archive - < <(cat elbowroom-[0-9]*.rpm) | tar -xz -C root
 	assert_equal "$(files root)" "$(files installed)"
-	run -0 rpm --dbpath "$PWD/db" -qp --scripts --triggers elbowroom-*.rpm
+	run -0 rpm --dbpath "$PWD/db" -qp --scripts --triggers elbowroom-[0-9]*.rpm
 	assert_output ''
-	run -0 rpm --dbpath "$PWD/db" -qp --qf '[%{FILEFLAGS:fflags} %{FILENAMES}\n]' elbowroom-*.rpm
+	run -0 rpm --dbpath "$PWD/db" -qp --qf '[%{FILEFLAGS:fflags} %{FILENAMES}\n]' elbowroom-[0-9]*.rpm
 	assert_line 'cn /etc/elbowroom/elbowroom.ini'
-	run -0 rpm --dbpath "$PWD/db" -qp --requires elbowroom-*.rpm
+	run -0 rpm --dbpath "$PWD/db" -qp --requires elbowroom-[0-9]*.rpm
 	assert_output --partial libcsv.so
 	assert_line gawk
 	demo_runs root/usr/bin/elbowroom
+
+	mkdir node
+	rpm2archive - < <(cat elbowroom-execute-*.noarch.rpm) | tar -xz -C node
+	holds_execute_conf node
+	run -0 rpm --dbpath "$PWD/db" -qp --qf '[%{FILEFLAGS:fflags} %{FILENAMES}\n]' elbowroom-execute-*.rpm
+	assert_output 'cn /etc/condor/config.d/99-elbowroom.conf'
+}
+
+@test "systemd accepts the installed units, and none is enabled" {
+	project_make install PREFIX="$PWD/opt"
+	run -0 files opt/lib
+	assert_output "$(printf './systemd/system/elbowroom-%s\n' {cycle,daily-report}.{service,timer})"
+	run -0 systemd-analyze verify --man=no opt/lib/systemd/system/*
+	refute_output --partial elbowroom
+	rm opt/bin/elbowroom
+	run ! systemd-analyze verify --man=no opt/lib/systemd/system/*
 }
 
 # offered WORD...: what Tab offers for the last word.

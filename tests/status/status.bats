@@ -1,0 +1,134 @@
+#!/usr/bin/env bats
+# `status`, on ledgers whose story is known. tests/cron/cycle.bats has the cycles that fail.
+
+load ../lib/common
+load ../lib/report
+
+# as_of TIME FLAG...: the status at that time of $DAY, such as "09:05" or "09:05 tomorrow".
+as_of() {
+	elbowroom status --ledger "$(ledger)" --now "$(date -ud "$DAY $1" +%s)" "${@:2}"
+}
+
+@test "status: a clearing with its progress and due time, who waits, and what was done" {
+	eventful_day | tell
+	run -0 unwrapped < <(as_of 02:05)
+	assert_output --partial "OK: the last cycle ran 5m ago, at $DAY 02:00:00 UTC, on cm."
+	assert_output --partial '100 cores: 16 running wide jobs, 6 idle while clearing. NEEDS A HAND Nothing.'
+	assert_output --partial 'defrag-on done'
+	assert_output --partial 'slot1@n1 alice (8 cores, 16 GB) 01:00 6 of 8 02:30, in 25m'
+	assert_output --partial 'alice (8 cores, 16 GB) 2 1h 30m blocked'
+	assert_regex "$(as_of 02:50)" '02:30, 20m late'
+	assert_regex "$(as_of 09:40)" 'ready since 09:30'
+	assert_regex "$(as_of 12:00)" 'slot1@n3 +someone else \(new disk\) +12:00 +5'
+	run -0 unwrapped < <(as_of 05:00)
+	assert_output --partial 'CLEARINGS AND DRAINS None. WIDE JOBS WAITING None.'
+}
+
+@test "status: Nagios gets one line and the plugins' exit codes" {
+	eventful_day | tell
+	run -0 as_of 02:05 --format nagios
+	assert_output "ELBOWROOM OK - last cycle 5m ago, 1 clearing, 2 wide jobs waiting | age=300s;;900;0 $(
+		echo clearings=1 clearing_idle_cores=6 waiting_jobs=2 failed_actions=0 needs_a_hand=0 | sed -E 's/=[0-9]+/&;;;0/g'
+	)"
+	run -0 as_of 15:05 --format nagios # a job that fits nowhere is its owner's fault
+	assert_output --partial needs_a_hand=1
+	run -1 as_of 16:05 --format nagios
+	assert_output --partial 'WARNING - Schedd did not answer: submit2: no answer within 30s |'
+	run -1 as_of 17:05 --format nagios
+	assert_output --partial 'WARNING - Failed action: mark on slot1@n4: not authorised |'
+	run -0 as_of 17:25 --format nagios
+	run -0 as_of 20:05 --format nagios
+	run -2 as_of 20:05:01 --format nagios
+	assert_output --regexp '^ELBOWROOM CRITICAL - Cycles have stopped'
+	run -2 as_of '12:00 next week' --format nagios
+	configure '[plan]' 'lease = 2h'
+	run -0 as_of 21:00 --format nagios
+}
+
+@test "status: a pause and a dry run are said, and a failed clearing warns for a lease" {
+	tell <<-EOF
+		cycle 0h 1h | $POOL | dry_run=yes
+		action 0h 1h | action=reserve | machine=n1 | outcome=dry-run
+		cycle 1h 2h | $POOL | paused=yes
+		cycle 2h 4h | $POOL
+		action 2h 2h1s | action=drain | machine=n2 | outcome=done
+		clearing 3h 4h | machine=n2 | ours=yes | since=2h | ended=3h | ending=failed | reason=it never began
+	EOF
+	assert_regex "$(as_of 00:30)" 'It was a dry run.*reserve +n1 +dry-run'
+	run -0 as_of 00:30 --format nagios
+	assert_output --partial '(dry run) |'
+	assert_regex "$(as_of 01:30)" 'Paused: nothing new starts'
+	run -0 as_of 01:30 --format nagios
+	assert_output --partial '(paused) |'
+	assert_regex "$(as_of 02:00)" 'drain +n2 +done'
+	refute_regex "$(as_of 02:01)" n2
+	run -1 as_of 03:15 --format nagios
+	assert_output --partial 'first on n2: it never began'
+	run -0 as_of 03:16 --format nagios
+}
+
+@test "status: the last whole cycle is found past a torn one, an empty file and midnight" {
+	eventful_day | tell
+	truncate -s -20 "$(ledger)/$DAY.csv"
+	touch "$(ledger)/2026-03-03.csv"
+	run -0 as_of '00:01 tomorrow' --format prometheus
+	assert_line "elbowroom_last_cycle_timestamp_seconds $(date -ud "$DAY 23:40" +%s)"
+}
+
+@test "status: the first release's ledger" {
+	mkdir "$(ledger)"
+	gzip -dc "$ROOT/tests/ledger-v1.csv.gz" >"$(ledger)/$DAY.csv"
+	run -0 as_of 02:05 --format nagios
+	assert_output --partial '1 clearing, 2 wide jobs waiting'
+}
+
+@test "status: what it cannot tell is an error, and to Nagios UNKNOWN" {
+	unknown() {
+		run "-$1" --separate-stderr elbowroom status "${@:3}"
+		assert_output ''
+		assert_regex "${stderr:?}" "$2"
+		run -3 --separate-stderr elbowroom status "${@:3}" --format nagios
+		assert_output --regexp "^ELBOWROOM UNKNOWN - .*$2"
+		assert_equal "${#lines[@]}" 1
+	}
+	unknown 1 'cannot read' --ledger "$(ledger)"
+	mkdir "$(ledger)"
+	unknown 1 'holds no cycle' --ledger "$(ledger)"
+	echo nonsense >"$(ledger)/$DAY.csv"
+	unknown 1 "$DAY.csv:1: not a ledger" --ledger "$(ledger)"
+	unknown 2 'unknown flag --leger' --leger x
+	unknown 2 '--now: ' --now noon
+	configure '[plan]' 'leese = 1m'
+	unknown 2 'leese: unknown setting'
+}
+
+@test "status: no message breaks Nagios's line" {
+	tell <<-EOF
+		cycle 0h 1h | $POOL
+		action 0h 1h | action=drain | machine=a\\174b | outcome=failed | detail=two\\nlines $(printf 'é%.0s' {1..900})
+	EOF
+	run -1 as_of 00:30 --format nagios
+	assert_equal "${#lines[@]} $(tr -dc '|' <<<"$output")" '1 |'
+	assert [ "$(wc -c <<<"$output")" -le 1024 ]
+	iconv -f UTF-8 -t UTF-8 <<<"$output" >/dev/null
+}
+
+@test "status: the metrics pass promtool, are documented, and share no name with the report's" {
+	local name
+	eventful_day | tell
+	run -0 as_of 17:05 --format prometheus
+	promtool check metrics <<<"$output"
+	assert_line 'elbowroom_last_cycle_failed_actions 1'
+	assert_line 'elbowroom_last_cycle_cores{use="wide"} 16'
+	while read -r name; do
+		assert grep -qF "\`${name#elbowroom_last_cycle_}\`" "$ROOT/docs/monitoring.md"
+	done < <(awk '$2 == "TYPE" { print $3 }' <<<"$output")
+	while read -r name; do
+		assert_line "# TYPE $name gauge"
+	done < <(grep -oE 'elbowroom_[a-z_]+' "$ROOT/etc/prometheus/alerts.yml")
+	assert_equal "$(cat - <(show --format prometheus) <<<"$output" | awk '$2 == "TYPE" && seen[$3]++')" ''
+}
+
+@test "status: each alert rule fires when it should, and only then" {
+	run -0 promtool test rules "$BATS_TEST_DIRNAME/alerts.yml"
+}

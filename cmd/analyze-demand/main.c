@@ -1,5 +1,5 @@
 #include "config/program.h"
-#include "policy/policy.h"
+#include "demand/verdicts.h"
 #include "stream/stream.h"
 
 static enum status run(struct invocation *call, struct error *error)

@@ -169,14 +169,11 @@ static int await(struct daemon *daemon, int (*test)(struct daemon *, struct erro
     }
 }
 
-static bool lists_defrag(const char *list)
+static bool lists_defrag(struct arena *arena, const char *list)
 {
-    static const char separators[] = ", \t";
-    for (const char *at = list; *at != '\0'; at += strspn(at, separators)) {
-        const size_t length = strcspn(at, separators);
-        if (length == strlen("DEFRAG") && strncasecmp(at, "DEFRAG", length) == 0)
+    for (const char *name; (name = list_next(arena, &list, ", \t")) != NULL;) {
+        if (strcasecmp(name, "DEFRAG") == 0)
             return true;
-        at += length;
     }
     return false;
 }
@@ -192,7 +189,7 @@ static int check_before_start(const struct daemon *daemon, struct error *error)
     if (call(daemon, command, "READ", &values, error) < 0)
         return fail_in(error, "cannot ask the master %s, which [apply] central_manager can name",
                        daemon->master);
-    if (!lists_defrag(take_line(arena, &values)))
+    if (!lists_defrag(arena, take_line(arena, &values)))
         return fail(error,
                     "DEFRAG is not in DAEMON_LIST on %s; install " SNIPPET
                     " there and run condor_reconfig",

@@ -8,6 +8,9 @@
 #include "check.h"
 #include "startd.h"
 
+#include "clearing/clearing.h"
+#include "clearing/marks.h"
+
 #include <string.h>
 #include <sys/param.h>
 #include <time.h>
@@ -32,14 +35,6 @@ static enum step conclude(struct task *task, enum outcome outcome, const char *d
     return STEP_END;
 }
 
-static bool has_our_drain(const struct task *task, const struct machine *machine)
-{
-    const bool any_daemon = task->applying->settings->method == METHOD_DEFRAG;
-    return machine->draining &&
-           (starts_with(machine->drain_reason, "elbowroom") ||
-            starts_with(machine->drain_reason, any_daemon ? "Defrag " : "Defrag elbowroom"));
-}
-
 /* Returns why the machine, as it is now, must be left wholly alone; or NULL. */
 static const char *objection(const struct task *task)
 {
@@ -52,15 +47,15 @@ static const char *objection(const struct task *task)
     /* Marks from the future are nobody's, and must not keep us from stopping a clearing. */
     if (changed > applying->cycle->time && changed <= time(NULL))
         return "a later cycle has changed its marks";
-    if (starts && machine->draining && !has_our_drain(task, machine))
+    if (starts && machine->draining && !drain_is_ours(machine, task->applying->settings))
         return arena_printf(applying->arena, "somebody else is draining it (%s)",
                             machine->drain_reason);
     if (!is_blank(found->host) && !same_text(found->host, applying->cycle->host) &&
         !same_text(found->host, action->marks.host) && found->ended == 0 &&
-        (machine->draining || found->until > time(NULL)))
+        (machine->draining || phase_of(machine, found, time(NULL)) == PHASE_RESERVED))
         return arena_printf(applying->arena, "elbowroom on %s is clearing it", found->host);
     if (action->verb == VERB_DRAIN && found->since != 0 && found->since == action->marks.since &&
-        machine->drain_started >= found->since)
+        drain_has_begun(machine, found))
         return "it has been drained for this clearing already";
     return NULL;
 }
@@ -72,7 +67,7 @@ static enum step choose_cancel(struct task *task)
     const char *wanted = task->action->drain_id;
     if (!machine->draining)
         conclude(task, OUTCOME_DONE, "its drain had ended already");
-    else if (!has_our_drain(task, machine))
+    else if (!drain_is_ours(machine, task->applying->settings))
         conclude(task, OUTCOME_SKIPPED,
                  arena_printf(task->applying->arena, "its drain is somebody else's (%s)",
                               machine->drain_reason));
@@ -102,7 +97,6 @@ static enum step after_look(struct task *task)
 
 static enum step after_second_look(struct task *task, const struct machine *now)
 {
-    struct arena *arena = task->applying->arena;
     const struct machine *before = &task->before.machine;
     const struct marks *marks = &task->action->marks;
     /* On an empty machine a drain is over at once, and leaves only its start time. */
@@ -112,7 +106,7 @@ static enum step after_second_look(struct task *task, const struct machine *now)
     if (task->after_marks == STEP_CANCEL && now->draining &&
         same_text(now->drain_id, before->drain_id))
         return conclude(task, OUTCOME_FAILED, "the startd accepted the cancel, but drains on");
-    if (strcmp(marks_text(arena, &now->marks), marks_text(arena, marks)) != 0)
+    if (!marks_equal(&now->marks, marks))
         return conclude(task, OUTCOME_FAILED, "the startd accepted the marks, but lacks them");
     return task->action->outcome == OUTCOME_NONE ? conclude(task, OUTCOME_DONE, "") : STEP_END;
 }

@@ -2,7 +2,8 @@
 
 #include "classad/eval.h"
 #include "classad/reader.h"
-#include "stream/stream.h"
+#include "clearing/clearing.h"
+#include "clearing/marks.h"
 
 #include <inttypes.h>
 #include <strings.h>
@@ -20,8 +21,9 @@ struct command look_command(const struct applying *applying, const struct action
     struct text attributes = {.arena = applying->arena};
     text_add(&attributes, "Name,MyAddress,HasElbowroom,Draining,DrainReason,DrainingRequestId,"
                           "LastDrainStartTime");
-    for (const struct field *field = marks_fields; field->column != NULL; field++)
-        text_printf(&attributes, ",%s", mark_attribute(applying->arena, field));
+    for (const char *const *name = mark_attributes(applying->arena); name != NULL && *name != NULL;
+         name++)
+        text_printf(&attributes, ",%s", *name);
     command_add(&command, "-long", "-attributes", text_string(&attributes));
     return command;
 }
@@ -34,14 +36,10 @@ struct looking {
     bool found;
 };
 
-/* Returns a string or a number as text that outlasts the ad, and anything else as "". */
 static const char *attribute_text(struct looking *looking, const struct classad *ad,
                                   const char *name)
 {
-    const struct classad_value value = classad_get(&looking->evaluator, name, ad, NULL);
-    if (value.type == CLASSAD_INTEGER)
-        return arena_printf(looking->strings.arena, "%" PRId64, value.integer);
-    return value.type == CLASSAD_STRING ? index_intern(&looking->strings, value.string) : "";
+    return index_intern(&looking->strings, classad_string(&looking->evaluator, ad, name, ""));
 }
 
 static int take_slot(const struct classad *ad, void *context, struct error *error)
@@ -59,14 +57,8 @@ static int take_slot(const struct classad *ad, void *context, struct error *erro
         .drain_reason = attribute_text(looking, ad, "DrainReason"),
         .drain_id = attribute_text(looking, ad, "DrainingRequestId"),
         .drain_started = classad_integer(&looking->evaluator, ad, "LastDrainStartTime", 0),
+        .marks = marks_read(mark_attributes(arena), ad, &looking->evaluator, &looking->strings),
     };
-    for (const struct field *field = marks_fields; field->column != NULL; field++) {
-        /* Anyone with WRITE can set marks. One that makes no sense counts as none. */
-        struct error ignored;
-        (void)field_parse(field, &machine->marks,
-                          attribute_text(looking, ad, mark_attribute(arena, field)),
-                          &looking->strings, &ignored);
-    }
     return arena_check(arena, error);
 }
 
@@ -90,21 +82,6 @@ struct command mark_command(const struct applying *applying, const struct action
     return command;
 }
 
-const char *marks_text(struct arena *arena, const struct marks *marks)
-{
-    struct text text = {.arena = arena};
-    for (const struct field *field = marks_fields; field->column != NULL; field++) {
-        char cell[CELL_SIZE];
-        const char *value = field_format(field, marks, cell);
-        if (is_blank(value))
-            value = "undefined";
-        else if (field->type == FIELD_TEXT || field->type == FIELD_WORD)
-            value = classad_quote(arena, value);
-        text_printf(&text, "%s = %s\n", mark_attribute(arena, field), value);
-    }
-    return text_string(&text);
-}
-
 bool needs_address(const struct action *action)
 {
     return action->machine[0] == '-';
@@ -124,7 +101,7 @@ struct command drain_command(const struct applying *applying, const struct actio
     struct command command = tool_command(applying, "condor_drain");
     const struct shape shape = action->marks.shape;
     command_add(&command, "-graceful", "-resume-on-completion", "-reason",
-                arena_printf(arena, "elbowroom: room for %s",
+                arena_printf(arena, DRAIN_REASON ": room for %s",
                              shape.cpus > 0 ? shape_text(arena, shape) : "a wide job"));
     /* It is asked of every slot. The partitionable one, like any without a job, is idle. */
     if (!applying->settings->evict)

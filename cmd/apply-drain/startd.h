@@ -19,9 +19,6 @@ int read_sighting(struct sighting *sighting, const struct action *action, int ou
 
 struct command mark_command(const struct applying *applying, const struct action *action);
 
-/* Returns the standard input of mark_command: a line for every mark. */
-const char *marks_text(struct arena *arena, const struct marks *marks);
-
 /* condor_drain would take a name that starts with '-' for an option, so it gets the address. */
 bool needs_address(const struct action *action);
 struct command address_command(const struct applying *applying, const struct action *action);

@@ -1,5 +1,5 @@
 #include "config/program.h"
-#include "policy/policy.h"
+#include "plan/planner.h"
 #include "stream/stream.h"
 
 static int make_plan(struct invocation *call, struct plan *plan, struct error *error)
@@ -11,7 +11,7 @@ static int make_plan(struct invocation *call, struct plan *plan, struct error *e
         estimates_learn(pool.runtimes, pool.runtime_count, call->arena);
     if (estimates == NULL)
         return fail_memory(error);
-    if (plan_drain(&pool, &call->settings, estimates, plan, call->arena, error) < 0)
+    if (plan_drain(&pool, &call->settings, estimates, machine_cost, plan, call->arena, error) < 0)
         return -1;
     return plan_account(&pool, &call->settings, plan, call->arena, error);
 }

@@ -3,6 +3,9 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "clearing/marks.h"
+#include "demand/verdicts.h"
+#include "plan/planner.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +34,7 @@ static void take_snapshot(struct world *world, int64_t now)
         add_demand(world, world->waiting[i]);
     for (size_t i = 0; i < world->endless_count; i++)
         add_demand(world, world->endless[i]);
-    const int64_t retirement = world->site->retirement;
+    const int64_t retirement = world->knobs->retirement;
     for (struct machine *machine = pool->machines; machine < pool->machines + pool->machine_count;
          machine++) {
         machine->heard = now;
@@ -66,29 +69,12 @@ static struct node *find_node(struct world *world, const char *name)
     return machine == NULL ? NULL : &world->nodes[machine - pool->machines];
 }
 
-/* The plan's strings go with its arena. */
-static const char *keep(struct world *world, const char *string)
-{
-    return is_blank(string) ? NULL : index_intern(&world->strings, string);
-}
-
 static void write_marks(struct world *world, struct node *node, struct marks marks, int64_t now)
 {
-    const char **strings[] = {&marks.demand,         &marks.owner,          &marks.schedd,
-                              &marks.host,           &marks.earlier_starts, &marks.backoffs,
-                              &marks.backfill_owners};
-    for (size_t i = 0; i < COUNT_OF(strings); i++)
-        *strings[i] = keep(world, *strings[i]);
+    marks_keep(&marks, &world->strings);
     node_count_idle(world, node, now);
-    node->machine->marks = marks;
+    node->room = node->machine->marks = marks;
     node->unmarked = false;
-    node->room = (struct room){.live = marks.since > 0 && marks.ended == 0,
-                               .shape = marks.shape,
-                               .since = marks.since,
-                               .jobs = marks.jobs,
-                               .until = marks.until,
-                               .backfill_until = marks.backfill_until,
-                               .backfill_owners = marks.backfill_owners};
 }
 
 static void switch_daemon(struct world *world, const struct action *action, int64_t now)
@@ -103,12 +89,11 @@ static void switch_daemon(struct world *world, const struct action *action, int6
     world->orders_lapse = now + world->settings.lease;
     for (size_t i = 0; i < world->pool.machine_count; i++)
         world->nodes[i].ordered = false;
-    for (const char *at = or_blank(action->machines); *at != '\0'; at += strspn(at, " ")) {
-        const size_t length = strcspn(at, " ");
-        struct node *node = find_node(world, arena_strndup(&world->cycle_arena, at, length));
+    const char *rest = action->machines;
+    for (const char *name; (name = list_next(&world->cycle_arena, &rest, " ")) != NULL;) {
+        struct node *node = find_node(world, name);
         if (node != NULL)
             node->ordered = true;
-        at += length;
     }
 }
 
@@ -124,7 +109,7 @@ static int apply(struct world *world, const struct action *action, int64_t now, 
     world->clearings += action_starts_clearing(action, &world->pool.cycle);
     write_marks(world, node, action->marks, now);
     if (action->verb == VERB_DRAIN)
-        node_drain(world, node, "elbowroom", now);
+        node_drain(world, node, DRAIN_REASON, now);
     if (action->verb == VERB_CANCEL)
         node_stop_drain(world, node, now);
     return 0;
@@ -145,7 +130,7 @@ static bool has_work(const struct world *world)
     if (world->wide_idle > 0 || world->pool.cycle.defrag == DAEMON_ON)
         return true;
     for (size_t i = 0; i < world->pool.machine_count; i++) {
-        if (world->nodes[i].room.live || world->pool.machines[i].draining)
+        if (node_keeps_room(&world->nodes[i]) || world->pool.machines[i].draining)
             return true;
     }
     return false;
@@ -163,7 +148,8 @@ int elbowroom_cycle(struct world *world, int64_t now, struct error *error)
     take_snapshot(world, now);
     if (learn(world, now, error) < 0 ||
         analyze_demand(&world->pool, &world->settings, arena, error) < 0 ||
-        plan_drain(&world->pool, &world->settings, world->estimates, &plan, arena, error) < 0 ||
+        plan_drain(&world->pool, &world->settings, world->estimates, machine_cost, &plan, arena,
+                   error) < 0 ||
         (world->trial->ledger != NULL && record(world, &plan, dry_run, error) < 0))
         return -1;
     for (size_t i = 0; i < plan.action_count && !dry_run; i++) {

@@ -18,8 +18,8 @@ static void follow_orders(struct world *world, int64_t now)
         const bool whole = shape_covers(machine->free, marks->shape);
         if (machine->draining && (whole || lapsed))
             node_stop_drain(world, node, now);
-        else if (!machine->draining && !whole && !lapsed && machine->drain_started < marks->since)
-            node_drain(world, node, "Defrag elbowroom@" SCHEDD_NAME, now);
+        else if (!machine->draining && !whole && !lapsed && !drain_has_begun(machine, marks))
+            node_drain(world, node, "Defrag " DRAIN_REASON "@" SCHEDD_NAME, now);
     }
 }
 
@@ -42,7 +42,7 @@ static const struct queue *wanted_queue(const struct world *world, struct shape 
         const struct queue *queue = world->waiting[i];
         if (!is_waiting(world, queue, now) || !shape_covers(room, queue->group->shape))
             continue;
-        if (best == NULL || (world->site->defrag_whole == WHOLE_OLDEST
+        if (best == NULL || (world->knobs->defrag_whole == WHOLE_OLDEST
                                  ? queue->head < best->head
                                  : shape_is_wider(queue->group->shape, best->group->shape)))
             best = queue;
@@ -53,7 +53,7 @@ static const struct queue *wanted_queue(const struct world *world, struct shape 
 void daemon_keep_room(const struct world *world, struct node *node, int64_t now)
 {
     const struct queue *queue = wanted_queue(world, node->machine->free, now);
-    node->room = (struct room){.live = queue != NULL, .since = now};
+    node->room = (struct marks){.since = queue != NULL ? now : 0};
     if (queue != NULL) {
         node->room.shape = queue->group->shape;
         node->room.jobs = MIN(queue->count, shape_count(node->machine->free, node->room.shape));
@@ -68,7 +68,7 @@ struct poll {
 
 static struct shape whole_of(const struct poll *poll, const struct machine *machine)
 {
-    return poll->world->site->defrag_whole == WHOLE_MACHINE ? machine->total : poll->whole;
+    return poll->world->knobs->defrag_whole == WHOLE_MACHINE ? machine->total : poll->whole;
 }
 
 /* The higher, the sooner it is drained. */
@@ -83,7 +83,7 @@ static double rank(const struct poll *poll, const struct machine *machine)
     }
     /* DEFRAG_RANK's default: the least work lost if every job were evicted as its retirement ends.
      */
-    const int64_t retirement = MIN(poll->world->site->retirement, 365 * DAY);
+    const int64_t retirement = MIN(poll->world->knobs->retirement, 365 * DAY);
     for (const struct job *job = machine->jobs; job < end; job++)
         sum += (double)(job->shape.cpus * MAX(poll->now - job->started, retirement));
     return -sum;
@@ -120,7 +120,7 @@ static int64_t concurrency_limit(const struct world *world)
 static void start_drains(const struct poll *poll, int64_t draining, int64_t whole)
 {
     struct world *world = poll->world;
-    if (whole >= world->site->defrag_max_whole)
+    if (whole >= world->knobs->defrag_max_whole)
         return;
     for (; draining < concurrency_limit(world) && world->drain_credit >= 1; draining++) {
         struct node *node = best_to_drain(poll);
@@ -135,18 +135,18 @@ static void start_drains(const struct poll *poll, int64_t draining, int64_t whol
 
 static void choose_for_itself(struct world *world, int64_t now)
 {
-    const struct site *site = world->site;
-    const struct shape anything = {NEVER, NEVER, NEVER, NEVER};
+    const struct knobs *knobs = world->knobs;
+    const struct shape anything = {.of = {NEVER, NEVER, NEVER, NEVER}};
     const struct queue *wanted = wanted_queue(world, anything, now);
     const bool always = world->trial->policy->peer == PEER_ALWAYS_ON;
     struct poll poll = {world, now, world->widest};
-    if (site->defrag_whole > 0)
-        poll.whole = (struct shape){.cpus = site->defrag_whole};
+    if (knobs->defrag_whole > 0)
+        poll.whole = (struct shape){.cpus = knobs->defrag_whole};
     else if (!always && wanted != NULL)
         poll.whole = wanted->group->shape;
 
     /* Unlike the real daemon, it carries a fraction of a drain over, so that any rate works. */
-    const double per_poll = site->defrag_per_hour * (double)site->defrag_interval / (double)HOUR;
+    const double per_poll = knobs->defrag_per_hour * (double)knobs->defrag_interval / (double)HOUR;
     world->drain_credit = fmin(world->drain_credit, 1 - 1e-9) + per_poll;
     const bool on = always || wanted != NULL;
     int64_t draining = 0;

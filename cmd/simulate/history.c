@@ -22,7 +22,7 @@ int history_load(struct workload *workload, const char *path, const struct setti
                         path);
         const struct group group = {
             .owner = or_blank(job->owner),
-            .shape = {MAX(job->shape.cpus, 1), job->shape.memory_mb, job->shape.gpus, 0},
+            .shape.of = {MAX(job->shape.cpus, 1), job->shape.memory_mb, job->shape.gpus, 0},
             .limit = job->limit};
         workload_add(workload, group, job->queued, job->seconds);
     }

@@ -80,15 +80,15 @@ static int run_trials(const struct study *study, struct ledger *ledger, struct r
                                 .terminal = isatty(STDERR_FILENO)};
     int status = 0;
     for (; status == 0 && progress.run < progress.run_count; progress.run++) {
-        struct site site;
+        struct knobs knobs;
         const struct trial trial = {.workload = &study->workload,
-                                    .site = &site,
+                                    .knobs = &knobs,
                                     .policy = &study->policies[progress.run / study->point_count],
                                     .start = study->start,
                                     .ledger = ledger,
                                     .progress = show_progress,
                                     .context = &progress};
-        status = study_site(study, progress.run % study->point_count, &site, call->arena, error);
+        status = study_knobs(study, progress.run % study->point_count, &knobs, call->arena, error);
         if (status == 0)
             status = run_trial(&trial, &results[progress.run], error);
     }

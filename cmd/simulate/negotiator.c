@@ -88,7 +88,7 @@ void negotiate(struct world *world, int64_t now, bool aged)
         if (machine->free.cpus > 0 && !machine->draining)
             cycle.open[cycle.open_count++] = &world->nodes[i];
     }
-    if (!world->site->wide_first) {
+    if (!world->knobs->wide_first) {
         match_submitted(&cycle, false);
         match_endless(&cycle, aged);
     }

@@ -1,11 +1,15 @@
 /* The startd's side: jobs start, end and are killed, and execute.conf turns some away. */
 #include "world.h"
 
-#include "base/text.h"
 #include "base/units.h"
+#include "clearing/start_rule.h"
 
-#include <string.h>
 #include <sys/param.h>
+
+bool node_keeps_room(const struct node *node)
+{
+    return node->room.since != 0 && node->room.ended == 0;
+}
 
 /* Until when the ledger would count the machine as being cleared, if nothing changes. */
 static int64_t clearing_until(const struct world *world, const struct node *node)
@@ -13,11 +17,11 @@ static int64_t clearing_until(const struct world *world, const struct node *node
     const struct machine *machine = node->machine;
     if (machine->draining)
         return NEVER;
-    if (!node->room.live)
+    if (!node_keeps_room(node))
         return 0;
-    if (node->room.until > 0)
+    if (marks_reserve(&node->room))
         return node->room.until;
-    return node->unmarked ? machine->drain_stopped + world->site->keep : NEVER;
+    return node->unmarked ? machine->drain_stopped + world->knobs->keep : NEVER;
 }
 
 void node_count_idle(struct world *world, struct node *node, int64_t now)
@@ -31,56 +35,12 @@ void node_count_idle(struct world *world, struct node *node, int64_t now)
     node->counted = now;
 }
 
-static int64_t awaited_jobs(const struct node *node)
-{
-    const struct machine *machine = node->machine;
-    int64_t awaited = MAX(node->room.jobs, 1);
-    for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++)
-        awaited -= job->started >= node->room.since && shape_covers(job->shape, node->room.shape);
-    return awaited;
-}
-
-static bool leaves_room(const struct node *node, struct shape job, int64_t awaited)
-{
-    struct shape wanted = shape_times(node->room.shape, awaited);
-    if (job.gpus == 0)
-        wanted.gpus = 0;
-    return shape_covers(shape_minus(node->machine->free, job), wanted);
-}
-
-static bool is_listed(const char *name, const char *list)
-{
-    for (const char *at = or_blank(list); *at != '\0'; at += strspn(at, ",")) {
-        const size_t length = strcspn(at, ",");
-        if (strncmp(at, name, length) == 0 && name[length] == '\0')
-            return true;
-        at += length;
-    }
-    return false;
-}
-
-/* This follows ElbowroomRefuses in execute.conf. */
 bool node_admits(const struct world *world, const struct node *node, const struct queue *queue,
                  bool reused_claim, int64_t now)
 {
-    const struct room *room = &node->room;
-    const struct shape job = queue->group->shape;
-    if (node->machine->draining)
-        return false;
-    if (!room->live || shape_covers(job, room->shape))
-        return true;
-    const bool reserved = now < room->until;
-    const bool kept = !reused_claim && now < node->machine->drain_stopped + world->site->keep;
-    if (!reserved && !kept)
-        return true;
-    const int64_t limit = queue_limit(world, queue);
-    if (reserved && limit > 0 && limit <= room->backfill_until - now)
-        return true;
-    if (reserved && limit == 0 && now < room->backfill_until && !queue->demand.wide &&
-        is_listed(queue->group->owner, room->backfill_owners))
-        return true;
-    const int64_t awaited = awaited_jobs(node);
-    return awaited <= 0 || (!reused_claim && leaves_room(node, job, awaited));
+    const struct applicant job = {queue->group->shape, queue->group->owner,
+                                  queue_limit(world, queue), queue->demand.wide, reused_claim};
+    return start_admits(node->machine, &node->room, &job, world->knobs->keep, now);
 }
 
 /* When the job leaves its slot. A drain evicts it the vacate time before its retirement ends. */
@@ -90,7 +50,7 @@ static int64_t leaves_at(const struct world *world, const struct node *node, siz
     if (!machine->draining)
         return node->slots[slot].ends;
     const int64_t evicted =
-        machine->jobs[slot].started + world->site->retirement - world->site->vacate;
+        machine->jobs[slot].started + world->knobs->retirement - world->knobs->vacate;
     return MIN(node->slots[slot].ends, MAX(evicted, machine->drain_started));
 }
 
@@ -135,8 +95,8 @@ void node_start_job(struct world *world, struct node *node, struct queue *queue,
         node->next_slot = machine->job_count - 1;
     }
     /* No cycle of ours will end such a clearing. */
-    if (node->room.live && node->unmarked && awaited_jobs(node) <= 0)
-        node->room.live = false;
+    if (node->unmarked && start_awaited(machine, &node->room) <= 0)
+        node->room.ended = now;
 }
 
 static void remember(struct world *world, const struct job *job, int64_t now)
@@ -179,7 +139,7 @@ static void end_job(struct world *world, struct node *node, size_t number, int64
         return;
     }
     remember(world, &job, now);
-    if (now - slot.claimed >= world->site->claim_worklife)
+    if (now - slot.claimed >= world->knobs->claim_worklife)
         return;
     struct queue *next = successor(world, slot.queue, now);
     if (next != NULL && node_admits(world, node, next, true, now)) {

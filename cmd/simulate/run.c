@@ -21,14 +21,14 @@ static void advance(struct world *world, int64_t now)
 static void warm_up(struct world *world)
 {
     const int64_t start = world->trial->start;
-    for (int64_t now = start - WARM_UP; now < start; now += world->site->negotiator_interval) {
+    for (int64_t now = start - WARM_UP; now < start; now += world->knobs->negotiator_interval) {
         advance(world, now);
         negotiate(world, now, now == start - WARM_UP);
     }
 }
 
 /* Returns whether the clock has come round, and if so winds it on. */
-static bool strikes(int64_t *clock, int64_t interval, int64_t now)
+static bool is_due(int64_t *clock, int64_t interval, int64_t now)
 {
     if (*clock > now)
         return false;
@@ -39,21 +39,21 @@ static bool strikes(int64_t *clock, int64_t interval, int64_t now)
 static int run_clocks(struct world *world, int64_t end, struct error *error)
 {
     const struct trial *trial = world->trial;
-    const struct site *site = world->site;
+    const struct knobs *knobs = world->knobs;
     /* Real daemons keep no step with each other, so each acts midway between the other's turns. */
     int64_t negotiator = trial->start;
-    int64_t cron = negotiator + MIN(site->negotiator_interval, site->cycle_interval) / 2;
-    int64_t daemon = negotiator + MIN(site->negotiator_interval, site->defrag_interval) / 2;
+    int64_t cron = negotiator + MIN(knobs->negotiator_interval, knobs->cycle_interval) / 2;
+    int64_t daemon = negotiator + MIN(knobs->negotiator_interval, knobs->defrag_interval) / 2;
     int64_t hour = trial->start;
     for (int64_t now = trial->start; now < end; now = MIN(negotiator, MIN(cron, daemon))) {
         advance(world, now);
-        if (strikes(&negotiator, site->negotiator_interval, now))
+        if (is_due(&negotiator, knobs->negotiator_interval, now))
             negotiate(world, now, false);
-        if (strikes(&cron, site->cycle_interval, now) && elbowroom_cycle(world, now, error) < 0)
+        if (is_due(&cron, knobs->cycle_interval, now) && elbowroom_cycle(world, now, error) < 0)
             return -1;
-        if (strikes(&daemon, site->defrag_interval, now))
+        if (is_due(&daemon, knobs->defrag_interval, now))
             daemon_poll(world, now);
-        if (strikes(&hour, HOUR, now) && trial->progress != NULL)
+        if (is_due(&hour, HOUR, now) && trial->progress != NULL)
             trial->progress(trial->context, trial, now - trial->start);
     }
     advance(world, end);

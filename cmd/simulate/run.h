@@ -2,8 +2,8 @@
 #ifndef ELBOWROOM_SIMULATE_RUN_H
 #define ELBOWROOM_SIMULATE_RUN_H
 
+#include "knobs.h"
 #include "ledger/ledger.h"
-#include "site.h"
 #include "workload.h"
 
 enum peer { PEER_NONE, PEER_ALWAYS_ON, PEER_SWITCHED, PEER_MOST_SMALL };
@@ -17,7 +17,7 @@ struct policy {
 
 struct trial {
     const struct workload *workload;
-    const struct site *site;
+    const struct knobs *knobs;
     const struct policy *policy;
     int64_t start;         /* Unix time */
     struct ledger *ledger; /* or NULL */

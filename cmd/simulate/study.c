@@ -103,8 +103,8 @@ static int add_sweep(struct study *study, const char *text, struct arena *arena,
     }
     sweep->values = split_commas(arena, values);
     for (size_t i = 0; i < sweep->values.count; i++) {
-        struct site site = study->site;
-        if (site_set(&site, sweep->name, sweep->values.items[i], arena, error) < 0)
+        struct knobs knobs = study->knobs;
+        if (knobs_set(&knobs, sweep->name, sweep->values.items[i], arena, error) < 0)
             return -1;
     }
     study->point_count *= sweep->values.count;
@@ -115,14 +115,14 @@ static int add_sweep(struct study *study, const char *text, struct arena *arena,
 
 static int choose_settings(struct study *study, const struct invocation *call, struct error *error)
 {
-    if (site_init(&study->site, &call->settings, error) < 0)
+    if (knobs_init(&study->knobs, &call->settings, call->arena, error) < 0)
         return -1;
     for (size_t i = 0; i < call->given[FLAG_SET].count; i++) {
         const char *name = NULL;
         const char *value = NULL;
         if (split_assignment(call->given[FLAG_SET].values[i], &name, &value, call->arena, error) <
                 0 ||
-            site_set(&study->site, name, value, call->arena, error) < 0)
+            knobs_set(&study->knobs, name, value, call->arena, error) < 0)
             return fail_in(error, "--set");
     }
     study->point_count = 1;
@@ -169,12 +169,12 @@ const char *study_value(const struct study *study, size_t point, size_t sweep)
     return study->sweeps[sweep].values.items[point % study->sweeps[sweep].values.count];
 }
 
-int study_site(const struct study *study, size_t point, struct site *site, struct arena *arena,
-               struct error *error)
+int study_knobs(const struct study *study, size_t point, struct knobs *knobs, struct arena *arena,
+                struct error *error)
 {
-    *site = study->site;
+    *knobs = study->knobs;
     for (size_t i = 0; i < study->sweep_count; i++) {
-        if (site_set(site, study->sweeps[i].name, study_value(study, point, i), arena, error) < 0)
+        if (knobs_set(knobs, study->sweeps[i].name, study_value(study, point, i), arena, error) < 0)
             return -1;
     }
     return 0;

@@ -38,7 +38,7 @@ struct sweep {
 
 struct study {
     struct workload workload;
-    struct site site;
+    struct knobs knobs;
     struct policy *policies;
     size_t policy_count;
     struct sweep sweeps[SWEEP_LIMIT];
@@ -52,8 +52,8 @@ int study_from_flags(struct study *study, const struct invocation *call, struct 
 
 /* Returns the value that sweep number `sweep` has at a point. */
 const char *study_value(const struct study *study, size_t point, size_t sweep);
-int study_site(const struct study *study, size_t point, struct site *site, struct arena *arena,
-               struct error *error);
+int study_knobs(const struct study *study, size_t point, struct knobs *knobs, struct arena *arena,
+                struct error *error);
 
 /* source.c */
 enum status workload_from_flags(struct workload *workload, const struct invocation *call,

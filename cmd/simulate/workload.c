@@ -8,11 +8,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#define MEMORY_QUANTUM_MB 128
-
 size_t workload_group(struct workload *workload, struct group group)
 {
-    group.shape.memory_mb = roundup(MAX(group.shape.memory_mb, 1), MEMORY_QUANTUM_MB);
+    group.shape.memory_mb = roundup(MAX(group.shape.memory_mb, 1), resources[RESOURCE_MEMORY].step);
     char key[512];
     snprintf(key, sizeof key, "%d %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %s",
              group.endless, group.shape.cpus, group.shape.memory_mb, group.shape.gpus, group.limit,

@@ -50,7 +50,7 @@ static int add_machine(struct setup *setup, size_t number, struct error *error)
         .class_number = (int64_t)class_number,
         .total = size,
         .free = size,
-        .vacate = world->site->vacate,
+        .vacate = world->knobs->vacate,
         .has_elbowroom = true,
         .jobs = arena_alloc(&world->arena, (size_t)size.cpus, sizeof(struct job)),
     };
@@ -177,8 +177,8 @@ int world_init(struct world *world, const struct trial *trial, struct error *err
 {
     *world = (struct world){.trial = trial,
                             .workload = trial->workload,
-                            .site = trial->site,
-                            .settings = trial->site->settings,
+                            .knobs = trial->knobs,
+                            .settings = trial->knobs->settings,
                             .strings = {.arena = &world->arena},
                             .drain_credit = 1};
     /* A dry run beside a peer takes this method so that it counts no drain as its own. */

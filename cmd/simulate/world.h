@@ -5,7 +5,8 @@
 #ifndef ELBOWROOM_SIMULATE_WORLD_H
 #define ELBOWROOM_SIMULATE_WORLD_H
 
-#include "policy/policy.h"
+#include "clearing/clearing.h"
+#include "forecast/estimates.h"
 #include "run.h"
 
 #define NO_JOB SIZE_MAX
@@ -32,18 +33,10 @@ struct slot {
     int64_t ends;
 };
 
-/* What execute.conf's START clause keeps room for. */
-struct room {
-    bool live;
-    struct shape shape;
-    int64_t since, jobs, until, backfill_until;
-    const char *backfill_owners;
-};
-
 struct node {
     struct machine *machine;
     struct slot *slots; /* in step with machine->jobs */
-    struct room room;
+    struct marks room;  /* what START keeps room for: the marks, unless its drain had none */
     int64_t next_event; /* when a job next ends or is killed, */
     size_t next_slot;   /* and which */
     int64_t counted;    /* its idle cores are in the sums up to this time */
@@ -54,7 +47,7 @@ struct node {
 struct world {
     const struct trial *trial;
     const struct workload *workload;
-    const struct site *site;
+    const struct knobs *knobs;
     struct settings settings;
     struct arena arena;
     struct index strings;
@@ -109,6 +102,7 @@ void queues_sort(struct world *world);
 
 /* node.c. Call node_count_idle before anything about a machine changes. */
 void node_count_idle(struct world *world, struct node *node, int64_t now);
+bool node_keeps_room(const struct node *node);
 bool node_admits(const struct world *world, const struct node *node, const struct queue *queue,
                  bool reused_claim, int64_t now);
 /* `age` is for jobs that were running before the simulation began. */

@@ -158,13 +158,11 @@ static int list_schedds(const struct index *names, struct pool *pool, struct err
 
 int ask_collector(struct survey *survey, struct error *error)
 {
-    static const char separators[] = ", \t";
-    struct inquiry inquiry = {.survey = survey, .schedds = {.arena = survey->call->arena}};
-    const char *at = survey->call->settings.schedds;
-    for (at += strspn(at, separators); *at != '\0'; at += strspn(at, separators)) {
-        index_add_bytes(&inquiry.schedds, at, strcspn(at, separators));
-        at += strcspn(at, separators);
-    }
+    struct arena *arena = survey->call->arena;
+    struct inquiry inquiry = {.survey = survey, .schedds = {.arena = arena}};
+    const char *rest = survey->call->settings.schedds;
+    for (const char *name; (name = list_next(arena, &rest, ", \t")) != NULL;)
+        index_add(&inquiry.schedds, name);
     if (run_queries(&inquiry, error) < 0)
         return -1;
     if (inquiry.left_out > 0)

@@ -33,7 +33,7 @@ const char *demand_id(struct names *names, const struct group *group,
     struct shape shape = matching->shape;
     text_printf(&text, "%s\n%s\n", group->schedd, group->owner);
     for (size_t i = 0; i < RESOURCE_COUNT; i++)
-        text_printf(&text, "%" PRId64 "\n", matching->varies[i] ? -1 : *shape_part(&shape, i));
+        text_printf(&text, "%" PRId64 "\n", matching->varies[i] ? -1 : shape.of[i]);
     add_definitions(&text, names, group->ad, matching->varies);
     const uint64_t hash = hash_bytes(text_string(&text), text.length);
 

@@ -75,7 +75,7 @@ static void apply_settings(struct builder *builder, const struct group *group,
     struct classad job = {.arena = &builder->matcher.probe.scratch, .base = group->ad};
     for (size_t i = 0; i < RESOURCE_COUNT; i++) {
         if (classad_text(group->ad, resources[i].request) != NULL)
-            classad_set_integer(&job, resources[i].request, *shape_part(&matching->shape, i));
+            classad_set_integer(&job, resources[i].request, matching->shape.of[i]);
     }
     demand->wide = classad_is_true(setting_value(builder, "wide", rules->wide, &job, matching));
     demand->limit = quantity_of(

@@ -96,8 +96,8 @@ static void apply_expression(struct search *search, struct classad_definition *d
 static bool is_smaller(struct shape a, struct shape b)
 {
     for (size_t i = 0; i < RESOURCE_COUNT; i++) {
-        if (*shape_part(&a, i) != *shape_part(&b, i))
-            return *shape_part(&a, i) < *shape_part(&b, i);
+        if (a.of[i] != b.of[i])
+            return a.of[i] < b.of[i];
     }
     return false;
 }

@@ -14,8 +14,8 @@ int sizes_start(struct sizes *sizes, struct probe *probe, const struct pool *poo
         if (items == NULL)
             return fail_memory(error);
         for (size_t machine = 0; machine < probe->count; machine++)
-            items[machine] = (struct ranked){
-                NULL, (double)*shape_part(&pool->machines[machine].total, i), machine};
+            items[machine] =
+                (struct ranked){NULL, (double)pool->machines[machine].total.of[i], machine};
         sizes->rankings[i] = ranking_new(items, probe->count, probe->words, probe->arena);
         if (classad_parse(probe->arena, arena_printf(probe->arena, "MY.%s", resources[i].request),
                           &sizes->requests[i], error) < 0)
@@ -28,7 +28,7 @@ void sizes_keep_covering(struct sizes *sizes, struct shape shape, uint64_t *set)
 {
     uint64_t *smaller = probe_new_set(sizes->probe);
     for (size_t i = 0; smaller != NULL && i < RESOURCE_COUNT; i++) {
-        const struct ranked value = {.number = (double)*shape_part(&shape, i)};
+        const struct ranked value = {.number = (double)shape.of[i]};
         ranking_below(sizes->rankings[i], &value, smaller);
         bits_remove(set, smaller, sizes->probe->words);
     }
@@ -50,10 +50,10 @@ const char *sizes_shortfall(const struct sizes *sizes, struct shape shape)
     for (size_t i = 0; i < RESOURCE_COUNT; i++) {
         const struct ranking *ranking = sizes->rankings[i];
         const int64_t most = (int64_t)ranking->items[ranking->count - 1].number;
-        const char *asked = amount_text(scratch, i, *shape_part(&shape, i));
-        if (*shape_part(&shape, i) > most && most == 0)
+        const char *asked = amount_text(scratch, i, shape.of[i]);
+        if (shape.of[i] > most && most == 0)
             return arena_printf(scratch, "it asks for %s, and no machine has any", asked);
-        if (*shape_part(&shape, i) > most)
+        if (shape.of[i] > most)
             return arena_printf(scratch, "it asks for %s, and the largest machine has %s", asked,
                                 amount_text(scratch, i, most));
     }
@@ -65,7 +65,7 @@ struct shape rounded_up(struct shape shape)
 {
     for (size_t i = 0; i < RESOURCE_COUNT; i++) {
         const int64_t step = resources[i].step;
-        int64_t *amount = shape_part(&shape, i);
+        int64_t *amount = &shape.of[i];
         *amount = MAX((*amount + step - 1) / step * step, resources[i].least);
     }
     return shape;
@@ -88,7 +88,7 @@ static bool work_out_shape(struct sizes *sizes, size_t machine, struct needs *ne
         else if (amount < 0)
             needs->senseless = resources[i].request;
         answered &= amount >= 0;
-        *shape_part(shape, i) = MAX(amount, i == RESOURCE_CPUS ? 1 : 0);
+        shape->of[i] = MAX(amount, i == RESOURCE_CPUS ? 1 : 0);
     }
     return answered;
 }

@@ -25,9 +25,7 @@ static bool is_wanted(const struct classad_name *name, void *context)
 static void free_other_resources(struct slots *slots, struct classad *emptied)
 {
     const char *at = classad_string(&slots->rules->evaluator, emptied, "MachineResources", "");
-    for (size_t length = 0; *at != '\0'; at += length + strspn(at + length, " ,")) {
-        length = strcspn(at, " ,");
-        const char *name = arena_strndup(&slots->scratch, at, length);
+    for (const char *name; (name = list_next(&slots->scratch, &at, " ,")) != NULL;) {
         const char *total =
             classad_text(emptied->base, arena_printf(&slots->scratch, "TotalSlot%s", name));
         if (total != NULL)
@@ -102,8 +100,8 @@ const struct classad *keep_emptied(struct slots *slots, const struct classad *ad
     struct shape total = machine->total;
     free_other_resources(slots, &emptied);
     for (size_t i = 0; i < RESOURCE_COUNT; i++) {
-        if (*shape_part(&total, i) > 0)
-            classad_set_integer(&emptied, resources[i].name, *shape_part(&total, i));
+        if (total.of[i] > 0)
+            classad_set_integer(&emptied, resources[i].name, total.of[i]);
     }
     if (total.gpus > 0)
         free_gpus(slots, &emptied);

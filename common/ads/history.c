@@ -28,7 +28,7 @@ static int take_ad(const struct classad *ad, void *context, struct error *error)
         .seconds = seconds,
     };
     for (size_t i = 0; i < RESOURCE_COUNT; i++)
-        *shape_part(&job->shape, i) = ad_quantity(rules, ad, resources[i].request, 0);
+        job->shape.of[i] = ad_quantity(rules, ad, resources[i].request, 0);
     job->shape.cpus = MAX(job->shape.cpus, 1);
     return arena_check(arena, error);
 }

@@ -49,7 +49,7 @@ static bool slot_job_is_wide(struct slots *slots, const struct job *job, const s
     struct classad as_job = {.arena = &slots->scratch, .base = ad};
     struct shape shape = job->shape;
     for (size_t i = 0; i < RESOURCE_COUNT; i++)
-        classad_set_integer(&as_job, resources[i].request, *shape_part(&shape, i));
+        classad_set_integer(&as_job, resources[i].request, shape.of[i]);
     classad_set_string(&as_job, "Owner", or_blank(job->owner));
     const bool wide =
         classad_is_true(classad_eval(&slots->rules->evaluator, slots->rules->wide, &as_job, NULL));
@@ -69,7 +69,7 @@ struct occupant *occupant_of_slot(struct slots *slots, const struct classad *ad,
     const char *id = classad_string(evaluator, ad, "GlobalJobId", "");
     const char *user = classad_string(evaluator, ad, "RemoteOwner", NULL);
     for (size_t i = 0; i < RESOURCE_COUNT; i++)
-        *shape_part(&job->shape, i) = ad_quantity(rules, ad, resources[i].name, 0);
+        job->shape.of[i] = ad_quantity(rules, ad, resources[i].name, 0);
     job->owner =
         owner_of(slots, user != NULL ? user : classad_string(evaluator, ad, "RemoteUser", ""));
     job->queued = queued_of(id);
@@ -141,7 +141,7 @@ static struct roster listed_roster(struct slots *slots, const struct slot *slot)
     for (size_t at = 0; at < count; at++) {
         struct occupant *occupant = &listed[at];
         for (size_t i = 0; i < RESOURCE_COUNT; i++)
-            *shape_part(&occupant->job.shape, i) = quantity_at(lists[i], at);
+            occupant->job.shape.of[i] = quantity_at(lists[i], at);
         occupant->job.owner = owner_of(slots, string_at(lists[LIST_OWNER], at));
         occupant->job.retirement = quantity_at(lists[LIST_RETIREMENT], at);
         occupant->slot = hash_text(string_at(lists[LIST_NAME], at));
@@ -240,14 +240,13 @@ static void spread(struct machine *machine, size_t first, struct shape left)
 {
     const int64_t count = (int64_t)(machine->job_count - first);
     for (size_t i = 0; i < RESOURCE_COUNT; i++) {
-        const int64_t amount = *shape_part(&left, i);
+        const int64_t amount = left.of[i];
         if (count == 0 || amount < 0) {
-            *shape_part(&machine->total, i) -= amount;
+            machine->total.of[i] -= amount;
             continue;
         }
         for (int64_t at = 0; amount > 0 && at < count; at++)
-            *shape_part(&machine->jobs[first + (size_t)at].shape, i) +=
-                amount / count + (at < amount % count);
+            machine->jobs[first + (size_t)at].shape.of[i] += amount / count + (at < amount % count);
     }
 }
 

@@ -5,14 +5,6 @@
 #include <math.h>
 #include <strings.h>
 
-const struct resource resources[RESOURCE_COUNT] = {
-    {"Cpus", "TotalSlotCpus", "ChildCpus", "RequestCpus", offsetof(struct shape, cpus), 1, 1},
-    {"Memory", "TotalSlotMemory", "ChildMemory", "RequestMemory", offsetof(struct shape, memory_mb),
-     128, 128},
-    {"GPUs", "TotalSlotGPUs", "ChildGPUs", "RequestGPUs", offsetof(struct shape, gpus), 1, 0},
-    {"Disk", "TotalSlotDisk", "ChildDisk", "RequestDisk", offsetof(struct shape, disk_kb), 1024, 0},
-};
-
 static void check_is_about_size(const struct classad_expr *node, void *by_size)
 {
     bool is_size = false;

@@ -15,23 +15,6 @@ struct ad_rules {
 int ad_rules_start(struct ad_rules *rules, const struct settings *settings, struct arena *arena,
                    struct error *error);
 
-/* The parts of a shape, and what ads call each. */
-struct resource {
-    const char *name; /* what a slot has free */
-    const char *total, *child, *request;
-    size_t offset; /* in struct shape */
-    int64_t step;  /* a startd rounds a request up to a multiple of this */
-    int64_t least; /* what a job gets that asks for none */
-};
-
-enum { RESOURCE_CPUS, RESOURCE_MEMORY, RESOURCE_GPUS, RESOURCE_DISK, RESOURCE_COUNT };
-extern const struct resource resources[RESOURCE_COUNT];
-
-static inline int64_t *shape_part(struct shape *shape, size_t resource)
-{
-    return (int64_t *)(void *)((char *)shape + resources[resource].offset);
-}
-
 /* Returns a number rounded up and kept from 0 to QUANTITY_MAX; `otherwise` for anything else. */
 int64_t quantity_of(struct classad_value value, int64_t otherwise);
 int64_t ad_quantity(struct ad_rules *rules, const struct classad *ad, const char *name,

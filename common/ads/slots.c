@@ -5,9 +5,8 @@
 #include "ads/occupants.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "stream/stream.h"
+#include "clearing/marks.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -23,12 +22,8 @@ void slots_start(struct slots *slots, struct ad_rules *rules, struct classad_sto
                             .names = {.arena = arena},
                             .strings = {.arena = arena},
                             .small_sizes = {.arena = arena},
-                            .wide_sizes = {.arena = arena}};
-    for (const struct field *field = marks_fields; field->column != NULL; field++) {
-        const char **name = ARENA_PUSH(arena, slots->mark_names, slots->mark_count);
-        if (name != NULL)
-            *name = mark_attribute(arena, field);
-    }
+                            .wide_sizes = {.arena = arena},
+                            .mark_attributes = mark_attributes(arena)};
 }
 
 void slots_end(struct slots *slots)
@@ -68,26 +63,6 @@ static const char *parent_name(struct slots *slots, const char *name)
     return text_string(&parent);
 }
 
-/* Anyone who may write to the startd can set a mark, so one of the wrong type counts as absent. */
-static void read_marks(struct slots *slots, const struct classad *ad, struct marks *marks)
-{
-    for (size_t i = 0; i < slots->mark_count; i++) {
-        const struct field *field = &marks_fields[i];
-        const struct classad_value value =
-            classad_get(&slots->rules->evaluator, slots->mark_names[i], ad, NULL);
-        const bool is_text = field->type == FIELD_TEXT || field->type == FIELD_WORD;
-        const char *text = NULL;
-        if (is_text && value.type == CLASSAD_STRING)
-            text = value.string;
-        else if (!is_text && value.type == CLASSAD_INTEGER)
-            text = arena_printf(&slots->scratch, "%" PRId64, value.integer);
-        struct marks with = *marks;
-        struct error ignored;
-        if (text != NULL && field_parse(field, &with, text, &slots->strings, &ignored) == 0)
-            *marks = with;
-    }
-}
-
 static const char *kept_string(struct slots *slots, const struct classad *ad, const char *name)
 {
     return index_intern(&slots->strings, classad_string(&slots->rules->evaluator, ad, name, ""));
@@ -117,8 +92,8 @@ static int read_sizes(struct ad_rules *rules, const struct classad *ad, struct m
         if (free < 0 || total < 0)
             return fail(error, "the ad of %.200s has no number for %s", machine->name,
                         free < 0 ? resource->name : resource->total);
-        *shape_part(&machine->free, i) = free;
-        *shape_part(&machine->total, i) = MAX(total, free);
+        machine->free.of[i] = free;
+        machine->total.of[i] = MAX(total, free);
     }
     return 0;
 }
@@ -168,7 +143,7 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
         return -1;
     *machine = fresh;
     read_drain(slots, ad, machine);
-    read_marks(slots, ad, &machine->marks);
+    machine->marks = marks_read(slots->mark_attributes, ad, &rules->evaluator, &slots->strings);
     slot->retirement = ad_quantity(rules, ad, "MaxJobRetirementTime", 0);
     slot->occupant_count = ad_quantity(rules, ad, "NumDynamicSlots", 0);
     slot->lists = occupants_keep_lists(slots, ad);

@@ -42,8 +42,7 @@ struct slots {
     size_t count;
     int64_t newest;       /* the latest time in any ad */
     const char *unjudged; /* about the first machine that the `machines` setting failed on */
-    const char **mark_names;
-    size_t mark_count;
+    const char *const *mark_attributes;
     struct index small_sizes, wide_sizes; /* what `wide` has said, if it goes by size alone */
 
     const struct classad **ads; /* after slots_finish: in the order of the pool's machines */

@@ -123,14 +123,9 @@ static void release(struct running *running)
 /* Returns the text with each run of space and line ends made one space. */
 static const char *one_line(const char *text, struct arena *arena)
 {
-    static const char space[] = " \t\r\n";
     struct text line = {.arena = arena};
-    for (const char *at = text + strspn(text, space); *at != '\0'; at += strspn(at, space)) {
-        const size_t length = strcspn(at, space);
-        text_add(&line, line.length > 0 ? " " : "");
-        text_add_bytes(&line, at, length);
-        at += length;
-    }
+    for (const char *word; (word = list_next(arena, &text, " \t\r\n")) != NULL;)
+        text_printf(&line, "%s%s", line.length > 0 ? " " : "", word);
     return text_string(&line);
 }
 

@@ -3,13 +3,7 @@
 #ifndef ELBOWROOM_CONFIG_SETTINGS_H
 #define ELBOWROOM_CONFIG_SETTINGS_H
 
-#include "model/pool.h"
-
-/* A count of machines, or a share of them. */
-struct amount {
-    double value;
-    bool is_share;
-};
+#include "config/setting.h"
 
 /* Durations are seconds, shares run from 0 to 1, and no string is NULL. */
 struct settings {
@@ -59,6 +53,12 @@ struct settings {
     const char *metrics_file;
     int64_t retention; /* NEVER to keep everything */
 };
+
+static inline bool machine_is_stale(const struct machine *machine, int64_t now,
+                                    const struct settings *settings)
+{
+    return machine->heard != 0 && now - machine->heard > settings->stale_after;
+}
 
 /* Fills in the defaults, then what the file says; `path` may be NULL. */
 int settings_load(struct settings *settings, const char *path, struct arena *arena,

@@ -2,8 +2,8 @@
 #ifndef ELBOWROOM_LEDGER_ENTRY_H
 #define ELBOWROOM_LEDGER_ENTRY_H
 
+#include "base/record.h"
 #include "model/plan.h"
-#include "stream/record.h"
 
 /* Rises only when an older release would misread a day. New columns and kinds do not raise it. */
 #define LEDGER_VERSION 1

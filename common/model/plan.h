@@ -26,7 +26,7 @@ struct action {
     const char *machine; /* blank for the daemon */
     const char *startd;
     const char *drain_id; /* of the drain to cancel */
-    const char *reason;
+    const char *code, *reason;
     /* All of the machine's marks from now on. For defrag-on: the most urgent demand's shape. */
     struct marks marks;
     /* For defrag-on: the marked machines that it has yet to drain, joined by spaces; maybe none. */
@@ -45,7 +45,7 @@ struct note {
     struct shape shape;
     int64_t count;
     int64_t expected; /* when its first job should start */
-    const char *reason;
+    const char *code, *reason;
 };
 
 /* The pool's cores. What is neither busy nor in one of the three idle sums awaits a match. */
@@ -67,8 +67,8 @@ struct waiting {
     struct shape shape;
     enum verdict verdict;
     int64_t count;
-    int64_t queued;     /* the oldest */
-    const char *reason; /* for `nowhere` and `unknown` */
+    int64_t queued;            /* the oldest */
+    const char *code, *reason; /* for `nowhere` and `unknown` */
 };
 
 /* A plan repeats what happened this long ago, because ads reach the collector late. */
@@ -86,10 +86,10 @@ struct start {
  */
 struct clearing_record {
     const char *machine;
-    bool ours;          /* for another's drain, the marks hold only `since` and `ended` */
-    struct marks marks; /* as they stand after this plan */
-    int64_t idle_cpus;  /* 0 once it has ended */
-    const char *reason; /* another's DrainReason, or why ours ends in this cycle */
+    bool ours;                 /* for another's drain, the marks hold only `since` and `ended` */
+    struct marks marks;        /* as they stand after this plan */
+    int64_t idle_cpus;         /* 0 once it has ended */
+    const char *code, *reason; /* another's DrainReason, or why ours ends in this cycle */
 };
 
 struct plan {

@@ -6,3 +6,13 @@ const char *const slot_type_words[] = {"partitionable", "shared", "static", NULL
 const char *const verdict_words[] = {"",        "small",   "fits", "blocked", "waiting-turn",
                                      "nowhere", "unknown", NULL};
 const char *const daemon_state_words[] = {"unknown", "off", "on", NULL};
+
+struct shape room_without_smaller(const struct machine *machine, struct shape need)
+{
+    struct shape room = machine->total;
+    for (size_t i = 0; i < machine->job_count; i++) {
+        if (is_as_large(&machine->jobs[i], machine, need))
+            room = shape_minus(room, machine->jobs[i].shape);
+    }
+    return room;
+}

@@ -24,11 +24,19 @@ enum ending {
 };
 extern const char *const ending_words[];
 
+/* Why something is so: a stable code for scripts, and words for people. */
+struct reason {
+    const char *code; /* NULL for no reason; docs/codes.md lists them */
+    const char *text;
+};
+
+#define REASON(arena, code, ...) ((struct reason){(code), arena_printf((arena), __VA_ARGS__)})
+
 /* What elbowroom has written in a machine's ad about its latest clearing. */
 struct marks {
     const char *demand;
-    struct shape shape; /* of one job */
-    struct shape blank; /* 1 where a row left that size empty, which in an ad is undefined */
+    struct shape shape;         /* of one job */
+    bool unset[RESOURCE_COUNT]; /* a plan left that size empty, which in an ad is undefined */
     int64_t since;
     int64_t until; /* a reservation's lease */
     int64_t backfill_until;
@@ -88,6 +96,22 @@ struct machine {
     size_t job_count;
 };
 
+/* Whether the job's leaving alone makes room for `need`, so that clearing it gains nothing. */
+static inline bool is_as_large(const struct job *job, const struct machine *machine,
+                               struct shape need)
+{
+    struct shape left = job->shape;
+    /* Small jobs take free cores at once, but spare memory and disk stay spare. */
+    if (job->wide) {
+        left.memory_mb += machine->free.memory_mb;
+        left.disk_kb += machine->free.disk_kb;
+    }
+    return shape_covers(left, need);
+}
+
+/* Returns what would be free once every job smaller than `need` had left. */
+struct shape room_without_smaller(const struct machine *machine, struct shape need);
+
 /* A set of machine classes. Equal sets should be one object: work is cached by its address. */
 struct class_set {
     uint64_t *words;
@@ -134,6 +158,7 @@ struct demand {
     size_t match_count;
     /* From `snapshot`: VERDICT_UNKNOWN or VERDICT_NONE, and why, if it has no match. */
     enum verdict verdict;
+    const char *code;
     const char *reason;
 };
 

@@ -6,19 +6,21 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-static int64_t at_most(int64_t count, int64_t room, int64_t need)
-{
-    return need > 0 ? MIN(count, room / need) : count;
-}
+const struct resource resources[RESOURCE_COUNT] = {
+    {"Cpus", "TotalSlotCpus", "ChildCpus", "RequestCpus", 1, 1},
+    {"Memory", "TotalSlotMemory", "ChildMemory", "RequestMemory", 128, 128},
+    {"GPUs", "TotalSlotGPUs", "ChildGPUs", "RequestGPUs", 1, 0},
+    {"Disk", "TotalSlotDisk", "ChildDisk", "RequestDisk", 1024, 0},
+};
 
 int64_t shape_count(struct shape room, struct shape need)
 {
     if (!shape_covers(room, need))
         return 0;
-    int64_t count = at_most(JOBS_PER_MACHINE_LIMIT, room.cpus, MAX(need.cpus, 1));
-    count = at_most(count, room.memory_mb, need.memory_mb);
-    count = at_most(count, room.gpus, need.gpus);
-    return at_most(count, room.disk_kb, need.disk_kb);
+    int64_t count = MIN(JOBS_PER_MACHINE_LIMIT, room.cpus);
+    for (size_t i = 0; i < RESOURCE_COUNT; i++)
+        count = need.of[i] > 0 ? MIN(count, room.of[i] / need.of[i]) : count;
+    return count;
 }
 
 const char *shape_text(struct arena *arena, struct shape shape)

@@ -6,34 +6,47 @@
 
 #include <stdint.h>
 
+enum { RESOURCE_CPUS, RESOURCE_MEMORY, RESOURCE_GPUS, RESOURCE_DISK, RESOURCE_COUNT };
+
+/* What ads call a resource. */
+struct resource {
+    const char *name; /* what a slot has free */
+    const char *total, *child, *request;
+    int64_t step;  /* by default, a startd rounds a request up to a multiple of this */
+    int64_t least; /* what a job gets that asks for none */
+};
+extern const struct resource resources[RESOURCE_COUNT];
+
+/* A rule that holds for every resource goes through `of`. */
 struct shape {
-    int64_t cpus;
-    int64_t memory_mb;
-    int64_t gpus;
-    int64_t disk_kb;
+    union {
+        int64_t of[RESOURCE_COUNT];
+        struct {
+            int64_t cpus, memory_mb, gpus, disk_kb;
+        };
+    };
 };
 
 static inline bool shape_covers(struct shape room, struct shape need)
 {
-    return room.cpus >= need.cpus && room.memory_mb >= need.memory_mb && room.gpus >= need.gpus &&
-           room.disk_kb >= need.disk_kb;
+    for (size_t i = 0; i < RESOURCE_COUNT; i++) {
+        if (room.of[i] < need.of[i])
+            return false;
+    }
+    return true;
 }
 
-static inline struct shape shape_plus(struct shape a, struct shape b)
+/* Returns `a` and `count` times `b` together. */
+static inline struct shape shape_add(struct shape a, int64_t count, struct shape b)
 {
-    return (struct shape){a.cpus + b.cpus, a.memory_mb + b.memory_mb, a.gpus + b.gpus,
-                          a.disk_kb + b.disk_kb};
+    for (size_t i = 0; i < RESOURCE_COUNT; i++)
+        a.of[i] += count * b.of[i];
+    return a;
 }
 
-static inline struct shape shape_times(struct shape a, int64_t count)
-{
-    return (struct shape){a.cpus * count, a.memory_mb * count, a.gpus * count, a.disk_kb * count};
-}
-
-static inline struct shape shape_minus(struct shape a, struct shape b)
-{
-    return shape_plus(a, shape_times(b, -1));
-}
+#define shape_plus(a, b) shape_add((a), 1, (b))
+#define shape_minus(a, b) shape_add((a), -1, (b))
+#define shape_times(a, count) shape_add((struct shape){0}, (count), (a))
 
 /* Returns how many jobs of shape `need` fit in `room`, up to JOBS_PER_MACHINE_LIMIT. */
 #define JOBS_PER_MACHINE_LIMIT INT64_C(65536)

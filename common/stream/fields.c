@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -47,30 +46,6 @@ const struct field totals_fields[] = {
     {0},
 };
 
-const struct field marks_fields[] = {
-    {"demand", FIELD_TEXT, offsetof(struct marks, demand), NULL},
-    {"cpus", FIELD_OPTIONAL, offsetof(struct marks, shape.cpus), NULL},
-    {"memory_mb", FIELD_MARKED_SIZE, offsetof(struct marks, shape.memory_mb), NULL},
-    {"gpus", FIELD_MARKED_SIZE, offsetof(struct marks, shape.gpus), NULL},
-    {"disk_kb", FIELD_MARKED_SIZE, offsetof(struct marks, shape.disk_kb), NULL},
-    {"since", FIELD_OPTIONAL, offsetof(struct marks, since), NULL},
-    {"until", FIELD_OPTIONAL, offsetof(struct marks, until), NULL},
-    {"backfill_until", FIELD_OPTIONAL, offsetof(struct marks, backfill_until), NULL},
-    {"backfill_owners", FIELD_TEXT, offsetof(struct marks, backfill_owners), NULL},
-    {"jobs", FIELD_OPTIONAL, offsetof(struct marks, jobs), NULL},
-    {"owner", FIELD_TEXT, offsetof(struct marks, owner), NULL},
-    {"schedd", FIELD_TEXT, offsetof(struct marks, schedd), NULL},
-    {"host", FIELD_TEXT, offsetof(struct marks, host), NULL},
-    {"method", FIELD_WORD, offsetof(struct marks, method), method_words},
-    {"expected", FIELD_OPTIONAL, offsetof(struct marks, expected), NULL},
-    {"ready", FIELD_OPTIONAL, offsetof(struct marks, ready), NULL},
-    {"ended", FIELD_OPTIONAL, offsetof(struct marks, ended), NULL},
-    {"ending", FIELD_WORD, offsetof(struct marks, ending), ending_words},
-    {"earlier_starts", FIELD_TEXT, offsetof(struct marks, earlier_starts), NULL},
-    {"backoffs", FIELD_TEXT, offsetof(struct marks, backoffs), NULL},
-    {0},
-};
-
 const struct field job_fields[] = {
     {"job", FIELD_TEXT, offsetof(struct job, id), NULL},
     {"owner", FIELD_TEXT, offsetof(struct job, owner), NULL},
@@ -97,17 +72,6 @@ const struct record_type heading_type = {
 };
 
 const struct record_type schedd_type = {"schedd", sizeof(struct schedd), {{schedd_fields, 0}}};
-
-const char *mark_attribute(struct arena *arena, const struct field *field)
-{
-    struct text name = {.arena = arena};
-    text_add(&name, "Elbowroom");
-    for (const char *at = field->column; *at != '\0'; at++) {
-        if (*at != '_')
-            text_printf(&name, "%c", at == field->column || at[-1] == '_' ? toupper(*at) : *at);
-    }
-    return text_string(&name);
-}
 
 const char *stream_source(enum stream stream)
 {

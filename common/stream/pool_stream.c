@@ -107,21 +107,10 @@ static const char *const leading[] = {"machine", "demand",    "owner", "count",
 /* A machine that has lost its column `draining`, say, must not read as free to use. */
 static const struct sheet_type pool_sheet = {types, COUNT_OF(types), leading, true};
 
-static bool has_marks(const struct marks *marks)
-{
-    char cell[CELL_SIZE];
-    for (const struct field *field = marks_fields; field->column != NULL; field++) {
-        const char *text = field_format(field, marks, cell);
-        if (!is_blank(text) && strcmp(text, "0") != 0)
-            return true;
-    }
-    return false;
-}
-
 static void write_machine(struct sheet_writer *writer, const struct machine *machine)
 {
     sheet_write(writer, MACHINE, machine);
-    if (has_marks(&machine->marks))
+    if (!marks_equal(&machine->marks, &(struct marks){0}))
         sheet_write(writer, MARKS, &(struct marks_row){machine->name, machine->marks});
     for (size_t i = 0; i < machine->job_count; i++)
         sheet_write(writer, JOB, &(struct start){machine->name, machine->jobs[i]});

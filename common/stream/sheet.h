@@ -2,7 +2,7 @@
 #ifndef ELBOWROOM_STREAM_SHEET_H
 #define ELBOWROOM_STREAM_SHEET_H
 
-#include "stream/record.h"
+#include "base/record.h"
 
 /* The kinds of row in one kind of stream. Its columns are `kind`, then the types' fields. */
 struct sheet_type {

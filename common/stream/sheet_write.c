@@ -46,8 +46,9 @@ void sheet_write(struct sheet_writer *writer, size_t type, const void *record)
     const struct layout *layout = &writer->layouts[type];
     for (size_t i = 0; i < layout->count; i++) {
         const size_t column = layout->fields[i].column;
-        writer->cells[column] =
-            field_format(&layout->fields[i].field, record, writer->buffers[column]);
+        const char *cell = field_format(&layout->fields[i].field, record, writer->buffers[column]);
+        if (cell != NULL)
+            writer->cells[column] = cell;
     }
     finish_row(writer, writer->type->types[type]->kind);
 }

@@ -2,8 +2,8 @@
 #ifndef ELBOWROOM_STREAM_STREAM_H
 #define ELBOWROOM_STREAM_STREAM_H
 
+#include "base/record.h"
 #include "model/plan.h"
-#include "stream/record.h"
 
 #define STREAM_VERSION 1
 
@@ -31,9 +31,5 @@ extern const struct field shape_fields[];  /* struct shape */
 extern const struct field cycle_fields[];  /* struct cycle */
 extern const struct field schedd_fields[]; /* struct schedd */
 extern const struct field totals_fields[]; /* struct totals */
-extern const struct field marks_fields[];  /* struct marks */
-
-/* Returns the attribute that holds a field of marks_fields: memory_mb is ElbowroomMemoryMb. */
-const char *mark_attribute(struct arena *arena, const struct field *field);
 
 #endif

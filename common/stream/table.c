@@ -1,7 +1,7 @@
 #include "stream/table.h"
 
+#include "base/record.h"
 #include "base/text.h"
-#include "stream/record.h"
 
 #include <inttypes.h>
 #include <string.h>

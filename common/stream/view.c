@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "clearing/clearing.h"
 #include "stream/table.h"
 
 #include <inttypes.h>
@@ -54,7 +55,7 @@ static const char *machine_state(const struct machine *machine, int64_t now, str
 {
     if (machine->draining)
         return arena_printf(arena, "draining: %s", or_blank(machine->drain_reason));
-    if (machine->marks.until > now)
+    if (phase_of(machine, &machine->marks, now) == PHASE_RESERVED)
         return arena_printf(arena, "reserved for %s", or_blank(machine->marks.demand));
     if (machine->type != SLOT_PARTITIONABLE)
         return machine->type == SLOT_STATIC ? "static slot" : "shares its startd";

@@ -40,7 +40,7 @@ static struct waiting demand_of(const struct moment *moment, int64_t number)
     number %= moment->machines / 20 + 1;
     return (struct waiting){
         .owner = arena_printf(moment->arena, "user%03lld", (long long)(number / 4)),
-        .shape = {WIDE_CORES << number % 2, INT64_C(16384) << number / 2 % 2, 0, 0},
+        .shape.of = {WIDE_CORES << number % 2, INT64_C(16384) << number / 2 % 2, 0, 0},
         .verdict = number % 50 == 49 ? VERDICT_NOWHERE
                    : number % 5 == 4 ? VERDICT_WAITING_TURN
                                      : VERDICT_BLOCKED,

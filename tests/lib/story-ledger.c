@@ -93,12 +93,12 @@ static void add_to_plan(struct plan *plan, const struct entry *row)
                                 .ending = row->ending};
     if (row->kind == ENTRY_CLEARING) {
         APPEND(plan->clearings, plan->clearing_count, row->machine, row->ours, marks, row->level,
-               row->reason);
+               NULL, row->reason);
         plan->totals.clearing_cpus += row->level;
     }
     if (row->kind == ENTRY_WAITING)
         APPEND(plan->waiting, plan->waiting_count, row->owner, row->shape, row->verdict, row->level,
-               row->queued, row->reason);
+               row->queued, NULL, row->reason);
     if (row->kind == ENTRY_SILENT)
         APPEND(plan->schedds, plan->schedd_count, row->schedd, false, row->reason);
     if (row->kind == ENTRY_ACTION)

@@ -7,7 +7,8 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "policy/policy.h"
+#include "demand/verdicts.h"
+#include "plan/planner.h"
 #include "stream/stream.h"
 
 #include <math.h>
@@ -65,7 +66,7 @@ static void fill_machine(struct world *world, struct machine *machine, int64_t o
 {
     for (;;) {
         const int64_t cpus = oldest > 0 && one_in(world, 40) ? 8 : 1;
-        const struct shape shape = {cpus, cpus * 1024 * pick(world, 1, 2), 0, 1024};
+        const struct shape shape = {.of = {cpus, cpus * 1024 * pick(world, 1, 2), 0, 1024}};
         if (!shape_covers(machine->free, shape) || one_in(world, 100))
             return;
         run_job(world, machine, shape, pick(world, 0, oldest));
@@ -79,7 +80,7 @@ static void make_machine(struct world *world, struct machine *machine, size_t nu
     machine->name = machine->startd = arena_printf(world->arena, "slot1@n%02zu", number);
     machine->type = one_in(world, 20) ? SLOT_SHARED : SLOT_PARTITIONABLE;
     machine->class_number = pick(world, 0, CLASSES - 1);
-    machine->free = machine->total = (struct shape){cpus, cpus * 2048, 0, 1 << 20};
+    machine->free = machine->total = (struct shape){.of = {cpus, cpus * 2048, 0, 1 << 20}};
     machine->vacate = 600;
     machine->heard = one_in(world, 20) ? now - DAY : 0;
     machine->excluded = one_in(world, 12);
@@ -96,11 +97,11 @@ static void make_machine(struct world *world, struct machine *machine, size_t nu
 
 static void make_demand(struct world *world, struct demand *demand, size_t number)
 {
-    static const struct shape shapes[] = {{8, 16384, 0, 1024},
-                                          {8, 8192, 0, 1024},
-                                          {4, 4096, 0, 1024},
-                                          {32, 65536, 0, 1024},
-                                          {1, 20480, 0, 1024}};
+    static const struct shape shapes[] = {{.of = {8, 16384, 0, 1024}},
+                                          {.of = {8, 8192, 0, 1024}},
+                                          {.of = {4, 4096, 0, 1024}},
+                                          {.of = {32, 65536, 0, 1024}},
+                                          {.of = {1, 20480, 0, 1024}}};
     struct class_set *classes = arena_alloc(world->arena, 1, sizeof *classes);
     *classes = (struct class_set){arena_alloc(world->arena, 1, sizeof(uint64_t)), 1};
     classes->words[0] = (uint64_t)pick(world, 1, (1 << CLASSES) - 1);
@@ -150,7 +151,8 @@ static struct plan make_plan(struct world *world, int64_t fitting[DEMANDS])
     struct plan plan = {0};
     struct error error;
     CHECK(analyze_demand(&pool, &world->settings, world->arena, &error) == 0 &&
-          plan_drain(&pool, &world->settings, world->estimates, &plan, world->arena, &error) == 0 &&
+          plan_drain(&pool, &world->settings, world->estimates, machine_cost, &plan, world->arena,
+                     &error) == 0 &&
           plan_account(&pool, &world->settings, &plan, world->arena, &error) == 0);
     for (const struct demand *at = pool.demands; at < pool.demands + pool.demand_count; at++) {
         if (at->verdict == VERDICT_FITS)

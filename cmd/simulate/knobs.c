@@ -1,0 +1,67 @@
+#include "knobs.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+#include <string.h>
+
+#define NAMED(name) "", #name, offsetof(struct knobs, name)
+
+static const struct setting table[] = {
+    {NAMED(negotiator_interval), SETTING_DURATION, "1m", 1},
+    {NAMED(cycle_interval), SETTING_DURATION, "1m", 1},
+    {NAMED(claim_worklife), SETTING_DURATION_OR_NEVER, "20m", 0},
+    {NAMED(retirement), SETTING_DURATION_OR_NEVER, "unlimited", 0},
+    {NAMED(vacate), SETTING_DURATION_OR_NEVER, "10m", 0},
+    {NAMED(keep), SETTING_DURATION_OR_NEVER, "210s", 0},
+    {NAMED(wide_first), SETTING_SWITCH, "yes", 0},
+    {NAMED(defrag_interval), SETTING_DURATION, "30s", 1},
+    {NAMED(defrag_per_hour), SETTING_RATE, "unlimited", 0},
+    {NAMED(defrag_max_whole), SETTING_COUNT_OR_NEVER, "unlimited", 0},
+    {"", "defrag_whole", offsetof(struct knobs, whole_text), SETTING_TEXT, "widest", 0},
+};
+
+static int parse_whole(const char *text, int64_t *whole, struct error *error)
+{
+    if (strcasecmp(text, "widest") == 0)
+        *whole = WHOLE_WIDEST;
+    else if (strcasecmp(text, "oldest") == 0)
+        *whole = WHOLE_OLDEST;
+    else if (strcasecmp(text, "machine") == 0)
+        *whole = WHOLE_MACHINE;
+    else if (parse_integer(text, 1, JOBS_PER_MACHINE_LIMIT, whole, error) < 0)
+        return fail(error, "\"%.60s\" is not widest, oldest, machine or a number of cores", text);
+    return 0;
+}
+
+int knobs_init(struct knobs *knobs, const struct settings *settings, struct arena *arena,
+               struct error *error)
+{
+    *knobs = (struct knobs){.settings = *settings, .defrag_whole = WHOLE_WIDEST};
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        if (setting_assign(knobs, &table[i], table[i].fallback, arena, error) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int knobs_set(struct knobs *knobs, const char *name, const char *value, struct arena *arena,
+              struct error *error)
+{
+    struct error unknown;
+    const struct setting *knob = setting_find(table, COUNT_OF(table), name, &unknown);
+    if (knob != NULL)
+        return setting_assign(knobs, knob, value, arena, error) < 0 ||
+                       parse_whole(knobs->whole_text, &knobs->defrag_whole, error) < 0
+                   ? fail_in(error, "%s", name)
+                   : 0;
+    if (strcasecmp(name, "method") == 0)
+        return fail(error, "method: each method is a policy; choose it with --policy");
+    if (settings_set(&knobs->settings, name, value, arena, error) == 0)
+        return 0;
+    for (knob = table; knob < table + COUNT_OF(table); knob++) {
+        if (edit_distance(name, knob->name) <= strlen(knob->name) / 4)
+            return fail(error, "%s: unknown setting (did you mean %s?)", name, knob->name);
+    }
+    return -1;
+}

@@ -1,0 +1,53 @@
+/* A struct as a CSV row. One table of fields drives both writing and reading. */
+#ifndef ELBOWROOM_BASE_RECORD_H
+#define ELBOWROOM_BASE_RECORD_H
+
+#include "base/index.h"
+
+#include <stdio.h>
+
+enum field_type {
+    FIELD_TEXT,     /* const char * */
+    FIELD_NUMBER,   /* int64_t, from 0 to QUANTITY_MAX */
+    FIELD_OPTIONAL, /* the same, but 0 is written as an empty cell */
+    FIELD_EMPTY,    /* bool: the cell of an earlier field with this column is empty */
+    FIELD_REAL,     /* double; 0 is an empty cell */
+    FIELD_SWITCH,   /* bool: yes, or an empty cell */
+    FIELD_WORD      /* an enum, by its `words` */
+};
+
+struct field {
+    const char *column;
+    enum field_type type;
+    size_t offset;
+    const char *const *words;
+};
+
+/* Fields that stand together at `offset` in a larger struct, such as a shape. */
+struct field_group {
+    const struct field *fields; /* up to one whose column is NULL */
+    size_t offset;
+};
+
+#define RECORD_GROUP_LIMIT 4
+
+/* One kind of row. */
+struct record_type {
+    const char *kind;
+    size_t size; /* of the struct */
+    struct field_group groups[RECORD_GROUP_LIMIT];
+};
+
+#define CELL_SIZE 32
+
+/* Returns the field of `record` as text, which may be in `cell`; NULL if it has none. */
+const char *field_format(const struct field *field, const void *record, char cell[CELL_SIZE]);
+
+/* Sets the field from text; an empty cell is zero. Strings are shared through `strings`. */
+int field_parse(const struct field *field, void *record, const char *text, struct index *strings,
+                struct error *error);
+
+/* Writes one RFC 4180 row, ending in LF; a NULL cell is empty. The caller checks ferror. */
+void csv_write_row(FILE *file, const char *const cells[], size_t count);
+
+#endif

@@ -1,0 +1,46 @@
+/* The methods that drain: the machine starts no job, and evicts those that outlive retirement. */
+#include "clearing/clearing.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+#include <sys/param.h>
+
+bool drain_is_ours(const struct machine *machine, const struct settings *settings)
+{
+    const char *daemon = defrag_draining(machine);
+    if (daemon != NULL)
+        return settings->method == METHOD_DEFRAG || starts_with(daemon, DRAIN_REASON);
+    return machine->draining && starts_with(machine->drain_reason, DRAIN_REASON);
+}
+
+bool drain_has_begun(const struct machine *machine, const struct marks *marks)
+{
+    return machine->drain_started >= marks->since || machine->drain_stopped > marks->since;
+}
+
+bool drain_is_marked(const struct machine *machine, const struct marks *marks)
+{
+    return marks->since != 0 && !marks_reserve(marks) &&
+           (machine->draining || drain_has_begun(machine, marks)) &&
+           (marks->ended == 0 || machine->drain_started <= marks->ended);
+}
+
+bool drain_made_room(const struct clearing *clearing)
+{
+    const struct machine *machine = clearing->machine;
+    struct shape room = machine->free;
+    for (size_t i = 0; i < machine->job_count; i++) {
+        if (machine->jobs[i].started >= machine->drain_stopped)
+            room = shape_plus(room, machine->jobs[i].shape);
+    }
+    return clearing->marks.ready != 0 || shape_covers(room, clearing->marks.shape);
+}
+
+int64_t seconds_until_eviction(const struct machine *machine, const struct settings *settings)
+{
+    int64_t least = NEVER;
+    for (size_t i = 0; i < machine->job_count && !settings->evict; i++)
+        least = MIN(least, machine->jobs[i].retirement - machine->vacate - settings->lease);
+    return least;
+}

@@ -1,0 +1,13 @@
+/* The order in which demands are served. */
+#ifndef ELBOWROOM_DEMAND_ORDER_H
+#define ELBOWROOM_DEMAND_ORDER_H
+
+#include "demand/demand_plan.h"
+
+/* For qsort on struct demand: who gets free room first. */
+int by_urgency(const void *left, const void *right);
+
+/* Among demands in that order: who gets the next clearing. */
+bool has_turn_before(const struct demand_plan *a, const struct demand_plan *b);
+
+#endif

@@ -1,0 +1,228 @@
+#include "demand/verdicts.h"
+
+#include "base/index.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "clearing/start_rule.h"
+#include "demand/order.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* Free room that no more urgent demand has been given. */
+struct vacancy {
+    const struct machine *machine;
+    struct shape room;
+    bool kept;         /* for its marked shape */
+    const char *taker; /* the demand that it is kept for, if that still waits */
+};
+
+struct finding {
+    enum verdict verdict;
+    const char *code, *reason;
+};
+
+struct analysis {
+    const struct pool *pool;
+    const struct settings *settings;
+    struct arena *arena;
+    struct vacancy *vacancies;
+    size_t vacancy_count;
+    struct index asked; /* matches, so that like demands cost one look at the machines */
+    struct finding *findings;
+    size_t finding_count;
+    struct demand *judged;
+    size_t judged_count;
+};
+
+static void list_vacancies(struct analysis *analysis)
+{
+    const struct pool *pool = analysis->pool;
+    const int64_t now = pool->cycle.time;
+    struct index waiting = {.arena = analysis->arena};
+    for (size_t i = 0; i < pool->demand_count; i++) {
+        if (pool->demands[i].wide)
+            index_add(&waiting, or_blank(pool->demands[i].id));
+    }
+    for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
+         at++) {
+        if (at->free.cpus == 0 || at->draining || machine_is_stale(at, now, analysis->settings))
+            continue;
+        struct vacancy *vacancy =
+            ARENA_PUSH(analysis->arena, analysis->vacancies, analysis->vacancy_count);
+        if (vacancy == NULL)
+            return;
+        *vacancy = (struct vacancy){at, at->free, room_is_kept(at, now), NULL};
+        if (vacancy->kept && index_find(&waiting, or_blank(at->marks.demand)) != NOT_FOUND)
+            vacancy->taker = at->marks.demand;
+    }
+}
+
+/* Returns how many of the demand's jobs, up to `most`, the vacancy takes. */
+static int64_t fill(struct vacancy *vacancy, const struct demand *demand, int64_t most)
+{
+    const struct machine *machine = vacancy->machine;
+    const struct shape *need = demand_need(demand, machine);
+    if (need == NULL || !shape_covers(vacancy->room, *need))
+        return 0;
+    if (vacancy->kept && (vacancy->taker != NULL ? !same_text(vacancy->taker, demand->id)
+                                                 : !may_take(*need, machine->marks.shape)))
+        return 0;
+    if (machine->type == SLOT_STATIC) {
+        vacancy->room = (struct shape){0};
+        return 1;
+    }
+    const int64_t count = MIN(most, shape_count(vacancy->room, *need));
+    vacancy->room = shape_minus(vacancy->room, shape_times(*need, count));
+    return count;
+}
+
+/* Returns how many jobs fit now. Room kept for them goes first, which leaves the rest to others. */
+static int64_t place(struct analysis *analysis, const struct demand *demand, const char **first)
+{
+    int64_t placed = 0;
+    for (int kept = 1; kept >= 0; kept--) {
+        for (size_t i = 0; i < analysis->vacancy_count && placed < demand->count; i++) {
+            struct vacancy *vacancy = &analysis->vacancies[i];
+            if (vacancy->room.cpus < demand->shape.cpus || vacancy->kept != (kept == 1))
+                continue;
+            const int64_t count = fill(vacancy, demand, demand->count - placed);
+            if (count > 0 && placed == 0)
+                *first = vacancy->machine->name;
+            placed += count;
+        }
+    }
+    return placed;
+}
+
+static struct finding look_at_machines(const struct analysis *analysis, const struct demand *demand)
+{
+    const struct pool *pool = analysis->pool;
+    const struct machine *largest = NULL;
+    bool partitionable = false;
+    bool possible = false;
+    for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
+         at++) {
+        const struct shape *need = demand_need(demand, at);
+        if (need == NULL)
+            continue;
+        if (largest == NULL || at->total.cpus > largest->total.cpus)
+            largest = at;
+        if (!shape_covers(at->total, *need))
+            continue;
+        possible = true;
+        if (at->type == SLOT_STATIC)
+            continue;
+        partitionable = true;
+        /* Free room that a more urgent wide job is about to take is no room to be made. */
+        if (shape_covers(at->free, *need) && !at->draining && !room_is_kept(at, pool->cycle.time) &&
+            !shape_covers(room_without_smaller(at, *need), shape_times(*need, 2)))
+            continue;
+        if (shape_covers(room_without_smaller(at, *need), *need))
+            return (struct finding){
+                VERDICT_BLOCKED, "no-room",
+                arena_printf(analysis->arena,
+                             "no machine has room; %s, for one, would once smaller jobs leave",
+                             at->name)};
+    }
+    if (possible)
+        return (struct finding){VERDICT_WAITING_TURN,
+                                partitionable ? "behind-large-jobs" : "static-slots",
+                                partitionable ? "only jobs at least as large stand in its way"
+                                              : "only static slots suit it, and they are taken"};
+    return (struct finding){
+        VERDICT_NOWHERE, largest == NULL ? "no-match" : "too-large",
+        largest == NULL
+            ? "no machine matches it"
+            : arena_printf(analysis->arena, "no machine that it matches is large enough; %s has %s",
+                           largest->name, shape_text(analysis->arena, largest->total))};
+}
+
+static struct finding judge_unplaced(struct analysis *analysis, const struct demand *demand)
+{
+    const size_t number = index_add_bytes(&analysis->asked, demand->matches,
+                                          demand->match_count * sizeof *demand->matches);
+    if (number < analysis->finding_count)
+        return analysis->findings[number];
+    const struct finding finding = look_at_machines(analysis, demand);
+    struct finding *kept = ARENA_PUSH(analysis->arena, analysis->findings, analysis->finding_count);
+    if (kept != NULL)
+        *kept = finding;
+    return finding;
+}
+
+static void give(struct analysis *analysis, const struct demand *demand, int64_t count,
+                 struct finding finding)
+{
+    struct demand *part = ARENA_PUSH(analysis->arena, analysis->judged, analysis->judged_count);
+    if (part == NULL)
+        return;
+    *part = *demand;
+    part->count = count;
+    part->verdict = finding.verdict;
+    part->code = finding.code;
+    part->reason = finding.reason;
+}
+
+/* Returns the verdict that needs no look at the machines, or VERDICT_NONE. */
+static struct finding judge_alone(const struct analysis *analysis, const struct demand *demand)
+{
+    const int64_t min_wait = analysis->settings->min_wait;
+    if (!demand->wide && demand->verdict != VERDICT_UNKNOWN)
+        return (struct finding){VERDICT_SMALL, "not-wide", "the wide setting does not pick it"};
+    if (demand->verdict == VERDICT_UNKNOWN)
+        return (struct finding){VERDICT_UNKNOWN, "unevaluable", demand->reason};
+    if (min_wait > 0 && analysis->pool->cycle.time - demand->queued < min_wait)
+        return (struct finding){VERDICT_SMALL, "min-wait",
+                                arena_printf(analysis->arena,
+                                             "wide, but ignored until it has waited min_wait, %s",
+                                             format_duration(analysis->arena, min_wait))};
+    if (demand->match_count == 0)
+        return (struct finding){VERDICT_NOWHERE, is_blank(demand->code) ? "no-match" : demand->code,
+                                is_blank(demand->reason) ? "no machine matches it"
+                                                         : demand->reason};
+    return (struct finding){VERDICT_NONE, NULL, NULL};
+}
+
+static void judge(struct analysis *analysis, const struct demand *demand)
+{
+    const struct finding finding = judge_alone(analysis, demand);
+    if (finding.verdict != VERDICT_NONE) {
+        give(analysis, demand, demand->count, finding);
+        return;
+    }
+    const char *first = "";
+    const int64_t placed = place(analysis, demand, &first);
+    if (placed > 0)
+        give(analysis, demand, placed,
+             (struct finding){VERDICT_FITS, "fits",
+                              arena_printf(analysis->arena,
+                                           "there is room on %s; it waits for the negotiator, a "
+                                           "quota or a limit",
+                                           first)});
+    if (placed < demand->count)
+        give(analysis, demand, demand->count - placed, judge_unplaced(analysis, demand));
+}
+
+int analyze_demand(struct pool *pool, const struct settings *settings, struct arena *arena,
+                   struct error *error)
+{
+    struct analysis analysis = {
+        .pool = pool, .settings = settings, .arena = arena, .asked = {.arena = arena}};
+    struct demand *groups = arena_alloc(arena, pool->demand_count, sizeof *groups);
+    if (groups == NULL)
+        return fail_memory(error);
+    for (size_t i = 0; i < pool->demand_count; i++)
+        groups[i] = pool->demands[i];
+    qsort(groups, pool->demand_count, sizeof *groups, by_urgency);
+    if (pool->demand_count > 0 && groups[0].wide)
+        list_vacancies(&analysis);
+    for (size_t i = 0; i < pool->demand_count; i++) {
+        if (groups[i].count > 0)
+            judge(&analysis, &groups[i]);
+    }
+    pool->demands = analysis.judged;
+    pool->demand_count = analysis.judged_count;
+    return arena_check(arena, error);
+}

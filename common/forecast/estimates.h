@@ -1,0 +1,53 @@
+/* How long jobs will run, from declared limits, recent history and age. */
+#ifndef ELBOWROOM_FORECAST_ESTIMATES_H
+#define ELBOWROOM_FORECAST_ESTIMATES_H
+
+#include "base/units.h"
+#include "model/pool.h"
+
+#include <sys/param.h>
+
+/* What is known of run times, in the form that the planner looks them up. */
+struct estimates;
+
+/* Returns NULL when memory runs out. The result may serve many plans. */
+struct estimates *estimates_learn(const struct runtime *runtimes, size_t count,
+                                  struct arena *arena);
+
+/* The run times that a job may still turn out to have. */
+struct runtime_distribution {
+    const float *values; /* ascending; NULL if there is no history to go by */
+    size_t count;
+    float scale; /* turns them into seconds */
+    int64_t age;
+    int64_t limit; /* 0 if it has none, or has outlived it */
+    bool known;    /* from its own limit or from jobs like it, not from others' or its age alone */
+};
+
+struct runtime_distribution runtime_distribution(const struct estimates *estimates,
+                                                 const char *owner, int64_t cpus, int64_t limit,
+                                                 int64_t age);
+
+struct runtime_distribution job_distribution(const struct estimates *estimates,
+                                             const struct job *job, int64_t now);
+
+/* Returns the run time that 95% of such jobs stay within, or NEVER if too few have run. */
+int64_t usual_longest(const struct estimates *estimates, const char *owner, int64_t cpus);
+
+/* Returns the seconds left in the middle of the `step`th of `steps` equally likely cases. */
+static inline int64_t seconds_left(const struct runtime_distribution *runs, size_t step,
+                                   size_t steps)
+{
+    if (runs->values != NULL) {
+        const float run = runs->values[(2 * step + 1) * runs->count / (2 * steps)];
+        const float most = (float)(runs->limit != 0 ? runs->limit : QUANTITY_MAX);
+        return MAX((int64_t)MIN(run * runs->scale, most) - runs->age, 0);
+    }
+    if (runs->limit != 0)
+        return runs->limit - runs->age;
+    /* With nothing else to go by, a job is as likely as not to last its age and an hour more. */
+    const int64_t before = (int64_t)(2 * step + 1);
+    return (runs->age + HOUR) * before / MAX((int64_t)(2 * steps) - before, before / 4);
+}
+
+#endif

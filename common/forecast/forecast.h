@@ -1,0 +1,56 @@
+/* When a machine that takes no new jobs will have room, and how many cores stand idle meanwhile. */
+#ifndef ELBOWROOM_FORECAST_FORECAST_H
+#define ELBOWROOM_FORECAST_FORECAST_H
+
+#include "forecast/estimates.h"
+
+#define FORECAST_JOBS 16 /* the most jobs that one clearing is for */
+
+/* The room for one job, each earlier one having started as soon as it fitted. */
+struct offer {
+    int64_t wait;           /* seconds from now, on average */
+    int64_t due;            /* as likely sooner as later */
+    double idle_core_hours; /* beyond what the earlier ones cost */
+};
+
+struct forecast {
+    struct shape need;
+    size_t count; /* 0 if smaller jobs' leaving makes no room */
+    struct offer offers[FORECAST_JOBS];
+};
+
+/* Forecasts for the machines of one pool, which it remembers. */
+struct forecaster {
+    const struct pool *pool;
+    const struct estimates *estimates;
+    int64_t backfill; /* the shortest run of the small jobs that could backfill, or 0 */
+    struct arena *arena;
+    struct machine_forecast *machines;
+};
+
+/* Running out of memory sticks to the arena; check it before the first forecast. */
+struct forecaster forecaster_new(const struct pool *pool, const struct estimates *estimates,
+                                 int64_t backfill, struct arena *arena);
+
+/* The result is good until the next forecast for that machine. */
+const struct forecast *forecast_room(const struct forecaster *forecaster,
+                                     const struct machine *machine, struct shape need);
+
+/* Returns the mean seconds until the first job's room, or NEVER. */
+static inline int64_t forecast_wait(const struct forecast *forecast)
+{
+    return forecast->count > 0 ? forecast->offers[0].wait : NEVER;
+}
+
+/* From the average course of the machine's emptying: quick, and good enough for a short list. */
+struct offer rough_offer(const struct forecaster *forecaster, const struct machine *machine,
+                         struct shape need);
+
+/* What the forecaster remembers of a machine. */
+struct machine_forecast {
+    const uint64_t *ends;
+    struct forecast *last;
+    const struct rough_forecast *rough;
+};
+
+#endif

@@ -1,0 +1,73 @@
+#include "forecast/forecast.h"
+
+#include "forecast/timeline.h"
+
+#define CASES 16
+
+struct freed {
+    float of[RESOURCE_COUNT];
+};
+
+/* What small jobs and wide ones free in each step of the timeline, on average. */
+struct rough_forecast {
+    const struct job *least_wide; /* NULL if none runs */
+    struct freed small[TIMELINE_STEPS];
+    struct freed *wide;
+};
+
+static const struct rough_forecast *average_course(const struct forecaster *forecaster,
+                                                   const struct machine *machine)
+{
+    struct rough_forecast *rough = arena_alloc(forecaster->arena, 1, sizeof *rough);
+    for (size_t at = 0; rough != NULL && at < machine->job_count; at++) {
+        const struct job *job = &machine->jobs[at];
+        if (job->wide && rough->wide == NULL)
+            rough->wide = arena_alloc(forecaster->arena, TIMELINE_STEPS, sizeof *rough->wide);
+        struct freed *steps = job->wide ? rough->wide : rough->small;
+        if (steps == NULL)
+            return NULL;
+        if (job->wide &&
+            (rough->least_wide == NULL || job->shape.cpus < rough->least_wide->shape.cpus))
+            rough->least_wide = job;
+        const struct runtime_distribution runs =
+            job_distribution(forecaster->estimates, job, forecaster->pool->cycle.time);
+        for (size_t i = 0; i < CASES; i++) {
+            struct freed *step = &steps[timeline_step(seconds_left(&runs, i, CASES))];
+            for (size_t part = 0; part < RESOURCE_COUNT; part++)
+                step->of[part] += (float)job->shape.of[part] / CASES;
+        }
+    }
+    return rough;
+}
+
+struct offer rough_offer(const struct forecaster *forecaster, const struct machine *machine,
+                         struct shape need)
+{
+    struct machine_forecast *known = &forecaster->machines[machine - forecaster->pool->machines];
+    if (known->rough == NULL)
+        known->rough = average_course(forecaster, machine);
+    const struct rough_forecast *rough = known->rough;
+    struct freed room;
+    struct offer offer = {0};
+    for (size_t part = 0; part < RESOURCE_COUNT; part++)
+        room.of[part] = (float)machine->free.of[part];
+    const bool wide_leave = rough != NULL && rough->least_wide != NULL &&
+                            !is_as_large(rough->least_wide, machine, need);
+    for (size_t step = 0; rough != NULL && step < TIMELINE_STEPS; step++) {
+        const int64_t time = timeline_middle(step);
+        bool enough = true;
+        offer.idle_core_hours +=
+            room.of[RESOURCE_CPUS] * (double)(time - offer.wait) / (double)HOUR;
+        offer.wait = offer.due = time;
+        for (size_t part = 0; part < RESOURCE_COUNT; part++) {
+            room.of[part] += rough->small[step].of[part];
+            room.of[part] += wide_leave ? rough->wide[step].of[part] : 0;
+            /* A little short of it, for sums of fractions. */
+            enough = enough && room.of[part] >= (float)need.of[part] * 0.999F;
+        }
+        if (enough)
+            return offer;
+    }
+    offer.wait = offer.due = NEVER;
+    return offer;
+}

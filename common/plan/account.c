@@ -1,0 +1,106 @@
+/* What the ledger records of a cycle besides its decisions. */
+#include "plan/planner.h"
+
+#include "base/index.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum idleness { UNWANTED, STRANDED, AWAITS_MATCH };
+
+/* Whether an idle job could use the machine's free cores, or could if there were memory. */
+static enum idleness why_idle(const struct pool *pool, const struct machine *machine)
+{
+    enum idleness found = UNWANTED;
+    struct shape with_memory = machine->free;
+    with_memory.memory_mb = machine->total.memory_mb;
+    for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
+        if (at->shape.cpus > machine->free.cpus ||
+            (found == STRANDED && at->shape.memory_mb > machine->free.memory_mb))
+            continue;
+        const struct shape *need = demand_need(at, machine);
+        if (need != NULL && shape_covers(machine->free, *need))
+            return AWAITS_MATCH;
+        if (need != NULL && shape_covers(with_memory, *need))
+            found = STRANDED;
+    }
+    return found;
+}
+
+static void count_jobs(const struct machine *machine, struct plan *plan, struct arena *arena)
+{
+    for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
+        if (!job->wide)
+            continue;
+        plan->totals.wide_cpus += job->shape.cpus;
+        struct start *start = plan->cycle.time - job->started <= RECENT_SECONDS
+                                  ? ARENA_PUSH(arena, plan->starts, plan->start_count)
+                                  : NULL;
+        if (start != NULL)
+            *start = (struct start){machine->name, *job};
+    }
+}
+
+static void count_cores(const struct pool *pool, const struct settings *settings, struct plan *plan,
+                        struct arena *arena)
+{
+    struct totals *totals = &plan->totals;
+    const struct clearing_record *clearing = plan->clearings; /* in the machines' order */
+    size_t clearings_left = plan->clearing_count;
+    for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
+         at++) {
+        int64_t clearing_cpus = 0;
+        for (; clearings_left > 0 && strcmp(clearing->machine, at->name) == 0; clearings_left--)
+            clearing_cpus += clearing++->idle_cpus;
+        if (machine_is_stale(at, pool->cycle.time, settings))
+            continue;
+        totals->machines++;
+        totals->cpus += at->total.cpus;
+        totals->busy_cpus += at->total.cpus - at->free.cpus;
+        totals->clearing_cpus += clearing_cpus;
+        count_jobs(at, plan, arena);
+        const enum idleness cause =
+            at->free.cpus > 0 && clearing_cpus == 0 ? why_idle(pool, at) : AWAITS_MATCH;
+        totals->stranded_cpus += cause == STRANDED ? at->free.cpus : 0;
+        totals->unwanted_cpus += cause == UNWANTED ? at->free.cpus : 0;
+    }
+}
+
+static void sum_waiting(const struct pool *pool, struct plan *plan, struct arena *arena)
+{
+    struct index sums = {.arena = arena};
+    for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
+        if (!at->wide)
+            continue;
+        struct shape shape = at->shape;
+        shape.disk_kb = 0;
+        const size_t number = index_add(
+            &sums, arena_printf(arena, "%d %" PRId64 " %" PRId64 " %" PRId64 " %s", at->verdict,
+                                shape.cpus, shape.memory_mb, shape.gpus, or_blank(at->owner)));
+        if (number == plan->waiting_count)
+            ARENA_PUSH(arena, plan->waiting, plan->waiting_count);
+        if (arena->failed)
+            return;
+        struct waiting *sum = &plan->waiting[number];
+        if (sum->count == 0)
+            *sum = (struct waiting){.owner = at->owner, .shape = shape, .verdict = at->verdict};
+        sum->count += at->count;
+        if (sum->queued == 0 || (at->queued != 0 && at->queued < sum->queued))
+            sum->queued = at->queued;
+        if (sum->code == NULL)
+            sum->code = at->code;
+        if (sum->reason == NULL &&
+            (at->verdict == VERDICT_NOWHERE || at->verdict == VERDICT_UNKNOWN))
+            sum->reason = at->reason;
+    }
+}
+
+int plan_account(const struct pool *pool, const struct settings *settings, struct plan *plan,
+                 struct arena *arena, struct error *error)
+{
+    plan->totals = (struct totals){.method = settings->method, .max_share = settings->max_share};
+    count_cores(pool, settings, plan, arena);
+    sum_waiting(pool, plan, arena);
+    return arena_check(arena, error);
+}

@@ -1,0 +1,113 @@
+/* The marks and the action that a clearing needs in order to begin or to go on. */
+#include "plan/steps.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Returns the clearing's marks with a fresh lease. */
+static struct marks leased(const struct given *given, const struct backfill *backfill,
+                           const struct clearing *clearing)
+{
+    struct marks marks = clearing->marks;
+    const struct forecast *forecast = clearing_forecast(given, clearing);
+    const int64_t due = forecast->count > 0 ? forecast->offers[0].due : 0;
+    const int64_t last = marks.since + given->settings->max_duration;
+    marks.until = given->now + given->settings->lease;
+    marks.backfill_until = due > 0 ? MIN(given->now + due, last) : 0;
+    marks.backfill_owners = backfill_owners(backfill, &marks, given->now, given->arena);
+    return marks;
+}
+
+static void describe_start(const struct given *given, const struct backfill *backfill,
+                           struct machine_plan *machine)
+{
+    struct arena *arena = given->arena;
+    struct marks *marks = &machine->clearing.marks;
+    const struct forecast *forecast = clearing_forecast(given, &machine->clearing);
+    const int64_t wait = forecast->offers[0].wait;
+    for (size_t i = 0; i < forecast->count && i < (size_t)marks->jobs; i++)
+        machine->expected_idle_core_hours += forecast->offers[i].idle_core_hours;
+    marks->expected = given->now + wait;
+    machine->reason = REASON(
+        arena, "begun",
+        "room for %" PRId64 " job%s of %s (%s): %s in about %s, for about %.1f idle core-hours",
+        marks->jobs, plural(marks->jobs), marks->demand, shape_text(arena, marks->shape),
+        marks->jobs == 1                  ? "expected"
+        : marks->method == METHOD_RESERVE ? "the first"
+                                          : "a drain for each, the first",
+        format_duration(arena, MAX(wait, 1)), machine->expected_idle_core_hours);
+    if (marks->method == METHOD_RESERVE)
+        *marks = leased(given, backfill, &machine->clearing);
+}
+
+static bool marks_changed(const struct clearing *clearing)
+{
+    const struct marks *was = &clearing->machine->marks;
+    const struct marks *is = &clearing->marks;
+    return !same_text(was->demand, is->demand) || was->since != is->since ||
+           MAX(was->jobs, 1) != is->jobs || was->ready != is->ready ||
+           memcmp(was->shape.of, is->shape.of, sizeof is->shape.of) != 0;
+}
+
+/* That it has passed to another demand says more. */
+static void act(struct machine_plan *machine, enum verb verb, struct reason reason)
+{
+    machine->verb = verb;
+    if (machine->reason.code == NULL)
+        machine->reason = reason;
+}
+
+static void go_on(const struct given *given, const struct backfill *backfill,
+                  struct machine_plan *machine, struct budget *budget)
+{
+    const struct settings *settings = given->settings;
+    struct clearing *clearing = &machine->clearing;
+    struct marks *marks = &clearing->marks;
+    /* No job can come from a silent schedd, so its room does not count as ready. */
+    const bool silent = machine->assignment.demand == NULL;
+    const bool ready = !silent && clearing_has_room(clearing);
+    if (ready ? marks->ready == 0 : silent || marks->method == METHOD_RESERVE)
+        clearing_set_ready(clearing, ready ? given->now : 0, given->now);
+    const struct reason state =
+        ready    ? (struct reason){"ready", "the room is ready, and is kept for the job to take"}
+        : silent ? (struct reason){"silent-schedd", "its demand's schedd is silent, so it goes on"}
+                 : (struct reason){"clearing", "its demand still waits, and so does the room"};
+    if (clearing->phase == PHASE_RESERVED) {
+        const struct marks fresh = leased(given, backfill, clearing);
+        if (marks_changed(clearing) || !same_text(fresh.backfill_owners, marks->backfill_owners) ||
+            lease_needs_renewal(marks, settings, given->now)) {
+            act(machine, VERB_RENEW, state);
+            *marks = fresh;
+        }
+    } else if (clearing->phase == PHASE_DRAINING && ready) {
+        machine->verb = VERB_CANCEL;
+        machine->reason =
+            REASON(given->arena, "ready", "there is room for a job of %s now", marks->demand);
+    } else if (clearing->phase == PHASE_DRAINING &&
+               seconds_until_eviction(clearing->machine, settings) <= 0) {
+        /* It was spared for its room, which no job can take after all. */
+        clearing_uncount(budget, &machine->assignment);
+        end_clearing(given, machine, ENDING_TIMED_OUT, would_evict);
+    } else if (clearing->phase == PHASE_MARKED && marks->method == METHOD_DRAIN &&
+               settings->method != METHOD_RESERVE && !silent && marks->since < given->now &&
+               !given->pool->cycle.paused) {
+        act(machine, VERB_DRAIN,
+            (struct reason){"drain-again", "the machine is marked, but its drain has not begun"});
+    } else if (marks_changed(clearing)) {
+        act(machine, VERB_MARK, state);
+    }
+    machine->record.marks = *marks;
+}
+
+void continue_clearings(const struct given *given, const struct backfill *backfill,
+                        struct machine_plan *machines, struct budget *budget)
+{
+    EACH_MACHINE (given, machines, at) {
+        if (at->begins)
+            describe_start(given, backfill, at);
+        else if (clearing_is_open(&at->clearing))
+            go_on(given, backfill, at, budget);
+    }
+}

@@ -1,0 +1,221 @@
+/* Decides for whom room is made, where, and whether it is worth its idle cores. */
+#include "plan/steps.h"
+
+#include "demand/order.h"
+#include "plan/obstacles.h"
+#include "plan/short_list.h"
+
+/* A clearing moves only to a machine that costs less than this share, and this much less. */
+#define MOVE_SHARE 0.5
+#define MOVE_CORE_HOURS 2.0
+
+#define LAST_RESORT 1e6 /* core-hours: more than any machine costs */
+
+struct choosing {
+    const struct given *given;
+    const struct demand_queues *queues;
+    struct machine_plan *machines;
+    struct demand_plans *demands;
+    struct budget *budget;
+    struct rankings rankings;
+    bool *hopeless; /* in step with the demands: no machine can begin for it in this plan */
+};
+
+/* The room for one more job: on a machine that begins, or on one that is clearing already. */
+struct choice {
+    struct machine_plan *machine;
+    struct offer offer;
+    double cost;
+};
+
+/* Clearing it would take its free cores from a wide job that fits them now. */
+static bool is_promised(const struct demand_plans *demands, const struct machine *machine)
+{
+    for (size_t i = 0; i < demands->count && machine->free.cpus > 0; i++) {
+        const struct demand_plan *at = &demands->items[i];
+        const struct shape *need = at->fitting > 0 ? demand_need(at->demand, machine) : NULL;
+        if (need != NULL && shape_covers(machine->free, *need))
+            return true;
+    }
+    return false;
+}
+
+static void consider(const struct choosing *choosing, const struct clearing *clearing,
+                     struct shape need, size_t job, struct choice *best)
+{
+    const struct given *given = choosing->given;
+    const struct machine *machine = clearing->machine;
+    const struct forecast *forecast = forecast_room(&given->forecaster, machine, need);
+    if (job >= forecast->count)
+        return;
+    struct choice choice = {&choosing->machines[machine - given->pool->machines],
+                            forecast->offers[job],
+                            given->cost(given->settings, machine, forecast->offers[job])};
+    if (!clearing_is_open(clearing) && is_promised(choosing->demands, machine))
+        choice.cost += LAST_RESORT;
+    if (best->machine == NULL || choice.cost < best->cost ||
+        (choice.cost == best->cost && choice.machine < best->machine))
+        *best = choice;
+}
+
+static struct choice best_fresh(struct choosing *choosing, const struct demand *demand)
+{
+    const struct clearing *list[SHORT_LIST];
+    struct choice best = {0};
+    const size_t count =
+        short_list(choosing->given, choosing->machines, &choosing->rankings, demand, list);
+    for (size_t i = 0; i < count; i++)
+        consider(choosing, list[i], *demand_need(demand, list[i]->machine), 0, &best);
+    return best;
+}
+
+static struct choice best_choice(struct choosing *choosing, const struct demand_plan *demand)
+{
+    struct choice best = best_fresh(choosing, demand->demand);
+    for (const struct assignment *at = demand->clearings; at != NULL; at = at->next) {
+        if (at->clearing->whose == OURS)
+            consider(choosing, at->clearing, at->clearing->marks.shape,
+                     (size_t)clearing_pending(at->clearing), &best);
+    }
+    return best;
+}
+
+/* Each job that uses the room, one run time after another, is spared the wait of the last. */
+static double hours_saved(struct supply supply, int64_t wait)
+{
+    if (supply.last <= wait)
+        return 0;
+    const int64_t uses = 1 + (supply.last - wait) / supply.run_time;
+    return (double)uses * (hours(supply.last - wait) - hours((uses - 1) * supply.run_time) / 2);
+}
+
+static struct reason not_worth_it(const struct given *given, struct supply supply,
+                                  struct offer offer)
+{
+    const double saved = hours_saved(supply, offer.wait);
+    if (supply.last == NEVER || given->settings->wait_cost * saved > offer.idle_core_hours)
+        return (struct reason){0};
+    const char *last = format_duration(given->arena, supply.last);
+    if (saved == 0)
+        return REASON(given->arena, "room-coming",
+                      "room that wide jobs leave should serve them within %s, sooner than "
+                      "another clearing could",
+                      last);
+    return REASON(given->arena, "not-worth-it",
+                  "room that wide jobs leave should serve them within %s; another clearing "
+                  "would idle %.1f core-hours to save %.1f hours of waiting (see wait_cost)",
+                  last, offer.idle_core_hours, saved);
+}
+
+/* Makes room for one more job, or returns why not. */
+static struct reason serve(struct choosing *choosing, struct demand_plan *demand)
+{
+    const struct given *given = choosing->given;
+    struct budget *budget = choosing->budget;
+    struct reason refusal = share_refusal(budget, demand);
+    if (refusal.code != NULL)
+        return refusal;
+    const struct choice choice = best_choice(choosing, demand);
+    const bool widens = choice.machine != NULL && clearing_is_open(&choice.machine->clearing);
+    refusal = start_refusal(budget);
+    if (refusal.code != NULL && !widens)
+        return refusal;
+    if (choice.machine == NULL) {
+        choosing->hopeless[demand - choosing->demands->items] = true;
+        return explain_obstacles(given, choosing->machines, demand->demand);
+    }
+    refusal = not_worth_it(given, expect_supply(given, choosing->queues, demand), choice.offer);
+    if (refusal.code == NULL && widens) {
+        clearing_uncount(budget, &choice.machine->assignment);
+        choice.machine->clearing.marks.jobs++;
+        clearing_count(budget, &choice.machine->assignment, demand);
+    } else if (refusal.code == NULL) {
+        begin_clearing(given, choice.machine, demand, budget);
+    }
+    return refusal;
+}
+
+static size_t keep_open(const struct choosing *choosing, struct demand_plan **open, size_t count)
+{
+    /* At a limit on machines, only one that is clearing already can take on another job. */
+    const bool may_start = choosing->budget->machines_left > 0 && choosing->budget->starts_left > 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct demand_plan *at = open[i];
+        if (!choosing->hopeless[at - choosing->demands->items] &&
+            at->backoff_until <= choosing->given->now && unserved(at) > 0 &&
+            (may_start || at->clearings != NULL))
+            open[kept++] = at;
+    }
+    return kept;
+}
+
+/* Serves demands in turn until all have been refused. Returns whether any got something. */
+static bool serve_round(struct choosing *choosing, struct demand_plan **open)
+{
+    bool served = false;
+    size_t count = choosing->demands->count;
+    for (size_t i = 0; i < count; i++)
+        open[i] = &choosing->demands->items[i];
+    while ((count = keep_open(choosing, open, count)) > 0) {
+        size_t next = 0;
+        for (size_t i = 1; i < count; i++)
+            next = has_turn_before(open[i], open[next]) ? i : next;
+        open[next]->refusal = serve(choosing, open[next]);
+        served = served || open[next]->refusal.code == NULL;
+        if (open[next]->refusal.code != NULL)
+            open[next] = open[--count];
+    }
+    return served;
+}
+
+/* What it has cost so far is spent either way, so only the rest is compared. */
+static bool move_if_better(struct choosing *choosing, struct machine_plan *machine)
+{
+    const struct given *given = choosing->given;
+    const struct clearing *clearing = &machine->clearing;
+    struct demand_plan *demand = machine->assignment.demand;
+    struct choice present = {0};
+    if (given->now - clearing->marks.since < MAX(given->settings->grace, 1) ||
+        clearing->marks.ready != 0 || clearing->taken > 0 || demand->blocked == 0)
+        return false;
+    consider(choosing, clearing, clearing->marks.shape, 0, &present);
+    if (present.machine == NULL || present.cost < MOVE_CORE_HOURS)
+        return false;
+    const struct choice other = best_fresh(choosing, demand->demand);
+    if (other.machine == NULL || other.cost >= MOVE_SHARE * present.cost ||
+        other.cost > present.cost - MOVE_CORE_HOURS)
+        return false;
+    clearing_uncount(choosing->budget, &machine->assignment);
+    end_clearing(given, machine, ENDING_UNNEEDED,
+                 REASON(given->arena, "moved", "%s will have room for %s at far less cost",
+                        other.machine->clearing.machine->name, demand->demand->id));
+    begin_clearing(given, other.machine, demand, choosing->budget);
+    return true;
+}
+
+void choose_machines(const struct given *given, const struct demand_queues *queues,
+                     struct machine_plan *machines, struct demand_plans *demands,
+                     struct budget *budget)
+{
+    struct choosing choosing = {given,
+                                queues,
+                                machines,
+                                demands,
+                                budget,
+                                {.sizes = {.arena = given->arena}},
+                                arena_alloc(given->arena, demands->count, sizeof(bool))};
+    struct demand_plan **open =
+        arena_alloc(given->arena, demands->count, sizeof(struct demand_plan *));
+    /* Each choice changes what is best for the rest, so go on until nothing changes. */
+    for (bool changed = demands->count > 0 && !given->pool->cycle.paused;
+         changed && !given->arena->failed;) {
+        changed = false;
+        EACH_MACHINE (given, machines, at) {
+            if (clearing_is_open(&at->clearing) && at->assignment.demand != NULL &&
+                budget->starts_left > 0 && budget->machines_left >= 0)
+                changed = move_if_better(&choosing, at) || changed;
+        }
+        changed = serve_round(&choosing, open) || changed;
+    }
+}

@@ -1,0 +1,117 @@
+/* With method = defrag: whether condor_defrag runs, and which machines it may drain. */
+#include "plan/steps.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static struct action switch_on(const struct demand_plan *plan, struct arena *arena)
+{
+    const struct demand *demand = plan->demand;
+    return (struct action){
+        .verb = VERB_DEFRAG_ON,
+        .marks = {.demand = demand->id,
+                  .shape = plan->clearings != NULL ? plan->clearings->clearing->marks.shape
+                                                   : demand->shape},
+        .code = "clearing",
+        .reason = arena_printf(arena, "%" PRId64 " job%s of %s (%s) wait%s for room", plan->idle,
+                               plural(plan->idle), demand->id, shape_text(arena, demand->shape),
+                               plan->idle == 1 ? "s" : "")};
+}
+
+static struct action stay_on(const struct marks *marks, const char *schedd, struct arena *arena)
+{
+    return (struct action){
+        .verb = VERB_DEFRAG_ON,
+        .marks = {.demand = marks->demand, .shape = marks->shape},
+        .code = "silent-schedd",
+        .reason = arena_printf(arena, "schedd %s is silent, so its jobs are taken to wait still",
+                               or_blank(schedd))};
+}
+
+static struct action switch_off(const struct given *given, const struct demand_plans *demands)
+{
+    const struct cycle *cycle = &given->pool->cycle;
+    const bool silence_keeps_it_on =
+        first_silent_schedd(given->pool) != NULL && !cycle->paused &&
+        (cycle->defrag_since == 0 ||
+         given->now - cycle->defrag_since < given->settings->max_duration);
+    if (cycle->defrag == DAEMON_OFF || silence_keeps_it_on)
+        return (struct action){.verb = VERB_NONE};
+    const struct reason why =
+        cycle->paused ? (struct reason){"paused", "elbowroom is paused"}
+        : demands->count == 0
+            ? (struct reason){"no-demand", "no wide job waits that a drain could help"}
+            : (struct reason){"nothing-to-drain",
+                              "no machine is to be drained for the wide jobs that wait"};
+    return (struct action){.verb = VERB_DEFRAG_OFF, .code = why.code, .reason = why.text};
+}
+
+static bool suits_a_machine(const struct given *given, const struct machine_plan *machines,
+                            const struct demand *demand)
+{
+    EACH_MACHINE (given, machines, at) {
+        const struct machine *machine = at->clearing.machine;
+        const struct shape *need = demand_need(demand, machine);
+        if (need != NULL && shape_covers(machine->total, *need) && !is_foreign(at) &&
+            !machine->excluded)
+            return true;
+    }
+    return false;
+}
+
+/* Unsteered, the daemon picks the machines, so it runs whenever a demand could use one. */
+static const struct demand_plan *unsteered_demand(const struct given *given,
+                                                  const struct machine_plan *machines,
+                                                  const struct budget *budget,
+                                                  struct demand_plans *demands)
+{
+    for (struct demand_plan *at = demands->items; at < demands->items + demands->count; at++) {
+        if (unserved(at) == 0 || at->backoff_until > given->now)
+            continue;
+        at->refusal = given->pool->cycle.paused ? start_refusal(budget) : share_refusal(budget, at);
+        if (at->refusal.code == NULL && !suits_a_machine(given, machines, at->demand))
+            at->refusal = (struct reason){
+                "excluded", "each machine that suits it is left out by the machines setting, or "
+                            "is being drained by somebody else"};
+        if (at->refusal.code == NULL) {
+            at->refusal = (struct reason){
+                "unsteered", "condor_defrag is on, and chooses machines by the site's own knobs"};
+            return at;
+        }
+    }
+    return NULL;
+}
+
+struct action switch_defrag(const struct given *given, const struct machine_plan *machines,
+                            const struct budget *budget, const char *awaited_schedd,
+                            struct demand_plans *demands)
+{
+    const bool paused = given->pool->cycle.paused;
+    const bool steered = given->settings->steer_defrag;
+    const struct demand_plan *urgent =
+        steered ? NULL : unsteered_demand(given, machines, budget, demands);
+    const struct marks *some = NULL;
+    struct text names = {.arena = given->arena};
+    EACH_MACHINE (given, machines, at) {
+        const struct machine *machine = at->clearing.machine;
+        const struct demand_plan *demand = at->assignment.demand;
+        if (!clearing_is_open(&at->clearing) || at->clearing.marks.method != METHOD_DEFRAG ||
+            (!steered && (paused || machine->excluded)))
+            continue;
+        some = &at->clearing.marks;
+        if (demand != NULL && (urgent == NULL || demand < urgent))
+            urgent = demand;
+        /* Machines past the limit wait for the next cycle. */
+        if (at->clearing.phase == PHASE_MARKED && !paused &&
+            names.length + strlen(machine->name) < DEFRAG_LIST_BYTES)
+            text_printf(&names, "%s%s", names.length > 0 ? " " : "", machine->name);
+    }
+    if (urgent == NULL && some == NULL)
+        return switch_off(given, demands);
+    struct action action = urgent != NULL ? switch_on(urgent, given->arena)
+                                          : stay_on(some, awaited_schedd, given->arena);
+    action.machines = text_string(&names);
+    return action;
+}

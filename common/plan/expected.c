@@ -1,0 +1,82 @@
+#include "plan/expected.h"
+
+#include "forecast/supply.h"
+
+struct demand_queue {
+    const struct demand_plan **members;
+    size_t count;
+    int64_t idle;
+    bool counted;
+    struct rooms left; /* by running wide jobs */
+};
+
+struct demand_queues {
+    const struct demand_plan *first;
+    struct demand_queue **of; /* in step with the demands; NULL for one that is backed off */
+    struct ending_wide_jobs ending;
+};
+
+const struct demand_queues *form_queues(const struct given *given,
+                                        const struct machine_plan *machines,
+                                        const struct demand_plans *demands)
+{
+    struct arena *arena = given->arena;
+    struct index keys = {.arena = arena};
+    struct demand_queue *all = arena_alloc(arena, demands->count, sizeof *all);
+    struct demand_queues *queues = arena_alloc(arena, 1, sizeof *queues);
+    if (queues == NULL || demands->count == 0)
+        return queues;
+    queues->first = demands->items;
+    queues->of = arena_alloc(arena, demands->count, sizeof(struct demand_queue *));
+    EACH_MACHINE (given, machines, at) {
+        if (!is_foreign(at) && !machine_is_stale(at->clearing.machine, given->now, given->settings))
+            ending_jobs_add(&queues->ending, &given->forecaster, at->clearing.machine);
+    }
+    ending_jobs_trim(&queues->ending);
+    for (size_t i = 0; i < demands->count && !arena->failed; i++) {
+        const struct demand *demand = demands->items[i].demand;
+        const int64_t key[] = {demand->match_count > 0 ? (intptr_t)demand->matches[0].classes : 0,
+                               demand->shape.cpus, demand->shape.memory_mb / 1024,
+                               demand->shape.gpus};
+        const size_t number = demands->items[i].backoff_until > given->now
+                                  ? NOT_FOUND
+                                  : index_add_bytes(&keys, key, sizeof key);
+        if (number == NOT_FOUND ||
+            ARENA_PUSH(arena, all[number].members, all[number].count) == NULL)
+            continue;
+        all[number].members[all[number].count - 1] = &demands->items[i];
+        all[number].idle += demands->items[i].idle;
+        queues->of[i] = &all[number];
+    }
+    for (size_t i = 0; i < keys.count && !arena->failed; i++)
+        ending_jobs_claim(&queues->ending, all[i].members[0]->demand, all[i].idle);
+    return queues;
+}
+
+static void add_clearings(const struct given *given, const struct demand_plan *demand,
+                          struct rooms *rooms)
+{
+    rooms->in_step[0] += (float)MAX(demand->fitting - (demand->held - demand->coming), 0);
+    for (const struct assignment *at = demand->clearings; at != NULL; at = at->next) {
+        const struct forecast *forecast = clearing_forecast(given, at->clearing);
+        for (size_t i = 0; i < forecast->count && i < (size_t)clearing_pending(at->clearing); i++)
+            rooms->in_step[timeline_step(forecast->offers[i].wait)]++;
+    }
+}
+
+struct supply expect_supply(const struct given *given, const struct demand_queues *queues,
+                            const struct demand_plan *demand)
+{
+    struct demand_queue *queue = queues->of[demand - queues->first];
+    if (queue == NULL)
+        return (struct supply){NEVER, NEVER, NEVER};
+    if (!queue->counted)
+        queue->left = ending_jobs_rooms(&queues->ending, queue->members[0]->demand, queue->idle);
+    queue->counted = true;
+    struct rooms rooms = queue->left;
+    const int64_t run_time = mean_run_time(given->forecaster.estimates, demand->demand);
+    const int64_t first = time_of_job(&rooms, run_time, 1);
+    for (size_t i = 0; i < queue->count; i++)
+        add_clearings(given, queue->members[i], &rooms);
+    return (struct supply){first, time_of_job(&rooms, run_time, queue->idle), run_time};
+}

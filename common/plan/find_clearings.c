@@ -1,0 +1,111 @@
+/* Finds out from the ads who is clearing which machine, and lists that for the ledger. */
+#include "plan/steps.h"
+
+#include <sys/param.h>
+
+#define KEEP_SECONDS 210 /* as long as execute.conf keeps the room by default */
+
+static bool idles_cores(const struct clearing *clearing)
+{
+    if (clearing->drain != NOBODYS)
+        return clearing->drain == OURS;
+    return phase_holds(clearing->phase) &&
+           (clearing->whose == OTHERS || clearing->phase == PHASE_RESERVED ||
+            drain_is_marked(clearing->machine, &clearing->marks));
+}
+
+static struct clearing_record record_of(const struct given *given, const struct clearing *clearing)
+{
+    const struct marks *marks = &clearing->marks;
+    if (clearing->phase == PHASE_NONE ||
+        (clearing->phase == PHASE_ENDED && clearing->drain != OURS &&
+         given->now - marks->ended > RECENT_SECONDS))
+        return (struct clearing_record){0};
+    struct clearing_record record = {.machine = clearing->machine->name,
+                                     .ours = clearing->whose == OURS,
+                                     .marks = *marks,
+                                     .idle_cpus =
+                                         idles_cores(clearing) ? clearing->machine->free.cpus : 0};
+    if (!record.ours) {
+        record.code = "other-host";
+        record.reason = arena_printf(given->arena, "elbowroom on %s", marks->host);
+    }
+    return record;
+}
+
+struct machine_plan *find_clearings(const struct given *given)
+{
+    const struct pool *pool = given->pool;
+    struct machine_plan *machines =
+        arena_alloc(given->arena, pool->machine_count, sizeof *machines);
+    for (size_t i = 0; machines != NULL && i < pool->machine_count; i++) {
+        const struct machine *machine = &pool->machines[i];
+        struct clearing *clearing = &machines[i].clearing;
+        *clearing = clearing_of(machine, &pool->cycle, given->settings);
+        /* The marks that an unmarked drain gets replace those of the clearing before. */
+        if (clearing->whose == OURS && clearing->drain == OURS &&
+            !drain_is_marked(machine, &machine->marks))
+            clearing->marks.earlier_starts =
+                starts_to_carry(machine, given->settings, given->now, given->arena);
+        machines[i].assignment.clearing = clearing;
+        machines[i].record = record_of(given, clearing);
+    }
+    return machines;
+}
+
+/* Another's drain costs until the wide job is in, as a clearing of ours does. */
+static bool keeps_room(const struct given *given, const struct machine *machine)
+{
+    const struct pool *pool = given->pool;
+    if (given->now - machine->drain_stopped >= KEEP_SECONDS ||
+        phase_holds(phase_of(machine, &machine->marks, given->now)))
+        return false;
+    for (size_t i = 0; i < machine->job_count; i++) {
+        if (machine->jobs[i].started >= machine->drain_stopped)
+            return false;
+    }
+    for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
+        const struct shape *need = at->wide ? demand_need(at, machine) : NULL;
+        if (need != NULL && shape_covers(machine->free, *need))
+            return true;
+    }
+    return false;
+}
+
+static void add_record(struct plan *plan, const struct clearing_record *record, struct arena *arena)
+{
+    struct clearing_record *added = ARENA_PUSH(arena, plan->clearings, plan->clearing_count);
+    if (added != NULL)
+        *added = *record;
+}
+
+static void list_others_drain(const struct given *given, const struct clearing *clearing,
+                              struct plan *plan)
+{
+    const struct machine *machine = clearing->machine;
+    const bool recent =
+        machine->drain_started != 0 && given->now - machine->drain_stopped <= RECENT_SECONDS;
+    if (machine_is_stale(machine, given->now, given->settings) ||
+        (machine->draining ? clearing->drain == OURS
+                           : !recent || drain_is_marked(machine, &machine->marks)))
+        return;
+    struct clearing_record record = {
+        .machine = machine->name, .marks.since = machine->drain_started, .code = "other-drain"};
+    if (machine->draining || keeps_room(given, machine)) {
+        record.idle_cpus = machine->free.cpus;
+        record.reason = machine->drain_reason;
+    } else {
+        record.marks.ended = MAX(machine->drain_stopped, machine->drain_started);
+    }
+    add_record(plan, &record, given->arena);
+}
+
+void list_clearings(const struct given *given, const struct machine_plan *machines,
+                    struct plan *plan)
+{
+    EACH_MACHINE (given, machines, at) {
+        list_others_drain(given, &at->clearing, plan);
+        if (at->record.machine != NULL)
+            add_record(plan, &at->record, given->arena);
+    }
+}

@@ -1,0 +1,152 @@
+/* Says what each wide demand got, or why it got nothing. */
+#include "plan/steps.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+
+#define MACHINE_NOTE_LIMIT 20 /* of each kind */
+
+static void add_note(struct plan *plan, struct note note, struct reason reason, struct arena *arena)
+{
+    note.code = reason.code;
+    note.reason = reason.text;
+    if (ARENA_PUSH(arena, plan->notes, plan->note_count) != NULL)
+        plan->notes[plan->note_count - 1] = note;
+}
+
+static struct note note_on(const struct demand *demand, int64_t count)
+{
+    return (struct note){
+        .demand = demand->id, .owner = demand->owner, .shape = demand->shape, .count = count};
+}
+
+/* Returns the seconds until the first of the rooms, or NEVER. */
+static int64_t tell_clearings(const struct given *given, const struct demand_plan *demand,
+                              struct note *note, struct text *text)
+{
+    int64_t soonest = NEVER;
+    int64_t machines = 0;
+    for (const struct assignment *at = demand->clearings; at != NULL; at = at->next, machines++) {
+        const int64_t wait = forecast_wait(clearing_forecast(given, at->clearing));
+        if (wait <= soonest) {
+            soonest = wait;
+            note->machine = at->clearing->machine->name;
+        }
+    }
+    if (machines > 0)
+        text_printf(text, "room for %" PRId64 " is being made on %s", demand->held, note->machine);
+    if (machines > 1)
+        text_printf(text, " and %" PRId64 " other machine%s", machines - 1, plural(machines - 1));
+    return soonest;
+}
+
+static const char *separator(const struct text *text)
+{
+    return text->length > 0 ? "; " : "";
+}
+
+/* The code is that of the jobs that are worst off. */
+static struct reason tell_demand(const struct given *given, const struct demand_queues *queues,
+                                 const struct budget *budget, const struct demand_plan *demand,
+                                 struct note *note)
+{
+    struct text text = {.arena = given->arena};
+    if (demand->backoff_until > given->now)
+        return REASON(given->arena, "backed-off",
+                      "backed off until %s, because it left room that was made for it unused; ask "
+                      "condor_q -better-analyze %s what else stops it, such as a concurrency limit",
+                      format_utc(given->arena, demand->backoff_until),
+                      is_blank(demand->demand->first_job) ? "JOB" : demand->demand->first_job);
+    int64_t wait = tell_clearings(given, demand, note, &text);
+    const char *code = demand->clearings != NULL ? "clearing" : demand->fitting > 0 ? "fits" : NULL;
+    const char *one = demand->fitting == 1 ? "s" : "";
+    if (demand->fitting > 0)
+        text_printf(&text,
+                    "%s%" PRId64 " fit%s now, and wait%s for the negotiator, a quota or a limit",
+                    separator(&text), demand->fitting, one, one);
+    if (unserved(demand) > 0) {
+        struct reason refusal =
+            demand->refusal.code != NULL ? demand->refusal : start_refusal(budget);
+        if (refusal.code == NULL)
+            refusal = (struct reason){"not-its-turn", "another demand goes first"};
+        text_printf(&text, "%sno clearing for %" PRId64 ": %s", separator(&text), unserved(demand),
+                    refusal.text);
+        code = refusal.code;
+    } else if (demand->in_turn > 0) {
+        text_printf(&text, "%sclearing would not help %" PRId64 ": jobs as large are in the way",
+                    separator(&text), demand->in_turn);
+        code = "behind-large-jobs";
+    }
+    const int64_t left = demand->fitting > 0 ? 0 : expect_supply(given, queues, demand).first;
+    wait = MIN(wait, left);
+    if (wait < NEVER)
+        note->expected = given->now + wait;
+    if (wait > 0 && wait < NEVER)
+        text_printf(&text, "; the first should start in about %s",
+                    format_duration(given->arena, wait));
+    return (struct reason){code, text_string(&text)};
+}
+
+static void note_machines(const struct given *given, bool stale, struct reason reason,
+                          struct plan *plan)
+{
+    const struct pool *pool = given->pool;
+    int64_t count = 0;
+    for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
+         at++) {
+        if ((stale ? machine_is_stale(at, given->now, given->settings) : at->type == SLOT_SHARED) &&
+            ++count <= MACHINE_NOTE_LIMIT)
+            add_note(plan, (struct note){.machine = at->name}, reason, given->arena);
+    }
+    if (count > MACHINE_NOTE_LIMIT)
+        add_note(plan, (struct note){0},
+                 REASON(given->arena, reason.code, "and %" PRId64 " more: %s",
+                        count - MACHINE_NOTE_LIMIT, reason.text),
+                 given->arena);
+}
+
+void write_notes(const struct given *given, const struct demand_plans *demands,
+                 const struct demand_queues *queues, const struct budget *budget,
+                 const char *awaited_schedd, struct plan *plan)
+{
+    static const char *const openings[] = {[VERDICT_SMALL] = "",
+                                           [VERDICT_NOWHERE] = "fits nowhere: ",
+                                           [VERDICT_UNKNOWN] = "cannot be judged: "};
+    const struct pool *pool = given->pool;
+    struct arena *arena = given->arena;
+    for (const struct demand_plan *at = demands->items; at < demands->items + demands->count;
+         at++) {
+        struct note note = note_on(at->demand, at->idle);
+        const struct reason reason = tell_demand(given, queues, budget, at, &note);
+        if (reason.code != NULL)
+            add_note(plan, note, reason, arena);
+    }
+    for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
+        if (at->wide && at->verdict < COUNT_OF(openings) && openings[at->verdict] != NULL)
+            add_note(plan, note_on(at, at->count),
+                     REASON(arena, at->code, "%s%s", openings[at->verdict], or_blank(at->reason)),
+                     arena);
+    }
+    const char *silent = awaited_schedd != NULL ? awaited_schedd : first_silent_schedd(pool);
+    if (plan->note_count == 0)
+        add_note(plan, (struct note){0},
+                 REASON(arena, "no-demand", "no wide job is %swaiting",
+                        silent == NULL ? "" : "known to be "),
+                 arena);
+    if (silent != NULL)
+        add_note(plan, (struct note){0},
+                 REASON(arena, "silent-schedd",
+                        "schedd %s did not answer, so nothing begun for its jobs is "
+                        "stopped before max_duration",
+                        silent),
+                 arena);
+    note_machines(
+        given, false,
+        (struct reason){
+            "shared-startd",
+            "left out: its startd has several slots, and a drain or a mark covers them all"},
+        plan);
+    note_machines(given, true,
+                  (struct reason){"stale", "left alone: its ad is older than stale_after"}, plan);
+}

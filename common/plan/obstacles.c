@@ -1,0 +1,85 @@
+#include "plan/obstacles.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+
+enum { CLEARING, KILLS, NO_CLAUSE, EXCLUDED, SHARED, FOREIGN, STALE, RESTING, HAS_ROOM, IN_TURN };
+static const struct reason obstacles[] = {
+    [CLEARING] = {"clearing-already", "clearing already"},
+    [KILLS] = {"no-retirement", "where a drain would kill jobs for lack of retirement time (raise "
+                                "MAXJOBRETIREMENTTIME, or set method = reserve or evict = yes)"},
+    [NO_CLAUSE] = {"no-execute-conf",
+                   "without execute.conf, which method = reserve needs (no HasElbowroom)"},
+    [EXCLUDED] = {"excluded", "left out by the machines setting"},
+    [SHARED] = {"shared-startd", "sharing a startd with other slots"},
+    [FOREIGN] = {"other-drain", "being drained or reserved by somebody else"},
+    [STALE] = {"stale", "whose ad is older than stale_after"},
+    [RESTING] = {"resting", "resting after a clearing"},
+    [HAS_ROOM] = {"has-room", "with room that waits to be taken"},
+    [IN_TURN] = {"behind-large-jobs", "held by jobs at least as large"},
+};
+
+/* Without a rest, a machine that ran out of time would begin again at once. */
+static bool is_resting(const struct given *given, const struct marks *marks)
+{
+    if (marks->ending == ENDING_TIMED_OUT ||
+        (marks->ending == ENDING_FAILED && !marks_reserve(marks)))
+        return given->now - marks->ended <= given->settings->backoff;
+    return marks->ended >= given->now && marks->ending != ENDING_TAKEN;
+}
+
+const struct reason *find_obstacle(const struct given *given, const struct machine_plan *plan,
+                                   const struct shape *need)
+{
+    const struct machine *machine = plan->clearing.machine;
+    const bool reserving = given->settings->method == METHOD_RESERVE;
+    if (machine_is_stale(machine, given->now, given->settings))
+        return &obstacles[STALE];
+    if (is_foreign(plan))
+        return &obstacles[FOREIGN];
+    if (clearing_is_open(&plan->clearing))
+        return &obstacles[CLEARING];
+    if (machine->type != SLOT_PARTITIONABLE)
+        return &obstacles[machine->type == SLOT_SHARED ? SHARED : IN_TURN];
+    if (machine->excluded)
+        return &obstacles[EXCLUDED];
+    if (reserving && !machine->has_elbowroom)
+        return &obstacles[NO_CLAUSE];
+    if (!reserving && seconds_until_eviction(machine, given->settings) <= 0)
+        return &obstacles[KILLS];
+    if (machine->draining || is_resting(given, &plan->clearing.marks))
+        return &obstacles[RESTING];
+    if (need != NULL && shape_covers(machine->free, *need))
+        return &obstacles[HAS_ROOM];
+    return need == NULL || shape_covers(room_without_smaller(machine, *need), *need)
+               ? NULL
+               : &obstacles[IN_TURN];
+}
+
+struct reason explain_obstacles(const struct given *given, const struct machine_plan *machines,
+                                const struct demand *demand)
+{
+    int64_t counts[COUNT_OF(obstacles)] = {0};
+    EACH_MACHINE (given, machines, at) {
+        const struct shape *need = demand_need(demand, at->clearing.machine);
+        const struct reason *obstacle =
+            need != NULL && shape_covers(at->clearing.machine->total, *need)
+                ? find_obstacle(given, at, need)
+                : NULL;
+        if (obstacle != NULL)
+            counts[obstacle - obstacles]++;
+    }
+    struct text text = {.arena = given->arena};
+    size_t telling = CLEARING;
+    const char *separator = ": ";
+    text_add(&text, "no machine that suits it can begin");
+    for (size_t i = 0; i < COUNT_OF(obstacles); i++) {
+        if (counts[i] > 0) {
+            text_printf(&text, "%s%" PRId64 " %s", separator, counts[i], obstacles[i].text);
+            separator = "; ";
+            telling = telling == CLEARING ? i : telling;
+        }
+    }
+    return (struct reason){obstacles[telling].code, text_string(&text)};
+}

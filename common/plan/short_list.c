@@ -1,0 +1,77 @@
+#include "plan/short_list.h"
+
+#include "plan/obstacles.h"
+
+#include <stdlib.h>
+
+struct rank {
+    double cost;
+    const struct machine_plan *machine;
+};
+
+struct ranking {
+    struct rank *ranks;
+    size_t count;
+    size_t first; /* all before it have begun clearing */
+};
+
+static int cheapest_first(const void *left, const void *right)
+{
+    const struct machine *a = ((const struct rank *)left)->machine->clearing.machine;
+    const struct machine *b = ((const struct rank *)right)->machine->clearing.machine;
+    const double dearer = ((const struct rank *)left)->cost - ((const struct rank *)right)->cost;
+    if (dearer != 0)
+        return dearer < 0 ? -1 : 1;
+    if (a->total.cpus != b->total.cpus)
+        return a->total.cpus < b->total.cpus ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+static struct ranking rank_machines(const struct given *given, const struct machine_plan *machines,
+                                    struct shape need)
+{
+    struct ranking ranking = {
+        .ranks = arena_alloc(given->arena, given->pool->machine_count, sizeof *ranking.ranks)};
+    if (ranking.ranks == NULL)
+        return ranking;
+    EACH_MACHINE (given, machines, at) {
+        if (find_obstacle(given, at, NULL) == NULL)
+            ranking.ranks[ranking.count++] =
+                (struct rank){rough_cost(given->settings, rough_offer(&given->forecaster,
+                                                                      at->clearing.machine, need)),
+                              at};
+    }
+    qsort(ranking.ranks, ranking.count, sizeof *ranking.ranks, cheapest_first);
+    return ranking;
+}
+
+static int magnitude(int64_t amount)
+{
+    return amount <= 1 ? 0 : 64 - __builtin_clzll((uint64_t)amount - 1);
+}
+
+size_t short_list(const struct given *given, const struct machine_plan *machines,
+                  struct rankings *rankings, const struct demand *demand,
+                  const struct clearing *list[SHORT_LIST])
+{
+    /* Jobs within a factor of two of each other share the ranking of the first that asks. */
+    const struct shape shape = demand->shape;
+    const int size[] = {magnitude(shape.cpus), magnitude(shape.memory_mb / 1024), shape.gpus > 0};
+    const size_t number = index_add_bytes(&rankings->sizes, size, sizeof size);
+    if (number == rankings->count &&
+        ARENA_PUSH(given->arena, rankings->items, rankings->count) != NULL)
+        rankings->items[number] = rank_machines(given, machines, shape);
+    if (number >= rankings->count)
+        return 0;
+    struct ranking *ranking = &rankings->items[number];
+    while (ranking->first < ranking->count && ranking->ranks[ranking->first].machine->begins)
+        ranking->first++;
+    size_t count = 0;
+    for (size_t i = ranking->first; i < ranking->count && count < SHORT_LIST; i++) {
+        const struct machine_plan *machine = ranking->ranks[i].machine;
+        const struct shape *need = demand_need(demand, machine->clearing.machine);
+        if (need != NULL && find_obstacle(given, machine, need) == NULL)
+            list[count++] = &machine->clearing;
+    }
+    return count;
+}

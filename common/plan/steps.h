@@ -1,0 +1,46 @@
+/* The steps of a plan, in the order of planner.c. Each has a file, and changes only what it takes
+ * without const. */
+#ifndef ELBOWROOM_PLAN_STEPS_H
+#define ELBOWROOM_PLAN_STEPS_H
+
+#include "plan/backfill.h"
+#include "plan/expected.h"
+
+/* find_clearings.c. Returns NULL when memory runs out. */
+struct machine_plan *find_clearings(const struct given *given);
+
+/* stop_rules.c: ends the clearings that should stop, and backs off demands that left room unused.
+ */
+void stop_clearings(const struct given *given, struct machine_plan *machines,
+                    struct demand_plans *demands);
+extern const struct reason would_evict;
+
+/*
+ * assign.c: gives each clearing that is left to its own demand, or to another, or else ends it.
+ * Returns a schedd whose silence keeps one going, or NULL.
+ */
+const char *assign_clearings(const struct given *given, struct machine_plan *machines,
+                             struct demand_plans *demands, struct budget *budget);
+
+/* choose.c: begins, widens and moves clearings, and tells the other demands why not. */
+void choose_machines(const struct given *given, const struct demand_queues *queues,
+                     struct machine_plan *machines, struct demand_plans *demands,
+                     struct budget *budget);
+
+/* actions.c: gives each clearing that goes on the action that it needs, if any. */
+void continue_clearings(const struct given *given, const struct backfill *backfill,
+                        struct machine_plan *machines, struct budget *budget);
+
+/* defrag_switch.c. Returns VERB_NONE if the daemon is to stay as it is. */
+struct action switch_defrag(const struct given *given, const struct machine_plan *machines,
+                            const struct budget *budget, const char *awaited_schedd,
+                            struct demand_plans *demands);
+
+/* These add to the plan: its clearings, in find_clearings.c, and its notes, in notes.c. */
+void list_clearings(const struct given *given, const struct machine_plan *machines,
+                    struct plan *plan);
+void write_notes(const struct given *given, const struct demand_plans *demands,
+                 const struct demand_queues *queues, const struct budget *budget,
+                 const char *awaited_schedd, struct plan *plan);
+
+#endif

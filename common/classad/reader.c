@@ -141,6 +141,21 @@ static bool is_separator(const char *line)
            starts_with(line, "***") || starts_with(line, "All queues are empty");
 }
 
+/*
+ * What comes along when ads are copied from a terminal: the command that printed them, as in
+ * "[root@cm ~]# condor_status -long", and the bare prompt after them.
+ */
+static bool is_shell_prompt(const struct reader *reader, const char *line)
+{
+    const char *sign = line + strcspn(line, "$#%=\"");
+    if (*sign == '\0' || *sign == '=' || *sign == '"' || (sign[1] != '\0' && !is_space(sign[1])))
+        return false;
+    const char *command = skip_space(sign + 1);
+    if (*command == '\0')
+        return reader->reading->ads > 0 || reader->ad.count > 0;
+    return strstr(command, "condor_") != NULL || starts_with(command, "cat ");
+}
+
 /* Returns what a file is when this is its first line, or NULL. */
 static const char *other_format(const char *line)
 {
@@ -199,7 +214,7 @@ static int read_line(struct reader *reader, struct error *error)
     const bool odd_name = strstr(line, " = ") != NULL && *line != '[';
     if (*line == '#' || reader->spilled || (reader->reading->lenient && odd_name))
         return 0;
-    return refuse_line(reader, line, error);
+    return is_shell_prompt(reader, line) ? end_ad(reader, error) : refuse_line(reader, line, error);
 }
 
 int classad_read(struct classad_reading *reading, struct lines *lines, struct error *error)

@@ -50,6 +50,16 @@ refused() {
 	same_after sed 's/^$/*** Offset = 0 ClusterId = 1/'
 }
 
+@test "a shell's prompts, pasted along with the ads, change nothing" {
+	local prompt
+	for prompt in '[root@cm ~]#' 'alice@ap1:~/my jobs$' '$' 'alice@mac ~ %' '(base) [bob@ap2 tmp]$'; do
+		same_after sed -e "1i $prompt condor_q -long -constraint 'Cpus == 1'" -e "\$a $prompt "
+	done
+	same_after sed '1i [root@cm ~]# cat saved.ads'
+	refused jobs "1: expected 'Name = value' but found 'alice 50%'; save the output of \`condor_q -allusers -long\` instead" <<<'alice 50%'
+	refused jobs '2: the command that wrote this failed: Error: no schedd' <<<$'$ condor_q -long\nError: no schedd'
+}
+
 @test "a later line of an ad replaces an earlier one, and a string can end in a backslash" {
 	printf '%s\n' 'Cpus = 1' 'Path = "C:\"' 'CPUS = 2' '' 'Cpus = 3' >two.ads
 	run -0 classad-eval two.ads <<<$'Cpus\nsize(Path)'

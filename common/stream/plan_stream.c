@@ -9,6 +9,7 @@
 static const struct field action_fields[] = {
     {"action", FIELD_WORD, offsetof(struct action, verb), verb_words},
     {"machine", FIELD_TEXT, offsetof(struct action, machine), NULL},
+    {"code", FIELD_TEXT, offsetof(struct action, code), NULL},
     {"reason", FIELD_TEXT, offsetof(struct action, reason), NULL},
     {"startd", FIELD_TEXT, offsetof(struct action, startd), NULL},
     {"drain_id", FIELD_TEXT, offsetof(struct action, drain_id), NULL},
@@ -37,6 +38,7 @@ static const struct field note_fields[] = {
     {"owner", FIELD_TEXT, offsetof(struct note, owner), NULL},
     {"count", FIELD_OPTIONAL, offsetof(struct note, count), NULL},
     {"expected", FIELD_OPTIONAL, offsetof(struct note, expected), NULL},
+    {"code", FIELD_TEXT, offsetof(struct note, code), NULL},
     {"reason", FIELD_TEXT, offsetof(struct note, reason), NULL},
     {0},
 };
@@ -46,6 +48,7 @@ static const struct field waiting_fields[] = {
     {"verdict", FIELD_WORD, offsetof(struct waiting, verdict), verdict_words},
     {"count", FIELD_NUMBER, offsetof(struct waiting, count), NULL},
     {"queued", FIELD_OPTIONAL, offsetof(struct waiting, queued), NULL},
+    {"code", FIELD_TEXT, offsetof(struct waiting, code), NULL},
     {"reason", FIELD_TEXT, offsetof(struct waiting, reason), NULL},
     {0},
 };
@@ -54,6 +57,7 @@ static const struct field clearing_fields[] = {
     {"machine", FIELD_TEXT, offsetof(struct clearing_record, machine), NULL},
     {"ours", FIELD_SWITCH, offsetof(struct clearing_record, ours), NULL},
     {"idle_cpus", FIELD_NUMBER, offsetof(struct clearing_record, idle_cpus), NULL},
+    {"code", FIELD_TEXT, offsetof(struct clearing_record, code), NULL},
     {"reason", FIELD_TEXT, offsetof(struct clearing_record, reason), NULL},
     {0},
 };
@@ -96,10 +100,18 @@ static const struct record_type *const plan_types[] = {
     &totals_type,  &waiting_type, &start_type, &clearing_type,
 };
 static const struct record_type *const outcome_types[] = {&heading_type, &outcome_type};
-static const char *const plan_leading[] = {"action", "machine",        "reason", "demand",
-                                           "cpus",   "memory_mb",      "gpus",   "since",
-                                           "until",  "backfill_until", NULL};
-static const char *const outcome_leading[] = {"action", "machine", "outcome", "detail", NULL};
+static const char plan_leading[] =
+    "action machine reason demand cpus memory_mb gpus since until backfill_until stream "
+    "version time host saved paused defrag defrag_since startd drain_id machines "
+    "expected_idle_core_hours disk_kb backfill_owners jobs owner schedd method expected ready "
+    "ended ending earlier_starts backoffs count answered machine_count busy_cpus wide_cpus "
+    "clearing_cpus stranded_cpus unwanted_cpus max_share verdict queued job started limit_s "
+    "retirement_s wide ours idle_cpus";
+static const char outcome_leading[] =
+    "action machine outcome detail stream version time host saved paused defrag defrag_since "
+    "reason startd drain_id machines expected_idle_core_hours demand cpus memory_mb gpus "
+    "disk_kb since until backfill_until backfill_owners jobs owner schedd method expected "
+    "ready ended ending earlier_starts backoffs";
 static const struct sheet_type plan_sheet = {plan_types, COUNT_OF(plan_types), plan_leading, false};
 static const struct sheet_type outcome_sheet = {outcome_types, COUNT_OF(outcome_types),
                                                 outcome_leading, false};

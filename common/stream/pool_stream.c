@@ -49,6 +49,7 @@ static const struct field demand_fields[] = {
     {"priority", FIELD_REAL, offsetof(struct demand, priority), NULL},
     {"wide", FIELD_SWITCH, offsetof(struct demand, wide), NULL},
     {"verdict", FIELD_WORD, offsetof(struct demand, verdict), verdict_words},
+    {"code", FIELD_TEXT, offsetof(struct demand, code), NULL},
     {"reason", FIELD_TEXT, offsetof(struct demand, reason), NULL},
     {0},
 };
@@ -101,11 +102,15 @@ static const struct record_type *const types[] = {
     &heading_type, &schedd_type, &machine_type, &marks_type,   &job_type,
     &group_type,   &demand_type, &match_type,   &runtime_type,
 };
-static const char *const leading[] = {"machine", "demand",    "owner", "count",
-                                      "cpus",    "memory_mb", "gpus",  "disk_kb",
-                                      "verdict", "reason",    NULL};
+static const char first_columns[] =
+    "machine demand owner count cpus memory_mb gpus disk_kb verdict reason stream version "
+    "time host saved paused defrag defrag_since schedd answered startd slot_type class "
+    "free_cpus free_memory_mb free_gpus free_disk_kb vacate_s heard excluded has_elbowroom "
+    "draining drain_reason drain_id drain_started drain_stopped since until backfill_until "
+    "backfill_owners jobs method expected ready ended ending earlier_starts backoffs job "
+    "queued started limit_s retirement_s wide priority classes runtime_s";
 /* A machine that has lost its column `draining`, say, must not read as free to use. */
-static const struct sheet_type pool_sheet = {types, COUNT_OF(types), leading, true};
+static const struct sheet_type pool_sheet = {types, COUNT_OF(types), first_columns, true};
 
 static void write_machine(struct sheet_writer *writer, const struct machine *machine)
 {

@@ -8,8 +8,8 @@
 struct sheet_type {
     const struct record_type *const *types;
     size_t type_count;
-    const char *const *leading; /* columns to put first, up to a NULL; may be NULL */
-    bool every_column;          /* reading a row fails if the stream lacks one of its columns */
+    const char *first_columns; /* those of format 1, in its order, separated by spaces */
+    bool needs_them; /* reading a row fails if the stream lacks one of those that it has */
 };
 
 struct sheet_writer;

@@ -96,7 +96,8 @@ static int take_record(struct reader *reader, size_t type)
     memset(reader->record, 0, reader->type->types[type]->size);
     for (const struct placed_field *at = layout->fields; at < layout->fields + layout->count;
          at++) {
-        if (reader->type->every_column && at->column >= reader->width)
+        if (at->column >= reader->width && reader->type->needs_them &&
+            list_has(reader->type->first_columns, " ", at->field.column))
             return fail(reader->error, "the header lacks the column %s, which this row needs",
                         at->field.column);
         if (field_parse(&at->field, reader->record, cell(reader, at->column), &reader->strings,

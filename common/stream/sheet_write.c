@@ -1,5 +1,7 @@
 #include "stream/layout.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 struct sheet_writer {
@@ -19,8 +21,9 @@ struct sheet_writer *sheet_writer_new(const struct sheet_type *type, FILE *file,
         return NULL;
     *writer = (struct sheet_writer){.type = type, .file = file, .columns = {.arena = arena}};
     index_add(&writer->columns, "kind");
-    for (const char *const *column = type->leading; column != NULL && *column != NULL; column++)
-        index_add(&writer->columns, *column);
+    const char *rest = type->first_columns;
+    for (const char *column; (column = list_next(arena, &rest, " ")) != NULL;)
+        index_add(&writer->columns, column);
     writer->layouts = lay_out(type, &writer->columns);
     writer->cells = arena_alloc(arena, writer->columns.count, sizeof *writer->cells);
     writer->buffers = arena_alloc(arena, writer->columns.count, sizeof *writer->buffers);

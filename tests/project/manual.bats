@@ -28,3 +28,16 @@ setup() {
 	done
 	assert_equal "${missing[*]}" ''
 }
+
+@test "docs/codes.md lists each reason code that a program has, and no other" {
+	local source=$BATS_TEST_TMPDIR/source made listed code
+	cat cmd/*/*.c common/*/*.c | tr '\n' ' ' >"$source"
+	made=$(grep -oP '(REASON\([^,]+,|STOP\(\w+,|struct reason(\)| \w+ = )\{|code =)\s*"\K[a-z-]+(?=")' "$source" | sort -u)
+	# shellcheck disable=SC2016
+	listed=$(grep '^| `' docs/codes.md | cut -d'|' -f2 | grep -o '`[^`]*`' | tr -d '`' | sort -u)
+	assert [ "$(wc -l <<<"$made")" -ge 30 ]
+	assert_equal "$(comm -23 <(echo "$made") <(echo "$listed"))" ''
+	for code in $listed; do
+		assert grep -qF "\"$code\"" "$source"
+	done
+}

@@ -1,12 +1,13 @@
 #include "clause.h"
 
-/* With fewer machines than this, asking each kind is as quick as ranking them. */
-#define RANKING_LEAST 8
+/* With fewer machines than this, asking each kind is as quick as sorting them. */
+#define SORTING_LEAST 8
 
-void asker_start(struct asker *asker, struct probe *probe)
+void clause_evaluator_start(struct clause_evaluator *evaluator, struct probe *probe)
 {
-    *asker = (struct asker){.probe = probe, .ranked_names = {.arena = probe->arena}};
-    uint64_t **sets[] = {&asker->left, &asker->pending, &asker->cell, &asker->range};
+    *evaluator = (struct clause_evaluator){.probe = probe, .sorted_names = {.arena = probe->arena}};
+    uint64_t **sets[] = {&evaluator->left, &evaluator->pending, &evaluator->cell,
+                         &evaluator->range};
     for (size_t i = 0; i < COUNT_OF(sets); i++)
         *sets[i] = arena_alloc(probe->arena, probe->words, sizeof(uint64_t));
 }
@@ -36,11 +37,11 @@ static void note_job_read(void *read, size_t name)
     *(bool *)read = true;
 }
 
-/* Ranks those of the clause's machines on which the operand does not depend on the job. */
-static const struct ranking *rank_by(struct probe *probe, const struct clause *clause,
-                                     const struct classad_expr *operand)
+/* Sorts those of the clause's machines on which the operand does not depend on the job. */
+static const struct sorted_values *sort_by(struct probe *probe, const struct clause *clause,
+                                           const struct classad_expr *operand)
 {
-    struct ranked *items =
+    struct machine_value *items =
         arena_alloc(probe->arena, bits_count(clause->holders, probe->words), sizeof *items);
     const struct probe before = *probe;
     const struct classad no_job = {0};
@@ -54,8 +55,8 @@ static const struct ranking *rank_by(struct probe *probe, const struct clause *c
             continue;
         read_job = false;
         probe_next_round(probe);
-        struct ranked *item = &items[count];
-        if (!ranked_from(probe_eval(probe, operand, clause->side, machine), machine, item) ||
+        struct machine_value *item = &items[count];
+        if (!machine_value_from(probe_eval(probe, operand, clause->side, machine), machine, item) ||
             read_job)
             continue;
         if (item->string != NULL)
@@ -65,25 +66,27 @@ static const struct ranking *rank_by(struct probe *probe, const struct clause *c
     probe->job = before.job;
     probe->job_read = before.job_read;
     probe->context = before.context;
-    return count < RANKING_LEAST ? NULL : ranking_new(items, count, probe->words, probe->arena);
+    return count < SORTING_LEAST ? NULL
+                                 : sorted_values_new(items, count, probe->words, probe->arena);
 }
 
-/* Jobs write endless clauses but name few attributes, so their clauses share the rankings. */
-static const struct ranking *rank_by_attribute(struct asker *asker, const struct clause *clause,
-                                               const struct classad_expr *operand)
+/* Jobs write endless clauses but name few attributes, so their clauses share the sorted values. */
+static const struct sorted_values *sort_by_attribute(struct clause_evaluator *evaluator,
+                                                     const struct clause *clause,
+                                                     const struct classad_expr *operand)
 {
-    struct probe *probe = asker->probe;
+    struct probe *probe = evaluator->probe;
     if (operand->kind != CLASSAD_REFERENCE || operand->scope != CLASSAD_TARGET)
         return NULL;
     const size_t name = name_number(probe->names, &operand->name);
     if (name == NOT_FOUND || !probe->names->items[name].on_machine)
         return NULL;
-    const size_t number = index_add_bytes(&asker->ranked_names, &name, sizeof name);
-    if (number == asker->ranking_count &&
-        arena_push(probe->arena, &asker->rankings, &asker->ranking_count,
-                   sizeof(const struct ranking *)) != NULL)
-        asker->rankings[number] = rank_by(probe, clause, operand);
-    return number < asker->ranking_count ? asker->rankings[number] : NULL;
+    const size_t number = index_add_bytes(&evaluator->sorted_names, &name, sizeof name);
+    if (number == evaluator->sorted_count &&
+        arena_push(probe->arena, &evaluator->sorted, &evaluator->sorted_count,
+                   sizeof(const struct sorted_values *)) != NULL)
+        evaluator->sorted[number] = sort_by(probe, clause, operand);
+    return number < evaluator->sorted_count ? evaluator->sorted[number] : NULL;
 }
 
 static void count_own_reference(const struct classad_expr *node, void *count)
@@ -93,76 +96,81 @@ static void count_own_reference(const struct classad_expr *node, void *count)
         ++*(size_t *)count;
 }
 
-static void examine(struct asker *asker, struct clause *clause)
+static void examine(struct clause_evaluator *evaluator, struct clause *clause)
 {
-    struct probe *probe = asker->probe;
+    struct probe *probe = evaluator->probe;
     clause->examined = true;
     if (comparison_of(clause->expr) == NULL ||
-        bits_count(clause->holders, probe->words) < RANKING_LEAST)
+        bits_count(clause->holders, probe->words) < SORTING_LEAST)
         return;
-    for (uint32_t i = 0; i < 2 && clause->ranking == NULL; i++) {
+    for (uint32_t i = 0; i < 2 && clause->sorted == NULL; i++) {
         const struct classad_expr *operand = classad_unbracketed(clause->expr->operands[i]);
         size_t own_references = 0;
         classad_walk(operand, count_own_reference, &own_references);
         clause->other = 1 - i;
         if (clause->side == SIDE_JOB)
-            clause->ranking = rank_by_attribute(asker, clause, operand);
+            clause->sorted = sort_by_attribute(evaluator, clause, operand);
         else if (own_references > 0)
-            clause->ranking = rank_by(probe, clause, operand);
+            clause->sorted = sort_by(probe, clause, operand);
     }
 }
 
 /* Settles the machines of the cell that lie in the range. */
-static void settle(struct asker *asker, bool passes, struct answers *answers)
+static void answer_for_range(struct clause_evaluator *evaluator, bool passes,
+                             struct answers *answers)
 {
-    const size_t words = asker->probe->words;
-    bits_keep(asker->range, asker->cell, words);
-    bits_remove(asker->left, asker->range, words);
+    const size_t words = evaluator->probe->words;
+    bits_keep(evaluator->range, evaluator->cell, words);
+    bits_remove(evaluator->left, evaluator->range, words);
     if (!passes)
-        bits_join(answers->refused, asker->range, words);
+        bits_join(answers->refused, evaluator->range, words);
 }
 
 /*
  * Machines differ in such things as their disk, so `TARGET.Disk >= RequestDisk` would cost an
  * evaluation for each machine and request. Those whose value is plainly less or greater need none.
  */
-static void ask_by_rank(struct asker *asker, const struct clause *clause, struct answers *answers)
+static void evaluate_by_order(struct clause_evaluator *evaluator, const struct clause *clause,
+                              struct answers *answers)
 {
-    struct probe *probe = asker->probe;
+    struct probe *probe = evaluator->probe;
     const struct comparison *comparison = comparison_of(clause->expr);
     const bool machine_is_left = clause->other == 1;
-    bits_copy(asker->pending, asker->left, probe->words);
+    bits_copy(evaluator->pending, evaluator->left, probe->words);
     for (size_t machine = 0; !probe_must_stop(probe);) {
-        machine = bits_first(asker->pending, machine, probe->words);
+        machine = bits_first(evaluator->pending, machine, probe->words);
         if (machine == NOT_FOUND)
             return;
         probe_next_round(probe);
-        struct ranked value;
-        const bool ranks = ranked_from(
+        struct machine_value value;
+        const bool has_order = machine_value_from(
             probe_eval(probe, clause->expr->operands[clause->other], clause->side, machine),
             machine, &value);
-        bits_clear(asker->cell, probe->words);
-        probe_move_alike(probe, machine, asker->pending, asker->cell);
-        if (!ranks)
+        bits_clear(evaluator->cell, probe->words);
+        probe_move_alike(probe, machine, evaluator->pending, evaluator->cell);
+        if (!has_order)
             continue;
-        ranking_below(clause->ranking, &value, asker->range);
-        settle(asker, machine_is_left ? comparison->if_less : comparison->if_greater, answers);
-        ranking_above(clause->ranking, &value, asker->range);
-        settle(asker, machine_is_left ? comparison->if_greater : comparison->if_less, answers);
+        sorted_values_below(clause->sorted, &value, evaluator->range);
+        answer_for_range(evaluator, machine_is_left ? comparison->if_less : comparison->if_greater,
+                         answers);
+        sorted_values_above(clause->sorted, &value, evaluator->range);
+        answer_for_range(evaluator, machine_is_left ? comparison->if_greater : comparison->if_less,
+                         answers);
         probe->overhead += probe->words / 4;
     }
 }
 
-void clause_ask(struct asker *asker, struct clause *clause, struct answers *answers)
+void clause_evaluate(struct clause_evaluator *evaluator, struct clause *clause,
+                     struct answers *answers)
 {
-    struct probe *probe = asker->probe;
+    struct probe *probe = evaluator->probe;
     if (!clause->examined)
-        examine(asker, clause);
-    bits_copy(asker->left, clause->holders, probe->words);
-    if (clause->ranking != NULL)
-        ask_by_rank(asker, clause, answers);
+        examine(evaluator, clause);
+    bits_copy(evaluator->left, clause->holders, probe->words);
+    if (clause->sorted != NULL)
+        evaluate_by_order(evaluator, clause, answers);
     for (size_t machine = 0; !probe_must_stop(probe);) {
-        machine = bits_first(asker->left, machine, probe->words);
+        machine = bits_first(evaluator->left, machine, probe->words);
         if (machine == NOT_FOUND)
             return;
         probe_next_round(probe);
@@ -173,6 +181,6 @@ void clause_ask(struct asker *asker, struct clause *clause, struct answers *answ
             if (answers->why == NULL)
                 answers->why = arena_strdup(probe->arena, value.why);
         }
-        probe_move_alike(probe, machine, asker->left, to);
+        probe_move_alike(probe, machine, evaluator->left, to);
     }
 }

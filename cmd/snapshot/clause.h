@@ -3,7 +3,7 @@
 #define ELBOWROOM_SNAPSHOT_CLAUSE_H
 
 #include "probe.h"
-#include "ranking.h"
+#include "sorted_values.h"
 
 struct clause {
     const struct classad_expr *expr;
@@ -12,8 +12,8 @@ struct clause {
 
     /* For a comparison between something of the machine's and anything else: */
     bool examined;
-    const struct ranking *ranking; /* by the former, or NULL */
-    uint32_t other;                /* which operand is the latter */
+    const struct sorted_values *sorted; /* by the former, or NULL */
+    uint32_t other;                     /* which operand is the latter */
 };
 
 /* What some clauses say to one job. */
@@ -22,17 +22,18 @@ struct answers {
     const char *why; /* of the first that was unknown */
 };
 
-struct asker {
+struct clause_evaluator {
     struct probe *probe;
-    struct index ranked_names;
-    const struct ranking **rankings; /* by machine attribute, numbered as `ranked_names` */
-    size_t ranking_count;
+    struct index sorted_names;
+    const struct sorted_values **sorted; /* by machine attribute, numbered as `sorted_names` */
+    size_t sorted_count;
     uint64_t *left, *pending, *cell, *range; /* room to work in */
 };
 
-void asker_start(struct asker *asker, struct probe *probe);
+void clause_evaluator_start(struct clause_evaluator *evaluator, struct probe *probe);
 
 /* Adds to `answers`, for the probe's job. They are incomplete if probe_must_stop afterwards. */
-void clause_ask(struct asker *asker, struct clause *clause, struct answers *answers);
+void clause_evaluate(struct clause_evaluator *evaluator, struct clause *clause,
+                     struct answers *answers);
 
 #endif

@@ -14,7 +14,7 @@ int matcher_start(struct matcher *matcher, const struct slots *slots, const stru
     if (arena_check(slots->arena, error) < 0 ||
         sizes_start(&matcher->sizes, &matcher->probe, pool, error) < 0)
         return -1;
-    checks_start(&matcher->checks, &matcher->probe);
+    requirements_cache_start(&matcher->cache, &matcher->probe);
     return probe_must_stop(&matcher->probe) ? fail_memory(error) : 0;
 }
 
@@ -49,8 +49,9 @@ static const char *explain(struct search *search, size_t check, const uint64_t *
     struct arena *scratch = &probe->scratch;
     const size_t first = bits_first(search->open, 0, probe->words);
     const size_t count = bits_count(search->open, probe->words);
-    const char *clause = quoted(scratch, check_blame(&search->matcher->checks, check, first));
-    if (check < search->matcher->checks.machine_count)
+    const char *clause =
+        quoted(scratch, check_refusing_clause(&search->matcher->cache, check, first));
+    if (check < search->matcher->cache.machine_count)
         return arena_printf(scratch, "every machine that suits it refuses it: %s requires %s",
                             search->matcher->pool->machines[first].name, clause);
     if (bits_count(refused, probe->words) == probe->count)
@@ -61,34 +62,34 @@ static const char *explain(struct search *search, size_t check, const uint64_t *
 
 static void apply_check(struct search *search, size_t check)
 {
-    struct checks *checks = &search->matcher->checks;
-    struct probe *probe = checks->probe;
-    struct verdicts verdicts;
-    if (search->nowhere != NULL || !check_ask(checks, check, &verdicts))
+    struct requirements_cache *cache = &search->matcher->cache;
+    struct probe *probe = cache->probe;
+    struct check_result result;
+    if (search->nowhere != NULL || !check_evaluate(cache, check, &result))
         return;
     bits_copy(search->after, search->open, probe->words);
-    bits_remove(search->after, verdicts.refused, probe->words);
+    bits_remove(search->after, result.refused, probe->words);
     if (bits_none(search->after, probe->words))
-        search->nowhere = explain(search, check, verdicts.refused);
+        search->nowhere = explain(search, check, result.refused);
     bits_copy(search->open, search->after, probe->words);
     bits_keep(search->sure, search->open, probe->words);
-    bits_remove(search->sure, verdicts.unknown, probe->words);
-    bits_keep(search->after, verdicts.unknown, probe->words);
+    bits_remove(search->sure, result.unknown, probe->words);
+    bits_keep(search->after, result.unknown, probe->words);
     const size_t doubtful = bits_first(search->after, 0, probe->words);
     if (doubtful == NOT_FOUND || search->unknown != NULL)
         return;
     search->unknown =
-        check >= checks->machine_count
-            ? arena_printf(&probe->scratch, "Requirements: %s", verdicts.why)
+        check >= cache->machine_count
+            ? arena_printf(&probe->scratch, "Requirements: %s", result.why)
             : arena_printf(&probe->scratch, "START of %s: %s",
-                           search->matcher->pool->machines[doubtful].name, verdicts.why);
+                           search->matcher->pool->machines[doubtful].name, result.why);
 }
 
 static void apply_expression(struct search *search, struct classad_definition *definition)
 {
     if (definition == NULL)
         return;
-    const struct numbers checks = checks_of_job(&search->matcher->checks, definition);
+    const struct numbers checks = checks_of_job(&search->matcher->cache, definition);
     for (size_t i = 0; i < checks.count; i++)
         apply_check(search, checks.items[i]);
 }
@@ -111,39 +112,43 @@ static void add_place(struct probe *probe, struct matching *matching, struct sha
             (struct place){shape, probe_keep_set(probe, machines)};
 }
 
-static void add_places(struct search *search, const struct needs *needs, struct matching *matching)
+static void add_places(struct search *search, const struct requests *requests,
+                       struct matching *matching)
 {
     struct probe *probe = &search->matcher->probe;
-    for (const struct need *need = needs->items; need < needs->items + needs->count; need++) {
-        bits_keep(need->machines, search->sure, probe->words);
-        if (bits_none(need->machines, probe->words))
+    for (const struct request *request = requests->items;
+         request < requests->items + requests->count; request++) {
+        bits_keep(request->machines, search->sure, probe->words);
+        if (bits_none(request->machines, probe->words))
             continue;
-        if (matching->place_count == 0 || is_smaller(need->shape, matching->shape))
-            matching->shape = need->shape;
+        if (matching->place_count == 0 || is_smaller(request->shape, matching->shape))
+            matching->shape = request->shape;
         /* A startd that is too small for the rounded request takes the job as it is. */
-        bits_copy(search->after, need->machines, probe->words);
-        sizes_keep_covering(&search->matcher->sizes, rounded_up(need->shape), search->after);
-        bits_remove(need->machines, search->after, probe->words);
-        add_place(probe, matching, rounded_up(need->shape), search->after);
-        add_place(probe, matching, need->shape, need->machines);
+        bits_copy(search->after, request->machines, probe->words);
+        sizes_keep_covering(&search->matcher->sizes, rounded_up(request->shape), search->after);
+        bits_remove(request->machines, search->after, probe->words);
+        add_place(probe, matching, rounded_up(request->shape), search->after);
+        add_place(probe, matching, request->shape, request->machines);
         probe->overhead += probe->count / 4; /* each new set is laid over the pool later */
     }
 }
 
-static void search_pool(struct search *search, const struct needs *needs, struct matching *matching)
+static void search_pool(struct search *search, const struct requests *requests,
+                        struct matching *matching)
 {
     struct matcher *matcher = search->matcher;
     struct probe *probe = &matcher->probe;
-    for (const struct need *need = needs->items; need < needs->items + needs->count; need++) {
-        sizes_keep_covering(&matcher->sizes, need->shape, need->machines);
-        bits_join(search->open, need->machines, probe->words);
+    for (const struct request *request = requests->items;
+         request < requests->items + requests->count; request++) {
+        sizes_keep_covering(&matcher->sizes, request->shape, request->machines);
+        bits_join(search->open, request->machines, probe->words);
     }
     bits_copy(search->sure, search->open, probe->words);
     search->large_enough = bits_count(search->open, probe->words);
     if (search->large_enough == 0)
         search->nowhere =
-            needs->senseless != NULL
-                ? arena_printf(&probe->scratch, "its %s is not a number", needs->senseless)
+            requests->not_a_number != NULL
+                ? arena_printf(&probe->scratch, "its %s is not a number", requests->not_a_number)
                 : sizes_shortfall(&matcher->sizes, matching->shape);
 
     const struct classad_name requirements = classad_name("Requirements");
@@ -152,7 +157,7 @@ static void search_pool(struct search *search, const struct needs *needs, struct
     if (matching->shape.gpus > 0 && wanted_gpus != NULL &&
         strcasecmp(wanted_gpus, "undefined") != 0)
         apply_expression(search, &matcher->gpu_clause);
-    for (size_t check = 0; check < matcher->checks.machine_count; check++)
+    for (size_t check = 0; check < matcher->cache.machine_count; check++)
         apply_check(search, check);
 }
 
@@ -162,16 +167,16 @@ struct matching match_job(struct matcher *matcher, const struct classad *job, ui
     struct probe *probe = &matcher->probe;
     arena_reset(&probe->scratch);
     probe->stop_at = probe_work(probe) + budget;
-    checks_choose_job(&matcher->checks, job);
-    const struct needs needs = needs_of_job(&matcher->sizes);
+    requirements_cache_set_job(&matcher->cache, job);
+    const struct requests requests = requests_of_job(&matcher->sizes);
     struct matching matching = {.shape = {.cpus = 1}, .unknown = true, .reason = exhausted};
-    memcpy(matching.varies, needs.varies, sizeof matching.varies);
-    for (size_t i = 0; i < needs.count; i++) {
-        if (i == 0 || is_smaller(needs.items[i].shape, matching.shape))
-            matching.shape = needs.items[i].shape;
+    memcpy(matching.varies, requests.varies, sizeof matching.varies);
+    for (size_t i = 0; i < requests.count; i++) {
+        if (i == 0 || is_smaller(requests.items[i].shape, matching.shape))
+            matching.shape = requests.items[i].shape;
     }
-    if (needs.unknown != NULL) {
-        matching.reason = needs.unknown;
+    if (requests.unknown != NULL) {
+        matching.reason = requests.unknown;
         return matching;
     }
     struct search search = {.matcher = matcher,
@@ -179,12 +184,12 @@ struct matching match_job(struct matcher *matcher, const struct classad *job, ui
                             .sure = probe_new_set(probe),
                             .after = probe_new_set(probe)};
     if (!probe_must_stop(probe))
-        search_pool(&search, &needs, &matching);
+        search_pool(&search, &requests, &matching);
     if (probe_must_stop(probe)) {
         matching.reason = search.unknown != NULL ? search.unknown : exhausted;
         return matching;
     }
-    add_places(&search, &needs, &matching);
+    add_places(&search, &requests, &matching);
     matching.unknown = matching.place_count == 0 && search.nowhere == NULL;
     matching.reason = matching.place_count > 0 ? NULL
                       : matching.unknown       ? search.unknown

@@ -2,14 +2,14 @@
 #ifndef ELBOWROOM_SNAPSHOT_MATCH_H
 #define ELBOWROOM_SNAPSHOT_MATCH_H
 
-#include "checks.h"
-#include "needs.h"
+#include "requests.h"
+#include "requirements_cache.h"
 
 struct matcher {
     const struct pool *pool;
     struct probe probe;
-    struct checks checks;
-    struct sizes sizes;
+    struct requirements_cache cache;
+    struct machine_sizes sizes;
     struct classad_definition gpu_clause;
 };
 

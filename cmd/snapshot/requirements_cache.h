@@ -2,8 +2,8 @@
  * Both sides' Requirements, taken apart into checks. Each check reads little of a job, so its
  * answer for the whole pool serves every later job that agrees in that little.
  */
-#ifndef ELBOWROOM_SNAPSHOT_CHECKS_H
-#define ELBOWROOM_SNAPSHOT_CHECKS_H
+#ifndef ELBOWROOM_SNAPSHOT_REQUIREMENTS_CACHE_H
+#define ELBOWROOM_SNAPSHOT_REQUIREMENTS_CACHE_H
 
 #include "clause.h"
 
@@ -14,7 +14,7 @@ struct check {
 };
 
 /* Sets in the probe's keeping. */
-struct verdicts {
+struct check_result {
     const uint64_t *refused, *unknown;
     const char *why;
 };
@@ -24,9 +24,9 @@ struct numbers {
     size_t count;
 };
 
-struct checks {
+struct requirements_cache {
     struct probe *probe;
-    struct asker asker;
+    struct clause_evaluator evaluator;
     struct check *items; /* the machines' first */
     size_t count, machine_count;
 
@@ -40,22 +40,23 @@ struct checks {
     struct index reads; /* pairs of a check and a name that it has ever sought in a job */
     struct text key;
     struct index keys;
-    struct verdicts *verdicts; /* numbered as `keys` */
-    size_t verdict_count;
+    struct check_result *results; /* numbered as `keys` */
+    size_t result_count;
 };
 
-void checks_start(struct checks *checks, struct probe *probe);
+void requirements_cache_start(struct requirements_cache *cache, struct probe *probe);
 
 /* Makes this the probe's job. Its definitions must last, and be shared where they are equal. */
-void checks_choose_job(struct checks *checks, const struct classad *job);
+void requirements_cache_set_job(struct requirements_cache *cache, const struct classad *job);
 
 /* Returns the checks that an expression of a job's stands for. */
-struct numbers checks_of_job(struct checks *checks, struct classad_definition *definition);
+struct numbers checks_of_job(struct requirements_cache *cache,
+                             struct classad_definition *definition);
 
 /* Returns false if the probe had to stop first. */
-bool check_ask(struct checks *checks, size_t check, struct verdicts *verdicts);
+bool check_evaluate(struct requirements_cache *cache, size_t check, struct check_result *result);
 
 /* Returns the clause that refuses the job on that machine, as text. */
-const char *check_blame(struct checks *checks, size_t check, size_t machine);
+const char *check_refusing_clause(struct requirements_cache *cache, size_t check, size_t machine);
 
 #endif

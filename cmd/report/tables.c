@@ -103,6 +103,7 @@ static void write_clearing(void *context, const struct reported_clearing *cleari
     put_number(rows, actual_room_seconds(clearing));
     put_text(rows, result_terms[clearing->result].word);
     put_text(rows, row->reason);
+    put_text(rows, row->code);
     end_row(rows);
 }
 
@@ -172,7 +173,7 @@ static const struct csv_table {
     {"attention", "topic,name,first,last,message", write_attention},
     {"clearings",
      "machine,ours,method,demand,owner,cpus,memory_mb,gpus,since,ended,seconds,idle_core_hours,"
-     "expected_seconds,actual_seconds,ending,reason",
+     "expected_seconds,actual_seconds,ending,reason,code",
      NULL},
     {"wide",
      "owner,cpus,memory_mb,gpus,started,wait_mean_seconds,wait_max_seconds,waiting_peak,waiting,"

@@ -91,7 +91,8 @@ static bool same_clearing(const struct entry *old, const struct entry *row)
     /* A plan gives the reason for an end only once. */
     return old->ours == row->ours && old->ready == row->ready && old->ended == row->ended &&
            old->ending == row->ending && same_text(old->demand, row->demand) &&
-           (is_blank(row->reason) || same_text(old->reason, row->reason));
+           (is_blank(row->reason) || same_text(old->reason, row->reason)) &&
+           (is_blank(row->code) || same_text(old->code, row->code));
 }
 
 /* Reasons may hold counts and times, so a new wording alone does not always get a row. */
@@ -100,6 +101,8 @@ static bool needs_row(const struct item *item, const struct entry *row)
     const struct entry *old = &item->entry;
     if (row->kind == ENTRY_CLEARING)
         return !same_clearing(old, row);
+    if (!same_text(old->code, row->code))
+        return true;
     if (row->kind == ENTRY_ACTION && is_blank(row->machine))
         return !item->standing || !same_text(old->reason, row->reason) ||
                !same_text(old->detail, row->detail);
@@ -162,14 +165,14 @@ static bool is_sites_own(struct writing *writing, const struct entry *row)
 static void put_clearing(struct writing *writing, const struct clearing_record *clearing)
 {
     const struct marks *marks = &clearing->marks;
-    const bool ended = has_ended(writing, clearing);
+    const bool ended = has_ended(writing, clearing), explained = ended || !clearing->ours;
     struct entry row = {.kind = ENTRY_CLEARING,
                         .level = ended ? 0 : clearing->idle_cpus,
                         .machine = one_line(writing, clearing->machine),
                         .owner = one_line(writing, marks->owner),
                         .demand = one_line(writing, marks->demand),
-                        .reason =
-                            ended || !clearing->ours ? one_line(writing, clearing->reason) : "",
+                        .code = explained ? one_line(writing, clearing->code) : "",
+                        .reason = explained ? one_line(writing, clearing->reason) : "",
                         .shape = marks->shape,
                         .since = marks->since,
                         .expected = marks->expected,
@@ -182,6 +185,7 @@ static void put_clearing(struct writing *writing, const struct clearing_record *
         row = (struct entry){.kind = ENTRY_CLEARING,
                              .level = row.level,
                              .machine = row.machine,
+                             .code = "other-drain",
                              .reason = SITE_DEFRAG_REASON,
                              .since = row.since,
                              .ended = row.ended};
@@ -194,6 +198,7 @@ static void put_waiting(struct writing *writing, const struct waiting *waiting)
                                       .level = waiting->count,
                                       .queued = waiting->queued,
                                       .owner = one_line(writing, waiting->owner),
+                                      .code = one_line(writing, waiting->code),
                                       .reason = one_line(writing, waiting->reason),
                                       .shape = waiting->shape,
                                       .verdict = waiting->verdict});
@@ -237,6 +242,7 @@ static void put_action(struct writing *writing, const struct action *action)
     struct entry row = {.kind = ENTRY_ACTION,
                         .machine = one_line(writing, action->machine),
                         .owner = one_line(writing, action->marks.owner),
+                        .code = one_line(writing, action->code),
                         .reason = one_line(writing, action->reason),
                         .detail = undone ? one_line(writing, action->detail) : NULL,
                         .shape = action->marks.shape,

@@ -68,6 +68,7 @@ static const struct ledger_column columns[] = {
     {{"unwanted_cpus", FIELD_NUMBER, AT(totals.unwanted_cpus), NULL}, CYCLE},
     {{"max_share", FIELD_REAL, AT(totals.max_share), NULL}, CYCLE},
     {{"routine", FIELD_NUMBER, AT(routine), NULL}, CYCLE},
+    {{"code", FIELD_TEXT, AT(code), NULL}, CLEARING | WAITING | ACTION},
 };
 
 int layout_add(struct layout *layout, const char *name, struct arena *arena, struct error *error)

@@ -34,7 +34,7 @@ struct entry {
     const char *owner;
     const char *demand;
     const char *schedd;
-    const char *reason;
+    const char *code, *reason;
     const char *detail;
     struct shape shape;
     int64_t since, expected, ready, ended;

@@ -59,11 +59,13 @@ void open_clearings_add(struct open_clearings *clearings, struct item *item,
     clearing->until = timing->until;
     if (!item->written)
         return;
-    const char *reason = clearing->row.reason;
+    const char *code = clearing->row.code, *reason = clearing->row.reason;
     clearing->row = item->entry;
     keep_text(&clearing->row, &clearings->report->clearing_arena);
     if (is_blank(clearing->row.reason))
         clearing->row.reason = or_blank(reason);
+    if (is_blank(clearing->row.code))
+        clearing->row.code = or_blank(code);
     item->written = false;
 }
 
@@ -81,7 +83,7 @@ static void decide_result(struct reported_clearing *clearing, const struct repor
         clearing->result = clearing->seen >= report->latest.time ? RESULT_UNDER_WAY : RESULT_LOST;
         row->ended = 0;
         if (row->ours)
-            row->reason = "";
+            row->code = row->reason = "";
     }
     clearing->until = MAX(clearing->until, row->since);
 }

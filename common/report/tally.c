@@ -16,7 +16,7 @@ static const char *keep(const char *text, struct arena *arena)
 void keep_text(struct entry *row, struct arena *arena)
 {
     const char **texts[] = {&row->machine, &row->owner,  &row->demand, &row->schedd,
-                            &row->reason,  &row->detail, &row->host};
+                            &row->reason,  &row->detail, &row->host,   &row->code};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = keep(*texts[i], arena);
 }

@@ -110,7 +110,10 @@ static int rewrite_with_new_columns(struct ledger *ledger, int descriptor, struc
     if (file == NULL)
         return fail_errno(error, "cannot write %s", temporary);
     int status = copy_with_new_columns(ledger, descriptor, file, error);
-    const bool written = fflush(file) == 0 && !ferror(file) && fsync(fileno(file)) == 0 &&
+    /* A cycle that root runs by hand must not lock cron's account out of the file. */
+    const bool owned =
+        geteuid() != 0 || fchown(fileno(file), ledger->file.st_uid, ledger->file.st_gid) == 0;
+    const bool written = owned && fflush(file) == 0 && !ferror(file) && fsync(fileno(file)) == 0 &&
                          fchmod(fileno(file), ledger->file.st_mode & 0777) == 0;
     if ((fclose(file) != 0 || !written) && status == 0)
         status = fail_errno(error, "cannot write %s", temporary);

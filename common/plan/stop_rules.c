@@ -31,7 +31,7 @@ static struct stop stop_regardless(const struct given *given, const struct clear
     if (clearing->drain != OURS && clearing->taken >= marks_awaited(marks))
         return (struct stop){.ending = ENDING_TAKEN, .reason = taken};
     if (clearing->drain == OTHERS)
-        return STOP(ENDING_FAILED, "other-drain", "somebody else has begun to drain the machine");
+        return STOP(ENDING_UNNEEDED, "other-drain", "somebody else has begun to drain the machine");
     if (clearing->phase == PHASE_LAPSED)
         return STOP(ENDING_FAILED, "lapsed", "its lease ran out before it was renewed");
     if (clearing->machine->excluded && (settings->steer_defrag || marks->method != METHOD_DEFRAG))

@@ -57,7 +57,8 @@ use_released() {
 	run -1 show
 	assert_output --partial "$file:3: the ledger is damaged"
 	tell <<<"cycle 20h 22h | every=10m | $POOL"
-	cmp -n "$(wc -c <"$BATS_TEST_TMPDIR/before")" "$BATS_TEST_TMPDIR/before" "$file"
+	local -r count=$(wc -l <"$BATS_TEST_TMPDIR/before")
+	assert_equal "$(sed -n "2,${count}{s/,*$//;p}" "$file")" "$(sed 1d "$BATS_TEST_TMPDIR/before")"
 	assert_equal "$(metrics cycles damaged_cycles)" '12 132'
 }
 
@@ -123,6 +124,36 @@ use_released() {
 	tell <<<"cycle 20h 22h | every=10m | $POOL | paused=yes"
 	assert_equal "$(metrics cycles clearing_idle_core_hours paused_seconds)" '144 30 7200'
 	assert_equal "$(ls "$(ledger)")" "$DAY.csv"
+}
+
+@test "ledger: the first release's day gains reason codes, and keeps its rows and figures" {
+	use_released
+	cp "$file" "$BATS_TEST_TMPDIR/before"
+	local n5='machine=n5 | ours=yes | since=20h' old
+	old=$(head -n 1 "$file")
+	tell <<-EOF
+		cycle 20h 22h | every=10m | $POOL
+		waiting 20h 21h | owner=bob | cpus=16 | verdict=nowhere | level=1 | code=first
+		waiting 21h 22h | owner=bob | cpus=16 | verdict=nowhere | level=1 | code=second
+		action 21h 21h1s | action=unreserve | machine=n5 | outcome=done | code=other-drain
+		clearing 20h 21h | $n5
+		clearing 21h 21h1s | $n5 | ended=21h | ending=unneeded | code=other-drain
+		clearing 21h1s 22h | $n5 | ended=21h | ending=unneeded
+	EOF
+	assert_regex "$(head -n 1 "$file")" "^$old,code"
+	mlr --csv --infer-none cut -f "$old" "$file" >"$BATS_TEST_TMPDIR/after"
+	cmp -n "$(wc -c <"$BATS_TEST_TMPDIR/before")" "$BATS_TEST_TMPDIR"/{before,after}
+	assert_equal "$(rows waiting code <"$file" | xargs) $(rows action code <"$file" | xargs)" 'first second other-drain'
+	assert_equal "$(table clearings machine,code | tail -n 1)" 'n5|other-drain'
+	assert_equal "$(metrics cycles damaged_cycles clearing_idle_core_hours wide_jobs_started)" '144 0 30 2'
+}
+
+@test "ledger: a file that gains columns keeps its owner, even if root adds them" {
+	[ "$EUID" -eq 0 ] || skip 'only root can write a file for another owner'
+	use_released
+	chown 123:456 "$file"
+	tell <<<"cycle 20h 21h | every=10m | $POOL"
+	assert_equal "$(stat -c %u:%g "$file")" 123:456
 }
 
 @test "ledger: a later version, or another kind of file, is refused and left alone" {

@@ -92,18 +92,19 @@ static void add_to_plan(struct plan *plan, const struct entry *row)
                                 .ended = row->ended,
                                 .ending = row->ending};
     if (row->kind == ENTRY_CLEARING) {
-        APPEND(plan->clearings, plan->clearing_count, row->machine, row->ours, marks, row->level,
-               NULL, row->reason);
+        APPEND(plan->clearings, plan->clearing_count, .machine = row->machine, .ours = row->ours,
+               .marks = marks, .idle_cpus = row->level, .code = row->code, .reason = row->reason);
         plan->totals.clearing_cpus += row->level;
     }
     if (row->kind == ENTRY_WAITING)
-        APPEND(plan->waiting, plan->waiting_count, row->owner, row->shape, row->verdict, row->level,
-               row->queued, NULL, row->reason);
+        APPEND(plan->waiting, plan->waiting_count, .owner = row->owner, .shape = row->shape,
+               .verdict = row->verdict, .count = row->level, .queued = row->queued,
+               .code = row->code, .reason = row->reason);
     if (row->kind == ENTRY_SILENT)
         APPEND(plan->schedds, plan->schedd_count, row->schedd, false, row->reason);
     if (row->kind == ENTRY_ACTION)
         APPEND(plan->actions, plan->action_count, .verb = row->verb, .machine = row->machine,
-               .reason = row->reason, .marks = marks, .outcome = row->outcome,
+               .code = row->code, .reason = row->reason, .marks = marks, .outcome = row->outcome,
                .detail = row->detail);
     if (row->kind == ENTRY_START)
         APPEND(plan->starts, plan->start_count, .machine = row->machine,

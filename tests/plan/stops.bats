@@ -274,6 +274,14 @@ gone_schedd() {
 	acts 'unreserve|slot1@n1'
 }
 
+@test "stop: an administrator's own drain of a reserved machine is no failure" {
+	unlimited reserve
+	under_way
+	advertise n1 Draining=true 'DrainReason="new disk"' "LastDrainStartTime=$NOW"
+	ends 'n1 unneeded'
+	acts 'unreserve|slot1@n1'
+}
+
 @test "marks: a reservation whose lease ran out has failed, and a drain that never began is retried" {
 	unlimited reserve 'per_hour = 1'
 	under_way

@@ -148,7 +148,14 @@ says() {
 	[[ $got == *"$3"* ]] || fail "no $2 in $1 says: $3"$'\n'"$got"
 }
 
-noted() { says plan.csv note "$1"; }
+# coded FILE KIND CODE: some row of that kind has the reason code.
+coded() {
+	local got
+	got=$(csv-rows "$2" code <"$1")
+	grep -qxF -- "$3" <<<"$got" || fail "no $2 in $1 has the code $3, only:"$'\n'"$got"$'\n'"$(told)"
+}
+
+noted() { coded plan.csv note "$1"; }
 
 # Prints "MACHINE OWNER JOBS" for each clearing that the plan begins, by whatever method.
 begun() {

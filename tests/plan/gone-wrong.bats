@@ -9,7 +9,7 @@ no_wide_job() {
 	full 2 8
 	idle sam 20x1
 	begins
-	noted 'no wide job is waiting'
+	noted no-demand
 	idle ann 1x8
 	cycle
 	dequeue ann
@@ -49,7 +49,7 @@ unusable_machines() {
 		machine n1 64 56x1
 		plan
 		assert grep -q ^action,cancel,slot1@n1, plan.csv
-		says plan.csv action 'there is room for a job'
+		coded plan.csv action ready
 	done
 }
 
@@ -89,7 +89,7 @@ empty_machine() {
 		if ((i < 3)); then machine n1 8; else machine n1 8 8x1,age=0; fi
 	done
 	assert_equal "$starts" 1
-	noted 'backed off'
+	noted backed-off
 }
 @test "the same empty machine was drained again and again (7732): once, and then it backs off" {
 	by_each_method empty_machine
@@ -149,7 +149,7 @@ no_retirement() {
 	idle ann 1x8
 	if [[ $METHOD != reserve ]]; then
 		begins
-		noted 'a drain would kill jobs for lack of retirement time'
+		noted no-retirement
 		unlimited "$METHOD" 'evict = yes'
 	fi
 	begins 'n1 ann 1'
@@ -206,7 +206,7 @@ tied_ranks() {
 	silent ap1
 	plan
 	acts 'defrag-on|'
-	says plan.csv action 'schedd ap1 is silent'
+	coded plan.csv action silent-schedd
 }
 
 @test "\"average badput 10198%\": a share is of the pool's core-time, and never above 100%" {

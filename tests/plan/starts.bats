@@ -13,7 +13,7 @@ load ../lib/scene
 	plan
 	shows plan.csv action action,machine,machines,cpus,memory_mb,since,until \
 		"mark|slot1@n1||8|8192|$NOW|" 'defrag-on||slot1@n1|8|8192||'
-	says plan.csv action 'idle core-hours'
+	coded plan.csv action begun
 }
 
 @test "plan: drain and reserve begin with all the marks, and only reserve has a lease" {
@@ -40,10 +40,10 @@ only_blocked_starts() {
 	idle fay 1x8 'Requirements=noSuchFunction(TARGET.Name)'
 	begins
 	shows plan.csv note owner bob dan eve fay
-	noted '1 fits now'
-	noted 'clearing would not help'
-	noted 'fits nowhere: '
-	noted 'cannot be judged: '
+	noted fits
+	noted behind-large-jobs
+	noted no-match
+	noted unevaluable
 	idle cat 1x8
 	begins 'n1 cat 1'
 }
@@ -61,7 +61,7 @@ queue_ratio_counts() {
 		planning "method = $METHOD" 'max_concurrent = 12' '[demand]' 'max_share = 1' "queue_ratio = ${case%:*}"
 		makes_room_for "${case#*:}"
 	done
-	noted 'queue_ratio = 20% aims at 2 wide jobs'
+	says plan.csv note 'queue_ratio = 20% aims at 2 wide jobs'
 }
 @test "how much: queue_ratio is a share of the wide jobs, idle and running" {
 	by_each_method queue_ratio_counts
@@ -73,7 +73,7 @@ max_share_counts() {
 	idle ann 20x8
 	planning "method = $METHOD" 'max_concurrent = 10'
 	makes_room_for 4
-	noted 'max_share = 50% gives wide jobs 40 cores'
+	says plan.csv note 'max_share = 50% gives wide jobs 40 cores'
 }
 @test "how much: max_share caps the cores of running and coming wide jobs" {
 	by_each_method max_share_counts
@@ -97,7 +97,7 @@ free_and_coming_room() {
 	obey
 	later 60
 	begins
-	noted 'room for 2 is being made'
+	noted clearing
 	idle ann 1x8
 	makes_room_for 1
 }
@@ -110,7 +110,7 @@ room_about_to_be_left() {
 	machine w1 8 1x8,age=3500,limit=3600
 	idle ann 1x8
 	begins
-	noted 'room that wide jobs leave'
+	noted room-coming
 	machine w1 8 1x8,age=60,limit=600000
 	machine n1 8 8x1,age=3000,limit=3600
 	begins 'n1 ann 1'
@@ -145,7 +145,7 @@ concurrency() {
 		planning "method = $METHOD" "max_concurrent = ${case%:*}"
 		makes_room_for "${case#*:}"
 	done
-	noted 'max_concurrent lets 0 machines clear at once'
+	noted max-concurrent
 	planning "method = $METHOD" 'max_concurrent = 1'
 	cycle
 	planning "method = $METHOD" 'max_concurrent = 3'
@@ -227,7 +227,7 @@ declared_limits() {
 	begins 'n2 ann 1'
 	expected=$(csv-rows note expected <plan.csv)
 	((expected > NOW && expected <= NOW + 600))
-	noted 'the first should start in about'
+	says plan.csv note 'the first should start in about'
 }
 @test "where: on the machine whose jobs' declared limits end soon, and the note says when" {
 	by_each_method declared_limits
@@ -294,7 +294,7 @@ left_out() {
 	machine slot2@n3 8 8x1
 	idle ann 1x8
 	begins
-	noted '1 left out by the machines setting; 2 sharing a startd with other slots; 1 whose ad is older'
+	says plan.csv note '1 left out by the machines setting; 2 sharing a startd with other slots; 1 whose ad is older'
 	shows plan.csv note machine '' slot1@n3 slot2@n3 slot1@n2
 }
 @test "where: not on a machine that is excluded, stale or shares its startd, and notes say so" {
@@ -306,7 +306,7 @@ left_out() {
 	idle ann 1x8
 	unlimited reserve
 	begins
-	noted 'without execute.conf'
+	noted no-execute-conf
 	unlimited drain
 	begins 'n1 ann 1'
 }
@@ -318,7 +318,7 @@ left_out() {
 		unlimited "$method" 'lease = 10m'
 		machine n1 8 7x1 1x1,retirement=1000 MachineMaxVacateTime=300 LastHeardFrom=$((NOW - 100))
 		begins
-		noted 'a drain would kill jobs'
+		noted no-retirement
 		machine n1 8 7x1 1x1,retirement=1001 MachineMaxVacateTime=300 LastHeardFrom=$((NOW - 100))
 		begins 'n1 ann 1'
 	done
@@ -336,7 +336,7 @@ rate_window() {
 	cycle $(($3 - 61))
 	idle bob 9x8
 	makes_room_for 0
-	noted "per_hour = $1 allows no other start before"
+	noted per-hour
 	later 1
 	makes_room_for "$2"
 }
@@ -369,7 +369,7 @@ rate_window() {
 	done
 	idle dan 1x8
 	begins
-	noted 'per_hour = 3 allows no other start before 2026-03-02 13:00 UTC'
+	says plan.csv note 'per_hour = 3 allows no other start before 2026-03-02 13:00 UTC'
 }
 
 paused() {
@@ -377,7 +377,7 @@ paused() {
 	idle ann 1x8
 	seen paused=yes
 	begins
-	noted 'nothing new starts while /etc/elbowroom/pause exists'
+	noted paused
 }
 @test "plan: nothing starts in a pause" {
 	by_each_method paused
@@ -400,5 +400,5 @@ paused() {
 	machine n2 16 16x1,age=60,limit=36000
 	idle ann 3x8
 	begins 'n1 ann 2'
-	noted 'no clearing for 1: max_concurrent lets 1 machine clear at once'
+	noted max-concurrent
 }

@@ -22,10 +22,10 @@ wait_for() {
 	[[ $METHOD != reserve ]] || advertise n1 ElbowroomUntil=$((NOW + 900))
 }
 
-# stops ENDING REASON: the clearing of n1 ends, and so does what held the machine.
+# stops ENDING CODE: the clearing of n1 ends, and so does what held the machine.
 stops() {
 	ends "n1 $1"
-	says plan.csv action "$2"
+	coded plan.csv action "$2"
 	assert_equal "$(csv-rows action action,ended <plan.csv | grep -v ^defrag)" "${STOP[$METHOD]}|$NOW"
 }
 
@@ -54,7 +54,7 @@ stops() {
 	under_way
 	advertise n1 START=false
 	ends
-	noted 'room for 1 is being made on slot1@n1'
+	noted clearing
 }
 
 taken() {
@@ -91,7 +91,7 @@ taken() {
 demand_gone() {
 	under_way
 	dequeue ann
-	stops unneeded 'waits for room any more'
+	stops unneeded no-demand
 }
 @test "stop: when the demand has gone" {
 	by_each_method demand_gone
@@ -127,7 +127,7 @@ unused() {
 	ends
 	later 1
 	ends 'n1 unused'
-	says plan.csv action 'the room has stood unused for grace, 10m'
+	coded plan.csv action unused
 }
 @test "stop: when the room has stood unused for grace, and not a second before" {
 	by_each_method unused
@@ -140,7 +140,7 @@ backed_off() {
 	machine n2 8 8x1
 	later 7199
 	begins
-	noted 'backed off until'
+	noted backed-off
 	later 1
 	begins 'n1 ann 1'
 }
@@ -172,7 +172,7 @@ backed_off() {
 	cycle 300
 	machine n1 8 8x1,age=30
 	ends 'n1 unused'
-	noted 'backed off until'
+	noted backed-off
 }
 
 limits_do_not_delay() {
@@ -180,7 +180,7 @@ limits_do_not_delay() {
 	dequeue ann
 	planning "method = $METHOD" 'max_concurrent = 0' 'per_hour = 0' '[demand]' 'max_share = 0'
 	seen paused=yes saved=yes
-	stops unneeded 'waits for room any more'
+	stops unneeded no-demand
 }
 @test "stop: neither a limit nor a pause delays it" {
 	by_each_method limits_do_not_delay
@@ -194,7 +194,7 @@ protection_runs_out() {
 	cycle 3599
 	ends
 	later 1
-	stops timed-out 'retirement time is running out'
+	stops timed-out would-evict
 	unlimited "$METHOD" 'evict = yes'
 	ends
 }
@@ -208,13 +208,13 @@ silent_schedd() {
 	dequeue ann
 	silent ap1
 	ends
-	noted 'schedd ap1 did not answer'
+	noted silent-schedd
 	machine n2 8 8x1
 	idle bob 1x8 Schedd=ap2
 	begins 'n2 bob 1'
 	dequeue bob
 	wait_for $((24 * 3600 - 60))
-	stops timed-out max_duration
+	stops timed-out max-duration
 }
 @test "silent schedd: its clearing stays up to max_duration, and other schedds are served" {
 	by_each_method silent_schedd
@@ -237,7 +237,7 @@ gone_schedd() {
 	dequeue ann
 	idle sam 1x1
 	silent ap2
-	stops unneeded 'waits for room any more'
+	stops unneeded no-demand
 }
 
 @test "marks: a drain of ours that has lost them is for the most urgent demand it could serve" {
@@ -366,7 +366,7 @@ taken_unseen() {
 @test "silent schedd: the plan does not claim that no job waits" {
 	unlimited reserve
 	gone_schedd
-	noted 'no wide job is known to be waiting'
+	says plan.csv note 'no wide job is known to be waiting'
 }
 
 silent_with_room() {
@@ -380,7 +380,7 @@ silent_with_room() {
 	machine n1 16 4x1,retirement=1501
 	ends
 	machine n1 16 4x1,retirement=1500
-	stops timed-out 'retirement time is running out'
+	stops timed-out would-evict
 }
 @test "stop: before a drain would kill a job, also when it has room and its schedd is silent" {
 	METHOD=defrag SEEN='' SILENT='' silent_with_room
@@ -400,7 +400,7 @@ silent_with_room() {
 	unlimited reserve
 	under_way
 	unlimited reserve 'steer_defrag = no' 'machines = false'
-	stops unneeded 'the machines setting'
+	stops unneeded excluded
 	new_scene
 	planning 'steer_defrag = no' 'evict = yes' 'machines = false'
 	machine n1 8 8x1

@@ -199,7 +199,8 @@ static void write_waiting(const struct report *report, FILE *file)
                                         {"blocked", "blocked by smaller jobs"},
                                         {"waiting-turn", "behind other wide jobs"},
                                         {"nowhere", "fit nowhere"},
-                                        {"unknown", "cannot be judged"}};
+                                        {"unknown", "cannot be judged"},
+                                        {"limited", "at a quota or limit"}};
     _Static_assert(COUNT_OF(terms) == VERDICTS - VERDICT_FITS, "one for each wide verdict");
     struct stack stack = {
         .caption = "Wide jobs waiting", .height = 130, .terms = terms, .count = COUNT_OF(terms)};

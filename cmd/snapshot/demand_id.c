@@ -35,6 +35,8 @@ const char *demand_id(struct names *names, const struct group *group,
     for (size_t i = 0; i < RESOURCE_COUNT; i++)
         text_printf(&text, "%" PRId64 "\n", matching->varies[i] ? -1 : shape.of[i]);
     add_definitions(&text, names, group->ad, matching->varies);
+    if (group->accounting_group[0] != '\0' || group->concurrency_limits[0] != '\0')
+        text_printf(&text, "%s\n%s\n", group->accounting_group, group->concurrency_limits);
     const uint64_t hash = hash_bytes(text_string(&text), text.length);
 
     text_clear(&text);

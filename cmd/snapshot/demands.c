@@ -111,6 +111,7 @@ static size_t demand_number(struct builder *builder, const struct group *group,
     text_printf(&key, "%s\n%s\n%s\n%d %d %d %" PRId64 " %a\n%s\n", demand->id, group->schedd,
                 group->owner, group->young, demand->wide, matching->unknown, demand->limit,
                 demand->priority, or_blank(matching->reason));
+    text_printf(&key, "%s\n%s\n", group->accounting_group, group->concurrency_limits);
     text_add_bytes(&key, (const char *)&demand->shape, sizeof demand->shape);
     for (size_t i = 0; i < matching->place_count; i++)
         text_add_bytes(&key, (const char *)&matching->places[i], sizeof matching->places[i]);
@@ -150,6 +151,8 @@ static int add_group(struct builder *builder, const struct group *group, struct 
         .id = demand_id(builder->queue->names, group, &matching, scratch),
         .schedd = group->schedd,
         .owner = group->owner,
+        .accounting_group = group->accounting_group,
+        .concurrency_limits = group->concurrency_limits,
         .shape = matching.shape,
     };
     apply_settings(builder, group, &matching, &demand);

@@ -65,6 +65,8 @@ void queue_start(struct queue *queue, struct slots *slots, struct names *names, 
                             .keys = {.arena = arena},
                             .schedds = {.arena = arena}};
     mentions_add_name(names, &queue->relevant, "Owner");
+    mentions_add_name(names, &queue->relevant, "AccountingGroup");
+    mentions_add_name(names, &queue->relevant, "ConcurrencyLimits");
     mentions_add_name(names, &queue->relevant, "Requirements");
     mentions_add_name(names, &queue->relevant, "RequireGPUs");
     for (size_t i = 0; i < RESOURCE_COUNT; i++)
@@ -156,6 +158,11 @@ static const struct classad *keep_job(struct queue *queue, const struct classad 
     return classad_keep(&queue->store, &named, is_relevant, queue->names);
 }
 
+static const char *keep_string(struct queue *queue, const struct classad *ad, const char *name)
+{
+    return arena_strdup(queue->arena, classad_string(&queue->rules->evaluator, ad, name, ""));
+}
+
 static int add_jobs(struct queue *queue, const struct classad *ad, size_t schedd,
                     struct tally tally, struct error *error)
 {
@@ -181,8 +188,9 @@ static int add_jobs(struct queue *queue, const struct classad *ad, size_t schedd
         queue->groups[number] = (struct group){
             .ad = keep_job(queue, ad, name, tally),
             .schedd = name,
-            .owner = arena_strdup(queue->arena,
-                                  classad_string(&queue->rules->evaluator, ad, "Owner", "")),
+            .owner = keep_string(queue, ad, "Owner"),
+            .accounting_group = keep_string(queue, ad, "AccountingGroup"),
+            .concurrency_limits = keep_string(queue, ad, "ConcurrencyLimits"),
             .young = young,
             .incomplete = incomplete,
         };

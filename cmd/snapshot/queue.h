@@ -22,7 +22,7 @@ void tally_add(struct tally *tally, struct tally more);
 
 struct group {
     const struct classad *ad; /* the relevant attributes; equal texts are one definition */
-    const char *schedd, *owner;
+    const char *schedd, *owner, *accounting_group, *concurrency_limits;
     struct tally tally;
     bool young;      /* queued within min_wait */
     bool incomplete; /* its ad may lack attributes that its expressions read */

@@ -14,6 +14,7 @@ int ads_read_machines(const char *path, const struct settings *settings, struct 
 /* A job that ran to its end. */
 struct past_job {
     const char *owner;
+    const char *accounting_group;
     struct shape shape; /* as requested */
     int64_t queued;     /* 0 if the ad lacks QDate */
     int64_t limit;

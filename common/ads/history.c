@@ -23,6 +23,8 @@ static int take_ad(const struct classad *ad, void *context, struct error *error)
         return fail_memory(error);
     *job = (struct past_job){
         .owner = index_intern(&history->owners, classad_string(&rules->evaluator, ad, "Owner", "")),
+        .accounting_group = index_intern(
+            &history->owners, classad_string(&rules->evaluator, ad, "AccountingGroup", "")),
         .queued = ad_quantity(rules, ad, "QDate", 0),
         .limit = ad_limit(rules, ad),
         .seconds = seconds,

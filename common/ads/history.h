@@ -8,7 +8,8 @@
 
 /* What history_reading needs of each ad, besides what `runtime_limit` refers to. */
 #define HISTORY_ATTRIBUTES                                                                         \
-    "Owner,RequestCpus,JobStatus,JobUniverse,LastRemoteWallClockTime,RemoteWallClockTime"
+    "Owner,AccountingGroup,RequestCpus,JobStatus,JobUniverse,"                                     \
+    "LastRemoteWallClockTime,RemoteWallClockTime"
 
 struct history {
     struct ad_rules *rules;

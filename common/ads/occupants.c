@@ -24,8 +24,8 @@ struct occupant *occupant_named(const struct slot *slot, const char *name, const
     return occupant;
 }
 
-/* "alice@example.org" is the job's Owner "alice". */
-static const char *owner_of(struct slots *slots, const char *user)
+/* "alice@example.org" is the job's Owner "alice", and likewise for its AccountingGroup. */
+static const char *without_domain(struct slots *slots, const char *user)
 {
     const size_t number = index_add_bytes(&slots->strings, user, strcspn(user, "@"));
     return number == NOT_FOUND ? "" : slots->strings.entries[number].key;
@@ -70,8 +70,12 @@ struct occupant *occupant_of_slot(struct slots *slots, const struct classad *ad,
     const char *user = classad_string(evaluator, ad, "RemoteOwner", NULL);
     for (size_t i = 0; i < RESOURCE_COUNT; i++)
         job->shape.of[i] = ad_quantity(rules, ad, resources[i].name, 0);
-    job->owner =
-        owner_of(slots, user != NULL ? user : classad_string(evaluator, ad, "RemoteUser", ""));
+    job->owner = without_domain(
+        slots, user != NULL ? user : classad_string(evaluator, ad, "RemoteUser", ""));
+    job->accounting_group =
+        without_domain(slots, classad_string(evaluator, ad, "AccountingGroup", ""));
+    job->concurrency_limits =
+        index_intern(&slots->strings, classad_string(evaluator, ad, "ConcurrencyLimits", ""));
     job->queued = queued_of(id);
     job->started = ad_quantity(rules, ad, "JobStart", 0);
     job->limit = ad_limit(rules, ad);
@@ -88,12 +92,19 @@ struct occupant *occupant_of_slot(struct slots *slots, const struct classad *ad,
 }
 
 /* After the lists of each resource. */
-enum { LIST_NAME = RESOURCE_COUNT, LIST_OWNER, LIST_ACTIVITY, LIST_RETIREMENT, LIST_COUNT };
+enum {
+    LIST_NAME = RESOURCE_COUNT,
+    LIST_OWNER,
+    LIST_GROUP,
+    LIST_ACTIVITY,
+    LIST_RETIREMENT,
+    LIST_COUNT
+};
 
 static const char *list_name(size_t list)
 {
-    static const char *const names[] = {"ChildName", "ChildRemoteOwner", "ChildActivity",
-                                        "ChildRetirementTimeRemaining"};
+    static const char *const names[] = {"ChildName", "ChildRemoteOwner", "ChildAccountingGroup",
+                                        "ChildActivity", "ChildRetirementTimeRemaining"};
     return list < RESOURCE_COUNT ? resources[list].child : names[list - RESOURCE_COUNT];
 }
 
@@ -142,7 +153,8 @@ static struct roster listed_roster(struct slots *slots, const struct slot *slot)
         struct occupant *occupant = &listed[at];
         for (size_t i = 0; i < RESOURCE_COUNT; i++)
             occupant->job.shape.of[i] = quantity_at(lists[i], at);
-        occupant->job.owner = owner_of(slots, string_at(lists[LIST_OWNER], at));
+        occupant->job.owner = without_domain(slots, string_at(lists[LIST_OWNER], at));
+        occupant->job.accounting_group = without_domain(slots, string_at(lists[LIST_GROUP], at));
         occupant->job.retirement = quantity_at(lists[LIST_RETIREMENT], at);
         occupant->slot = hash_text(string_at(lists[LIST_NAME], at));
         occupant->heard = slot->machine.heard;

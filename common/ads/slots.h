@@ -8,7 +8,8 @@
 /* What is needed of a dynamic slot, besides what `wide` and `runtime_limit` refer to. */
 #define DYNAMIC_SLOT_ATTRIBUTES                                                                    \
     "Name,DynamicSlot,Cpus,Memory,GPUs,Disk,Activity,JobStart,RemoteOwner,RemoteUser,"             \
-    "GlobalJobId,RetirementTimeRemaining,LastHeardFrom," VACATE_ATTRIBUTES
+    "AccountingGroup,ConcurrencyLimits,GlobalJobId,RetirementTimeRemaining,"                       \
+    "LastHeardFrom," VACATE_ATTRIBUTES
 
 /* What takes up part of a machine. Until slots_finish, its retirement is as of `heard`. */
 struct occupant {

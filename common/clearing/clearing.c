@@ -126,6 +126,7 @@ void clearing_give(struct clearing *clearing, const struct demand *demand, int64
     const struct shape *need = demand_need(demand, clearing->machine);
     clearing->marks.demand = demand->id;
     clearing->marks.owner = demand->owner;
+    clearing->marks.accounting_group = demand->accounting_group;
     clearing->marks.schedd = demand->schedd;
     clearing->marks.shape = need != NULL ? *need : demand->shape;
     clearing->marks.jobs = 1;

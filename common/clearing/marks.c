@@ -26,6 +26,7 @@ const struct field marks_fields[] = {
     {"ending", FIELD_WORD, offsetof(struct marks, ending), ending_words},
     {"earlier_starts", FIELD_TEXT, offsetof(struct marks, earlier_starts), NULL},
     {"backoffs", FIELD_TEXT, offsetof(struct marks, backoffs), NULL},
+    {"accounting_group", FIELD_TEXT, offsetof(struct marks, accounting_group), NULL},
     {0},
 };
 

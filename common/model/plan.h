@@ -42,6 +42,7 @@ struct note {
     const char *demand;
     const char *machine;
     const char *owner;
+    const char *accounting_group;
     struct shape shape;
     int64_t count;
     int64_t expected; /* when its first job should start */
@@ -61,14 +62,15 @@ struct totals {
     double max_share;      /* from 0 to 1 */
 };
 
-/* Wide idle jobs, summed by owner, shape (without disk) and verdict. */
+/* Wide idle jobs, summed by owner, accounting group, shape (without disk) and verdict. */
 struct waiting {
     const char *owner;
+    const char *accounting_group;
     struct shape shape;
     enum verdict verdict;
     int64_t count;
     int64_t queued;            /* the oldest */
-    const char *code, *reason; /* for `nowhere` and `unknown` */
+    const char *code, *reason; /* for `nowhere`, `unknown` and `limited` */
 };
 
 /* A plan repeats what happened this long ago, because ads reach the collector late. */

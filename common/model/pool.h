@@ -3,6 +3,8 @@
  *
  * Throughout the model, times are Unix seconds and durations are seconds; a time or limit of 0
  * and a blank string mean "none" or "not known"; and numbers lie within QUANTITY_MAX of zero.
+ * An `accounting_group` is a job's AccountingGroup, such as "group_cms.mcore.ann", without a
+ * domain.
  */
 #ifndef ELBOWROOM_MODEL_POOL_H
 #define ELBOWROOM_MODEL_POOL_H
@@ -32,6 +34,14 @@ struct reason {
 
 #define REASON(arena, code, ...) ((struct reason){(code), arena_printf((arena), __VA_ARGS__)})
 
+/* The name under which the negotiator keeps a job's usage and priority, without the domain. */
+static inline const char *submitter_name(const char *owner, const char *accounting_group)
+{
+    if (accounting_group != NULL && accounting_group[0] != '\0')
+        return accounting_group;
+    return owner != NULL ? owner : "";
+}
+
 /* What elbowroom has written in a machine's ad about its latest clearing. */
 struct marks {
     const char *demand;
@@ -43,6 +53,7 @@ struct marks {
     const char *backfill_owners; /* whose small jobs, by their history, end in time; with commas */
     int64_t jobs;                /* how many jobs of the shape are to start before it is done */
     const char *owner;
+    const char *accounting_group;
     const char *schedd;
     const char *host; /* where the elbowroom that started it runs */
     enum method method;
@@ -58,6 +69,8 @@ struct marks {
 struct job {
     const char *id; /* GlobalJobId; needed for wide jobs only */
     const char *owner;
+    const char *accounting_group;
+    const char *concurrency_limits;
     struct shape shape; /* of its slot */
     int64_t queued;
     int64_t started;
@@ -137,7 +150,8 @@ enum verdict {
     VERDICT_BLOCKED,
     VERDICT_WAITING_TURN,
     VERDICT_NOWHERE,
-    VERDICT_UNKNOWN
+    VERDICT_UNKNOWN,
+    VERDICT_LIMITED /* the negotiator would not start it, even with room */
 };
 extern const char *const verdict_words[];
 
@@ -146,7 +160,9 @@ struct demand {
     const char *id; /* the same in every cycle; letters, digits, '.', '_' and '-' only */
     const char *schedd;
     const char *owner;
-    const char *first_job; /* such as "12.0", for people */
+    const char *accounting_group;
+    const char *concurrency_limits; /* such as "db,licence:2" */
+    const char *first_job;          /* such as "12.0", for people */
     int64_t count;
     struct shape shape; /* as requested; the least, if that depends on the machine */
     int64_t queued;     /* of its oldest job */
@@ -176,6 +192,7 @@ static inline const struct shape *demand_need(const struct demand *demand,
 /* A job that finished lately. */
 struct runtime {
     const char *owner;
+    const char *accounting_group;
     int64_t cpus;
     int64_t limit;
     int64_t seconds;

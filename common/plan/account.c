@@ -75,23 +75,28 @@ static void sum_waiting(const struct pool *pool, struct plan *plan, struct arena
             continue;
         struct shape shape = at->shape;
         shape.disk_kb = 0;
-        const size_t number = index_add(
-            &sums, arena_printf(arena, "%d %" PRId64 " %" PRId64 " %" PRId64 " %s", at->verdict,
-                                shape.cpus, shape.memory_mb, shape.gpus, or_blank(at->owner)));
+        const size_t number =
+            index_add(&sums, arena_printf(arena, "%d %" PRId64 " %" PRId64 " %" PRId64 " %s\n%s",
+                                          at->verdict, shape.cpus, shape.memory_mb, shape.gpus,
+                                          or_blank(at->owner), or_blank(at->accounting_group)));
         if (number == plan->waiting_count)
             ARENA_PUSH(arena, plan->waiting, plan->waiting_count);
         if (arena->failed)
             return;
         struct waiting *sum = &plan->waiting[number];
         if (sum->count == 0)
-            *sum = (struct waiting){.owner = at->owner, .shape = shape, .verdict = at->verdict};
+            *sum = (struct waiting){.owner = at->owner,
+                                    .accounting_group = at->accounting_group,
+                                    .shape = shape,
+                                    .verdict = at->verdict};
         sum->count += at->count;
         if (sum->queued == 0 || (at->queued != 0 && at->queued < sum->queued))
             sum->queued = at->queued;
         if (sum->code == NULL)
             sum->code = at->code;
         if (sum->reason == NULL &&
-            (at->verdict == VERDICT_NOWHERE || at->verdict == VERDICT_UNKNOWN))
+            (at->verdict == VERDICT_NOWHERE || at->verdict == VERDICT_UNKNOWN ||
+             at->verdict == VERDICT_LIMITED))
             sum->reason = at->reason;
     }
 }

@@ -17,8 +17,11 @@ static void add_note(struct plan *plan, struct note note, struct reason reason, 
 
 static struct note note_on(const struct demand *demand, int64_t count)
 {
-    return (struct note){
-        .demand = demand->id, .owner = demand->owner, .shape = demand->shape, .count = count};
+    return (struct note){.demand = demand->id,
+                         .owner = demand->owner,
+                         .accounting_group = demand->accounting_group,
+                         .shape = demand->shape,
+                         .count = count};
 }
 
 /* Returns the seconds until the first of the rooms, or NEVER. */
@@ -112,7 +115,8 @@ void write_notes(const struct given *given, const struct demand_plans *demands,
 {
     static const char *const openings[] = {[VERDICT_SMALL] = "",
                                            [VERDICT_NOWHERE] = "fits nowhere: ",
-                                           [VERDICT_UNKNOWN] = "cannot be judged: "};
+                                           [VERDICT_UNKNOWN] = "cannot be judged: ",
+                                           [VERDICT_LIMITED] = "would not start, even with room: "};
     const struct pool *pool = given->pool;
     struct arena *arena = given->arena;
     for (const struct demand_plan *at = demands->items; at < demands->items + demands->count;

@@ -11,7 +11,7 @@ enum use { USE_WIDE, USE_SMALL, USE_CLEARING, USE_STRANDED, USE_UNWANTED, USE_UN
 /* The values of `enum ending`, then what else can be said of a clearing when the range ends. */
 enum result { RESULT_ENDED = ENDING_FAILED + 1, RESULT_UNDER_WAY, RESULT_LOST, RESULTS };
 
-#define VERDICTS (VERDICT_UNKNOWN + 1)
+#define VERDICTS (VERDICT_LIMITED + 1)
 
 /* One column of the charts. */
 #define SLICES 480

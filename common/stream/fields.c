@@ -49,6 +49,8 @@ const struct field totals_fields[] = {
 const struct field job_fields[] = {
     {"job", FIELD_TEXT, offsetof(struct job, id), NULL},
     {"owner", FIELD_TEXT, offsetof(struct job, owner), NULL},
+    {"accounting_group", FIELD_TEXT, offsetof(struct job, accounting_group), NULL},
+    {"concurrency_limits", FIELD_TEXT, offsetof(struct job, concurrency_limits), NULL},
     {"queued", FIELD_OPTIONAL, offsetof(struct job, queued), NULL},
     {"started", FIELD_OPTIONAL, offsetof(struct job, started), NULL},
     {"limit_s", FIELD_OPTIONAL, offsetof(struct job, limit), NULL},

@@ -36,6 +36,7 @@ static const struct field note_fields[] = {
     {"demand", FIELD_TEXT, offsetof(struct note, demand), NULL},
     {"machine", FIELD_TEXT, offsetof(struct note, machine), NULL},
     {"owner", FIELD_TEXT, offsetof(struct note, owner), NULL},
+    {"accounting_group", FIELD_TEXT, offsetof(struct note, accounting_group), NULL},
     {"count", FIELD_OPTIONAL, offsetof(struct note, count), NULL},
     {"expected", FIELD_OPTIONAL, offsetof(struct note, expected), NULL},
     {"code", FIELD_TEXT, offsetof(struct note, code), NULL},
@@ -45,6 +46,7 @@ static const struct field note_fields[] = {
 
 static const struct field waiting_fields[] = {
     {"owner", FIELD_TEXT, offsetof(struct waiting, owner), NULL},
+    {"accounting_group", FIELD_TEXT, offsetof(struct waiting, accounting_group), NULL},
     {"verdict", FIELD_WORD, offsetof(struct waiting, verdict), verdict_words},
     {"count", FIELD_NUMBER, offsetof(struct waiting, count), NULL},
     {"queued", FIELD_OPTIONAL, offsetof(struct waiting, queued), NULL},

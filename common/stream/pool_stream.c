@@ -42,6 +42,8 @@ static const struct field demand_fields[] = {
     {"demand", FIELD_TEXT, offsetof(struct demand, id), NULL},
     {"schedd", FIELD_TEXT, offsetof(struct demand, schedd), NULL},
     {"owner", FIELD_TEXT, offsetof(struct demand, owner), NULL},
+    {"accounting_group", FIELD_TEXT, offsetof(struct demand, accounting_group), NULL},
+    {"concurrency_limits", FIELD_TEXT, offsetof(struct demand, concurrency_limits), NULL},
     {"job", FIELD_TEXT, offsetof(struct demand, first_job), NULL},
     {"count", FIELD_NUMBER, offsetof(struct demand, count), NULL},
     {"queued", FIELD_OPTIONAL, offsetof(struct demand, queued), NULL},
@@ -62,6 +64,7 @@ static const struct field match_fields[] = {
 
 static const struct field runtime_fields[] = {
     {"owner", FIELD_TEXT, offsetof(struct runtime, owner), NULL},
+    {"accounting_group", FIELD_TEXT, offsetof(struct runtime, accounting_group), NULL},
     {"cpus", FIELD_NUMBER, offsetof(struct runtime, cpus), NULL},
     {"limit_s", FIELD_OPTIONAL, offsetof(struct runtime, limit), NULL},
     {"runtime_s", FIELD_NUMBER, offsetof(struct runtime, seconds), NULL},

@@ -7,6 +7,9 @@
 
 static void add_place(struct remark *remark, const struct daemon *daemon)
 {
+    if (remark->last_place == daemon->where)
+        return;
+    remark->last_place = daemon->where;
     for (size_t i = 0; i < remark->place_count; i++) {
         if (same_text(remark->places[i], daemon->where))
             return;
@@ -60,7 +63,7 @@ const char *macro_text(struct advice *advice, const struct daemon *daemon, const
 
 const char *knob_text(struct advice *advice, const struct daemon *daemon, enum knob knob)
 {
-    return macro_text(advice, daemon, knob_types[knob].name);
+    return macro_text(advice, daemon, knob_name(daemon, knob));
 }
 
 const struct classad_expr *knob_expr(struct advice *advice, const struct daemon *daemon,
@@ -70,7 +73,7 @@ const struct classad_expr *knob_expr(struct advice *advice, const struct daemon 
     return text == NULL ? NULL : parsed(advice, is_blank(text) ? if_blank : text);
 }
 
-static bool as_number(struct advice *advice, const char *text, double *number)
+bool as_number(struct advice *advice, const char *text, double *number)
 {
     /* HTCondor takes these for a switch, although they are no ClassAd literals. */
     if (lists_word(advice->arena, "t yes f no", text)) {
@@ -111,7 +114,7 @@ const char *macro_line(struct advice *advice, const struct daemon *daemon, const
 const char *knob_line(struct advice *advice, const struct daemon *daemon, enum knob knob,
                       const char *value)
 {
-    return macro_line(advice, daemon, knob_types[knob].name, value);
+    return macro_line(advice, daemon, knob_name(daemon, knob), value);
 }
 
 int64_t negotiation_interval(struct advice *advice)

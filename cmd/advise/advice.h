@@ -31,11 +31,22 @@ struct remark {
 
     const char *places[PLACES_SHOWN];
     size_t place_count;
+    const char *last_place;
     size_t more; /* hosts and machines beyond those in `places` */
 };
 
 /* What a method can need of the pool. */
-enum need { NEED_SLOTS, NEED_CLAUSE, NEED_KEPT_ROOM, NEED_RETIREMENT, NEED_DAEMON, NEED_COUNT };
+enum need {
+    NEED_SLOTS,
+    NEED_CLAUSE,
+    NEED_KEPT_ROOM,
+    NEED_RETIREMENT,
+    NEED_DAEMON,
+    NEED_WRITE,
+    NEED_ADMINISTRATOR,
+    NEED_CONFIG,
+    NEED_COUNT
+};
 
 struct need_state {
     bool met;          /* somewhere */
@@ -75,6 +86,9 @@ const struct classad_expr *knob_expr(struct advice *advice, const struct daemon 
                                      enum knob knob, const char *if_blank);
 bool knob_number(struct advice *advice, const struct daemon *daemon, enum knob knob,
                  double *number);
+
+/* Reads a number or a switch as HTCondor does. */
+bool as_number(struct advice *advice, const char *text, double *number);
 
 /* For a knob that only adds detail: never says anything. `daemon` may be NULL. */
 double number_or(struct advice *advice, const struct daemon *daemon, const char *name,

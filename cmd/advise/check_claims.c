@@ -1,6 +1,7 @@
 /* CLAIM_WORKLIFE: short claims leave cores idle between them, and long ones keep wide jobs out. */
 #include "checks.h"
 
+#include "rewrite.h"
 #include "sample.h"
 
 #define CYCLES_IDLE_PER_CLAIM 0.75
@@ -51,26 +52,18 @@ static const char *cost_text(struct advice *advice, int64_t worklife, struct cos
                  100 * cost.loss, format_duration(advice->arena, (int64_t)cost.wait));
 }
 
-/* Returns below 0 for no limit, or false if it is not known. */
-static bool read_worklife(struct advice *advice, const struct daemon *startd, int64_t *worklife)
-{
-    const struct classad_expr *expr = knob_expr(advice, startd, KNOB_CLAIM_WORKLIFE, "-1");
-    const struct classad node = sample_node(advice, startd);
-    if (expr == NULL)
-        return false;
-    if (!classad_as_integer(value_of(advice, expr, &node, NULL), worklife)) {
-        not_checked(advice, startd, "CLAIM_WORKLIFE depends on the job or on the moment.");
-        return false;
-    }
-    *worklife = *worklife > QUANTITY_MAX ? -1 : *worklife;
-    return true;
-}
-
 void check_claims(struct advice *advice, const struct daemon *startd)
 {
     int64_t worklife = 0;
-    if (!read_worklife(advice, startd, &worklife))
+    const struct classad_expr *expr = knob_expr(advice, startd, KNOB_CLAIM_WORKLIFE, "-1");
+    if (expr == NULL)
         return;
+    const struct classad slot = sample_claim(advice, startd, 0), job = sample_job(advice, 1);
+    if (!classad_as_integer(value_of(advice, expr, &slot, &job), &worklife)) {
+        not_checked(advice, startd, "CLAIM_WORKLIFE depends on the job or on the moment.");
+        return;
+    }
+    worklife = worklife > QUANTITY_MAX ? -1 : worklife;
     const struct past_jobs *past = &advice->inputs->past;
     const struct past_job *jobs = past->count > 0 ? past->items : assumed;
     const size_t count = past->count > 0 ? past->count : COUNT_OF(assumed);
@@ -102,7 +95,7 @@ void check_claims(struct advice *advice, const struct daemon *startd)
     if (too_long || too_short) {
         said.level = LEVEL_WARNING;
         said.fix = knob_line(advice, startd, KNOB_CLAIM_WORKLIFE,
-                             knob_types[KNOB_CLAIM_WORKLIFE].by_default);
+                             with_usual_value(advice, expr, &slot, &job, DEFAULT_WORKLIFE));
     }
     remark(advice, startd, said);
 }

@@ -1,7 +1,12 @@
 /* Whether the pool is ready for each of elbowroom's methods, and which to choose. */
 #include "checks.h"
 
+#include <string.h>
+
 #define BIT(need) (1U << (need))
+#define TO_DRAIN                                                                                   \
+    (BIT(NEED_SLOTS) | BIT(NEED_RETIREMENT) | BIT(NEED_KEPT_ROOM) | BIT(NEED_WRITE) |              \
+     BIT(NEED_ADMINISTRATOR))
 
 /* The best first. */
 static const struct method_needs {
@@ -10,14 +15,14 @@ static const struct method_needs {
     const char *snippet;
     const char *why_chosen;
 } methods[] = {
-    {METHOD_RESERVE, BIT(NEED_SLOTS) | BIT(NEED_CLAUSE), "execute.conf",
+    {METHOD_RESERVE, BIT(NEED_SLOTS) | BIT(NEED_CLAUSE) | BIT(NEED_WRITE), "execute.conf",
      "it evicts nothing, lets short jobs backfill, and lapses by itself"},
-    {METHOD_DRAIN, BIT(NEED_SLOTS) | BIT(NEED_RETIREMENT) | BIT(NEED_KEPT_ROOM), "execute.conf",
+    {METHOD_DRAIN, TO_DRAIN, "execute.conf",
      "it is ready now, and reserve, which wastes less, needs execute.conf first"},
-    {METHOD_DEFRAG, BIT(NEED_SLOTS) | BIT(NEED_RETIREMENT) | BIT(NEED_KEPT_ROOM) | BIT(NEED_DAEMON),
-     "central-manager.conf", NULL},
+    {METHOD_DEFRAG, TO_DRAIN | BIT(NEED_DAEMON) | BIT(NEED_CONFIG), "central-manager.conf", NULL},
 };
 
+/* Authorisation has none: files seldom show it, and that is not held against them. */
 static const char *const need_words[NEED_COUNT] = {
     [NEED_SLOTS] = "the slots",
     [NEED_CLAUSE] = "execute.conf",
@@ -25,6 +30,70 @@ static const char *const need_words[NEED_COUNT] = {
     [NEED_RETIREMENT] = "retirement time",
     [NEED_DAEMON] = "condor_defrag's knobs",
 };
+
+static void report_refusal(struct advice *advice, const struct daemon *daemon, enum need need,
+                           const char *level, const char *text, const char *identity)
+{
+    note_need(advice, daemon, need, WORDS(advice, "%s authorisation", level));
+    const struct method_needs *current = methods;
+    while (current->method != advice->inputs->settings->method)
+        current++;
+    if ((current->needs & BIT(need)) == 0)
+        return;
+    const char *knob = WORDS(advice, "%sALLOW_%s", need == NEED_CONFIG ? "DEFRAG." : "", level);
+    remark(
+        advice, daemon,
+        (struct remark){
+            LEVEL_WARNING, "not-authorised",
+            WORDS(advice, "%s, which method = %s needs. With a token, it must have that level too.",
+                  text, method_words[current->method]),
+            .fix =
+                identity == NULL
+                    ? NULL
+                    : WORDS(advice,
+                            "# If this is the identity that elbowroom runs under:\n%s = $(%s) %s\n",
+                            knob, knob, identity)});
+}
+
+/* Returns whether an ALLOW_ list would take it for that one account, and nobody else. */
+static bool is_one_account(const char *identity)
+{
+    return identity != NULL && strchr(identity, '@') != NULL &&
+           strpbrk(identity, "*$,/\\") == NULL && strstr(identity, "unmapped") == NULL;
+}
+
+void check_authorisation(struct advice *advice)
+{
+    const struct inputs *inputs = advice->inputs;
+    bool defrag_answered = false;
+    for (size_t i = 0; i < inputs->permission_count; i++) {
+        const struct permission *asked = &inputs->permissions[i];
+        const struct daemon daemon = {.role = asked->role, .where = asked->where, .count = 1};
+        const enum need need = asked->role == ROLE_DEFRAG         ? NEED_CONFIG
+                               : same_text(asked->level, "WRITE") ? NEED_WRITE
+                                                                  : NEED_ADMINISTRATOR;
+        const char *identity = is_one_account(asked->identity) ? asked->identity : NULL;
+        defrag_answered |= need == NEED_CONFIG;
+        if (asked->granted)
+            note_need(advice, &daemon, need, NULL);
+        else
+            report_refusal(advice, &daemon, need, asked->level,
+                           WORDS(advice, "This account (%s) is refused %s",
+                                 identity != NULL ? identity : "not authenticated", asked->level),
+                           identity);
+    }
+    /* By default nobody has CONFIG. A file that names no administrator leaves that to another. */
+    const struct daemon *defrag = inputs_first(inputs, ROLE_DEFRAG);
+    if (defrag_answered || !inputs->settings->steer_defrag || !advice->needs[NEED_DAEMON].met ||
+        conf_find(defrag->conf, defrag->scope, "ALLOW_ADMINISTRATOR") == NULL)
+        return;
+    const struct expansion allowed =
+        conf_expand(defrag->conf, defrag->scope, "$(ALLOW_CONFIG:)$(ALLOW_CONFIG_DEFRAG:)");
+    if (is_blank(allowed.text) && allowed.why_unknown == NULL)
+        report_refusal(advice, defrag, NEED_CONFIG, "CONFIG",
+                       "ALLOW_CONFIG gives nobody CONFIG on condor_defrag",
+                       "condor@$(TRUST_DOMAIN)");
+}
 
 static enum level judge(struct advice *advice, const struct method_needs *method_needs)
 {
@@ -38,7 +107,7 @@ static enum level judge(struct advice *advice, const struct method_needs *method
             text_printf(&missing, "%s%s%s%s", missing.length > 0 ? "; " : "", need_state->lack,
                         need_state->met ? ", missing on some nodes, such as " : "",
                         need_state->met ? or_blank(need_state->unmet) : "");
-        else if (!need_state->met)
+        else if (!need_state->met && need_words[need] != NULL)
             text_printf(&unseen, "%s%s", unseen.length > 0 ? ", " : "", need_words[need]);
     }
     const enum level level = missing.length > 0  ? LEVEL_NOT_READY

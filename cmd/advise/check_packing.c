@@ -1,6 +1,7 @@
 /* Whether the negotiator spreads small jobs over every machine. */
 #include "checks.h"
 
+#include "rewrite.h"
 #include "sample.h"
 
 #include <sys/param.h>
@@ -14,6 +15,7 @@ struct sizes {
     int64_t smallest, largest;
     size_t big, big_in_use; /* of the largest size, and those of them that are partly taken */
     int64_t free_on_those;
+    size_t example; /* one of the largest */
 };
 
 static struct sizes measure(const struct pool *pool)
@@ -31,6 +33,7 @@ static struct sizes measure(const struct pool *pool)
         if (machine->total.cpus < sizes.largest)
             continue;
         const bool in_use = machine->free.cpus < machine->total.cpus;
+        sizes.example = i;
         sizes.big++;
         sizes.big_in_use += in_use;
         sizes.free_on_those += in_use ? machine->free.cpus : 0;
@@ -39,17 +42,25 @@ static struct sizes measure(const struct pool *pool)
 }
 
 /* Returns above 0 if the rank prefers the emptier of two like machines, below 0 for the fuller. */
-static double preference_for_empty(struct advice *advice, const struct classad_expr *rank,
-                                   int64_t cpus)
+static double preference_for_empty(struct advice *advice, const struct daemon *negotiator,
+                                   enum knob knob, const struct classad *machine)
 {
+    const struct classad_expr *rank = knob_expr(advice, negotiator, knob, "0");
     const struct classad job = sample_job(advice, 1);
-    const struct classad empty = sample_machine(advice, cpus, cpus);
-    const struct classad started = sample_machine(advice, cpus, cpus - 1);
-    double of_empty = 0, of_started = 0;
-    if (rank == NULL || !classad_as_real(value_of(advice, rank, &empty, &job), &of_empty) ||
-        !classad_as_real(value_of(advice, rank, &started, &job), &of_started))
-        return 0;
-    return of_empty - of_started;
+    const int64_t cpus = ad_quantity(&advice->inputs->rules, machine, "Cpus", 1);
+    const int64_t free[] = {cpus, cpus - 1, cpus / 2, 1};
+    double of_empty = 0, value = 0;
+    for (size_t i = 0; rank != NULL && value == of_empty && i < COUNT_OF(free); i++) {
+        const struct classad in_use = sample_in_use(advice, advice->arena, machine, free[i]);
+        if (!classad_as_real(value_of(advice, rank, &in_use, &job), &value) &&
+            mentions(rank, "@(" IN_USE ")"))
+            not_checked(advice, negotiator,
+                        WORDS(advice,
+                              "%s needs attributes of the machine or job that were not seen.",
+                              knob_types[knob].name));
+        of_empty = i == 0 ? value : of_empty;
+    }
+    return of_empty - value;
 }
 
 static int64_t power_of_ten_above(int64_t number)
@@ -60,19 +71,54 @@ static int64_t power_of_ten_above(int64_t number)
     return power;
 }
 
-/* Each term outweighs all that follow it, on machines up to the largest. */
-static const char *fitted_rank(struct advice *advice, struct sizes sizes)
+/*
+ * Each term outweighs all that follow it, on machines up to the largest. The first is `kept`, the
+ * site's own preferences, unless that is NULL.
+ */
+static const char *fitted_rank(struct advice *advice, struct sizes sizes, const char *kept)
 {
     const int64_t largest = sizes.count > 0 ? MIN(sizes.largest, LARGEST_WEIGHED) : ASSUMED_LARGEST;
     const int64_t size_weight = power_of_ten_above(largest);
     const int64_t fill_weight = power_of_ten_above(size_weight * largest + largest);
-    if (sizes.count > 0 && sizes.smallest == sizes.largest)
-        return WORDS(advice, "%" PRId64 " * (RemoteOwner =?= undefined) - Cpus", size_weight);
-    return WORDS(advice,
-                 "%" PRId64 " * (RemoteOwner =?= undefined) + \\\n"
-                 "    %" PRId64 " * (100 * (TotalSlotCpus - Cpus + TARGET.RequestCpus) <= \\\n"
-                 "    %d * TotalSlotCpus) - %" PRId64 " * TotalSlotCpus - Cpus",
-                 10 * fill_weight, fill_weight, FILL_PERCENT, size_weight);
+    const bool one_size = sizes.count > 0 && sizes.smallest == sizes.largest;
+    const int64_t free_weight = one_size ? size_weight : 10 * fill_weight;
+    struct text rank = {.arena = advice->arena};
+    if (kept != NULL)
+        text_printf(&rank, "%" PRId64 " * %s + \\\n    ", 10 * free_weight, kept);
+    text_printf(&rank, "%" PRId64 " * (RemoteOwner =?= undefined)", free_weight);
+    if (!one_size)
+        text_printf(&rank,
+                    " + \\\n    %" PRId64
+                    " * (100 * (TotalSlotCpus - Cpus + TARGET.RequestCpus) <= \\\n"
+                    "    %d * TotalSlotCpus) - %" PRId64 " * TotalSlotCpus",
+                    fill_weight, FILL_PERCENT, size_weight);
+    text_add(&rank, " - Cpus");
+    return text_string(&rank);
+}
+
+/* Returns a rank with all machines taken to be equally full; NULL if nothing else is left of it. */
+static const char *other_preferences(struct advice *advice, const struct classad_expr *rank)
+{
+    const struct classad one_core = sample_machine(advice, 1);
+    const struct classad_expr *rest =
+        with_constants(advice, classad_unbracketed(rank), "@(" IN_USE ")", &one_core);
+    return mentions(rest, "!(RemoteOwner|Total*Cpus|Total*Memory|Total*Disk)")
+               ? WORDS(advice, "(%s)", classad_unparse(advice->arena, rest))
+               : NULL;
+}
+
+/* Under a consumption policy a machine takes several jobs a pass, as with depth first. */
+static bool has_consumption_policy(struct advice *advice)
+{
+    const struct inputs *inputs = advice->inputs;
+    for (size_t i = 0; i < inputs->daemon_count; i++) {
+        const struct daemon *startd = &inputs->daemons[i];
+        if (startd->role == ROLE_STARTD &&
+            (startd->from_ads ? classad_text(startd->ad, "ConsumptionCpus") != NULL
+                              : number_or(advice, startd, "CONSUMPTION_POLICY", 0) != 0))
+            return true;
+    }
+    return false;
 }
 
 static const char *in_this_pool(struct advice *advice, struct sizes sizes)
@@ -101,18 +147,25 @@ void check_packing(struct advice *advice, const struct daemon *negotiator)
     if ((pool->machine_count > 0 && (sizes.count < 2 || sizes.largest < 2)) ||
         !knob_number(advice, negotiator, KNOB_DEPTH_FIRST, &depth_first))
         return;
-    const int64_t cpus = MAX(sizes.largest, 8);
+    const struct classad made_up = sample_machine(advice, ASSUMED_LARGEST);
+    const struct classad *machine =
+        sizes.count > 0 ? advice->inputs->slots.ads[sizes.example] : &made_up;
     enum knob decides = KNOB_PRE_JOB_RANK;
-    double lean = preference_for_empty(advice, knob_expr(advice, negotiator, decides, "0"), cpus);
-    if (lean == 0) {
+    double preference = preference_for_empty(advice, negotiator, decides, machine);
+    if (preference == 0) {
         decides = KNOB_POST_JOB_RANK;
-        lean = preference_for_empty(advice, knob_expr(advice, negotiator, decides, "0"), cpus);
+        preference = preference_for_empty(advice, negotiator, decides, machine);
     }
-    /* Under a consumption policy a machine takes several jobs a pass all the same. */
-    const bool packs =
-        depth_first != 0 || number_or(advice, negotiator, "CONSUMPTION_POLICY", 0) != 0;
-    if (packs && !(lean > 0))
+    const bool packs = depth_first != 0 || has_consumption_policy(advice);
+    if (packs && !(preference > 0))
         return;
+    /* A rank of the site's own that does not spread jobs is left alone. */
+    const char *rank = NULL;
+    if (preference > 0)
+        rank = fitted_rank(advice, sizes,
+                           other_preferences(advice, knob_expr(advice, negotiator, decides, "0")));
+    else if (decides == KNOB_PRE_JOB_RANK && is_default(negotiator, decides))
+        rank = fitted_rank(advice, sizes, "MY.Rank");
     remark(
         advice, negotiator,
         (struct remark){
@@ -120,12 +173,12 @@ void check_packing(struct advice *advice, const struct daemon *negotiator)
             .text = WORDS(
                 advice,
                 "%s, so small jobs spread over every machine, and a wide job finds no "
-                "room even in a half-empty pool. %s",
+                "room even in a half-empty pool.%s%s",
                 !packs ? "NEGOTIATOR_DEPTH_FIRST is false: a machine gets one job a pass"
                        : WORDS(advice, "%s prefers the emptiest machine", knob_types[decides].name),
-                in_this_pool(advice, sizes)),
-            .fix =
-                WORDS(advice, "%s%s", knob_line(advice, negotiator, KNOB_DEPTH_FIRST, "true"),
-                      knob_line(advice, negotiator, KNOB_PRE_JOB_RANK, fitted_rank(advice, sizes))),
+                rank != NULL ? " " : "", rank != NULL ? in_this_pool(advice, sizes) : ""),
+            .fix = WORDS(advice, "%s%s",
+                         packs ? "" : knob_line(advice, negotiator, KNOB_DEPTH_FIRST, "true"),
+                         rank != NULL ? knob_line(advice, negotiator, decides, rank) : ""),
             .snippet = "recipes/fill-small-first.conf"});
 }

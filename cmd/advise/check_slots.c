@@ -84,13 +84,32 @@ static bool read_layout(struct advice *advice, const struct daemon *startd, stru
             read_default_layout(advice, startd, layout));
 }
 
-bool is_all_static(struct advice *advice, const struct daemon *startd)
+static bool declares_slot_type(struct advice *advice, const struct daemon *startd, int type)
 {
-    struct layout layout;
-    if (startd->ad != NULL)
-        return !classad_boolean(&advice->inputs->rules.evaluator, startd->ad, "PartitionableSlot",
-                                false);
-    return read_layout(advice, startd, &layout) && layout.partitionable == 0;
+    const char *name = WORDS(advice, "NUM_SLOTS_TYPE_%d", type);
+    const struct macro *count = conf_find(startd->conf, startd->scope, name);
+    return count != NULL && !is_blank(count->value) && number_or(advice, startd, name, 1) != 0;
+}
+
+bool has_slot_type(struct advice *advice, const struct daemon *startd, int type)
+{
+    bool any = false;
+    for (int other = 1; other <= SLOT_TYPE_LIMIT; other++)
+        any |= declares_slot_type(advice, startd, other);
+    if (any)
+        return declares_slot_type(advice, startd, type);
+    return type == 0 || startd->fragment; /* another file may declare it */
+}
+
+bool is_static(struct advice *advice, const struct daemon *startd)
+{
+    struct layout layout = {.removal = {.arena = advice->arena}};
+    if (startd->machine != NULL)
+        return startd->machine->type == SLOT_STATIC;
+    if (!declares_slot_type(advice, startd, startd->slot_type))
+        return read_layout(advice, startd, &layout) && layout.partitionable == 0;
+    read_slot_type(advice, startd, startd->slot_type, &layout);
+    return layout.fixed != 0;
 }
 
 void check_slot_types(struct advice *advice, const struct daemon *startd)

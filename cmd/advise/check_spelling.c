@@ -1,4 +1,4 @@
-/* Lines that HTCondor passes over in silence, and values that it cannot read. */
+/* Lines that HTCondor passes over in silence. */
 #include "checks.h"
 
 #include "sample.h"
@@ -24,16 +24,37 @@ static const char *const also_watched[] = {
     "ALLOW_PSLOT_PREEMPTION", "DAEMON_LIST",
 };
 
-/* Returns it in upper case, and without underscores if `bare`. */
-static const char *folded(struct arena *arena, const char *name, bool bare)
+/* Offered only for a name whose sole typo is in the word NEGOTIATOR. */
+static const char negotiator_knobs[] =
+    "NEGOTIATOR_ALLOW_QUOTA_OVERSUBSCRIPTION NEGOTIATOR_CONSIDER_EARLY_PREEMPTION "
+    "NEGOTIATOR_CYCLE_DELAY "
+    "NEGOTIATOR_DEBUG NEGOTIATOR_IGNORE_USER_PRIORITIES NEGOTIATOR_INFORM_STARTD "
+    "NEGOTIATOR_JOB_CONSTRAINT "
+    "NEGOTIATOR_MATCH_EXPRS NEGOTIATOR_MATCHLIST_CACHING NEGOTIATOR_MAX_TIME_PER_CYCLE "
+    "NEGOTIATOR_MAX_TIME_PER_SCHEDD "
+    "NEGOTIATOR_MAX_TIME_PER_SUBMITTER NEGOTIATOR_MIN_INTERVAL NEGOTIATOR_SLOT_CONSTRAINT "
+    "NEGOTIATOR_TIMEOUT "
+    "NEGOTIATOR_UPDATE_AFTER_CYCLE NEGOTIATOR_UPDATE_INTERVAL NEGOTIATOR_USE_SLOT_WEIGHTS";
+
+/* Returns it in upper case, and without underscores. */
+static const char *folded(struct arena *arena, const char *name)
 {
     struct text text = {.arena = arena};
     for (; *name != '\0'; name++) {
         const char letter = (char)toupper((unsigned char)*name);
-        if (!bare || letter != '_')
+        if (letter != '_')
             text_add_bytes(&text, &letter, 1);
     }
     return text_string(&text);
+}
+
+/* As NEGOTIATOR_JOB_POST_RANK has of NEGOTIATOR_POST_JOB_RANK. */
+static bool has_same_words(struct arena *arena, const char *typed, const char *name)
+{
+    bool same = strlen(typed) == strlen(name);
+    for (const char *word; same && (word = list_next(arena, &name, "_")) != NULL;)
+        same = list_has(typed, "_", word);
+    return same;
 }
 
 static const char *watched_name(struct arena *arena, size_t number, const char *typed)
@@ -49,24 +70,25 @@ static const char *watched_name(struct arena *arena, size_t number, const char *
                                           (int)strspn(digits, "0123456789"), digits, mark + 1);
 }
 
-/* Returns the knob that `typed` nearly is, or NULL if it is that very knob or like none. */
+/* Returns the knob that `typed` is or nearly is, or NULL. */
 static const char *nearest_knob(struct arena *arena, const char *typed)
 {
-    const char *bare = folded(arena, typed, true);
+    const char *bare = folded(arena, typed);
     const char *nearest = NULL;
     size_t least = SIZE_MAX;
     for (size_t i = 0; i < KNOB_COUNT + COUNT_OF(also_watched); i++) {
         const char *name = watched_name(arena, i, typed);
         if (strcasecmp(name, typed) == 0)
-            return NULL;
-        const size_t typos = edit_distance(bare, folded(arena, name, true));
+            return typed;
+        const size_t typos =
+            has_same_words(arena, typed, name) ? 1 : edit_distance(bare, folded(arena, name));
         if (strlen(name) >= SHORTEST_WATCHED && typos < least &&
             typos <= (strlen(name) >= TWO_TYPOS_FROM ? 2 : 1)) {
             nearest = name;
             least = typos;
         }
     }
-    return nearest;
+    return nearest == NULL && list_has(negotiator_knobs, " ", typed) ? typed : nearest;
 }
 
 /* NEGOCIATOR_ANYTHING, but not NEGOTIATOR2_LOG, which belongs to a second negotiator. */
@@ -80,6 +102,7 @@ static const char *with_negotiator(struct arena *arena, const char *typed)
     return arena_printf(arena, "%s%s", daemon, typed + length);
 }
 
+/* Returns NULL if it has no typo, and "" if it has one but is like no knob that is known here. */
 static const char *meant_by(struct arena *arena, const char *typed)
 {
     if (fnmatch(LOOKALIKES, typed, FNM_EXTMATCH) == 0)
@@ -88,9 +111,10 @@ static const char *meant_by(struct arena *arena, const char *typed)
     const char *dot = strrchr(mended, '.');
     const int prefix = dot != NULL ? (int)(dot - mended + 1) : 0;
     const char *knob = nearest_knob(arena, mended + prefix);
-    if (knob != NULL)
-        return arena_printf(arena, "%.*s%s", prefix, mended, knob);
-    return mended != typed ? mended : NULL;
+    if (knob == NULL)
+        return mended != typed ? "" : NULL;
+    const char *meant = arena_printf(arena, "%.*s%s", prefix, mended, knob);
+    return same_text(meant, typed) ? NULL : meant;
 }
 
 static const char *on_one_line(struct arena *arena, const char *value)
@@ -113,6 +137,44 @@ static void report_schedule(struct advice *advice, const struct daemon *host, co
                .fix = WORDS(advice, "DEFRAG_DRAINING_SCHEDULE = graceful\n" CLEARED, typed)});
 }
 
+/* Returns why the line should not simply be given its right name, or NULL. */
+static const char *harm_in(struct advice *advice, const struct daemon *host, const char *meant,
+                           const char *value)
+{
+    const char *dot = strrchr(meant, '.');
+    const struct macro line = {.name = dot != NULL ? dot + 1 : meant, .value = value};
+    const struct macro *set = conf_find(host->conf, (struct scope){0}, line.name);
+    const struct classad_expr *expr = set != NULL ? parsed(advice, set->value) : NULL;
+    const bool is_policy = set != NULL && !is_blank(set->value) &&
+                           strcasecmp(set->value, or_blank(default_value(line.name))) != 0 &&
+                           (expr == NULL || mentions(expr, "*"));
+    if (is_policy ||
+        (same_text(line.name, knob_types[KNOB_RETIREMENT].name) && may_preempt(advice, host)))
+        return "It would replace a policy that other lines set";
+    const char *raised = finding_raised_by(advice, host->conf, &line);
+    return raised != NULL ? WORDS(advice, "It would bring the finding %s", raised) : NULL;
+}
+
+static void report_typo(struct advice *advice, const struct daemon *host, const char *typed,
+                        const char *meant, const char *value)
+{
+    struct text text = {.arena = advice->arena}, fix = text;
+    text_printf(&text, "%s is not a knob, and no other line uses it, so it has no effect. ", typed);
+    if (is_blank(meant)) {
+        text_add(&text, "Its first word looks like NEGOTIATOR.");
+    } else {
+        const char *harm = harm_in(advice, host, meant, value);
+        text_printf(&text, "It looks like %s.", meant);
+        if (harm != NULL)
+            text_printf(&fix, "# %s, so this line is left as a comment:\n#", harm);
+        text_printf(&fix, "%s = %s\n", meant, value);
+    }
+    text_printf(&fix, CLEARED, typed);
+    remark(advice, host,
+           (struct remark){
+               .level = LEVEL_WARNING, .text = text_string(&text), .fix = text_string(&fix)});
+}
+
 void check_spelling(struct advice *advice, const struct daemon *host)
 {
     const struct conf *conf = host->conf;
@@ -126,96 +188,14 @@ void check_spelling(struct advice *advice, const struct daemon *host)
         const char *meant = meant_by(&scratch, typed);
         if ((meant == NULL && !is_schedule) || is_blank(macro->value) || conf_uses(conf, typed))
             continue;
-        if (is_schedule) {
+        if (is_schedule)
             report_schedule(advice, host, typed);
-            continue;
-        }
-        remark(advice, host,
-               (struct remark){
-                   .level = LEVEL_WARNING,
-                   .text = WORDS(advice,
-                                 "%s is not a knob, and no other line uses it, so it has no "
-                                 "effect. It looks like %s.",
-                                 typed, meant),
-                   .fix = WORDS(advice, "%s = %s\n" CLEARED, meant,
-                                on_one_line(&scratch, macro->value), typed)});
+        else
+            report_typo(advice, host, typed, meant, on_one_line(advice->arena, macro->value));
     }
     advice->arena->failed |= scratch.failed;
     arena_free(&scratch);
     if (conf->why_incomplete != NULL)
         not_checked(advice, host,
                     WORDS(advice, "Some lines were not read: %s.", conf->why_incomplete));
-}
-
-/* Returns what is wrong with a value, or NULL. */
-static const char *fault_in(struct advice *advice, const struct daemon *daemon, enum knob knob,
-                            const char *text)
-{
-    const struct classad_expr *expr = NULL;
-    struct error error;
-    double number = 0;
-    if (knob_types[knob].kind == KNOB_IS_NUMBER && !knob_number(advice, daemon, knob, &number))
-        return "neither a number nor true or false";
-    if (knob_types[knob].kind == KNOB_IS_EXPRESSION &&
-        classad_parse(advice->arena, text, &expr, &error) < 0)
-        return WORDS(advice, "no ClassAd expression (%s)", error.message);
-    if (expr != NULL && text[0] == '"' && !mentions(expr, "*") &&
-        value_of(advice, expr, NULL, NULL).type == CLASSAD_STRING)
-        return "a string, not an expression";
-    if (knob == KNOB_DEFRAG_SCHEDULE && !lists_word(advice->arena, "graceful quick fast", text))
-        return "not graceful, quick or fast";
-    return NULL;
-}
-
-/* The mistakes that are hard to see, or right in other kinds of config file. */
-static const char *likely_cause(const char *value)
-{
-    for (const char *byte = value; *byte != '\0'; byte++) {
-        if (!isascii((unsigned char)*byte))
-            return " It has a character that is not ASCII, such as a no-break space or a curly "
-                   "quote.";
-    }
-    if (strchr(value, '#') != NULL)
-        return " A comment needs a line of its own.";
-    return value[0] == '"' ? " Quotes around a value become part of it." : "";
-}
-
-/* Returns whether the knob is only bad because it takes in another bad one, as $(OTHER). */
-static bool inherits_fault(const struct daemon *daemon, const char *const bad[], enum knob knob)
-{
-    for (enum knob other = 0; other < KNOB_COUNT; other++) {
-        if (other == knob || bad[other] == NULL || strstr(bad[knob], bad[other]) == NULL)
-            continue;
-        if (conf_find(daemon->conf, daemon->scope, knob_types[knob].name) == NULL ||
-            (conf_uses(daemon->conf, knob_types[other].name) &&
-             (other < knob || !same_text(bad[knob], bad[other]))))
-            return true;
-    }
-    return false;
-}
-
-void check_values(struct advice *advice, const struct daemon *daemon)
-{
-    const char *faults[KNOB_COUNT] = {0}, *bad[KNOB_COUNT] = {0};
-    for (enum knob knob = 0; knob < KNOB_COUNT; knob++) {
-        const struct knob_type *type = &knob_types[knob];
-        const struct expansion value = conf_get(daemon->conf, daemon->scope, type->name);
-        if (type->role == daemon->role && value.why_unknown == NULL && !is_blank(value.text))
-            faults[knob] = fault_in(advice, daemon, knob, value.text);
-        bad[knob] = faults[knob] != NULL ? value.text : NULL;
-    }
-    for (enum knob knob = 0; knob < KNOB_COUNT; knob++) {
-        const struct knob_type *type = &knob_types[knob];
-        if (bad[knob] != NULL && !inherits_fault(daemon, bad, knob))
-            remark(advice, daemon,
-                   (struct remark){
-                       .level = LEVEL_ERROR,
-                       .text = WORDS(
-                           advice,
-                           "%s is `%.200s`, which is %s, so %s cannot use it and may not start.%s "
-                           "Mend it where it is set: the line below only goes back to the default.",
-                           type->name, bad[knob], faults[knob], roles[daemon->role].program,
-                           likely_cause(bad[knob])),
-                       .fix = knob_line(advice, daemon, knob, type->by_default)});
-    }
 }

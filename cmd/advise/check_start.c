@@ -1,6 +1,7 @@
 /* Whom START lets in: just after a drain, on a new dynamic slot, and under a reservation. */
 #include "checks.h"
 
+#include "rewrite.h"
 #include "sample.h"
 
 #include <strings.h>
@@ -52,9 +53,16 @@ static void report_shut_out(struct advice *advice, const struct daemon *startd,
                             struct classad_clauses clauses, size_t faulty, int64_t cpus)
 {
     struct text rest = {.arena = advice->arena};
+    /* With its timer run out, the clause may still hold a condition of the site's. */
+    struct classad long_ago = {.arena = advice->arena};
+    classad_set_integer(&long_ago, "EnteredCurrentState", 0);
+    classad_set_integer(&long_ago, "EnteredCurrentActivity", 0);
+    const struct classad_expr *timeless =
+        with_constants(advice, clauses.items[faulty], "EnteredCurrent*", &long_ago);
+    const bool has_more = timeless != clauses.items[faulty] && !holds(advice, timeless, NULL, NULL);
     for (size_t i = 0; i < clauses.count; i++) {
-        if (i != faulty)
-            add_clause(&rest, clauses.items[i]);
+        if (i != faulty || has_more)
+            add_clause(&rest, i == faulty ? timeless : clauses.items[i]);
     }
     text_printf(&rest, "%s%s", rest.length > 0 ? " && \\\n    " : "",
                 keeping_clause(advice, cpus == NEVER ? USUAL_WIDE : cpus));
@@ -85,29 +93,52 @@ static void report_retaken(struct advice *advice, const struct daemon *startd)
                              "%" PRId64 " s, and the drain was for nothing. Install execute.conf, "
                              "or keep the cores for three cycles with these lines.",
                              negotiation_interval(advice)),
-               .fix = knob_line(
-                   advice, startd, KNOB_START,
-                   WORDS(advice, "($(START:true)) && \\\n    %s", keeping_clause(advice, cpus))),
+               .fix = knob_line(advice, startd, KNOB_START,
+                                WORDS(advice, "($(%s:true)) && \\\n    %s",
+                                      knob_name(startd, KNOB_START), keeping_clause(advice, cpus))),
                .snippet = KEEP_RECIPE});
 }
 
-static void report_overwritten(struct advice *advice, const struct daemon *startd)
+/* `unexplained`: the slot's ad shows it, but not which line did it. */
+static void report_overwritten(struct advice *advice, const struct daemon *startd, bool unexplained)
 {
-    remark(advice, startd,
-           (struct remark){
-               LEVEL_ERROR, "clause-overwritten",
-               "HasElbowroom is set, but START does not mention ElbowroomRefuses: a file read "
-               "after execute.conf sets START afresh. elbowroom takes the machine to be ready, "
-               "while it ignores reservations and gives freed cores back to small jobs. Have "
-               "execute.conf read last, or end the configuration with this line.",
-               .fix = knob_line(advice, startd, KNOB_START,
-                                "($(START:true)) && (MY.ElbowroomRefuses =!= true)"),
-               .snippet = "execute.conf"});
+    const char *name = knob_name(startd, KNOB_START), *if_unset = "true";
+    const char *cause = same_text(name, "START")
+                            ? "a line read after execute.conf replaces START"
+                            : WORDS(advice, "%s replaces START on these slots", name);
+    if (unexplained && startd->slot_type > 0) {
+        name = WORDS(advice, "SLOT_TYPE_%d_START", startd->slot_type);
+        if_unset = "$(START:true)";
+        cause = WORDS(advice, "%s, or a line read after execute.conf, replaces START", name);
+    }
+    remark(
+        advice, startd,
+        (struct remark){
+            LEVEL_ERROR, "clause-overwritten",
+            WORDS(advice,
+                  "execute.conf is installed, but %s. So the slots ignore reservations, and give "
+                  "the cores that a drain freed back to small jobs.",
+                  cause),
+            .fix = macro_line(
+                advice, startd, name,
+                WORDS(advice, "($(%s:%s)) && (MY.ElbowroomRefuses =!= true)", name, if_unset)),
+            .snippet = "execute.conf"});
+}
+
+/* Returns whether START refuses the jobs that execute.conf tells it to. */
+static bool obeys_elbowroom(struct advice *advice, const struct classad_expr *start,
+                            const struct classad *node)
+{
+    const struct classad job = sample_job(advice, 1);
+    struct classad refusing = {.arena = advice->arena, .base = node};
+    classad_set(&refusing, "ElbowroomRefuses", "true");
+    return start != NULL && mentions(start, "ElbowroomRefuses") &&
+           !holds(advice, start, &refusing, &job);
 }
 
 void check_start(struct advice *advice, const struct daemon *startd)
 {
-    if (is_all_static(advice, startd))
+    if (is_static(advice, startd))
         return;
     const struct classad_expr *start = knob_expr(advice, startd, KNOB_START, "true");
     if (start == NULL)
@@ -115,7 +146,11 @@ void check_start(struct advice *advice, const struct daemon *startd)
     const struct classad node = sample_node(advice, startd);
     const struct classad_clauses clauses = classad_conjuncts(advice->arena, start);
     const bool installed = number_or(advice, startd, "HasElbowroom", 0) != 0;
-    const bool has_clause = mentions(start, "ElbowroomRefuses");
+    const bool configured = obeys_elbowroom(advice, start, &node);
+    const bool has_clause =
+        startd->machine == NULL || startd->machine->draining
+            ? configured
+            : obeys_elbowroom(advice, classad_lookup(startd->ad, "Start"), &node);
     bool kept = installed && has_clause, shut_out = false;
     for (size_t i = 0; i < clauses.count && !shut_out; i++) {
         const struct classad_expr *clause = clauses.items[i];
@@ -132,10 +167,10 @@ void check_start(struct advice *advice, const struct daemon *startd)
         else
             kept |= drained > 1 && drained != NEVER;
     }
-    const char *lack = installed ? "execute.conf read last (see clause-overwritten)"
+    const char *lack = installed ? "execute.conf's clause in START (see clause-overwritten)"
                                  : "execute.conf on the execute nodes";
     if (installed && !has_clause)
-        report_overwritten(advice, startd);
+        report_overwritten(advice, startd, startd->from_ads || configured);
     else if (!kept && !shut_out)
         report_retaken(advice, startd);
     note_need(advice, startd, NEED_CLAUSE, installed && has_clause ? NULL : lack);

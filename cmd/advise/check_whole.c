@@ -1,81 +1,119 @@
-/*
- * DEFRAG_WHOLE_MACHINE_EXPR. Its faults are mended one after the other, and every finding gives the
- * final text, so that their lines can be pasted in any order.
- */
+/* Which machines condor_defrag drains. */
 #include "checks.h"
 
-#include "sample.h"
+#include "defrag_review.h"
 
 #include <strings.h>
-#include <sys/param.h>
 
 /* What a drain changes, and what the manual's own example tests beside it. */
 #define ABOUT_ROOM                                                                                 \
-    "@(Cpus|Memory|Disk|GPUs|AvailableGPUs|State|Activity|NumDynamicSlots|Child*|*Drain*|*"        \
-    "LoadAvg|"                                                                                     \
-    "Offline|PartitionableSlot|DynamicSlot|SlotType)"
-#define DEFAULT_WHOLE (knob_types[KNOB_DEFRAG_WHOLE].by_default)
-#define NEVER_WHOLE                                                                                \
-    "Every drain runs to the end, and DEFRAG_MAX_WHOLE_MACHINES never stops the next."
+    "@(" IN_USE "|" NOT_IN_EMPTIED_AD "|Offline|PartitionableSlot|DynamicSlot|SlotType)"
+#define NOT_IN_EMPTIED_AD "*Drain*|State|Activity|GPUs|AvailableGPUs|Child*|*LoadAvg"
 
-struct review {
-    struct advice *advice;
-    const struct daemon *daemon;
-    const struct classad_expr *whole; /* as mended so far */
-    struct classad_clauses required;  /* of DEFRAG_REQUIREMENTS, likewise */
-    const char *requirements;         /* its new text, or NULL */
-    struct remark found[4];
-    size_t count;
-};
-
-static void find(struct review *review, enum level level, const char *check, const char *text,
-                 const char *mended)
+void review_find(struct review *review, enum level level, const char *check, const char *text,
+                 const char *whole)
 {
-    const struct classad_expr *whole = parsed(review->advice, mended);
+    const struct classad_expr *mended = whole != NULL ? parsed(review->advice, whole) : NULL;
     review->found[review->count++] = (struct remark){.level = level, .check = check, .text = text};
-    review->whole = whole != NULL ? whole : review->whole;
+    review->whole = mended != NULL ? mended : review->whole;
+    review->whole_mended |= mended != NULL;
 }
 
-/* The collector lets a constraint call the machine MY or TARGET. */
-static bool true_of(const struct review *review, const struct classad_expr *expr,
-                    const struct classad *machine)
+bool true_of(const struct review *review, const struct classad_expr *expr,
+             const struct classad *machine)
 {
     return holds(review->advice, expr, machine, machine);
 }
 
-/* The ads are of emptied machines, so they cannot answer what it asks about their room. */
-static bool is_drainable(const struct review *review, size_t machine)
+bool may_be_true_of(const struct review *review, const struct classad_expr *clause,
+                    const struct classad *emptied, int64_t free)
 {
-    const struct inputs *inputs = review->advice->inputs;
-    for (size_t i = 0; i < review->required.count; i++) {
-        const struct classad_expr *clause = review->required.items[i];
-        if (!mentions(clause, ABOUT_ROOM) && !true_of(review, clause, inputs->slots.ads[machine]))
-            return false;
-    }
-    return inputs->pool.machines[machine].type != SLOT_STATIC;
+    struct inputs *inputs = review->advice->inputs;
+    if (mentions(clause,
+                 inputs->pool.machine_count > 0 ? "@(" NOT_IN_EMPTIED_AD ")" : "!(" ONLY_CORES ")"))
+        return true;
+    arena_reset(&inputs->slots.scratch);
+    const struct classad machine =
+        sample_in_use(review->advice, &inputs->slots.scratch, emptied, free);
+    const struct classad_value value = value_of(review->advice, clause, &machine, &machine);
+    return value.type == CLASSAD_UNKNOWN || classad_is_true(value);
 }
 
-/* Returns false if they are malformed. */
-static bool read_requirements(struct review *review, const char *text)
+int64_t cores_of(const struct review *review, const struct classad *emptied)
 {
-    const struct classad_expr *expr = parsed(review->advice, text);
-    if (expr != NULL)
-        review->required = classad_conjuncts(review->advice->arena, expr);
-    return expr != NULL || is_blank(text);
+    return ad_quantity(&review->advice->inputs->rules, emptied, "Cpus", 1);
+}
+
+/* Keeps the drainable machines that can meet the clause, unless none can: then returns false. */
+static bool narrow(struct review *review, const struct classad_expr *clause)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < review->drainable_count; i++) {
+        const struct classad *ad = review->drainable[i];
+        const int64_t cpus = cores_of(review, ad), free[] = {0, 1, cpus / 2, cpus - 1};
+        bool meets = true_of(review, clause, ad);
+        for (size_t j = 0; !meets && j < COUNT_OF(free); j++)
+            meets = may_be_true_of(review, clause, ad, free[j]);
+        if (meets)
+            review->drainable[kept++] = ad;
+    }
+    review->drainable_count = kept > 0 ? kept : review->drainable_count;
+    return kept > 0 || review->drainable_count == 0;
+}
+
+struct absence {
+    const struct classad *ad;
+    const struct classad_expr *name;
+};
+
+static void note_absence(const struct classad_expr *node, void *context)
+{
+    struct absence *absence = context;
+    if (node->kind == CLASSAD_REFERENCE && classad_find(absence->ad, &node->name) == NULL)
+        absence->name = node;
+}
+
+/*
+ * Narrows the drainable machines by each clause, and adds it to `text`. Returns the first that no
+ * machine meets, or NULL. If that is for lack of an attribute, it still binds those that have it.
+ */
+static const struct classad_expr *require(struct review *review, struct classad_clauses clauses,
+                                          struct text *text)
+{
+    struct advice *advice = review->advice;
+    const struct classad_expr *unmet = NULL;
+    for (size_t i = 0; i < clauses.count; i++) {
+        const struct classad_expr *clause = clauses.items[i];
+        if (advice->inputs->pool.machine_count > 0 && !narrow(review, clause)) {
+            struct absence absence = {.ad = review->drainable[0]};
+            classad_walk(clause, note_absence, &absence);
+            unmet = unmet != NULL ? unmet : clause;
+            clause = absence.name == NULL
+                         ? NULL
+                         : parsed(advice, WORDS(advice, "%s =?= undefined || (%s)",
+                                                classad_unparse(advice->arena, absence.name),
+                                                classad_unparse(advice->arena, clause)));
+            if (clause == NULL || !narrow(review, clause))
+                continue;
+        }
+        add_clause(text, clause);
+    }
+    return unmet;
 }
 
 static void review_brackets(struct review *review)
 {
     struct advice *advice = review->advice;
     if (review->whole->kind == CLASSAD_OR || review->whole->kind == CLASSAD_CHOICE)
-        find(review, LEVEL_ERROR, "whole-machine-brackets",
-             WORDS(advice,
-                   "DEFRAG_WHOLE_MACHINE_EXPR is %s, with no brackets around it. condor_defrag "
-                   "appends `&& PartitionableSlot && ...`, which then binds to the last part "
-                   "alone. Slots that are busy with a wide job can count as whole machines, and "
-                   "draining stops at DEFRAG_MAX_WHOLE_MACHINES with no room made.",
-                   quoted(advice, review->whole)),
-             WORDS(advice, "(%s)", classad_unparse(advice->arena, review->whole)));
+        review_find(
+            review, LEVEL_ERROR, "whole-machine-brackets",
+            WORDS(advice,
+                  "DEFRAG_WHOLE_MACHINE_EXPR is %s, with no brackets around it. condor_defrag "
+                  "appends `&& PartitionableSlot && ...`, which then binds to the last part "
+                  "alone. Slots that are busy with a wide job can count as whole machines, and "
+                  "draining stops at DEFRAG_MAX_WHOLE_MACHINES with no room made.",
+                  quoted(advice, review->whole)),
+            WORDS(advice, "(%s)", classad_unparse(advice->arena, review->whole)));
 }
 
 static bool is_required(const struct review *review, const struct classad_expr *clause)
@@ -99,12 +137,13 @@ static const char *machines_failing(struct advice *advice, size_t count)
                       : WORDS(advice, " That happens to %zu of the %zu machines.", count, all);
 }
 
-static void review_choice(struct review *review)
+/* Returns the clauses that belong in DEFRAG_REQUIREMENTS, or NULL. */
+static const struct classad_expr *review_choice(struct review *review)
 {
     struct advice *advice = review->advice;
     const struct inputs *inputs = advice->inputs;
     const struct classad_clauses clauses = classad_conjuncts(advice->arena, review->whole);
-    struct text kept = {.arena = advice->arena}, moved = kept, requirements = kept;
+    struct text kept = {.arena = advice->arena}, moved = kept;
     for (size_t i = 0; i < clauses.count; i++) {
         const struct classad_expr *clause = clauses.items[i];
         const bool chooses =
@@ -113,170 +152,95 @@ static void review_choice(struct review *review)
     }
     const struct classad_expr *choice = parsed(advice, text_string(&moved));
     if (choice == NULL)
-        return;
+        return NULL;
     size_t hit = 0;
-    for (size_t i = 0; i < inputs->pool.machine_count; i++)
-        hit += is_drainable(review, i) && !true_of(review, choice, inputs->slots.ads[i]);
-    find(review, hit > 0 || inputs->pool.machine_count == 0 ? LEVEL_ERROR : LEVEL_WARNING,
-         "whole-machine-chooses",
-         WORDS(advice,
-               "DEFRAG_WHOLE_MACHINE_EXPR tests %s, but it only says when a drain is done. A "
-               "machine that fails the test is drained all the same, never counts as whole, and "
-               "so is drained until it is empty, again and again.%s Choosing machines is the job "
-               "of DEFRAG_REQUIREMENTS.",
-               quoted(advice, choice), machines_failing(advice, hit)),
-         kept.length > 0 ? text_string(&kept) : DEFAULT_WHOLE);
-    for (size_t i = 0; i < review->required.count; i++)
-        add_clause(&requirements, review->required.items[i]);
-    add_clause(&requirements, choice);
-    review->requirements = text_string(&requirements);
-    read_requirements(review, review->requirements);
+    for (size_t i = 0; i < review->drainable_count; i++)
+        hit += !true_of(review, choice, review->drainable[i]);
+    review_find(
+        review, hit > 0 || inputs->pool.machine_count == 0 ? LEVEL_ERROR : LEVEL_WARNING,
+        "whole-machine-chooses",
+        WORDS(advice,
+              "DEFRAG_WHOLE_MACHINE_EXPR tests %s, but it only says when a drain is done. A "
+              "machine that fails the test is drained all the same, never counts as whole, and "
+              "so is drained until it is empty, again and again.%s Choosing machines is the job "
+              "of DEFRAG_REQUIREMENTS.",
+              quoted(advice, choice), machines_failing(advice, hit)),
+        kept.length > 0 ? text_string(&kept) : DEFAULT_WHOLE);
+    return choice;
 }
 
-static const char *room_for_widest(struct advice *advice)
-{
-    const int64_t widest = advice->inputs->widest;
-    return widest > 1 ? WORDS(advice, "Cpus >= %" PRId64, widest) : DEFAULT_WHOLE;
-}
-
-/* With no ads, only an expression about cores alone can be tried. */
-static void review_any_size(struct review *review)
+static void review_requirements(struct review *review, const char *text, bool own_knobs)
 {
     struct advice *advice = review->advice;
-    if (mentions(review->whole, "!(Cpus|TotalCpus|TotalSlotCpus|Offline|PartitionableSlot)"))
+    const struct classad_expr *expr = parsed(advice, is_blank(text) ? "true" : text);
+    struct text mended = {.arena = advice->arena};
+    if (expr == NULL)
         return;
-    for (int64_t cpus = 1; cpus <= WIDEST_TRIED; cpus++) {
-        const struct classad machine = sample_machine(advice, cpus, cpus);
-        const struct classad_value value = value_of(advice, review->whole, &machine, &machine);
-        if (value.type == CLASSAD_UNKNOWN || classad_is_true(value))
-            return;
-    }
-    find(review, LEVEL_ERROR, "whole-machine-never",
-         WORDS(advice,
-               "DEFRAG_WHOLE_MACHINE_EXPR asks for %s, which is true of no empty machine of 1 to "
-               "%d cores. " NEVER_WHOLE,
-               quoted(advice, review->whole), WIDEST_TRIED),
-         room_for_widest(advice));
-}
-
-static void review_reach(struct review *review)
-{
-    struct advice *advice = review->advice;
-    const struct inputs *inputs = advice->inputs;
-    size_t tried = 0;
-    int64_t largest = 0;
-    for (size_t i = 0; i < inputs->pool.machine_count; i++) {
-        if (!is_drainable(review, i))
-            continue;
-        const struct classad *ad = inputs->slots.ads[i];
-        const struct classad_value value = value_of(advice, review->whole, ad, ad);
-        if (value.type == CLASSAD_UNKNOWN)
-            not_checked(advice, review->daemon,
-                        WORDS(advice, "DEFRAG_WHOLE_MACHINE_EXPR: %s.", value.why));
-        if (value.type == CLASSAD_UNKNOWN || classad_is_true(value))
-            return;
-        tried++;
-        largest = MAX(largest, inputs->pool.machines[i].total.cpus);
-    }
-    if (tried > 0)
-        find(
-            review, LEVEL_ERROR, "whole-machine-never",
+    if (!is_blank(text))
+        review->required = classad_conjuncts(advice->arena, expr);
+    const struct classad_expr *unmet = require(review, review->required, &mended);
+    if (unmet != NULL && own_knobs)
+        review_find(
+            review, LEVEL_ERROR, "defrag-selects-none",
             WORDS(advice,
-                  "DEFRAG_WHOLE_MACHINE_EXPR asks for %s, which is true of none of the %zu "
-                  "machines that may be drained, even when they are empty; the largest has %" PRId64
-                  " cores. " NEVER_WHOLE,
-                  quoted(advice, review->whole), tried, largest),
-            room_for_widest(advice));
+                  "DEFRAG_REQUIREMENTS asks for %s, which leaves no machine, so condor_defrag "
+                  "drains nothing. If machines should meet that, mend them and do not paste this.",
+                  quoted(advice, unmet)),
+            NULL);
+    const struct classad_expr *choice = review_choice(review);
+    if (choice != NULL)
+        require(review, classad_conjuncts(advice->arena, choice), &mended);
+    if (choice != NULL || (unmet != NULL && own_knobs))
+        review->requirements_fix =
+            knob_line(advice, review->daemon, KNOB_DEFRAG_REQUIREMENTS,
+                      mended.length > 0 ? text_string(&mended) : "PartitionableSlot");
 }
 
-/* Returns the fewest free cores at which an emptied machine counts as whole. */
-static int64_t cores_awaited(const struct review *review, const struct classad *emptied,
-                             int64_t cpus)
+/* At a rate of 0 these knobs are elbowroom's to set. A site that sets one means it to be used. */
+static bool has_own_knobs(struct advice *advice, const struct daemon *defrag)
 {
-    int64_t low = 1, high = cpus;
-    while (low < high) {
-        const int64_t free = low + (high - low) / 2;
-        struct classad partly = {.arena = review->advice->arena, .base = emptied};
-        classad_set_integer(&partly, "Cpus", free);
-        classad_set_integer(&partly, "NumDynamicSlots", cpus - free);
-        if (true_of(review, review->whole, &partly))
-            high = free;
-        else
-            low = free + 1;
-    }
-    return low;
-}
-
-static void review_size(struct review *review)
-{
-    struct advice *advice = review->advice;
-    const struct inputs *inputs = advice->inputs;
-    if (!inputs->queue_seen || inputs->pool.machine_count == 0) {
-        not_checked(advice, review->daemon,
-                    WORDS(advice,
-                          "DEFRAG_WHOLE_MACHINE_EXPR may wait for more cores than the widest job "
-                          "needs. To tell, advise needs %s.",
-                          inputs->queue_seen ? "the machines (--machines)"
-                          : inputs->pool.machine_count > 0
-                              ? "the queue (--jobs)"
-                              : "the machines and the queue (--machines, --jobs)"));
-        return;
-    }
-    int64_t most = 0;
-    size_t count = 0;
-    for (size_t i = 0; inputs->widest > 1 && i < inputs->pool.machine_count; i++) {
-        if (!is_drainable(review, i) || !true_of(review, review->whole, inputs->slots.ads[i]))
-            continue;
-        const int64_t awaited =
-            cores_awaited(review, inputs->slots.ads[i], inputs->pool.machines[i].total.cpus);
-        count += awaited > inputs->widest;
-        most = MAX(most, awaited);
-    }
-    if (count > 0)
-        find(review, LEVEL_WARNING, "whole-machine-too-much",
-             WORDS(advice,
-                   "DEFRAG_WHOLE_MACHINE_EXPR is %s, so on %zu machine%s a drain goes on until up "
-                   "to %" PRId64 " cores are free, but the widest job in the queue needs %" PRId64
-                   ". It waits for %" PRId64 " more cores than it uses, and they all stand idle.",
-                   quoted(advice, review->whole), count, plural((long long)count), most,
-                   inputs->widest, most - inputs->widest),
-             room_for_widest(advice));
-}
-
-/* At a rate of 0 the size is elbowroom's to set. A size of the site's own is meant to be used. */
-static bool defrag_has_own_size(struct advice *advice, const struct daemon *defrag)
-{
-    const struct macro *whole =
-        conf_find(defrag->conf, defrag->scope, knob_types[KNOB_DEFRAG_WHOLE].name);
     return number_or(advice, defrag, knob_types[KNOB_DEFRAG_RATE].name, 0) > 0 ||
-           (whole != NULL && !same_text(whole->value, DEFAULT_WHOLE) &&
+           (!(is_default(defrag, KNOB_DEFRAG_WHOLE) &&
+              is_default(defrag, KNOB_DEFRAG_REQUIREMENTS) &&
+              is_default(defrag, KNOB_DEFRAG_CANCEL)) &&
             !same_text(conf_get(defrag->conf, defrag->scope, "DEFRAG_NAME").text, "elbowroom"));
 }
 
 void check_whole_machine(struct advice *advice, const struct daemon *defrag)
 {
+    const struct inputs *inputs = advice->inputs;
     const char *requirements = knob_text(advice, defrag, KNOB_DEFRAG_REQUIREMENTS);
+    const struct classad made_up = sample_machine(advice, WIDEST_TRIED);
     struct review review = {.advice = advice,
                             .daemon = defrag,
-                            .whole = knob_expr(advice, defrag, KNOB_DEFRAG_WHOLE, DEFAULT_WHOLE)};
-    if (review.whole == NULL)
+                            .whole = knob_expr(advice, defrag, KNOB_DEFRAG_WHOLE, DEFAULT_WHOLE),
+                            .drainable = arena_alloc(advice->arena, inputs->pool.machine_count + 1,
+                                                     sizeof(const struct classad *))};
+    if (review.whole == NULL || review.drainable == NULL)
         return;
+    for (size_t i = 0; i < inputs->pool.machine_count; i++) {
+        if (inputs->pool.machines[i].type != SLOT_STATIC)
+            review.drainable[review.drainable_count++] = inputs->slots.ads[i];
+    }
+    if (inputs->pool.machine_count == 0)
+        review.drainable[review.drainable_count++] = &made_up;
+    const bool own_knobs = has_own_knobs(advice, defrag);
     review_brackets(&review);
-    if (requirements != NULL && read_requirements(&review, requirements))
-        review_choice(&review);
-    if (advice->inputs->pool.machine_count > 0)
-        review_reach(&review);
-    else
-        review_any_size(&review);
-    if (defrag_has_own_size(advice, defrag))
+    if (requirements != NULL)
+        review_requirements(&review, requirements, own_knobs);
+    review_reach(&review);
+    if (own_knobs) {
         review_size(&review);
-    struct text fix = {.arena = advice->arena};
-    text_add(&fix, knob_line(advice, defrag, KNOB_DEFRAG_WHOLE,
-                             classad_unparse(advice->arena, review.whole)));
-    if (review.requirements != NULL)
-        text_add(&fix, knob_line(advice, defrag, KNOB_DEFRAG_REQUIREMENTS, review.requirements));
+        review_cancel(&review);
+    }
+    const char *fix =
+        WORDS(advice, "%s%s%s",
+              review.whole_mended ? knob_line(advice, defrag, KNOB_DEFRAG_WHOLE,
+                                              classad_unparse(advice->arena, review.whole))
+                                  : "",
+              or_blank(review.requirements_fix), or_blank(review.cancel_fix));
     for (size_t i = 0; i < review.count; i++) {
-        review.found[i].fix = text_string(&fix);
+        review.found[i].fix = fix;
         remark(advice, defrag, review.found[i]);
     }
 }

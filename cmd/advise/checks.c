@@ -10,23 +10,24 @@ static const struct check {
     void (*run)(struct advice *advice, const struct daemon *daemon);
     enum role role;
     enum knob shown; /* if a machine's ad shows enough, the knob that it turns on */
+    bool per_slot_type;
 } checks[] = {
-    {"misspelt-knob", check_spelling, ROLE_HOST, NOT_SHOWN},
-    {"bad-value", check_values, ROLE_DEFRAG, NOT_SHOWN},
-    {"bad-value", check_values, ROLE_NEGOTIATOR, NOT_SHOWN},
-    {"bad-value", check_values, ROLE_STARTD, NOT_SHOWN},
-    {"drain-rate", check_rate, ROLE_DEFRAG, NOT_SHOWN},
-    {"drain-schedule", check_schedule, ROLE_DEFRAG, NOT_SHOWN},
-    {"defrag-steering", check_steering, ROLE_DEFRAG, NOT_SHOWN},
-    {"whole-machine", check_whole_machine, ROLE_DEFRAG, NOT_SHOWN},
-    {"priority-preemption", check_priority_preemption, ROLE_NEGOTIATOR, NOT_SHOWN},
-    {"breadth-first", check_packing, ROLE_NEGOTIATOR, NOT_SHOWN},
-    {"drain-kills", check_retirement, ROLE_STARTD, KNOB_RETIREMENT},
-    {"rank-preemption", check_rank_preemption, ROLE_STARTD, KNOB_RANK},
-    {"freed-cores", check_start, ROLE_STARTD, KNOB_START},
-    {"runtime-limit", check_runtime_limit, ROLE_STARTD, NOT_SHOWN},
-    {"claim-worklife", check_claims, ROLE_STARTD, NOT_SHOWN},
-    {"static-slots", check_slot_types, ROLE_STARTD, NOT_SHOWN},
+    {"misspelt-knob", check_spelling, ROLE_HOST, NOT_SHOWN, false},
+    {"bad-value", check_values, ROLE_DEFRAG, NOT_SHOWN, false},
+    {"bad-value", check_values, ROLE_NEGOTIATOR, NOT_SHOWN, false},
+    {"bad-value", check_values, ROLE_STARTD, NOT_SHOWN, true},
+    {"drain-rate", check_rate, ROLE_DEFRAG, NOT_SHOWN, false},
+    {"drain-schedule", check_schedule, ROLE_DEFRAG, NOT_SHOWN, false},
+    {"defrag-steering", check_steering, ROLE_DEFRAG, NOT_SHOWN, false},
+    {"whole-machine", check_whole_machine, ROLE_DEFRAG, NOT_SHOWN, false},
+    {"priority-preemption", check_priority_preemption, ROLE_NEGOTIATOR, NOT_SHOWN, false},
+    {"breadth-first", check_packing, ROLE_NEGOTIATOR, NOT_SHOWN, false},
+    {"drain-kills", check_retirement, ROLE_STARTD, KNOB_RETIREMENT, true},
+    {"rank-preemption", check_rank_preemption, ROLE_STARTD, KNOB_RANK, true},
+    {"freed-cores", check_start, ROLE_STARTD, KNOB_START, true},
+    {"runtime-limit", check_runtime_limit, ROLE_STARTD, NOT_SHOWN, false},
+    {"claim-worklife", check_claims, ROLE_STARTD, NOT_SHOWN, true},
+    {"static-slots", check_slot_types, ROLE_STARTD, NOT_SHOWN, false},
 };
 
 static void say_unseen(struct advice *advice, const char *check, const char *text)
@@ -60,13 +61,24 @@ static const char *knobs_passed_over(struct advice *advice, enum role role)
     return "";
 }
 
+/* A condor_defrag that is neither started nor set to drain. Its knobs have no effect. */
+static bool is_unused(struct advice *advice, const struct daemon *daemon)
+{
+    return daemon->unlisted && number_or(advice, daemon, knob_types[KNOB_DEFRAG_RATE].name, 1) <= 0;
+}
+
 static void report_unseen(struct advice *advice)
 {
     const struct inputs *inputs = advice->inputs;
     for (size_t i = 0; i < inputs->failure_count; i++)
         say_unseen(advice, "no-answer", inputs->failures[i]);
     for (enum role role = 0; role < ROLE_COUNT; role++) {
-        if (inputs_first(inputs, role) == NULL)
+        const struct daemon *first = inputs_first(inputs, role);
+        if (first != NULL && is_unused(advice, first) && sets_knob_of(first->conf, role, true))
+            say_unseen(advice, "host-not-seen",
+                       WORDS(advice, "The knobs of condor_defrag were not checked.%s",
+                             knobs_passed_over(advice, role)));
+        if (first == NULL)
             say_unseen(advice, "host-not-seen",
                        WORDS(advice,
                              "The configuration of %s was not seen: %s. Save `condor_config_val "
@@ -101,20 +113,65 @@ static int by_level(const void *first, const void *second)
     return order != 0 ? order : strcmp(a->text, b->text);
 }
 
-void checks_run(struct advice *advice)
+static bool applies(struct advice *advice, const struct check *check, const struct daemon *daemon)
 {
-    const struct inputs *inputs = advice->inputs;
+    if (is_unused(advice, daemon) && check->run != check_steering)
+        return false;
+    return check->shown == NOT_SHOWN ? !daemon->from_ads
+                                     : !leaves_to_ads(advice->inputs, daemon, check->shown);
+}
+
+static void check_daemon(struct advice *advice, struct daemon daemon)
+{
+    const int own_type = daemon.slot_type;
     for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++) {
+        const bool by_type = check->per_slot_type && daemon.ad == NULL;
         advice->check = check->name;
-        for (size_t i = 0; i < inputs->daemon_count; i++) {
-            const struct daemon *daemon = &inputs->daemons[i];
-            if (daemon->role == check->role &&
-                (check->shown == NOT_SHOWN ? !daemon->from_ads
-                                           : !leaves_to_ads(inputs, daemon, check->shown)))
-                check->run(advice, daemon);
+        for (int type = 0; daemon.role == check->role && type <= by_type * SLOT_TYPE_LIMIT;
+             type++) {
+            daemon.slot_type = by_type ? type : own_type;
+            if ((!by_type || has_slot_type(advice, &daemon, type)) &&
+                applies(advice, check, &daemon))
+                check->run(advice, &daemon);
         }
     }
+}
+
+static struct advice try_line(const struct advice *advice, const struct conf *conf,
+                              const struct macro *line)
+{
+    struct advice tried = {
+        .inputs = advice->inputs, .arena = advice->arena, .keys = {.arena = advice->arena}};
+    for (size_t i = 0; i < advice->inputs->daemon_count; i++) {
+        struct daemon daemon = advice->inputs->daemons[i];
+        daemon.scope.assumed = line;
+        if (daemon.conf == conf && daemon.role != ROLE_HOST)
+            check_daemon(&tried, daemon);
+    }
+    return tried;
+}
+
+const char *finding_raised_by(const struct advice *advice, const struct conf *conf,
+                              const struct macro *line)
+{
+    const struct advice before = try_line(advice, conf, NULL), after = try_line(advice, conf, line);
+    for (size_t i = 0; i < after.count; i++) {
+        bool is_new = after.remarks[i].level <= LEVEL_WARNING;
+        for (size_t j = 0; is_new && j < before.count; j++)
+            is_new = before.remarks[j].level > after.remarks[i].level ||
+                     !same_text(before.remarks[j].check, after.remarks[i].check);
+        if (is_new)
+            return after.remarks[i].check;
+    }
+    return NULL;
+}
+
+void checks_run(struct advice *advice)
+{
+    for (size_t i = 0; i < advice->inputs->daemon_count; i++)
+        check_daemon(advice, advice->inputs->daemons[i]);
     check_static_machines(advice);
+    check_authorisation(advice);
     report_unseen(advice);
     if (advice->count > 0)
         qsort(advice->remarks, advice->count, sizeof *advice->remarks, by_level);

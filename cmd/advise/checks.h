@@ -7,6 +7,10 @@
 /* Makes every check, and leaves the remarks in the order of printing. */
 void checks_run(struct advice *advice);
 
+/* Returns the name of a finding that the line would add to that host's, or NULL. */
+const char *finding_raised_by(const struct advice *advice, const struct conf *conf,
+                              const struct macro *line);
+
 /* Of one daemon each. */
 void check_spelling(struct advice *advice, const struct daemon *host);
 void check_values(struct advice *advice, const struct daemon *daemon);
@@ -23,11 +27,18 @@ void check_runtime_limit(struct advice *advice, const struct daemon *startd);
 void check_claims(struct advice *advice, const struct daemon *startd);
 void check_slot_types(struct advice *advice, const struct daemon *startd);
 
-/* Returns false if that is not known. */
-bool is_all_static(struct advice *advice, const struct daemon *startd);
+/* Returns whether the startd may have slots of that type. Type 0 is what it has by default. */
+bool has_slot_type(struct advice *advice, const struct daemon *startd, int type);
+
+/* Of the startd's slots of its `slot_type`. Returns false if that is not known. */
+bool is_static(struct advice *advice, const struct daemon *startd);
+
+/* Returns false only if PREEMPT is known to be false. */
+bool may_preempt(struct advice *advice, const struct daemon *startd);
 
 /* Of the pool. */
 void check_static_machines(struct advice *advice);
+void check_authorisation(struct advice *advice);
 void check_methods(struct advice *advice); /* after all others */
 
 #endif

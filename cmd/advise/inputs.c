@@ -1,5 +1,6 @@
 #include "inputs.h"
 
+#include <fnmatch.h>
 #include <string.h>
 #include <sys/param.h>
 #include <time.h>
@@ -12,7 +13,7 @@ int inputs_start(struct inputs *inputs, const struct settings *settings, struct 
     *inputs = (struct inputs){.arena = arena,
                               .settings = settings,
                               .store = {.arena = arena},
-                              .startds_read = {.arena = arena},
+                              .slots_read = {.arena = arena},
                               .history = {&inputs->rules, &inputs->past, {.arena = arena}}};
     slots_start(&inputs->slots, &inputs->rules, &inputs->store, arena);
     return ad_rules_start(&inputs->rules, settings, arena, error);
@@ -39,13 +40,14 @@ static int take_job(const struct classad *job, void *context, struct error *erro
     if (expect_job_ad(&inputs->rules, job, QUEUE_COMMAND, error) < 0)
         return -1;
     const int64_t cpus = ad_quantity(&inputs->rules, job, "RequestCpus", 1);
-    if (cpus <= inputs->widest || !job_takes_slot(&inputs->rules, job) ||
-        ad_quantity(&inputs->rules, job, "JobStatus", JOB_IDLE) > JOB_RUNNING)
+    const int64_t status = ad_quantity(&inputs->rules, job, "JobStatus", JOB_IDLE);
+    if (cpus <= inputs->widest_idle || !job_takes_slot(&inputs->rules, job) || status > JOB_RUNNING)
         return 0;
     bool fits = inputs->pool.machine_count == 0;
     for (size_t i = 0; !fits && i < inputs->pool.machine_count; i++)
         fits = inputs->pool.machines[i].total.cpus >= cpus;
-    inputs->widest = fits ? cpus : inputs->widest;
+    inputs->widest = fits ? MAX(cpus, inputs->widest) : inputs->widest;
+    inputs->widest_idle = fits && status == JOB_IDLE ? cpus : inputs->widest_idle;
     return 0;
 }
 
@@ -82,35 +84,64 @@ static bool runs_role(const struct conf *conf, const char *name, enum role role)
                               same_text(basename(macro->value), roles[role].program)));
 }
 
+bool is_default(const struct daemon *daemon, enum knob knob)
+{
+    const struct macro *macro = conf_find(daemon->conf, daemon->scope, knob_types[knob].name);
+    return macro == NULL || strcasecmp(macro->value, knob_types[knob].by_default) == 0;
+}
+
 bool sets_knob_of(const struct conf *conf, enum role role, bool changed)
 {
-    const struct scope scope = {.subsystem = roles[role].subsystem};
-    for (const struct knob_type *type = knob_types; type < knob_types + KNOB_COUNT; type++) {
-        const struct macro *macro = conf_find(conf, scope, type->name);
-        if (type->role == role && macro != NULL &&
-            (!changed || strcasecmp(macro->value, type->by_default) != 0))
+    const struct daemon daemon = {.conf = conf, .scope.subsystem = roles[role].subsystem};
+    for (enum knob knob = 0; knob < KNOB_COUNT; knob++) {
+        if (knob_types[knob].role == role &&
+            (changed ? !is_default(&daemon, knob)
+                     : conf_find(conf, daemon.scope, knob_types[knob].name) != NULL))
             return true;
     }
-    for (int type = 1; role == ROLE_STARTD && !changed && type <= SLOT_TYPE_LIMIT; type++) {
-        if (conf_find(conf, scope, arena_printf(conf->names.arena, "NUM_SLOTS_TYPE_%d", type)) !=
-            NULL)
+    for (size_t i = 0; role == ROLE_STARTD && !changed && i < conf->count; i++) {
+        if (fnmatch("?(*.)@(NUM_SLOTS_TYPE_|SLOT_TYPE_*_)*", conf->names.entries[i].key,
+                    FNM_EXTMATCH) == 0)
             return true;
     }
     return false;
 }
 
+const char *knob_name(const struct daemon *daemon, enum knob knob)
+{
+    const char *plain = knob_types[knob].name;
+    if (daemon->slot_type == 0 || knob_types[knob].kind != KNOB_IS_EXPRESSION)
+        return plain;
+    const char *name =
+        arena_printf(daemon->conf->names.arena, "SLOT_TYPE_%d_%s", daemon->slot_type, plain);
+    const struct macro *macro = conf_find(daemon->conf, daemon->scope, name);
+    return macro != NULL && !is_blank(macro->value) ? name : plain;
+}
+
 bool leaves_to_ads(const struct inputs *inputs, const struct daemon *daemon, enum knob knob)
 {
     return daemon->fragment && inputs->pool.machine_count > 0 &&
-           conf_find(daemon->conf, daemon->scope, knob_types[knob].name) == NULL;
+           conf_find(daemon->conf, daemon->scope, knob_name(daemon, knob)) == NULL;
+}
+
+/* A dump that lists the master alone may be of a few lines, as may a file that adds to the list. */
+static bool lists_all_daemons(const struct conf *conf, const char *list)
+{
+    const struct macro *macro = conf_find(conf, (struct scope){0}, "DAEMON_LIST");
+    if (macro != NULL && !conf->is_dump && strstr(macro->value, EARLIER_DAEMONS) == NULL)
+        return true;
+    for (const char *name; (name = list_next(conf->names.arena, &list, WORD_SEPARATORS)) != NULL;) {
+        if (!lists_word(conf->names.arena, conf->is_dump ? "MASTER" : "MASTER DEFRAG", name))
+            return true;
+    }
+    return false;
 }
 
 void inputs_add_host(struct inputs *inputs, const char *where, const struct conf *conf,
                      unsigned wanted)
 {
     const char *list = conf_get(conf, (struct scope){0}, "DAEMON_LIST").text;
-    bool says_what_runs =
-        lists_word(inputs->arena, list, "COLLECTOR") || lists_word(inputs->arena, list, "SCHEDD");
+    const bool says_what_runs = lists_all_daemons(conf, list);
     unsigned listed = 0;
     for (const char *name; (name = list_next(inputs->arena, &list, WORD_SEPARATORS)) != NULL;) {
         for (enum role role = 0; role < ROLE_COUNT; role++) {
@@ -118,7 +149,7 @@ void inputs_add_host(struct inputs *inputs, const char *where, const struct conf
                 continue;
             const char *local = strcasecmp(name, roles[role].subsystem) == 0 ? NULL : name;
             listed |= ROLE_BIT(role);
-            says_what_runs |= role != ROLE_DEFRAG;
+
             if ((wanted & ROLE_BIT(role)) != 0)
                 inputs_add_daemon(inputs, (struct daemon){role, where, conf, .scope.local = local});
         }
@@ -147,10 +178,28 @@ const char *inputs_machine_kind(struct inputs *inputs, size_t machine)
 {
     struct text kind = {.arena = &inputs->slots.scratch};
     arena_reset(kind.arena);
-    text_add(&kind, slot_type_words[inputs->pool.machines[machine].type]);
+    text_printf(&kind, "%s %s", slot_type_words[inputs->pool.machines[machine].type],
+                or_blank(classad_text(inputs->slots.ads[machine], "SlotTypeID")));
     for (enum knob knob = 0; knob < KNOB_COUNT; knob++)
         text_printf(&kind, "\n%s", or_blank(shown(inputs, machine, knob)));
     return text_string(&kind);
+}
+
+static const char *startd_and_kind(struct inputs *inputs, size_t machine)
+{
+    const char *kind = inputs_machine_kind(inputs, machine);
+    return arena_printf(&inputs->slots.scratch, "%s\n%s", inputs->pool.machines[machine].startd,
+                        kind);
+}
+
+void inputs_add_startd(struct inputs *inputs, struct daemon startd, size_t machine)
+{
+    startd.ad = inputs->slots.ads[machine];
+    startd.machine = &inputs->pool.machines[machine];
+    startd.slot_type = (int)MIN(ad_quantity(&inputs->rules, startd.ad, "SlotTypeID", 0), INT_MAX);
+    if (!startd.from_ads)
+        index_add(&inputs->slots_read, startd_and_kind(inputs, machine));
+    inputs_add_daemon(inputs, startd);
 }
 
 static void add_from_ad(struct inputs *inputs, size_t machine)
@@ -166,8 +215,7 @@ static void add_from_ad(struct inputs *inputs, size_t machine)
     conf->why_incomplete = "its ad does not show it";
     const char *where =
         arena_printf(inputs->arena, "machine %s", inputs->pool.machines[machine].name);
-    inputs_add_daemon(inputs, (struct daemon){ROLE_STARTD, where, conf,
-                                              .ad = inputs->slots.ads[machine], .from_ads = true});
+    inputs_add_startd(inputs, (struct daemon){ROLE_STARTD, where, conf, .from_ads = true}, machine);
 }
 
 void inputs_complete(struct inputs *inputs)
@@ -179,7 +227,7 @@ void inputs_complete(struct inputs *inputs)
     struct index kinds = {.arena = inputs->arena};
     const size_t first = inputs->daemon_count;
     for (size_t i = 0; i < inputs->pool.machine_count && !inputs->arena->failed; i++) {
-        if (index_find(&inputs->startds_read, inputs->pool.machines[i].startd) != NOT_FOUND)
+        if (index_find(&inputs->slots_read, startd_and_kind(inputs, i)) != NOT_FOUND)
             continue;
         const size_t kind = index_add(&kinds, inputs_machine_kind(inputs, i));
         if (kind < inputs->daemon_count - first)

@@ -13,11 +13,21 @@ struct daemon {
     const char *where; /* for people; starts with a word of ours, so a spreadsheet sees text */
     const struct conf *conf;
     struct scope scope;
-    const struct classad *ad; /* of an emptied machine that it speaks for, or NULL */
-    size_t count;             /* of the hosts or machines that it speaks for */
+    const struct classad *ad;      /* of an emptied machine that it speaks for, or NULL */
+    const struct machine *machine; /* the same machine, or NULL */
+    int slot_type;                 /* the N of the SLOT_TYPE_N_ knobs that apply, or 0 */
+    size_t count;                  /* of the hosts or machines that it speaks for */
     bool from_ads;
     bool fragment; /* a file that is not all of its host's configuration */
     bool unlisted; /* its host's DAEMON_LIST does not start it */
+};
+
+/* What a daemon said of one authorisation level for this account. */
+struct permission {
+    enum role role;
+    const char *where, *level;
+    const char *identity; /* NULL if the daemon did not learn it */
+    bool granted;
 };
 
 struct inputs {
@@ -27,15 +37,18 @@ struct inputs {
     struct classad_store store;
     struct slots slots;
     struct pool pool;
-    struct index startds_read; /* those that answered for themselves */
+    struct index slots_read; /* each startd that answered, with the kind of its slot */
 
     struct daemon *daemons;
     size_t daemon_count;
     const char **failures; /* each question that the pool did not answer */
     size_t failure_count;
+    struct permission *permissions;
+    size_t permission_count;
 
     bool queue_seen;
-    int64_t widest; /* the most cores that a job asks for and a machine has */
+    int64_t widest;      /* the most cores that a job asks for and a machine has */
+    int64_t widest_idle; /* likewise, of the jobs that wait */
     struct past_jobs past;
     struct history history;
 };
@@ -56,15 +69,24 @@ struct conf *inputs_new_conf(struct inputs *inputs);
 
 void inputs_add_daemon(struct inputs *inputs, struct daemon daemon);
 
+/* Adds a startd that speaks for one of the machines. */
+void inputs_add_startd(struct inputs *inputs, struct daemon startd, size_t machine);
+
 #define ROLE_BIT(role) (1U << (role))
 #define ALL_ROLES (ROLE_BIT(ROLE_COUNT) - 1)
 
-/* Adds a daemon for each daemon that the host runs, of the `wanted` roles. */
+/* Adds each daemon that the host runs, of the `wanted` roles. */
 void inputs_add_host(struct inputs *inputs, const char *where, const struct conf *conf,
                      unsigned wanted);
 
+/* Returns whether the knob is unset, or set to HTCondor's default. */
+bool is_default(const struct daemon *daemon, enum knob knob);
+
 /* Returns whether it sets a knob of that daemon's; if `changed`, to other than the default. */
 bool sets_knob_of(const struct conf *conf, enum role role, bool changed);
+
+/* Returns the name under which the daemon's slots take a knob: START, or SLOT_TYPE_2_START. */
+const char *knob_name(const struct daemon *daemon, enum knob knob);
 
 /* Returns whether the daemon is a fragment without that knob, and the machines' ads were seen. */
 bool leaves_to_ads(const struct inputs *inputs, const struct daemon *daemon, enum knob knob);
@@ -72,11 +94,10 @@ bool leaves_to_ads(const struct inputs *inputs, const struct daemon *daemon, enu
 /* Returns text that is equal for machines whose ads show the same configuration. */
 const char *inputs_machine_kind(struct inputs *inputs, size_t machine);
 
-/* After the last host: adds daemons for the machines that were not asked, and for an idle defrag.
- */
+/* After the last host: adds the startds that were not asked, and a defrag that none runs. */
 void inputs_complete(struct inputs *inputs);
 
-/* Returns the first daemon of a daemon's own configuration, or NULL. */
+/* Returns the first daemon of that role whose configuration was seen, or NULL. */
 const struct daemon *inputs_first(const struct inputs *inputs, enum role role);
 
 #endif

@@ -15,6 +15,9 @@ extern const struct role_words roles[ROLE_HOST + 1];
 
 #define SLOT_TYPE_LIMIT 10 /* HTCondor's MAX_SLOT_TYPES */
 
+/* In DAEMON_LIST, a macro of ours that stands for what files which were not read have listed. */
+#define EARLIER_DAEMONS "EarlierDaemons"
+
 enum knob {
     KNOB_DEFRAG_NAME,
     KNOB_DEFRAG_INTERVAL,

@@ -1,8 +1,11 @@
 #include "sample.h"
 
+#include "checks.h"
+
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define MEMORY_PER_CORE 2048
 #define NODE_CORES 64
@@ -100,25 +103,67 @@ struct classad sample_job(struct advice *advice, int64_t cpus)
     classad_set_integer(&job, "RequestMemory", cpus * MEMORY_PER_CORE);
     classad_set_integer(&job, "RequestDisk", 1024);
     classad_set_integer(&job, "JobUniverse", 5);
+    classad_set_string(&job, "Owner", "someone");
+    const char *rest = "MemoryUsage DiskUsage ImageSize ResidentSetSize";
+    for (const char *name; (name = list_next(advice->arena, &rest, " ")) != NULL;)
+        classad_set_integer(&job, name, 1);
     return job;
 }
 
-struct classad sample_machine(struct advice *advice, int64_t cpus, int64_t free)
+struct classad sample_machine(struct advice *advice, int64_t cpus)
 {
-    struct classad machine = {.arena = advice->arena};
-    classad_set(&machine, "PartitionableSlot", "true");
-    classad_set(&machine, "SlotType", "\"Partitionable\"");
-    classad_set(&machine, "State", "\"Unclaimed\"");
-    classad_set(&machine, "Activity", "\"Idle\"");
-    classad_set(&machine, "SlotID", "1");
-    classad_set(&machine, "Rank", "0");
-    classad_set_integer(&machine, "Cpus", free);
-    classad_set_integer(&machine, "Memory", free * MEMORY_PER_CORE);
-    classad_set_integer(&machine, "NumDynamicSlots", cpus - free);
-    classad_set_integer(&machine, "TotalSlotCpus", cpus);
-    classad_set_integer(&machine, "TotalSlotMemory", cpus * MEMORY_PER_CORE);
-    classad_set(&machine, "TotalCpus", "TotalSlotCpus");
-    classad_set(&machine, "TotalMemory", "TotalSlotMemory");
+    static const char *const fixed[][2] = {
+        {"PartitionableSlot", "true"},
+        {"SlotType", "\"Partitionable\""},
+        {"State", "\"Unclaimed\""},
+        {"Activity", "\"Idle\""},
+        {"SlotID", "1"},
+        {"Rank", "0"},
+        {"KFlops", "1000000"},
+        {"Mips", "20000"},
+        {"Cpus", "TotalSlotCpus"},
+        {"TotalCpus", "TotalSlotCpus"},
+        {"DetectedCpus", "TotalSlotCpus"},
+        {"Memory", "TotalSlotMemory"},
+        {"TotalMemory", "TotalSlotMemory"},
+        {"DetectedMemory", "TotalSlotMemory"},
+        {"Disk", "TotalSlotDisk"},
+        {"TotalDisk", "TotalSlotDisk"},
+        {"TotalSlotDisk", "1024 * TotalSlotMemory"},
+    };
+    struct classad *machine = arena_alloc(advice->arena, 1, sizeof *machine);
+    if (machine == NULL)
+        return (struct classad){.arena = advice->arena};
+    machine->arena = advice->arena;
+    for (size_t i = 0; i < COUNT_OF(fixed); i++)
+        classad_set(machine, fixed[i][0], fixed[i][1]);
+    classad_set_integer(machine, "TotalSlotCpus", cpus);
+    classad_set_integer(machine, "TotalSlotMemory", cpus * MEMORY_PER_CORE);
+    return sample_in_use(advice, advice->arena, machine, cpus);
+}
+
+struct classad sample_in_use(struct advice *advice, struct arena *arena,
+                             const struct classad *empty, int64_t free)
+{
+    struct ad_rules *rules = &advice->inputs->rules;
+    const int64_t cpus = MAX(ad_quantity(rules, empty, "Cpus", 1), 1), used = MAX(cpus - free, 0);
+    struct classad machine = {.arena = arena, .base = empty};
+    const char *rest = "Cpus Memory Disk";
+    for (const char *name; (name = list_next(arena, &rest, " ")) != NULL;) {
+        const int64_t all = ad_quantity(rules, empty, name, 0);
+        const int64_t taken = (int64_t)((double)all * (double)used / (double)cpus);
+        classad_set_integer(&machine, name, all - taken);
+        classad_set(&machine, arena_printf(arena, "Child%s", name),
+                    used > 0 ? arena_printf(arena, "{%" PRId64 "}", taken) : "{}");
+    }
+    rest = "NumDynamicSlots TotalLoadAvg TotalCondorLoadAvg";
+    for (const char *name; (name = list_next(arena, &rest, " ")) != NULL;)
+        classad_set_integer(&machine, name, used);
+    rest = "ChildName ChildState ChildActivity ChildRemoteUser ChildRemoteOwner";
+    for (const char *name; (name = list_next(arena, &rest, " ")) != NULL;)
+        classad_set(&machine, name, used > 0 ? "{\"\"}" : "{}");
+    classad_set_integer(&machine, "TotalSlots", used + 1);
+    classad_set(&machine, "SlotWeight", "Cpus");
     return machine;
 }
 
@@ -126,7 +171,7 @@ struct classad sample_node(struct advice *advice, const struct daemon *daemon)
 {
     if (daemon->ad != NULL)
         return (struct classad){.arena = advice->arena, .base = daemon->ad};
-    struct classad node = sample_machine(advice, NODE_CORES, NODE_CORES);
+    struct classad node = sample_machine(advice, NODE_CORES);
     const char *list = conf_get(daemon->conf, daemon->scope, "STARTD_ATTRS").text;
     for (const char *name; (name = list_next(advice->arena, &list, WORD_SEPARATORS)) != NULL;) {
         const struct expansion value = conf_get(daemon->conf, daemon->scope, name);
@@ -134,4 +179,25 @@ struct classad sample_node(struct advice *advice, const struct daemon *daemon)
             classad_set(&node, name, value.text);
     }
     return node;
+}
+
+struct classad sample_claim(struct advice *advice, const struct daemon *startd, int64_t age)
+{
+    struct classad slot = sample_node(advice, startd);
+    const char *rest = "JobStart JobCurrentStartDate EnteredCurrentState EnteredCurrentActivity";
+    for (const char *name; (name = list_next(advice->arena, &rest, " ")) != NULL;)
+        classad_set_integer(&slot, name, advice->inputs->pool.cycle.time - age);
+    classad_set_integer(&slot, "TotalJobRunTime", age);
+    classad_set_integer(&slot, "Cpus", 1);
+    classad_set_integer(&slot, "CpusUsage", 1);
+    classad_set_integer(&slot, "Memory", MEMORY_PER_CORE);
+    classad_set_string(&slot, "State", "Claimed");
+    classad_set_string(&slot, "Activity", "Busy");
+    classad_set_string(&slot, "JobState", "Running");
+    classad_hide(&slot, "PartitionableSlot");
+    const bool fixed = is_static(advice, startd);
+    classad_set_string(&slot, "SlotType", fixed ? "Static" : "Dynamic");
+    if (!fixed)
+        classad_set(&slot, "DynamicSlot", "true");
+    return slot;
 }

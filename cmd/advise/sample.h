@@ -28,12 +28,24 @@ const char *quoted(struct advice *advice, const struct classad_expr *expr);
 /* Appends " && (clause)", or only the clause to empty text. */
 void add_clause(struct text *text, const struct classad_expr *clause);
 
+/* A job that stays within what it asks for. */
 struct classad sample_job(struct advice *advice, int64_t cpus);
 
-/* A partitionable slot, with its memory free in the same proportion as its cores. */
-struct classad sample_machine(struct advice *advice, int64_t cpus, int64_t free);
+/* An empty partitionable slot. */
+struct classad sample_machine(struct advice *advice, int64_t cpus);
+
+/* What sample_in_use changes, as a pattern for `mentions`. */
+#define CORES_IN_USE "Cpus|SlotWeight|NumDynamicSlots|TotalSlots|Child*|*LoadAvg"
+#define IN_USE CORES_IN_USE "|Memory|Disk"
+
+/* An empty machine with all but `free` of its cores taken, and that share of memory and disk. */
+struct classad sample_in_use(struct advice *advice, struct arena *arena,
+                             const struct classad *empty, int64_t free);
 
 /* The daemon's own machine, or a made-up one with the attributes that its STARTD_ATTRS lists. */
 struct classad sample_node(struct advice *advice, const struct daemon *daemon);
+
+/* The slot of that node in which a 1-core job has run for `age` seconds. */
+struct classad sample_claim(struct advice *advice, const struct daemon *startd, int64_t age);
 
 #endif

@@ -275,7 +275,7 @@ setup() {
 }
 
 @test "breadth-first filling, with a rank that fits the machines" {
-	site 'NEGOTIATOR_DEPTH_FIRST = false'
+	echo 'DAEMON_LIST = MASTER NEGOTIATOR' >site.conf
 	finds warning breadth-first "${POOL_FILES[@]}"
 	assert_output --regexp 'machines of 8 to 64 cores.* - 100 \* TotalSlotCpus'
 	machine huge 128 >>machines.ads

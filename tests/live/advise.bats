@@ -37,6 +37,12 @@ live_findings_are() {
 	assert_regex "$(said host-not-seen text)" '1 of the 2 startds was seen.*CLAIM_WORKLIFE'
 }
 
+paste_fixes() {
+	mlr --icsv --ojsonl put -q '$level == "error" || $level == "warning" { print $fix }' \
+		advice.csv >>"$POOL_DIR/config.d/99-pasted"
+	eventually admin condor_reconfig -all
+}
+
 small_ones_fill_first() {
 	slots_are 6 DynamicSlot && slots_are 2 'PartitionableSlot && Cpus == 10'
 }
@@ -52,14 +58,83 @@ small_ones_fill_first() {
 	assert_equal "$(findings | paste -sd,)" "$(printf '%s\n' 'error '{drain-kills,drain-rate} \
 		'error start-shuts-out' 'warning '{breadth-first,defrag-not-started,whole-machine-too-much} |
 		paste -sd,)"
-	mlr --icsv --ojsonl put -q '$level == "error" || $level == "warning" { print $fix }' \
-		advice.csv >"$POOL_DIR/config.d/99-pasted"
-	eventually admin condor_reconfig -all # the master's ad may come after the slots'
+	paste_fixes
 	eventually slots_are 4 'MaxJobRetirementTime > 0'
 	eventually live_findings_are ''
 	submit alice 6 600
 	eventually jobs_are 6 'JobStatus == 2 && NumJobStarts == 1'
 	eventually small_ones_fill_first
+}
+
+@test "fixes made from ads alone keep a slot type's START and the site's PREEMPT" {
+	printf '%s\n' 'SLOT_TYPE_1_START = TARGET.Owner =!= "nobody"' 'PREEMPT = TARGET.Greedy =?= true' \
+		'WANT_HOLD = true' >policy.conf
+	start_pool 2 policy.conf "$ROOT"/etc/condor/{central-manager,execute}.conf
+	local nodes
+	for nodes in 1 0; do
+		ask_live --nodes $nodes
+		assert_equal "$(findings)" $'error clause-overwritten\nerror drain-kills'
+		assert_equal "$(said method-reserve level)" not-ready
+	done
+	paste_fixes
+	eventually live_findings_are ''
+	assert_equal "$(said method-reserve level)" ready
+	run -0 admin condor_status -af:r Start
+	assert_output --regexp 'nobody.*ElbowroomRefuses'
+	submit alice 1 600
+	submit bob 1 600 '+Greedy = true'
+	eventually jobs_are 1 'Greedy && JobStatus == 5'
+	eventually slots_are 1 'DynamicSlot && RetirementTimeRemaining > 86400'
+}
+
+defrag_is_listed() {
+	[ -n "$(admin condor_status -defrag -af MyAddress)" ]
+}
+
+alice_is_authorised() {
+	as_user alice advise --format csv >advice.csv && [ -z "$(findings)" ]
+}
+
+@test "an account that lacks an authorisation is told so, and the fix grants it" {
+	start_pool 2 "$ROOT"/etc/condor/{recipes/no-preemption,central-manager,execute}.conf
+	eventually defrag_is_listed
+	as_user alice advise --format csv >advice.csv
+	assert_equal "$(findings)" $'warning not-authorised\nwarning not-authorised'
+	assert_equal "$(said method-reserve level)/$(said method-drain level)" ready/not-ready
+	paste_fixes
+	eventually alice_is_authorised
+	assert_equal "$(grep -c '^ready,method-' advice.csv)" 3
+}
+
+# knob_names: each word in a string of advise's checks and tables that is written like a knob.
+knob_names() {
+	grep -ho '"\([^"\\]\|\\.\)*"' "$ROOT"/cmd/advise/{check*,knobs,advice}.c |
+		grep -oE '\b[A-Z][A-Z0-9_]{3,}|\bM[a-zA-Z]*VacateTime' | sort -u
+}
+
+# Names that HTCondor puts together, which the tests above use; then words that are not its knobs.
+EXCEPTIONS='(NUM_SLOTS_TYPE|SLOT_TYPE)_([1N](_PARTITIONABLE)?)?|ALLOW_(ADMINISTRATOR|CONFIG(_DEFRAG)?)?'
+EXCEPTIONS+='|ASCII|POLICY|NEGOTIATION_|DEFRAG_SCHEDULE|ELBOWROOM_.*'
+
+# HTCondor's table of knobs is compiled into its library. A few are known only to their daemon.
+is_knob() {
+	grep -qixF -- "$1" table
+}
+
+@test "every knob that advise can name is one of HTCondor's" {
+	start_pool 1
+	admin sh -c 'cat $(find /usr/lib -name "libcondor_utils*") /usr/sbin/condor_startd \
+		/usr/sbin/condor_negotiator' |
+		tr '\0' '\n' | LC_ALL=C grep -ax '[A-Za-z_]\{4,60\}' >table
+	admin condor_config_val -dump | cut -d' ' -f1 >>table
+	assert is_knob NEGOTIATOR_POST_JOB_RANK
+	refute is_knob NEGOTIATOR_JOB_POST_RANK
+	local name unknown=()
+	for name in $(knob_names | grep -vxE "$EXCEPTIONS"); do
+		is_knob "$name" || unknown+=("$name")
+	done
+	assert [ "$(knob_names | wc -l)" -gt 50 ]
+	assert_equal "${unknown[*]}" ''
 }
 
 # same_as_dump FILE: the file gets the advice that HTCondor's own dump of it gets.

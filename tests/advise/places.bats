@@ -1,0 +1,157 @@
+#!/usr/bin/env bats
+# A value is judged where HTCondor evaluates it, and by what it does on the pool's machines.
+# shellcheck disable=SC2016 # $(MACRO) is HTCondor's
+
+setup() {
+	load ../lib/common
+	load ../lib/advise
+	cd "$BATS_TEST_TMPDIR" || return
+	CASES=$ROOT/tests/advise/cases
+	{ machine small 8 && machine big 64; } >machines.ads
+	queue 1 8 >jobs.ads
+	POOL_FILES=(--machines machines.ads --jobs jobs.ads)
+	DRAINING=('DEFRAG_DRAINING_MACHINES_PER_HOUR = 120' 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 8')
+}
+
+@test "SLOT_TYPE_N_START keeps reserve from being ready, if there are such slots" {
+	site 'SLOT_TYPE_1_START = Owner != "guest"'
+	ask
+	assert_equal "$(said method-reserve level)" not-ready
+	finds error clause-overwritten
+	assert_equal "$(said method-reserve level)" ready
+	site 'SLOT_TYPE_1_START = $(START) && Owner != "guest"' 'SLOT_TYPE_2_START = true'
+	finds_nothing
+	site 'START = $(START) || TARGET.RequestCpus == 1'
+	finds error clause-overwritten
+}
+
+@test "recorded ads show that a slot's START was replaced, and the fix mends either cause" {
+	gunzip <"$CASES/slot-type-start.ads.gz" >machines.ads
+	site
+	ask --machines machines.ads
+	assert_equal "$(said method-reserve level)" not-ready
+	local fix cause
+	fix=$(said clause-overwritten fix)
+	for cause in SLOT_TYPE_1_START START; do
+		site "$cause = Owner != \"guest\"" "$fix"
+		finds_nothing
+	done
+}
+
+@test "a startd's knobs are judged in the claimed slot, of each type" {
+	cp "$CASES/worklife-per-slot.conf" site.conf
+	ask
+	assert_equal "$(said claim-worklife level)" info
+	site 'MAXJOBRETIREMENTTIME = ifThenElse(DynamicSlot =?= true, 86400, 0)'
+	finds_nothing
+	site 'MAXJOBRETIREMENTTIME = ifThenElse(State == "Claimed", 0, 86400)'
+	finds error drain-kills
+	site 'MAXJOBRETIREMENTTIME = 3600' 'MachineMaxVacateTime = DynamicSlot ? 3600 : 0'
+	finds error drain-kills
+	site 'SLOT_TYPE_1_MAXJOBRETIREMENTTIME = 0'
+	finds error drain-kills
+	site 'SLOT_TYPE_1_CLAIM_WORKLIFE = 1200' 'CLAIM_WORKLIFE = -1'
+	finds_nothing
+}
+
+@test "a knob is not judged on a host that does not run its daemon" {
+	printf '%s\n' 'DAEMON_LIST = MASTER, DEFRAG' 'MAXJOBRETIREMENTTIME = 0' \
+		'NEGOTIATOR_DEPTH_FIRST = false' >site.conf
+	finds_nothing
+	site 'DAEMON_LIST = MASTER NEGOTIATOR' 'DEFRAG_DRAINING_SCHEDULE = fast'
+	finds_nothing
+	assert_regex "$(said host-not-seen text)" 'does not start DEFRAG'
+	site 'DAEMON_LIST = MASTER NEGOTIATOR' 'NEGOTIATOR_DEPTH_FIRST = false'
+	{ sound_config && printf '%s\n' 'DAEMON_LIST = STARTD' 'CONSUMPTION_POLICY = true'; } >node.conf
+	finds_nothing node.conf
+	echo 'CONSUMPTION_POLICY = true' >>site.conf
+	finds warning breadth-first
+}
+
+@test "the retirement fix leaves a template's memory limit alone" {
+	cp "$CASES/retirement-fix-drops-policy.conf" site.conf
+	ask
+	assert_regex "$(said drain-kills fix)" '\$\(PREEMPT.*\$\(MAXJOBRETIREMENTTIME:0\), 1209600\)'
+}
+
+@test "condor_defrag that picks no machine, or stops short of the waiting job" {
+	configure '[plan]' 'steer_defrag = no' 'evict = yes'
+	local pair
+	for pair in defrag-selects-none:defrag-selects-none:error \
+		defrag-stops-short:drain-stops-short:warning; do
+		IFS=: read -r name check level <<<"$pair"
+		cp "$CASES/$name.conf" site.conf
+		ask --machines "$CASES/machines.ads" --jobs "$CASES/jobs.ads"
+		assert_equal "$(said "$check" level)" "$level"
+	done
+}
+
+@test "DEFRAG_REQUIREMENTS is tried on machines from full to empty" {
+	local requirements
+	for requirements in 'Cpus > 64' 'TotalCpus > 8 && TotalCpus < 64' 'false'; do
+		site "${DRAINING[@]}" "DEFRAG_REQUIREMENTS = $requirements"
+		finds error defrag-selects-none "${POOL_FILES[@]}"
+	done
+	for requirements in 'Cpus == 0' 'Memory < 4096' 'time() - LastDrainStartTime > 3600'; do
+		site "${DRAINING[@]}" "DEFRAG_REQUIREMENTS = $requirements"
+		finds_nothing "${POOL_FILES[@]}"
+	done
+}
+
+@test "a drain stops short only of a job that waits" {
+	site "${DRAINING[@]}"
+	printf 'JobStatus = 2\nRequestCpus = 32\n' >>jobs.ads
+	finds_nothing "${POOL_FILES[@]}"
+	queue 9 >jobs.ads
+	finds warning drain-stops-short "${POOL_FILES[@]}"
+}
+
+@test "DEFRAG_CANCEL_REQUIREMENTS that does not hold of a whole machine" {
+	local cancel
+	for cancel in '' false 'Cpus == TotalCpus' '$(DEFRAG_WHOLE_MACHINE_EXPR) && Typo'; do
+		site "${DRAINING[@]}" "DEFRAG_CANCEL_REQUIREMENTS = $cancel"
+		finds warning drain-never-cancelled "${POOL_FILES[@]}"
+	done
+	site "${DRAINING[@]}" 'DEFRAG_CANCEL_REQUIREMENTS = Cpus > TotalCpus'
+	finds warning drain-never-cancelled
+	for cancel in 'Draining && Cpus >= 8' 'time() - LastDrainStartTime > 3600'; do
+		site "${DRAINING[@]}" "DEFRAG_CANCEL_REQUIREMENTS = $cancel"
+		finds_nothing "${POOL_FILES[@]}"
+	done
+}
+
+@test "a rank that spreads jobs by any measure of how empty a machine is" {
+	local rank
+	for rank in Memory Disk SlotWeight -TotalLoadAvg -NumDynamicSlots -TotalSlots '-size(ChildCpus)' \
+		'-size(ChildName)' 'Cpus > TotalCpus / 2' 'KFlops * Cpus / DetectedCpus' 'Memory > 8192'; do
+		site "NEGOTIATOR_PRE_JOB_RANK = $rank"
+		finds warning breadth-first
+		site "NEGOTIATOR_PRE_JOB_RANK = -($rank)"
+		finds_nothing
+	done
+	site 'NEGOTIATOR_PRE_JOB_RANK = Speed * Cpus'
+	finds_nothing
+	assert_equal "$(said breadth-first level)" not-checked
+}
+
+@test "only a real knob is offered for a misspelt one" {
+	local typed
+	for typed in NEGO{C,T}IATOR_JOB_POST_RANK; do
+		site "$typed = KFlops"
+		finds warning misspelt-knob
+		assert_line 'NEGOTIATOR_POST_JOB_RANK = KFlops'
+	done
+	site 'NEGOCIATOR_NO_SUCH_THING = 1'
+	finds warning misspelt-knob
+	refute_output --partial NEGOTIATOR_NO
+}
+
+@test "security settings that let nobody steer condor_defrag" {
+	site 'ALLOW_ADMINISTRATOR = condor@*'
+	ask
+	assert_equal "$(said method-defrag level)/$(said method-drain level)" not-ready/ready
+	finds warning not-authorised
+	configure '[plan]' 'method = reserve'
+	site 'ALLOW_ADMINISTRATOR = condor@*'
+	finds_nothing
+}

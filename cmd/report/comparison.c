@@ -40,6 +40,17 @@ static const char *mean_queue(const struct report *report)
     return amount_text(report, per_day(report, report->all_wide.seconds) / DAY);
 }
 
+static const char *waiting_for_room(const struct report *report)
+{
+    return amount_text(report, per_day(report, tally_room_seconds(&report->all_wide)) / DAY);
+}
+
+static const char *waiting_for_quota(const struct report *report)
+{
+    return amount_text(report,
+                       per_day(report, report->all_wide.job_seconds[VERDICT_LIMITED]) / DAY);
+}
+
 static const char *wide_share(const struct report *report)
 {
     return percent_text(report, pool_share(report, report->core_seconds[USE_WIDE]));
@@ -47,7 +58,7 @@ static const char *wide_share(const struct report *report)
 
 static const char *clearing_idle(const struct report *report)
 {
-    return core_hours_text(report, per_day(report, report->core_seconds[USE_CLEARING]));
+    return hours_text(report, per_day(report, report->core_seconds[USE_CLEARING]));
 }
 
 static const char *clearing_share(const struct report *report)
@@ -71,6 +82,8 @@ static const struct {
     {"their mean wait", mean_wait},
     {"their longest wait", longest_wait},
     {"wide jobs waiting, on average", mean_queue},
+    {"of those, for room", waiting_for_room},
+    {"of those, for a quota or limit", waiting_for_quota},
     {"cores running wide jobs", wide_share},
     {"idle core-hours of clearing a day", clearing_idle},
     {"cores idle while clearing", clearing_share},

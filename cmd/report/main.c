@@ -28,10 +28,11 @@ static const struct flag flags[FLAGS] = {
                            "the first day of an earlier range to set beside it", false},
     [FLAG_COMPARE_TO] = {"compare-to", "DAY",
                          "its last day (default: the day before the report's first)", false},
-    [FLAG_TABLE] = {"table", "NAME",
-                    "for csv: summary (the default), attention, clearings, wide, defrag, actions "
-                    "or gaps",
-                    false},
+    [FLAG_TABLE] =
+        {"table", "NAME",
+         "for csv: summary (the default), attention, clearings, wide, groups, defrag, actions "
+         "or gaps",
+         false},
 };
 
 static const char *const formats[] = {"text", "csv", "html", "prometheus", NULL};

@@ -15,6 +15,7 @@ struct unit {
 
 static const struct unit plain = {"", "", 1}, seconds = {"_seconds", "_seconds", 1},
                          core_time = {"_core_hours", "_core_seconds", 1.0 / HOUR},
+                         job_time = {"_job_hours", "_job_seconds", 1.0 / HOUR},
                          share = {"_percent", "_ratio", 100};
 
 struct figure {
@@ -28,6 +29,7 @@ struct figures {
     struct arena *arena;
     struct figure *items;
     size_t count;
+    const char *labels; /* for Prometheus, or NULL */
 };
 
 static void put(struct figures *out, const char *name, const struct unit *unit, double value,
@@ -127,6 +129,28 @@ static void put_wide(struct figures *out, const struct report *report)
     put(out, "wide_share_peak", &share, report->peak_wide_share, "That share at its highest.");
     put(out, "max_share", &share, fmin(1, report->latest.totals.max_share),
         "The max_share setting at the last cycle.");
+    put(out, "wide_waiting_room", &job_time, tally_room_seconds(wide),
+        "Time that wide jobs waited for room.");
+    put(out, "wide_waiting_limited", &job_time, wide->job_seconds[VERDICT_LIMITED],
+        "Time that they waited for a quota or limit.");
+}
+
+static struct figures figures_of_group(const struct tally *group, struct arena *arena)
+{
+    struct figures out = {.arena = arena};
+    put(&out, "group_wide_jobs_started", &plain, (double)group->count,
+        "A group's wide jobs that started.");
+    put(&out, "group_wide_wait_mean", &seconds, mean(group->wait_sum, group->waits),
+        "Their mean wait since submission.");
+    put(&out, "group_wide_jobs_waiting", &plain, (double)group->at_end,
+        "A group's wide jobs waiting at the last cycle.");
+    put(&out, "group_wide_waiting_room", &job_time, tally_room_seconds(group),
+        "Time that a group's wide jobs waited for room.");
+    put(&out, "group_wide_waiting_limited", &job_time, group->job_seconds[VERDICT_LIMITED],
+        "Time that they waited for a quota or limit.");
+    put(&out, "group_clearings", &plain, (double)group->clearings, "Clearings for a group.");
+    put(&out, "group_own_idle", &core_time, group->idle_core_seconds, "Idle in those clearings.");
+    return out;
 }
 
 /* The same figures in the same order for every report. */
@@ -162,16 +186,36 @@ void summary_write(const struct report *report, FILE *file)
     }
 }
 
+/* Each list has the same figures, for one value of the labels. A name's samples must be together.
+ */
+static void write_gauges(const struct figures *lists, size_t count, FILE *file)
+{
+    for (size_t i = 0; count > 0 && !lists->arena->failed && i < lists->count; i++) {
+        const struct figure *first = &lists->items[i];
+        const char *name =
+            arena_printf(lists->arena, "%s%s", first->name, first->unit->prometheus_suffix);
+        size_t written = 0;
+        for (const struct figures *list = lists; list < lists + count; list++) {
+            if (isnan(list->items[i].value))
+                continue;
+            if (written++ == 0)
+                prometheus_gauge(file, name, first->help);
+            prometheus_sample(file, name, list->labels, list->items[i].value);
+        }
+    }
+}
+
 void prometheus_write(const struct report *report, FILE *file)
 {
-    const struct figures figures = figures_of(report);
-    for (size_t i = 0; i < figures.count; i++) {
-        const struct figure *figure = &figures.items[i];
-        if (isnan(figure->value))
-            continue;
-        const char *name =
-            arena_printf(report->arena, "%s%s", figure->name, figure->unit->prometheus_suffix);
-        prometheus_gauge(file, name, figure->help);
-        prometheus_sample(file, name, NULL, figure->value);
+    const struct figures totals = figures_of(report);
+    write_gauges(&totals, 1, file);
+    struct figures *groups = arena_alloc(report->arena, report->groups.count, sizeof *groups);
+    if (groups == NULL)
+        return;
+    for (size_t i = 0; i < report->groups.count; i++) {
+        const struct tally *group = &report->groups.items[i];
+        groups[i] = figures_of_group(group, report->arena);
+        groups[i].labels = prometheus_label(report->arena, "group", group_name(group));
     }
+    write_gauges(groups, report->groups.count, file);
 }

@@ -125,15 +125,15 @@ static void describe_cost(struct text *text, const struct report *report)
         return;
     }
     text_printf(text, "Making room left %s core-hours idle, %s of the pool.",
-                core_hours_text(report, idle), percent_text(report, pool_share(report, idle)));
+                hours_text(report, idle), percent_text(report, pool_share(report, idle)));
     if (report->site_defrag.count > 0)
         text_printf(text, " The site's own condor_defrag cost %s of them, in %s.",
-                    core_hours_text(report, report->site_defrag.idle_core_seconds),
+                    hours_text(report, report->site_defrag.idle_core_seconds),
                     counted(report, report->site_defrag.count, "drain"));
     if (others > 0)
         text_printf(text, " Others caused %s of them, in %s.",
-                    core_hours_text(report, report->all_others.idle_core_seconds -
-                                                report->site_defrag.idle_core_seconds),
+                    hours_text(report, report->all_others.idle_core_seconds -
+                                           report->site_defrag.idle_core_seconds),
                     counted(report, others, "drain"));
     if (report->all_ours.count > 0)
         text_printf(text, " Of elbowroom's %s, wide jobs took %s.",
@@ -151,11 +151,14 @@ static void describe_gain(struct text *text, const struct report *report)
     text_printf(text, ". At the last cycle, %s %s waiting",
                 wide->at_end == 0 ? "none" : count_text(report, wide->at_end),
                 wide->at_end > 1 ? "were" : "was");
-    if (wide->at_end > 0 && report->oldest_queued != 0 &&
-        report->oldest_queued < report->latest.time)
+    if (wide->at_end > 0 && wide->oldest_queued != 0 && wide->oldest_queued < report->latest.time)
         text_printf(text, ", %sfor %s", wide->at_end > 1 ? "the oldest " : "",
-                    length_text(report, report->latest.time - report->oldest_queued));
+                    length_text(report, report->latest.time - wide->oldest_queued));
     text_add(text, ".");
+    if (wide->job_seconds[VERDICT_LIMITED] > 0)
+        text_printf(text, " Wide jobs waited %s job-hours for room, and %s for a quota or limit.",
+                    hours_text(report, tally_room_seconds(wide)),
+                    hours_text(report, wide->job_seconds[VERDICT_LIMITED]));
 }
 
 static void add_summary(struct page *page)
@@ -194,7 +197,7 @@ static void add_cores(struct page *page)
     struct table table = {.arena = report->arena, .headings = headings};
     for (size_t use = 0; use < USES; use++) {
         table_text(&table, use_terms[use].phrase);
-        table_text(&table, core_hours_text(report, report->core_seconds[use]));
+        table_text(&table, hours_text(report, report->core_seconds[use]));
         table_text(&table, percent_text(report, pool_share(report, report->core_seconds[use])));
     }
     add_heading(page, "Where the cores went");
@@ -226,7 +229,7 @@ static void add_wide_rows(struct page *page, const void *items, size_t first, si
     struct table table = {.arena = report->arena, .headings = headings};
     for (size_t i = first; i < end; i++) {
         const struct tally *tally = (const struct tally *)items + i;
-        table_text(&table, tally->row.owner);
+        table_text(&table, submitter_text(report, &tally->row));
         table_text(&table, shape_text(report->arena, tally->row.shape));
         table_text(&table, count_text(report, tally->count));
         table_text(&table, length_text(report, tally_mean_wait(tally)));
@@ -250,6 +253,38 @@ static void add_wide(struct page *page)
                                   page->row_limit, "wide"});
 }
 
+static void add_group_rows(struct page *page, const void *items, size_t first, size_t end)
+{
+    static const char *const headings[] = {"Group",      ">Started", ">Mean wait",   ">For room",
+                                           ">For quota", ">At end",  ">Idle core-h", NULL};
+    const struct report *report = page->report;
+    struct table table = {.arena = report->arena, .headings = headings};
+    for (size_t i = first; i < end; i++) {
+        const struct tally *group = (const struct tally *)items + i;
+        table_text(&table, group_name(group));
+        table_text(&table, count_text(report, group->count));
+        table_text(&table, length_text(report, tally_mean_wait(group)));
+        table_text(&table, hours_text(report, tally_room_seconds(group)));
+        table_text(&table, hours_text(report, group->job_seconds[VERDICT_LIMITED]));
+        table_text(&table, count_text(report, group->at_end));
+        table_text(&table, hours_text(report, group->idle_core_seconds));
+    }
+    add_table(page, &table, 1);
+}
+
+static void add_groups(struct page *page)
+{
+    const struct tallies *groups = &page->report->groups;
+    if (groups->count == 0 ||
+        (groups->count == 1 && is_blank(groups->items[0].row.accounting_group)))
+        return;
+    add_heading(page, "Accounting groups");
+    add_paragraph(page, "Each group's wide jobs, the job-hours that they waited for room and for a "
+                        "quota or limit, and the cost of the clearings for them:");
+    add_list(page, &(struct list){add_group_rows, groups->items, groups->count, page->row_limit,
+                                  "groups"});
+}
+
 static void add_result(struct table *table, const struct report *report, const char *name,
                        const struct result_sum *sum)
 {
@@ -258,7 +293,7 @@ static void add_result(struct table *table, const struct report *report, const c
     table_text(table, name);
     table_text(table, count_text(report, sum->count));
     table_text(table, length_text(report, sum->seconds / sum->count));
-    table_text(table, core_hours_text(report, sum->idle_core_seconds));
+    table_text(table, hours_text(report, sum->idle_core_seconds));
 }
 
 static void add_results(struct page *page)
@@ -293,7 +328,7 @@ static void add_clearing_rows(struct page *page, const void *items, size_t first
         table_text(&table, purpose_text(report, &clearing->row));
         table_text(&table, clock_text(report, clearing->row.since));
         table_text(&table, length_text(report, clearing->until - clearing->row.since));
-        table_text(&table, core_hours_text(report, clearing->idle_core_seconds));
+        table_text(&table, hours_text(report, clearing->idle_core_seconds));
         table_text(&table, length_text(report, expected_room_seconds(clearing)));
         table_text(&table, length_text(report, actual_room_seconds(clearing)));
         table_text(&table, result_terms[clearing->result].phrase);
@@ -409,6 +444,7 @@ int page_build(struct page *page, struct error *error)
     add_comparison(page);
     add_cores(page);
     add_wide(page);
+    add_groups(page);
     add_clearings(page);
     add_defrag(page);
     if (page->cut)

@@ -104,20 +104,45 @@ static void write_clearing(void *context, const struct reported_clearing *cleari
     put_text(rows, result_terms[clearing->result].word);
     put_text(rows, row->reason);
     put_text(rows, row->code);
+    put_text(rows, row->accounting_group);
     end_row(rows);
 }
+
+static void put_jobs(struct rows *rows, const struct tally *tally)
+{
+    put_number(rows, tally->count);
+    put_number(rows, tally_mean_wait(tally));
+    put_number(rows, tally->waits > 0 ? tally->wait_max : -1);
+    put_number(rows, tally->peak);
+    put_number(rows, tally->at_end);
+    put_real(rows, tally->seconds / HOUR);
+    put_real(rows, tally_room_seconds(tally) / HOUR);
+    put_real(rows, tally->job_seconds[VERDICT_LIMITED] / HOUR);
+}
+
+#define JOB_COLUMNS                                                                                \
+    "started,wait_mean_seconds,wait_max_seconds,waiting_peak,waiting,waiting_job_hours,"           \
+    "room_job_hours,limited_job_hours"
 
 static void write_wide(struct rows *rows, const struct report *report)
 {
     for (size_t i = 0; i < report->wide.count; i++) {
         const struct tally *tally = &report->wide.items[i];
         put_owner_and_shape(rows, &tally->row);
-        put_number(rows, tally->count);
-        put_number(rows, tally_mean_wait(tally));
-        put_number(rows, tally->waits > 0 ? tally->wait_max : -1);
-        put_number(rows, tally->peak);
-        put_number(rows, tally->at_end);
-        put_real(rows, tally->seconds / HOUR);
+        put_jobs(rows, tally);
+        put_text(rows, tally->row.accounting_group);
+        end_row(rows);
+    }
+}
+
+static void write_groups(struct rows *rows, const struct report *report)
+{
+    for (size_t i = 0; i < report->groups.count; i++) {
+        const struct tally *group = &report->groups.items[i];
+        put_text(rows, group->row.accounting_group);
+        put_jobs(rows, group);
+        put_number(rows, group->clearings);
+        put_real(rows, group->idle_core_seconds / HOUR);
         end_row(rows);
     }
 }
@@ -173,12 +198,10 @@ static const struct csv_table {
     {"attention", "topic,name,first,last,message", write_attention},
     {"clearings",
      "machine,ours,method,demand,owner,cpus,memory_mb,gpus,since,ended,seconds,idle_core_hours,"
-     "expected_seconds,actual_seconds,ending,reason,code",
+     "expected_seconds,actual_seconds,ending,reason,code,accounting_group",
      NULL},
-    {"wide",
-     "owner,cpus,memory_mb,gpus,started,wait_mean_seconds,wait_max_seconds,waiting_peak,waiting,"
-     "waiting_job_hours",
-     write_wide},
+    {"wide", "owner,cpus,memory_mb,gpus," JOB_COLUMNS ",accounting_group", write_wide},
+    {"groups", "accounting_group," JOB_COLUMNS ",clearings,idle_core_hours", write_groups},
     {"defrag", "begin,end,seconds,dry_run,why_on,why_off", write_defrag},
     {"actions", "action,machine,outcome,count,first,last,detail", write_actions},
     {"gaps", "begin,end,seconds", write_gaps},

@@ -58,7 +58,7 @@ static int read_date(struct last_cycle *last, int64_t date, struct error *error)
     return status;
 }
 
-/* The cycle counts for one second, so the report's core-seconds are cores. */
+/* The cycle counts for one second, so the report's core-seconds are cores, and job-seconds jobs. */
 static int sum_last_cycle(struct last_cycle *last, struct error *error)
 {
     struct report *report = &last->report;
@@ -86,6 +86,7 @@ static int sum_last_cycle(struct last_cycle *last, struct error *error)
             open_clearings_add(&clearings, item, &timing, 1);
     }
     sum_cycle(&visit, &day->cycle);
+    tally_find_group(report, &(struct entry){0}); /* so that a quiet pool has metrics of 0 */
     const int status = open_clearings_close(&clearings, NEVER, error);
     sums_finish(report);
     return status;

@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "report/prometheus.h"
 
+#include <sys/param.h>
+
 static void put(FILE *file, const char *name, int64_t value, const char *help)
 {
     prometheus_gauge(file, name, help);
@@ -22,6 +24,36 @@ static void put_cores(const struct report *report, FILE *file)
                           report->core_seconds[use]);
 }
 
+static const char *group_label(const struct report *report, size_t group)
+{
+    return prometheus_label(report->arena, "group", group_name(&report->groups.items[group]));
+}
+
+static void put_groups(const struct report *report, FILE *file)
+{
+    const struct tally *groups = report->groups.items;
+    prometheus_gauge(file, "last_cycle_waiting_jobs", "Wide jobs waiting.");
+    for (size_t i = 0; i < report->groups.count; i++) {
+        for (size_t verdict = VERDICT_FITS; verdict < VERDICTS; verdict++)
+            prometheus_sample(
+                file, "last_cycle_waiting_jobs",
+                arena_printf(report->arena, "%s,%s", group_label(report, i),
+                             prometheus_label(report->arena, "verdict", verdict_words[verdict])),
+                groups[i].job_seconds[verdict]);
+    }
+    prometheus_gauge(file, "last_cycle_oldest_wait_seconds",
+                     "How long the oldest of them had waited.");
+    for (size_t i = 0; i < report->groups.count; i++) {
+        const int64_t queued = groups[i].oldest_queued;
+        prometheus_sample(file, "last_cycle_oldest_wait_seconds", group_label(report, i),
+                          queued == 0 ? 0 : (double)MAX(0, report->latest.time - queued));
+    }
+    prometheus_gauge(file, "last_cycle_clearings", "Clearings under way.");
+    for (size_t i = 0; i < report->groups.count; i++)
+        prometheus_sample(file, "last_cycle_clearings", group_label(report, i),
+                          (double)groups[i].under_way);
+}
+
 static void put_pool(const struct report *report, FILE *file)
 {
     put(file, "last_cycle_dry_run", report->latest.dry_run, "1 if it was a dry run.");
@@ -35,6 +67,7 @@ static void put_pool(const struct report *report, FILE *file)
     put(file, "last_cycle_other_drains", report->others[RESULT_UNDER_WAY].count,
         "Drains by others that were under way.");
     put_cores(report, file);
+    put_groups(report, file);
 }
 
 void status_write_prometheus(const struct last_cycle *last, FILE *file)

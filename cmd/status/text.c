@@ -146,7 +146,10 @@ static void write_waiting(const struct last_cycle *last, FILE *file)
         table_text(&table, count_text(report, row->level));
         table_text(&table,
                    length_text(report, row->queued == 0 ? -1 : report->latest.time - row->queued));
-        table_text(&table, verdict_words[row->verdict]);
+        if (row->verdict == VERDICT_LIMITED)
+            table_printf(&table, "%s: %s", verdict_words[row->verdict], or_blank(row->reason));
+        else
+            table_text(&table, verdict_words[row->verdict]);
     }
     write_table("WIDE JOBS WAITING", &table, file);
 }

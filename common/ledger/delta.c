@@ -1,6 +1,7 @@
 #include "ledger/delta.h"
 
 #include "base/text.h"
+#include "base/units.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -8,6 +9,9 @@
 
 /* With the second in which it started, this many values tell one job from another. */
 #define JOB_TAGS 1000000000
+
+/* A reason that only changes its figures gets a new row this often. */
+#define REWORDING_SECONDS (10 * MINUTE)
 
 struct writing {
     struct delta *delta;
@@ -31,6 +35,8 @@ static void make_key(struct text *key, const struct entry *row)
     text_add_bytes(key, (const char *)numbers, sizeof numbers);
     text_add(key, or_blank(waiting ? row->owner : row->machine));
     text_add(key, or_blank(row->schedd));
+    text_add_bytes(key, "", 1);
+    text_add(key, waiting ? or_blank(row->accounting_group) : "");
 }
 
 /* Returns where the number of the row's item is kept, which is 0 for a new one; or NULL. */
@@ -96,7 +102,7 @@ static bool same_clearing(const struct entry *old, const struct entry *row)
 }
 
 /* Reasons may hold counts and times, so a new wording alone does not always get a row. */
-static bool needs_row(const struct item *item, const struct entry *row)
+static bool needs_row(const struct item *item, const struct entry *row, int64_t time)
 {
     const struct entry *old = &item->entry;
     if (row->kind == ENTRY_CLEARING)
@@ -110,7 +116,8 @@ static bool needs_row(const struct item *item, const struct entry *row)
         return !item->standing && !same_text(old->detail, row->detail);
     /* Such a reason is about one job's request, and the sum may be of other jobs by now. */
     const bool of_one_job = row->verdict == VERDICT_NOWHERE || row->verdict == VERDICT_UNKNOWN;
-    return (of_one_job || !item->standing) && !same_text(old->reason, row->reason);
+    return (of_one_job || !item->standing || time - old->time >= REWORDING_SECONDS) &&
+           !same_text(old->reason, row->reason);
 }
 
 static void begin_change(struct writing *writing, int64_t number)
@@ -131,7 +138,7 @@ static void put_item(struct writing *writing, struct entry *row)
     else
         item->note = delta->cycles;
     row->number = *number;
-    if (item == NULL || needs_row(item, row)) {
+    if (item == NULL || needs_row(item, row, writing->time)) {
         put_row(writing, row);
         return;
     }
@@ -170,6 +177,7 @@ static void put_clearing(struct writing *writing, const struct clearing_record *
                         .level = ended ? 0 : clearing->idle_cpus,
                         .machine = one_line(writing, clearing->machine),
                         .owner = one_line(writing, marks->owner),
+                        .accounting_group = one_line(writing, marks->accounting_group),
                         .demand = one_line(writing, marks->demand),
                         .code = explained ? one_line(writing, clearing->code) : "",
                         .reason = explained ? one_line(writing, clearing->reason) : "",
@@ -194,14 +202,16 @@ static void put_clearing(struct writing *writing, const struct clearing_record *
 
 static void put_waiting(struct writing *writing, const struct waiting *waiting)
 {
-    put_item(writing, &(struct entry){.kind = ENTRY_WAITING,
-                                      .level = waiting->count,
-                                      .queued = waiting->queued,
-                                      .owner = one_line(writing, waiting->owner),
-                                      .code = one_line(writing, waiting->code),
-                                      .reason = one_line(writing, waiting->reason),
-                                      .shape = waiting->shape,
-                                      .verdict = waiting->verdict});
+    put_item(writing,
+             &(struct entry){.kind = ENTRY_WAITING,
+                             .level = waiting->count,
+                             .queued = waiting->queued,
+                             .owner = one_line(writing, waiting->owner),
+                             .accounting_group = one_line(writing, waiting->accounting_group),
+                             .code = one_line(writing, waiting->code),
+                             .reason = one_line(writing, waiting->reason),
+                             .shape = waiting->shape,
+                             .verdict = waiting->verdict});
 }
 
 static void put_schedd(struct writing *writing, const struct schedd *schedd)
@@ -218,6 +228,7 @@ static void put_start(struct writing *writing, const struct start *start)
     const char *id = or_blank(is_blank(job->id) ? start->machine : job->id);
     struct entry row = {.kind = ENTRY_START,
                         .owner = one_line(writing, job->owner),
+                        .accounting_group = one_line(writing, job->accounting_group),
                         .shape = job->shape,
                         .queued = job->queued,
                         .since = job->started,
@@ -242,6 +253,7 @@ static void put_action(struct writing *writing, const struct action *action)
     struct entry row = {.kind = ENTRY_ACTION,
                         .machine = one_line(writing, action->machine),
                         .owner = one_line(writing, action->marks.owner),
+                        .accounting_group = one_line(writing, action->marks.accounting_group),
                         .code = one_line(writing, action->code),
                         .reason = one_line(writing, action->reason),
                         .detail = undone ? one_line(writing, action->detail) : NULL,

@@ -69,6 +69,7 @@ static const struct ledger_column columns[] = {
     {{"max_share", FIELD_REAL, AT(totals.max_share), NULL}, CYCLE},
     {{"routine", FIELD_NUMBER, AT(routine), NULL}, CYCLE},
     {{"code", FIELD_TEXT, AT(code), NULL}, CLEARING | WAITING | ACTION},
+    {{"accounting_group", FIELD_TEXT, AT(accounting_group), NULL}, SHAPED},
 };
 
 int layout_add(struct layout *layout, const char *name, struct arena *arena, struct error *error)

@@ -31,7 +31,7 @@ struct entry {
     int64_t queued;
 
     const char *machine;
-    const char *owner;
+    const char *owner, *accounting_group;
     const char *demand;
     const char *schedd;
     const char *code, *reason;

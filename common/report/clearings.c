@@ -105,6 +105,17 @@ static void add_to_tally(struct tallies *tallies, const struct reported_clearing
     tallies->items[number].seconds += clearing->idle_core_seconds;
 }
 
+static void add_to_group(struct report *report, const struct reported_clearing *clearing)
+{
+    const size_t number = tally_find_group(report, &clearing->row);
+    if (number == NOT_FOUND)
+        return;
+    struct tally *group = &report->groups.items[number];
+    group->clearings++;
+    group->under_way += clearing->result == RESULT_UNDER_WAY;
+    group->idle_core_seconds += clearing->idle_core_seconds;
+}
+
 static void add_to_report(struct report *report, const struct reported_clearing *clearing)
 {
     const bool ours = clearing->row.ours;
@@ -116,8 +127,10 @@ static void add_to_report(struct report *report, const struct reported_clearing 
         report->actual_sum += actual_room_seconds(clearing);
     }
     report->served.arena = report->arena;
-    if (ours)
+    if (ours) {
         index_add(&report->served, or_blank(clearing->row.owner));
+        add_to_group(report, clearing);
+    }
     if (is_site_defrag(&clearing->row))
         add_to_sum(&report->site_defrag, clearing);
     if (clearing->result == ENDING_UNUSED)

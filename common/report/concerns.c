@@ -229,7 +229,7 @@ static void find_unused(struct finder *finder)
         add(finder, tally->row.owner, span(tally),
             "%s for %s cost %s core-hours, and no job came%s",
             counted(report, tally->count, "clearing"), demand_text(report, &tally->row),
-            core_hours_text(report, tally->seconds),
+            hours_text(report, tally->seconds),
             i > 0 ? "" : "; look for a quota or a limit with condor_q -better-analyze");
     }
 }

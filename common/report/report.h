@@ -56,12 +56,17 @@ struct tally {
     int64_t count;    /* cycles, clearings or started jobs */
     int64_t first, last;
     double seconds; /* that it stood; for wide jobs and room left unused, times jobs or cores */
-    int64_t peak, at_end; /* jobs waiting */
+    int64_t peak, at_end;         /* jobs waiting */
+    int64_t oldest_queued;        /* of those at the end */
+    double job_seconds[VERDICTS]; /* of waiting */
+    int64_t clearings, under_way; /* for a group */
+    double idle_core_seconds;     /* in those */
     int64_t waits, wait_sum, wait_max;
     int64_t blocked_seconds; /* for which any of its jobs was */
 
     size_t visit, blocked_visit; /* sums.c: the last cycles in `level` and `blocked_seconds` */
     int64_t level;
+    size_t group; /* sums.c: the number in `groups` of one in `wide` */
 };
 
 struct tallies {
@@ -112,8 +117,8 @@ struct report {
     int64_t forecasts, expected_sum, actual_sum; /* clearings with both times */
 
     struct tally all_wide;
-    int64_t oldest_queued;  /* of those that wait at the end */
-    struct tallies wide;    /* by owner and shape */
+    struct tallies groups;  /* wide jobs and our clearings, by accounting group; blank for none */
+    struct tallies wide;    /* by owner, group and shape */
     struct tallies stuck;   /* by owner, shape and verdict: `nowhere` and `unknown` */
     struct tallies unused;  /* by owner and shape */
     struct tallies failed;  /* clearings, likewise */
@@ -142,6 +147,12 @@ int64_t actual_room_seconds(const struct reported_clearing *clearing);
 
 /* Returns the number of the row's tally, which is added if need be; NOT_FOUND without memory. */
 size_t tally_find(struct tallies *tallies, const struct entry *row, struct arena *arena);
+
+/* The same in the report's `groups`, for the row's accounting group without its user. */
+size_t tally_find_group(struct report *report, const struct entry *row);
+
+/* Returns the job-seconds that were spent waiting for room. */
+double tally_room_seconds(const struct tally *tally);
 
 /* Returns the mean wait of the jobs that started, or -1 if none is known. */
 int64_t tally_mean_wait(const struct tally *tally);

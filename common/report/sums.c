@@ -19,42 +19,54 @@ static struct tally *tally_of(struct tallies *tallies, const struct entry *row, 
     return *note == 0 ? NULL : &tallies->items[*note - 1];
 }
 
-static void add_waiting(struct tally *tally, const struct visit *visit, int64_t jobs)
+static void add_waiting(struct tally *tally, const struct visit *visit, const struct entry *row)
 {
+    const int64_t jobs = row->level;
     tally->level = jobs + (tally->visit == visit->number ? tally->level : 0);
     tally->visit = visit->number;
     tally->peak = MAX(tally->peak, tally->level);
     tally->seconds += (double)jobs * (double)seconds_of(visit);
-    if (visit->last)
-        tally->at_end = tally->level;
+    tally->job_seconds[row->verdict] += (double)jobs * (double)seconds_of(visit);
+    if (!visit->last)
+        return;
+    tally->at_end = tally->level;
+    if (row->queued != 0 && (tally->oldest_queued == 0 || row->queued < tally->oldest_queued))
+        tally->oldest_queued = row->queued;
+}
+
+/* Returns the number in `wide`, whatever the row's verdict, or NOT_FOUND. */
+static size_t find_wide(struct report *report, const struct entry *row)
+{
+    struct entry any_verdict = *row;
+    any_verdict.verdict = VERDICT_NONE;
+    const size_t known = report->wide.count;
+    const size_t number = tally_find(&report->wide, &any_verdict, report->arena);
+    if (number == known)
+        report->wide.items[number].group = tally_find_group(report, row);
+    return report->arena->failed ? NOT_FOUND : number;
 }
 
 static void sum_waiting(struct visit *visit, const struct entry *row, size_t *note)
 {
     struct report *report = visit->report;
-    if (*note == 0) {
-        struct entry any_verdict = *row;
-        any_verdict.verdict = VERDICT_NONE;
-        *note = tally_find(&report->wide, &any_verdict, report->arena) + 1;
-    }
+    if (*note == 0)
+        *note = find_wide(report, row) + 1;
     if (*note == 0)
         return;
     struct tally *tally = &report->wide.items[*note - 1];
-    add_waiting(tally, visit, row->level);
+    add_waiting(&report->groups.items[tally->group], visit, row);
+    add_waiting(tally, visit, row);
     if (row->verdict == VERDICT_BLOCKED && tally->blocked_visit != visit->number) {
         tally->blocked_seconds += seconds_of(visit);
         tally->blocked_visit = visit->number;
     }
-    add_waiting(&report->all_wide, visit, row->level);
+    add_waiting(&report->all_wide, visit, row);
     visit->waiting[row->verdict] += row->level;
-    if (visit->last && row->queued != 0 &&
-        (report->oldest_queued == 0 || row->queued < report->oldest_queued))
-        report->oldest_queued = row->queued;
     if (row->verdict != VERDICT_NOWHERE && row->verdict != VERDICT_UNKNOWN)
         return;
     struct tally *stuck = tally_of(&report->stuck, row, &(size_t){0}, report->arena);
     if (stuck != NULL) {
-        add_waiting(stuck, visit, row->level);
+        add_waiting(stuck, visit, row);
         tally_note(stuck, visit->when.begin);
         /* The jobs of one owner and shape come and go, and the reason is that of the latest. */
         if (stuck->last == visit->when.begin && !same_text(stuck->row.reason, row->reason))
@@ -106,9 +118,11 @@ static void add_start(struct tally *tally, const struct entry *row)
 
 void sum_start(struct report *report, const struct entry *row)
 {
-    struct tally *tally = tally_of(&report->wide, row, &(size_t){0}, report->arena);
-    if (tally != NULL)
-        add_start(tally, row);
+    const size_t number = find_wide(report, row);
+    if (number == NOT_FOUND)
+        return;
+    add_start(&report->wide.items[number], row);
+    add_start(&report->groups.items[report->wide.items[number].group], row);
     add_start(&report->all_wide, row);
 }
 
@@ -179,14 +193,16 @@ static int by_weight(const void *a, const void *b)
         return left->count > right->count ? -1 : 1;
     if (left->first != right->first)
         return left->first < right->first ? -1 : 1;
-    const int order = strcmp(left->row.machine, right->row.machine);
-    return order != 0 ? order : strcmp(left->row.owner, right->row.owner);
+    int order = strcmp(left->row.machine, right->row.machine);
+    if (order == 0)
+        order = strcmp(left->row.owner, right->row.owner);
+    return order != 0 ? order : strcmp(left->row.accounting_group, right->row.accounting_group);
 }
 
 void sums_finish(struct report *report)
 {
-    struct tallies *lists[] = {&report->wide,   &report->stuck,   &report->unused,
-                               &report->failed, &report->actions, &report->silent};
+    struct tallies *lists[] = {&report->wide,    &report->stuck,  &report->unused, &report->failed,
+                               &report->actions, &report->silent, &report->groups};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         if (lists[i]->count > 0)
             qsort(lists[i]->items, lists[i]->count, sizeof(struct tally), by_weight);

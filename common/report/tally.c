@@ -8,6 +8,9 @@
 /* A waiting job has its request, and a started one its slot, which a startd rounds up to this. */
 #define MEMORY_STEP_MB 128
 
+/* A longer name is cut. */
+#define GROUP_NAME_SIZE 256
+
 static const char *keep(const char *text, struct arena *arena)
 {
     return is_blank(text) ? "" : arena_strdup(arena, text);
@@ -15,8 +18,9 @@ static const char *keep(const char *text, struct arena *arena)
 
 void keep_text(struct entry *row, struct arena *arena)
 {
-    const char **texts[] = {&row->machine, &row->owner,  &row->demand, &row->schedd,
-                            &row->reason,  &row->detail, &row->host,   &row->code};
+    const char **texts[] = {&row->machine, &row->owner,  &row->demand,
+                            &row->schedd,  &row->reason, &row->detail,
+                            &row->host,    &row->code,   &row->accounting_group};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = keep(*texts[i], arena);
 }
@@ -27,7 +31,9 @@ size_t tally_find(struct tallies *tallies, const struct entry *row, struct arena
     const struct shape shape = by_name ? (struct shape){0} : row->shape;
     const char *name = row->kind == ENTRY_ACTION ? row->machine : row->schedd;
     name = or_blank(by_name ? name : row->owner);
+    const char *group = by_name ? "" : or_blank(row->accounting_group);
     const int64_t key[] = {(int64_t)hash_bytes(name, strlen(name)),
+                           (int64_t)hash_bytes(group, strlen(group)),
                            shape.cpus,
                            howmany(shape.memory_mb, MEMORY_STEP_MB),
                            shape.gpus,
@@ -49,6 +55,29 @@ size_t tally_find(struct tallies *tallies, const struct entry *row, struct arena
     tally->row = *row;
     keep_text(&tally->row, arena);
     return number;
+}
+
+/* An AccountingGroup ends in a dot and the user, who is usually the owner and may have dots too. */
+static size_t group_length(const struct entry *row)
+{
+    const char *name = or_blank(row->accounting_group);
+    for (const char *dot = strchr(name, '.'); dot != NULL; dot = strchr(dot + 1, '.')) {
+        if (same_text(dot + 1, row->owner) || strchr(dot + 1, '.') == NULL)
+            return (size_t)(dot - name);
+    }
+    return strlen(name);
+}
+
+size_t tally_find_group(struct report *report, const struct entry *row)
+{
+    char name[GROUP_NAME_SIZE];
+    strlcpy(name, or_blank(row->accounting_group), MIN(sizeof name, group_length(row) + 1));
+    return tally_find(&report->groups, &(struct entry){.accounting_group = name}, report->arena);
+}
+
+double tally_room_seconds(const struct tally *tally)
+{
+    return tally->job_seconds[VERDICT_BLOCKED] + tally->job_seconds[VERDICT_WAITING_TURN];
 }
 
 void tally_note(struct tally *tally, int64_t time)

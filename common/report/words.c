@@ -64,9 +64,9 @@ const char *amount_text(const struct report *report, double amount)
     return arena_printf(report->arena, "%.*f", amount < 0.995 ? 2 : 1, amount);
 }
 
-const char *core_hours_text(const struct report *report, double core_seconds)
+const char *hours_text(const struct report *report, double seconds)
 {
-    return amount_text(report, core_seconds / HOUR);
+    return amount_text(report, seconds / HOUR);
 }
 
 double pool_share(const struct report *report, double core_seconds)
@@ -101,10 +101,27 @@ const char *between_text(const struct report *report, int64_t first, int64_t las
     return arena_printf(report->arena, "from %s to %s", from, to);
 }
 
+const char *group_name(const struct tally *tally)
+{
+    return is_blank(tally->row.accounting_group) ? "<none>" : tally->row.accounting_group;
+}
+
+const char *submitter_text(const struct report *report, const struct entry *row)
+{
+    if (is_blank(row->accounting_group))
+        return row->owner;
+    const char *user = strrchr(row->accounting_group, '.');
+    if (is_blank(row->owner) || (user != NULL && same_text(user + 1, row->owner)))
+        return row->accounting_group;
+    return arena_printf(report->arena, "%s as %s", row->owner, row->accounting_group);
+}
+
 const char *demand_text(const struct report *report, const struct entry *row)
 {
     const char *shape = shape_text(report->arena, row->shape);
-    return is_blank(row->owner) ? shape : arena_printf(report->arena, "%s (%s)", row->owner, shape);
+    return is_blank(row->owner)
+               ? shape
+               : arena_printf(report->arena, "%s (%s)", submitter_text(report, row), shape);
 }
 
 const char *purpose_text(const struct report *report, const struct entry *row)

@@ -24,7 +24,9 @@ const char *counted(const struct report *report, int64_t count, const char *noun
 
 /* "0.25", "12.5", "1,234". A little is never rounded to nothing. */
 const char *amount_text(const struct report *report, double amount);
-const char *core_hours_text(const struct report *report, double core_seconds);
+
+/* Core-seconds or job-seconds as such an amount of hours. */
+const char *hours_text(const struct report *report, double seconds);
 
 /* Returns the share of the pool's core-time, from 0 to 1. */
 double pool_share(const struct report *report, double core_seconds);
@@ -40,6 +42,12 @@ const char *clock_text(const struct report *report, int64_t time);
 
 /* "from 08:10 to 09:00", or "at 08:10". */
 const char *between_text(const struct report *report, int64_t first, int64_t last);
+
+/* For no group, what HTCondor calls it: "<none>". */
+const char *group_name(const struct tally *tally);
+
+/* "alice", "group_cms.alice", or "alice as group_cms.production". */
+const char *submitter_text(const struct report *report, const struct entry *row);
 
 /* "alice (8 cores, 16 GB)". */
 const char *demand_text(const struct report *report, const struct entry *row);

@@ -42,6 +42,23 @@ unwrapped() {
 	tr -s ' \n' ' '
 }
 
+# One owner in two accounting groups, of which cms is at its quota from 03:00; and a job of none.
+day_with_groups() {
+	local job='owner=pilot | cpus=8 | memory_mb=1024'
+	local cms="$job | accounting_group=group_cms.pilot" atlas="$job | accounting_group=group_atlas.prod"
+	cat <<-EOF
+		cycle 0h 24h | every=10m | $POOL
+		waiting 1h 3h | $cms | verdict=blocked | level=2 | queued=1h
+		waiting 3h 24h | $cms | verdict=limited | level=2 | queued=1h | code=group-quota | reason=group_cms uses 8 of 8
+		waiting 1h 4h | $atlas | verdict=blocked | level=1 | queued=1h
+		waiting 1h 2h | owner=j.doe | accounting_group=group_atlas.j.doe | cpus=4 | verdict=waiting-turn | level=3 | queued=1h
+		clearing 2h 4h | machine=n1 | ours=yes | $atlas | since=2h | level=5
+		clearing 4h 5h | machine=n1 | ours=yes | $atlas | since=2h | ended=4h | ending=taken
+		start 4h 5h | $atlas | job=1 | queued=1h | since=4h
+		waiting 6h 7h | $job | verdict=fits | level=1 | queued=6h
+	EOF
+}
+
 # A day on which a little of everything happens. Cron is down from 20:00 to 22:00.
 eventful_day() {
 	local alice='owner=alice | cpus=8 | memory_mb=16384' bob='owner=bob | cpus=16 | memory_mb=32768'

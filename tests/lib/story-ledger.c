@@ -86,6 +86,7 @@ static void add_to_plan(struct plan *plan, const struct entry *row)
                                 .shape = row->shape,
                                 .since = row->since,
                                 .owner = row->owner,
+                                .accounting_group = row->accounting_group,
                                 .method = row->method,
                                 .expected = row->expected,
                                 .ready = row->ready,
@@ -97,7 +98,8 @@ static void add_to_plan(struct plan *plan, const struct entry *row)
         plan->totals.clearing_cpus += row->level;
     }
     if (row->kind == ENTRY_WAITING)
-        APPEND(plan->waiting, plan->waiting_count, .owner = row->owner, .shape = row->shape,
+        APPEND(plan->waiting, plan->waiting_count, .owner = row->owner,
+               .accounting_group = row->accounting_group, .shape = row->shape,
                .verdict = row->verdict, .count = row->level, .queued = row->queued,
                .code = row->code, .reason = row->reason);
     if (row->kind == ENTRY_SILENT)
@@ -110,6 +112,7 @@ static void add_to_plan(struct plan *plan, const struct entry *row)
         APPEND(plan->starts, plan->start_count, .machine = row->machine,
                .job = {.id = arena_printf(&arena, "%lld", (long long)row->job),
                        .owner = row->owner,
+                       .accounting_group = row->accounting_group,
                        .shape = row->shape,
                        .queued = row->queued,
                        .started = row->since});

@@ -126,7 +126,7 @@ tell_of() {
 	local name table
 	for name in $(
 		show --format csv | cut -d, -f1
-		for table in attention clearings wide defrag actions gaps; do
+		for table in attention clearings wide groups defrag actions gaps; do
 			show --format csv --table $table | sed -n '1s/,/ /gp'
 		done
 	); do

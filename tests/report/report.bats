@@ -346,3 +346,21 @@ load ../lib/report
 	run -1 show --compare-from 2026-02-01
 	assert_output --partial 'no ledger for 2026-02-01 to 2026-03-01'
 }
+
+@test "report: each accounting group has its waits for room and for a quota, and its cost" {
+	day_with_groups | tell
+	run -0 table groups accounting_group,started,wait_mean_seconds,waiting,waiting_job_hours,room_job_hours,limited_job_hours,clearings,idle_core_hours
+	assert_output $'group_cms|0||2|46|4|42|0|0\ngroup_atlas|1|10800|0|6|6|0|1|10\n|0||0|1|0|0|0|0'
+	assert_equal "$(table wide owner,accounting_group,limited_job_hours)" \
+		$'pilot|group_cms.pilot|42\npilot|group_atlas.prod|0\nj.doe|group_atlas.j.doe|0\npilot||0'
+	assert_equal "$(table clearings accounting_group)" group_atlas.prod
+	assert_equal "$(metrics wide_waiting_{room,limited}_job_hours needs_a_hand)" '10 42 0'
+	run -0 unwrapped < <(show)
+	assert_output --partial 'waited 10.0 job-hours for room, and 42.0 for a quota or limit'
+	assert_output --partial 'group_atlas 1 3h 6.0 0 0 10.0'
+	show --format html | xmllint --xpath '//path[@class="limited"] | //h2[. = "Accounting groups"]' - | grep -c . | grep -x 2
+	run -0 show --format prometheus
+	promtool check metrics <<<"$output"
+	assert_line 'elbowroom_group_wide_waiting_limited_job_seconds{group="group_cms"} 151200'
+	assert_line 'elbowroom_group_own_idle_core_seconds{group="group_atlas"} 36000'
+}

@@ -28,7 +28,7 @@ as_of() {
 	eventful_day | tell
 	run -0 as_of 02:05 --format nagios
 	assert_output "ELBOWROOM OK - last cycle 5m ago, 1 clearing, 2 wide jobs waiting | age=300s;;900;0 $(
-		echo clearings=1 clearing_idle_cores=6 waiting_jobs=2 failed_actions=0 needs_a_hand=0 | sed -E 's/=[0-9]+/&;;;0/g'
+		echo clearings=1 clearing_idle_cores=6 waiting_jobs=2 limited_jobs=0 failed_actions=0 needs_a_hand=0 | sed -E 's/=[0-9]+/&;;;0/g'
 	)"
 	run -0 as_of 15:05 --format nagios # a job that fits nowhere is its owner's fault
 	assert_output --partial needs_a_hand=1
@@ -127,6 +127,33 @@ as_of() {
 		assert_line "# TYPE $name gauge"
 	done < <(grep -oE 'elbowroom_[a-z_]+' "$ROOT/etc/prometheus/alerts.yml")
 	assert_equal "$(cat - <(show --format prometheus) <<<"$output" | awk '$2 == "TYPE" && seen[$3]++')" ''
+}
+
+@test "status: waiting jobs and clearings are told by accounting group and verdict" {
+	{
+		day_with_groups
+		printf '%s\n' 'waiting 3h 4h | owner=x | accounting_group=a"b\\c\377 | cpus=2 | verdict=blocked | level=1'
+	} | tell
+	run -0 as_of 03:05 --format prometheus
+	promtool check metrics <<<"$output"
+	assert_line 'elbowroom_last_cycle_waiting_jobs{group="group_cms",verdict="limited"} 2'
+	assert_line 'elbowroom_last_cycle_waiting_jobs{group="group_cms",verdict="blocked"} 0'
+	assert_line 'elbowroom_last_cycle_waiting_jobs{group="a\"b\\c\\xff",verdict="blocked"} 1'
+	assert_line 'elbowroom_last_cycle_oldest_wait_seconds{group="group_cms"} 7200'
+	assert_line 'elbowroom_last_cycle_clearings{group="group_atlas"} 1'
+	assert_line 'elbowroom_last_cycle_clearings{group="<none>"} 0'
+	assert_regex "$(as_of 03:05)" 'group_cms.pilot \(8 cores, 1 GB\) +2 +2h +limited: group_cms uses 8 of 8'
+}
+
+@test "status: a quota's figures are at most ten minutes old" {
+	local job='owner=ann | cpus=8 | verdict=limited | level=1 | code=group-quota'
+	tell <<-EOF
+		cycle 0h 1h | $POOL
+		waiting 0h 1m | $job | reason=uses 8 of 8
+		waiting 1m 1h | $job | reason=uses 16 of 8
+	EOF
+	assert_regex "$(as_of 00:10)" 'uses 16 of 8'
+	assert_equal "$(rows waiting reason <"$(ledger)/$DAY.csv" | wc -l)" 2
 }
 
 @test "status: each alert rule fires when it should, and only then" {

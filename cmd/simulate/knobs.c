@@ -14,7 +14,7 @@ static const struct setting table[] = {
     {NAMED(retirement), SETTING_DURATION_OR_NEVER, "unlimited", 0},
     {NAMED(vacate), SETTING_DURATION_OR_NEVER, "10m", 0},
     {NAMED(keep), SETTING_DURATION_OR_NEVER, "210s", 0},
-    {NAMED(wide_first), SETTING_SWITCH, "yes", 0},
+    {"", "wide_first", offsetof(struct knobs, order_text), SETTING_TEXT, "fair-share", 0},
     {NAMED(defrag_interval), SETTING_DURATION, "30s", 1},
     {NAMED(defrag_per_hour), SETTING_RATE, "unlimited", 0},
     {NAMED(defrag_max_whole), SETTING_COUNT_OR_NEVER, "unlimited", 0},
@@ -31,6 +31,20 @@ static int parse_whole(const char *text, int64_t *whole, struct error *error)
         *whole = WHOLE_MACHINE;
     else if (parse_integer(text, 1, JOBS_PER_MACHINE_LIMIT, whole, error) < 0)
         return fail(error, "\"%.60s\" is not widest, oldest, machine or a number of cores", text);
+    return 0;
+}
+
+static int parse_order(const char *text, enum order *order, struct arena *arena,
+                       struct error *error)
+{
+    static const struct setting as_switch = {"", "wide_first", 0, SETTING_SWITCH, "yes", 0};
+    bool wide_first = false;
+    if (strcasecmp(text, "fair-share") == 0)
+        *order = ORDER_FAIR_SHARE;
+    else if (setting_assign(&wide_first, &as_switch, text, arena, error) == 0)
+        *order = wide_first ? ORDER_WIDE_FIRST : ORDER_SMALL_FIRST;
+    else
+        return fail(error, "\"%.60s\" is not fair-share, yes or no", text);
     return 0;
 }
 
@@ -52,7 +66,8 @@ int knobs_set(struct knobs *knobs, const char *name, const char *value, struct a
     const struct setting *knob = setting_find(table, COUNT_OF(table), name, &unknown);
     if (knob != NULL)
         return setting_assign(knobs, knob, value, arena, error) < 0 ||
-                       parse_whole(knobs->whole_text, &knobs->defrag_whole, error) < 0
+                       parse_whole(knobs->whole_text, &knobs->defrag_whole, error) < 0 ||
+                       parse_order(knobs->order_text, &knobs->order, arena, error) < 0
                    ? fail_in(error, "%s", name)
                    : 0;
     if (strcasecmp(name, "method") == 0)

@@ -7,6 +7,8 @@
 /* Values of `defrag_whole` other than a number of cores. */
 enum { WHOLE_WIDEST = -1, WHOLE_OLDEST = -2, WHOLE_MACHINE = -3 };
 
+enum order { ORDER_FAIR_SHARE, ORDER_WIDE_FIRST, ORDER_SMALL_FIRST };
+
 /* Durations are seconds. elbowroom-simulate(1) explains each. */
 struct knobs {
     struct settings settings;
@@ -17,7 +19,8 @@ struct knobs {
     int64_t retirement;
     int64_t vacate;
     int64_t keep;
-    bool wide_first;
+    const char *order_text;
+    enum order order;
 
     int64_t defrag_interval;
     double defrag_per_hour;

@@ -1,99 +1,141 @@
 /* One negotiation cycle: idle jobs take the free room that will have them. */
-#include "world.h"
+#include "negotiator.h"
 
 #include "base/random.h"
 
-struct cycle_state {
-    struct world *world;
-    int64_t now;
-    struct node **open; /* machines with a core free */
-    size_t open_count;
-};
+#include <string.h>
 
-static bool takes(const struct cycle_state *cycle, const struct node *node,
+static bool takes(const struct negotiation *negotiation, const struct node *node,
                   const struct queue *queue)
 {
-    return shape_covers(node->machine->free, queue->group->shape) &&
-           node_admits(cycle->world, node, queue, false, cycle->now);
+    return queue->count > 0 && shape_covers(node->machine->free, queue->group->shape) &&
+           node_admits(negotiation->world, node, queue, false, negotiation->now);
 }
 
 /* HTCondor's default NEGOTIATOR_PRE_JOB_RANK: the fewest free cores, then the least memory. */
-static struct node *best_fit(const struct cycle_state *cycle, const struct queue *queue)
+static bool fits_closer(const struct node *a, const struct node *b)
 {
-    struct node *best = NULL;
-    for (size_t i = 0; i < cycle->open_count; i++) {
-        const struct shape room = cycle->open[i]->machine->free;
-        if (best != NULL && (room.cpus != best->machine->free.cpus
-                                 ? room.cpus > best->machine->free.cpus
-                                 : room.memory_mb >= best->machine->free.memory_mb))
-            continue;
-        if (takes(cycle, cycle->open[i], queue))
-            best = cycle->open[i];
+    const struct shape left = a->machine->free;
+    const struct shape right = b->machine->free;
+    return left.cpus != right.cpus ? left.cpus < right.cpus : left.memory_mb < right.memory_mb;
+}
+
+/* Returns its place among the open machines, or NULL. */
+static struct node **best_machine(const struct negotiation *negotiation, const struct queue *queue)
+{
+    struct node **best = NULL;
+    for (struct node **at = negotiation->open; at < negotiation->open + negotiation->open_count;
+         at++) {
+        if ((best == NULL || fits_closer(*at, *best)) && takes(negotiation, *at, queue))
+            best = at;
     }
     return best;
 }
 
-static void match_submitted(const struct cycle_state *cycle, bool wide)
+static void close_if_full(struct negotiation *negotiation, struct node **place)
 {
-    struct world *world = cycle->world;
+    if ((*place)->machine->free.cpus > 0)
+        return;
+    const size_t after = (size_t)(negotiation->open + --negotiation->open_count - place);
+    memmove(place, place + 1, after * sizeof(struct node *));
+}
+
+bool match_submitter(struct negotiation *negotiation, struct submitter *submitter)
+{
+    struct node **place = NULL;
+    while (submitter->idle != NULL && (place = best_machine(negotiation, submitter->idle)) == NULL)
+        submitter->idle = submitter->idle->next_idle;
+    if (place == NULL)
+        return false;
+    for (struct queue *queue = submitter->idle; queue != NULL; queue = queue->next_idle) {
+        while (takes(negotiation, *place, queue))
+            node_start_job(negotiation->world, *place, queue, negotiation->now, 0);
+    }
+    close_if_full(negotiation, place);
+    return true;
+}
+
+static void match_oldest_first(struct negotiation *negotiation, bool wide)
+{
+    struct world *world = negotiation->world;
     for (size_t i = 0; i < world->waiting_count; i++) {
         struct queue *queue = world->waiting[i];
-        while (queue->demand.wide == wide && queue->count > 0) {
-            struct node *node = best_fit(cycle, queue);
-            if (node == NULL)
-                break;
-            node_start_job(world, node, queue, cycle->now, 0);
+        for (struct node **place;
+             queue->demand.wide == wide && (place = best_machine(negotiation, queue)) != NULL;) {
+            node_start_job(negotiation->world, *place, queue, negotiation->now, 0);
+            close_if_full(negotiation, place);
         }
     }
 }
 
-/* Fair share: of the owners whose job the machine takes, the one with the fewest running. */
-static struct queue *neediest(const struct cycle_state *cycle, const struct node *node)
+static void match_small(struct negotiation *negotiation)
 {
-    struct queue *best = NULL;
-    for (size_t i = 0; i < cycle->world->endless_count; i++) {
-        struct queue *queue = cycle->world->endless[i];
-        if ((best == NULL || queue->running < best->running) && takes(cycle, node, queue))
-            best = queue;
-    }
-    return best;
+    match_oldest_first(negotiation, false);
+    share_fairly(negotiation, negotiation->world->endless, negotiation->world->endless_count);
 }
 
-static void match_endless(const struct cycle_state *cycle, bool aged)
+static void match_in_fixed_order(struct negotiation *negotiation)
 {
-    struct random random = {cycle->world->workload->seed};
-    /* Owners take turns over the machines, as they do when each gets one match in a pass. */
-    for (bool matched = true; matched;) {
-        matched = false;
-        for (size_t i = 0; i < cycle->open_count; i++) {
-            struct queue *queue =
-                cycle->open[i]->machine->free.cpus > 0 ? neediest(cycle, cycle->open[i]) : NULL;
-            if (queue == NULL)
-                continue;
-            const int64_t age = aged ? random_between(&random, 0, queue->next_seconds - 1) : 0;
-            node_start_job(cycle->world, cycle->open[i], queue, cycle->now, age);
-            matched = true;
+    if (negotiation->world->knobs->order == ORDER_SMALL_FIRST)
+        match_small(negotiation);
+    match_oldest_first(negotiation, true);
+    /* Small jobs get another turn even if they went first: a wide job may reopen its machine. */
+    match_small(negotiation);
+}
+
+/* Jobs of one `priority` share among themselves, before any of a lower one. */
+static void match_by_fair_share(struct negotiation *negotiation)
+{
+    struct world *world = negotiation->world;
+    struct queue **queues = world->offered;
+    size_t count = world->waiting_count;
+    memcpy(queues, world->waiting, count * sizeof(struct queue *));
+    for (size_t i = 0; i < world->endless_count; i++) {
+        size_t at = count++;
+        for (; at > 0 && queues[at - 1]->demand.priority < world->endless[i]->demand.priority; at--)
+            queues[at] = queues[at - 1];
+        queues[at] = world->endless[i];
+    }
+    for (size_t first = 0, end = 1; end <= count; end++) {
+        if (end < count && queues[end]->demand.priority == queues[first]->demand.priority)
+            continue;
+        share_fairly(negotiation, queues + first, end - first);
+        first = end;
+    }
+}
+
+/* As if the pool had long been full: each owner has an equal part of each machine. */
+void fill_pool(struct world *world, int64_t now)
+{
+    struct random random = {world->workload->seed};
+    size_t turn = 0;
+    for (struct node *node = world->nodes; node < world->nodes + world->pool.machine_count;
+         node++) {
+        for (size_t refused = 0; refused < world->endless_count;) {
+            struct queue *queue = world->endless[turn++ % world->endless_count];
+            refused = shape_covers(node->machine->free, queue->group->shape) ? 0 : refused + 1;
+            if (refused == 0)
+                node_start_job(world, node, queue, now,
+                               random_between(&random, 0, queue->next_seconds - 1));
         }
     }
+    priorities_update(world, NEVER);
 }
 
-void negotiate(struct world *world, int64_t now, bool aged)
+void negotiate(struct world *world, int64_t now)
 {
-    struct cycle_state cycle = {world, now, world->scratch, 0};
+    struct negotiation negotiation = {world, now, world->scratch, 0};
+    priorities_update(world, world->knobs->negotiator_interval);
     queues_sort(world);
     if (world->waiting_count + world->endless_count == 0)
         return;
     for (size_t i = 0; i < world->pool.machine_count; i++) {
         const struct machine *machine = &world->pool.machines[i];
         if (machine->free.cpus > 0 && !machine->draining)
-            cycle.open[cycle.open_count++] = &world->nodes[i];
+            negotiation.open[negotiation.open_count++] = &world->nodes[i];
     }
-    if (!world->knobs->wide_first) {
-        match_submitted(&cycle, false);
-        match_endless(&cycle, aged);
-    }
-    match_submitted(&cycle, true);
-    /* Small jobs get another turn even if they went first: a wide job may reopen its machine. */
-    match_submitted(&cycle, false);
-    match_endless(&cycle, aged);
+    if (world->knobs->order == ORDER_FAIR_SHARE)
+        match_by_fair_share(&negotiation);
+    else
+        match_in_fixed_order(&negotiation);
 }

@@ -88,7 +88,7 @@ void node_start_job(struct world *world, struct node *node, struct queue *queue,
         job->id = arena_printf(&world->arena, SCHEDD_NAME "#%zu.0", slot->submission + 1);
     if (slot->submission != NO_JOB && world->first_started[slot->submission] == 0)
         world->first_started[slot->submission] = now;
-    queue->running++;
+    queue->submitter->usage += job->shape.cpus;
     machine->free = shape_minus(machine->free, job->shape);
     if (slot->ends < node->next_event) {
         node->next_event = slot->ends;
@@ -132,7 +132,7 @@ static void end_job(struct world *world, struct node *node, size_t number, int64
     machine->jobs[number] = machine->jobs[machine->job_count];
     node->slots[number] = node->slots[machine->job_count];
     machine->free = shape_plus(machine->free, job.shape);
-    slot.queue->running--;
+    slot.queue->submitter->usage -= job.shape.cpus;
     if (now < slot.ends) {
         world->killed++;
         queue_put_back(world, slot.queue, slot.submission);

@@ -21,9 +21,10 @@ static void advance(struct world *world, int64_t now)
 static void warm_up(struct world *world)
 {
     const int64_t start = world->trial->start;
+    fill_pool(world, start - WARM_UP);
     for (int64_t now = start - WARM_UP; now < start; now += world->knobs->negotiator_interval) {
         advance(world, now);
-        negotiate(world, now, now == start - WARM_UP);
+        negotiate(world, now);
     }
 }
 
@@ -48,7 +49,7 @@ static int run_clocks(struct world *world, int64_t end, struct error *error)
     for (int64_t now = trial->start; now < end; now = MIN(negotiator, MIN(cron, daemon))) {
         advance(world, now);
         if (is_due(&negotiator, knobs->negotiator_interval, now))
-            negotiate(world, now, false);
+            negotiate(world, now);
         if (is_due(&cron, knobs->cycle_interval, now) && elbowroom_cycle(world, now, error) < 0)
             return -1;
         if (is_due(&daemon, knobs->defrag_interval, now))

@@ -20,6 +20,7 @@ struct setup {
     struct index sets;
     struct class_set *class_sets;
     struct index kin;
+    struct index owners; /* numbers the submitters */
 };
 
 static bool is_excluded(struct setup *setup, const struct machine *machine)
@@ -102,8 +103,11 @@ static int add_queue(struct setup *setup, size_t number, struct error *error)
     const struct group *group = &world->workload->groups[number];
     struct queue *queue = &world->queues[number];
     struct match *match = arena_alloc(&world->arena, 1, sizeof *match);
-    if (match == NULL)
+    const size_t owner = index_add(&setup->owners, group->owner);
+    if (match == NULL || owner == NOT_FOUND)
         return fail_memory(error);
+    queue->submitter = &world->submitters[owner];
+    world->submitter_count = setup->owners.count;
     *match = (struct match){group->shape, classes_for(setup, group->shape)};
     queue->group = group;
     queue->demand = (struct demand){.id = arena_printf(&world->arena, "group-%zu", number + 1),
@@ -166,6 +170,9 @@ static void allocate(struct world *world)
     world->queues = arena_alloc(arena, groups, sizeof(struct queue));
     world->waiting = arena_alloc(arena, groups, sizeof(struct queue *));
     world->endless = arena_alloc(arena, groups, sizeof(struct queue *));
+    world->offered = arena_alloc(arena, groups, sizeof(struct queue *));
+    world->submitters = arena_alloc(arena, groups, sizeof(struct submitter));
+    world->line = arena_alloc(arena, groups, sizeof(struct submitter *));
     world->demands = arena_alloc(arena, groups, sizeof(struct demand));
     world->next_job = arena_alloc(arena, jobs, sizeof(size_t));
     world->first_started = arena_alloc(arena, jobs, sizeof(int64_t));
@@ -180,6 +187,7 @@ int world_init(struct world *world, const struct trial *trial, struct error *err
                             .knobs = trial->knobs,
                             .settings = trial->knobs->settings,
                             .strings = {.arena = &world->arena},
+                            .cpus = workload_cpus(trial->workload),
                             .drain_credit = 1};
     /* A dry run beside a peer takes this method so that it counts no drain as its own. */
     world->settings.method =
@@ -193,7 +201,8 @@ int world_init(struct world *world, const struct trial *trial, struct error *err
         .class_sizes = arena_alloc(arena, world->workload->machine_count, sizeof(struct shape)),
         .sets = {.arena = arena},
         .class_sets = arena_alloc(arena, world->workload->group_count, sizeof(struct class_set)),
-        .kin = {.arena = arena}};
+        .kin = {.arena = arena},
+        .owners = {.arena = arena}};
     if (arena_check(arena, error) < 0)
         return -1;
     world->pool.cycle = (struct cycle){.host = SCHEDD_NAME, .defrag = DAEMON_OFF};

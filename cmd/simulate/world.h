@@ -12,16 +12,24 @@
 #define NO_JOB SIZE_MAX
 #define SCHEDD_NAME "simulated"
 
+/* An owner, as the negotiator's accountant sees them. */
+struct submitter {
+    double priority;    /* the lower, the sooner served and the larger the share */
+    int64_t usage;      /* cores */
+    struct queue *idle; /* in a negotiation cycle: its queues that may yet start a job */
+};
+
 /* The idle jobs of one group, oldest first. */
 struct queue {
     const struct group *group;
-    struct demand demand; /* all but what changes from cycle to cycle */
-    size_t head, tail;    /* submissions, linked by world.next_job */
+    struct submitter *submitter;
+    struct queue *next_idle; /* of that submitter */
+    struct demand demand;    /* all but what changes from cycle to cycle */
+    size_t head, tail;       /* submissions, linked by world.next_job */
     int64_t count;
     bool listed;          /* in world.waiting */
     size_t kin;           /* queues of one owner and shape share this, and so may share a claim */
     uint64_t drawn;       /* an endless queue's jobs started so far, */
-    int64_t running;      /* still running, */
     int64_t next_seconds; /* and the run time of the next */
 };
 
@@ -59,7 +67,14 @@ struct world {
     size_t waiting_count;
     struct queue **endless;
     size_t endless_count;
-    struct node **scratch; /* one for each machine */
+    struct submitter *submitters;
+    size_t submitter_count;
+    int64_t cpus;
+
+    /* The negotiator's working lists. */
+    struct node **scratch;
+    struct queue **offered;
+    struct submitter **line;
 
     size_t submitted; /* how many of the workload's jobs have come */
     size_t *next_job;
@@ -112,8 +127,10 @@ void node_advance(struct world *world, struct node *node, int64_t now);
 void node_drain(struct world *world, struct node *node, const char *reason, int64_t now);
 void node_stop_drain(struct world *world, struct node *node, int64_t now);
 
-/* negotiator.c. During the warm-up's first cycle, `aged` has the jobs start part-way through. */
-void negotiate(struct world *world, int64_t now, bool aged);
+/* negotiator.c */
+void negotiate(struct world *world, int64_t now);
+/* Starts jobs of the endless queue on every core, each part-way through its run. */
+void fill_pool(struct world *world, int64_t now);
 
 /* daemon.c: one poll of condor_defrag, or of the script that stands in its place. */
 void daemon_poll(struct world *world, int64_t now);

@@ -61,7 +61,7 @@ simulate_once() {
 	shift
 	[ -z "${AS_RECORDED:-}" ] || filler=()
 	# No peer has a ceiling on the wide jobs' share, so elbowroom gets none either.
-	set -- --format csv --set max_share=100% "max_concurrent=$(most_clearing "$workload")" "$@"
+	set -- --format csv --set max_share=100% wide_first=yes "max_concurrent=$(most_clearing "$workload")" "$@"
 	case $workload in
 	cerit) set -- --machines 20x80:505G,48x12:90G --swf-memory bytes-per-job "$@" ;;
 	hpc2n) set -- --machines 8x32 "$@" ;;

@@ -132,6 +132,28 @@ no 210s 0
 no 0 1"
 }
 
+@test "by default the owner who has used less goes first, whatever the size or age of the job" {
+	# heavy LIGHT_CORES HEAVY_CORES: user 1 has the machine for an hour. Then both want it.
+	heavy() { job 0 3600 2 -1 1 && job 60 3600 "$2" -1 1 && job 120 3600 "$1" -1 2; }
+	set -- --swf trace --machines 1x2 --policy none --sweep wide_first=fair-share,yes,no
+	heavy 1 2 >trace
+	run figures wide_first,p95_wait_seconds "$@"
+	assert_output $'fair-share 7140\nyes 3540\nno 7140'
+	heavy 2 1 >trace
+	run figures wide_first,p95_wait_seconds "$@"
+	assert_output $'fair-share 3480\nyes 3480\nno 7080'
+	run figures p95_wait_seconds --swf trace --machines 1x2 --policy none
+	assert_output 3480
+}
+
+@test "owners of equal priority get equal slices of the pool" {
+	# Four machines, and four jobs each: two of user 2's start at once, and two after ten minutes.
+	for _ in 1 2 3 4; do job 0 36000 1 -1 1; done >trace
+	for _ in 1 2 3 4; do job 0 600 1 -1 2; done >>trace
+	run figures mean_wait_seconds --swf trace --machines 4x1 --policy none --set 'wide=Owner == "user2"'
+	assert_output 300
+}
+
 @test "the wide, priority and machines settings hold" {
 	{ job 0 600 2 -1 1 && job 0 3600 2 -1 2; } >trace
 	set -- --swf trace --machines 1x2 --policy none

@@ -1,0 +1,73 @@
+/* User priorities, and the slices of the pool that the negotiator deals out by them. */
+#include "negotiator.h"
+
+#include "base/units.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#define PRIORITY_HALFLIFE DAY
+#define BEST_PRIORITY 0.5
+
+void priorities_update(struct world *world, int64_t seconds)
+{
+    const double kept = exp2(-(double)seconds / PRIORITY_HALFLIFE);
+    for (struct submitter *at = world->submitters; at < world->submitters + world->submitter_count;
+         at++)
+        at->priority = MAX(kept * at->priority + (1 - kept) * (double)at->usage, BEST_PRIORITY);
+}
+
+/* Links each submitter's queues, and lists the submitters with the best priority first. */
+static size_t line_up(struct queue **queues, size_t count, struct submitter **line)
+{
+    size_t length = 0;
+    for (size_t i = 0; i < count; i++)
+        queues[i]->submitter->idle = NULL;
+    for (size_t i = count; i-- > 0;) {
+        queues[i]->next_idle = queues[i]->submitter->idle;
+        queues[i]->submitter->idle = queues[i];
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct submitter *submitter = queues[i]->submitter;
+        if (submitter->idle != queues[i])
+            continue;
+        size_t at = length++;
+        for (; at > 0 && submitter->priority < line[at - 1]->priority; at--)
+            line[at] = line[at - 1];
+        line[at] = submitter;
+    }
+    return length;
+}
+
+/* One spin of the pie. Those who can start nothing more leave the line, and the rest share theirs.
+ * Returns whether anything changed. */
+static bool spin(struct negotiation *negotiation, struct submitter **line, size_t *length)
+{
+    const double pie = (double)negotiation->world->cpus;
+    double weights = 0;
+    for (size_t i = 0; i < *length; i++)
+        weights += 1 / line[i]->priority;
+    bool changed = false;
+    size_t kept = 0;
+    for (size_t i = 0; i < *length; i++) {
+        struct submitter *submitter = line[i];
+        const double slice = pie / submitter->priority / weights;
+        bool wants_more = true;
+        while (wants_more && (double)submitter->usage < slice) {
+            wants_more = match_submitter(negotiation, submitter);
+            changed = true;
+        }
+        if (wants_more)
+            line[kept++] = submitter;
+    }
+    *length = kept;
+    return changed;
+}
+
+void share_fairly(struct negotiation *negotiation, struct queue **queues, size_t count)
+{
+    struct submitter **line = negotiation->world->line;
+    size_t length = line_up(queues, count, line);
+    while (negotiation->open_count > 0 && spin(negotiation, line, &length))
+        continue;
+}

@@ -5,6 +5,11 @@
 #include <math.h>
 #include <string.h>
 
+struct advice advice_start(struct inputs *inputs)
+{
+    return (struct advice){.inputs = inputs, .arena = inputs->arena, .keys.arena = inputs->arena};
+}
+
 static void add_place(struct remark *remark, const struct daemon *daemon)
 {
     if (remark->last_place == daemon->where)

@@ -66,6 +66,8 @@ struct advice {
 
 #define WORDS(advice, ...) arena_printf((advice)->arena, __VA_ARGS__)
 
+struct advice advice_start(struct inputs *inputs);
+
 /* Equal remarks about several daemons become one. `daemon` is NULL for the pool as a whole. */
 void remark(struct advice *advice, const struct daemon *daemon, struct remark said);
 

@@ -44,7 +44,8 @@ void check_rate(struct advice *advice, const struct daemon *defrag)
                                      "DEFRAG_DRAINING_MACHINES_PER_HOUR is %g, but no host that "
                                      "was seen has DEFRAG in DAEMON_LIST, so nothing drains.",
                                      rate),
-                               .fix = "DAEMON_LIST = $(DAEMON_LIST) DEFRAG\n",
+                               .fix = "# Mend drain-kills first, if that is a finding too.\n"
+                                      "DAEMON_LIST = $(DAEMON_LIST) DEFRAG\n",
                                .paste_on = roles[ROLE_NEGOTIATOR].host});
     if (knob_number(advice, defrag, KNOB_DEFRAG_INTERVAL, &interval) && interval >= 1 &&
         rate * interval / HOUR + ROUNDING_SLACK < 1)

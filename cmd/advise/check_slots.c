@@ -13,9 +13,10 @@
 
 static const char *one_partitionable_slot(struct advice *advice, const struct daemon *startd)
 {
-    return WORDS(advice, "%s%s%s", macro_line(advice, startd, "NUM_SLOTS_TYPE_1", "1"),
+    return WORDS(advice, "%s%s%s%s", macro_line(advice, startd, "NUM_SLOTS_TYPE_1", "1"),
                  macro_line(advice, startd, "SLOT_TYPE_1", "100%"),
-                 macro_line(advice, startd, "SLOT_TYPE_1_PARTITIONABLE", "true"));
+                 macro_line(advice, startd, "SLOT_TYPE_1_PARTITIONABLE", "true"),
+                 start_if_partitionable(advice, startd));
 }
 
 struct layout {
@@ -174,7 +175,13 @@ static const char *stranded(struct advice *advice, const struct totals *totals)
 static void report_slots(struct advice *advice, const struct totals *totals, const char *check,
                          const char *kind, const char *harm)
 {
-    if (totals->place.count == 0)
+    const struct inputs *inputs = advice->inputs;
+    const struct daemon *startd = NULL;
+    for (size_t i = 0; startd == NULL && i < inputs->daemon_count; i++) {
+        if (inputs->daemons[i].machine != NULL && inputs->daemons[i].machine->type == SLOT_STATIC)
+            startd = &inputs->daemons[i];
+    }
+    if (totals->place.count == 0 || startd == NULL)
         return;
     remark(
         advice, &totals->place,
@@ -184,8 +191,8 @@ static void report_slots(struct advice *advice, const struct totals *totals, con
                   "%" PRId64 " cores are in %zu %s slot%s of up to %" PRId64 " core%s. %s %s",
                   totals->cpus, totals->place.count, kind, plural((long long)totals->place.count),
                   totals->widest, plural(totals->widest), harm, stranded(advice, totals)),
-            .fix = "# Set NUM_SLOTS_TYPE_N to 0 for every other type N.\nNUM_SLOTS_TYPE_1 = 1\n"
-                   "SLOT_TYPE_1 = 100%\nSLOT_TYPE_1_PARTITIONABLE = true\n" RESTART,
+            .fix = WORDS(advice, "# Set NUM_SLOTS_TYPE_N to 0 for every other type N.\n%s" RESTART,
+                         one_partitionable_slot(advice, startd)),
             .snippet = RECIPE});
 }
 

@@ -136,10 +136,8 @@ static bool obeys_elbowroom(struct advice *advice, const struct classad_expr *st
            !holds(advice, start, &refusing, &job);
 }
 
-void check_start(struct advice *advice, const struct daemon *startd)
+static void judge_start(struct advice *advice, const struct daemon *startd)
 {
-    if (is_static(advice, startd))
-        return;
     const struct classad_expr *start = knob_expr(advice, startd, KNOB_START, "true");
     if (start == NULL)
         return;
@@ -178,6 +176,22 @@ void check_start(struct advice *advice, const struct daemon *startd)
               kept        ? NULL
               : installed ? lack
                           : "a START that keeps freed cores, as execute.conf's does");
+}
+
+void check_start(struct advice *advice, const struct daemon *startd)
+{
+    if (!is_static(advice, startd))
+        judge_start(advice, startd);
+}
+
+const char *start_if_partitionable(const struct advice *advice, const struct daemon *startd)
+{
+    struct advice tried = advice_start(advice->inputs);
+    struct daemon changed = *startd;
+    changed.slot_type = 1;
+    tried.check = advice->check;
+    judge_start(&tried, &changed);
+    return tried.count > 0 ? or_blank(tried.remarks[tried.count - 1].fix) : "";
 }
 
 void check_runtime_limit(struct advice *advice, const struct daemon *startd)

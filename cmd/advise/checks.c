@@ -140,8 +140,7 @@ static void check_daemon(struct advice *advice, struct daemon daemon)
 static struct advice try_line(const struct advice *advice, const struct conf *conf,
                               const struct macro *line)
 {
-    struct advice tried = {
-        .inputs = advice->inputs, .arena = advice->arena, .keys = {.arena = advice->arena}};
+    struct advice tried = advice_start(advice->inputs);
     for (size_t i = 0; i < advice->inputs->daemon_count; i++) {
         struct daemon daemon = advice->inputs->daemons[i];
         daemon.scope.assumed = line;

@@ -33,6 +33,9 @@ bool has_slot_type(struct advice *advice, const struct daemon *startd, int type)
 /* Of the startd's slots of its `slot_type`. Returns false if that is not known. */
 bool is_static(struct advice *advice, const struct daemon *startd);
 
+/* Returns the lines that START would need if the startd had a partitionable slot, or "". */
+const char *start_if_partitionable(const struct advice *advice, const struct daemon *startd);
+
 /* Returns false only if PREEMPT is known to be false. */
 bool may_preempt(struct advice *advice, const struct daemon *startd);
 

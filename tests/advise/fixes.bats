@@ -95,6 +95,15 @@ holds() {
 	holds SLOT_TYPE_1_START true 'Owner = "ann"'
 }
 
+@test "static slots become partitionable together with a START that works there" {
+	local start
+	for start in true 'time() - EnteredCurrentState > 60'; do
+		mends warning static-slots 'HasElbowroom =' "START = Owner != \"guest\" && $start" \
+			'NUM_SLOTS_TYPE_1 = 8' 'SLOT_TYPE_1_PARTITIONABLE = false'
+		holds START false 'Owner = "guest"'
+	done
+}
+
 @test "RANK still chooses among jobs once it no longer preempts" {
 	mends warning rank-preemption 'NEGOTIATOR_CONSIDER_PREEMPTION = true' 'RANK = Owner == "boss"'
 	holds RANK true 'Owner = "boss"'

@@ -32,6 +32,7 @@ setup() {
 	assert_equal "$(said method-reserve level)" not-ready
 	local fix cause
 	fix=$(said clause-overwritten fix)
+	assert_regex "$fix" '^SLOT_TYPE_1_START = '
 	for cause in SLOT_TYPE_1_START START; do
 		site "$cause = Owner != \"guest\"" "$fix"
 		finds_nothing

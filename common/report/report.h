@@ -125,6 +125,7 @@ struct report {
     struct tallies actions; /* by action, machine and outcome */
     struct tallies silent;  /* by schedd */
     struct index served;    /* the owners that had a clearing */
+    struct index reasons;   /* of `stuck`, each kept once */
     int64_t failed_actions;
 
     /* If set, gets every clearing, a day's worth at a time, in the order of their starts. */

@@ -69,8 +69,9 @@ static void sum_waiting(struct visit *visit, const struct entry *row, size_t *no
         add_waiting(stuck, visit, row);
         tally_note(stuck, visit->when.begin);
         /* The jobs of one owner and shape come and go, and the reason is that of the latest. */
+        report->reasons.arena = report->arena;
         if (stuck->last == visit->when.begin && !same_text(stuck->row.reason, row->reason))
-            stuck->row.reason = arena_strdup(report->arena, or_blank(row->reason));
+            stuck->row.reason = index_intern(&report->reasons, or_blank(row->reason));
     }
 }
 

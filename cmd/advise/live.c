@@ -234,7 +234,8 @@ static void ask_schedds(struct batch *batch, const struct listing *schedds)
         query = ask(batch, whom, "condor_history");
         command_add(&query->command, "-name", name, "-limit",
                     arena_printf(inputs->arena, "%" PRId64, inputs->settings->history_jobs),
-                    "-long", "-attributes", HISTORY_ATTRIBUTES);
+                    "-long", "-attributes");
+        command_add(&query->command, HISTORY_ATTRIBUTES);
         query->reading = history_reading(&inputs->history);
     }
 }

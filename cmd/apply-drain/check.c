@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "clearing/clearing.h"
 #include "stream/stream.h"
 
 #include <string.h>
@@ -39,10 +40,11 @@ static int check_lease(const struct checking *checking, const struct action *act
         return 0;
     if (action->marks.shape.cpus == 0)
         return fail(error, "column cpus: %s needs the cores of the job to make room for", verb);
-    if (action->marks.until <= planned)
+    const enum phase phase = phase_of(&(struct machine){0}, &action->marks, planned);
+    if (phase != PHASE_RESERVED && phase != PHASE_ENDED)
         return fail(error, "column until: %s needs the end of its lease, after the plan's time",
                     verb);
-    if (action->marks.ended != 0)
+    if (phase == PHASE_ENDED)
         return fail(error, "column ended: %s has no effect once the clearing has ended; empty it",
                     verb);
     return 0;
@@ -66,17 +68,6 @@ static int check_action(const void *context, const struct action *action, struct
     return check_lease(checking, action, error);
 }
 
-/* The row may be a reservation's, with only its action changed. */
-static void end_reservation(struct marks *marks, int64_t now)
-{
-    if (marks->until == 0 || marks->until > now)
-        marks->until = now;
-    if (marks->ended == 0)
-        marks->ended = now;
-    if (marks->ending == ENDING_NONE)
-        marks->ending = ENDING_UNNEEDED;
-}
-
 int read_checked_plan(struct plan *plan, struct arena *arena, struct error *error)
 {
     struct index subjects = {.arena = arena};
@@ -85,8 +76,9 @@ int read_checked_plan(struct plan *plan, struct arena *arena, struct error *erro
         return -1;
     for (struct action *at = plan->actions; at < plan->actions + plan->action_count; at++) {
         at->startd = startd_of(at);
+        /* The row may be a reservation's, with only its action changed. */
         if (at->verb == VERB_UNRESERVE)
-            end_reservation(&at->marks, plan->cycle.time);
+            reservation_end(&at->marks, plan->cycle.time);
     }
     return arena_check(arena, error);
 }

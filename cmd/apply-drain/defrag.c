@@ -4,7 +4,7 @@
  */
 #include "defrag.h"
 
-#include "orders.h"
+#include "defrag_knobs.h"
 
 #include "base/units.h"
 #include "classad/value.h"
@@ -21,28 +21,38 @@ struct daemon {
     const char *master;  /* its Name; blank until it is needed and found */
     const char *address; /* NULL while the daemon is not known to run */
     int64_t interval;
+    const char *code; /* of the failure */
 };
 
-/* Returns the next line of `*text`, and moves on. */
-static const char *take_line(struct arena *arena, const char **text)
+/* Returns "" once the lines have run out. */
+static const char *next_line(const struct daemon *daemon, const char **text)
 {
-    const size_t length = strcspn(*text, "\n");
-    const char *line = arena_strndup(arena, *text, length);
-    *text += length + ((*text)[length] == '\n');
-    return line;
+    return or_blank(list_next(daemon->applying->arena, text, "\n"));
 }
 
-static int call(const struct daemon *daemon, struct command command, const char *level,
+/* `return fail_as(daemon, "code", fail(error, ...))` */
+static int fail_as(struct daemon *daemon, const char *code, int result)
+{
+    daemon->code = code;
+    return result;
+}
+
+static int explain_denial(struct daemon *daemon, const char *level, struct error *error)
+{
+    const enum denial denial = tool_denial(error->message);
+    if (denial == DENIAL_NONE)
+        return fail_as(daemon, "tool-failed", -1);
+    const struct reason why =
+        denial_reason(daemon->applying->arena, denial, "the central manager", level);
+    return fail_as(daemon, why.code, fail_in(error, "%s", why.text));
+}
+
+static int call(struct daemon *daemon, struct command command, const char *level,
                 const char **output, struct error *error)
 {
-    if (command_run(&command, daemon->applying->settings->timeout, output, error) == 0)
-        return 0;
-    if (tool_was_denied(error->message))
-        return fail_in(error,
-                       "not authorised; the account needs %s on the central manager: add it to "
-                       "ALLOW_%s there",
-                       level, level);
-    return -1;
+    return command_run(&command, daemon->applying->settings->timeout, output, error) == 0
+               ? 0
+               : explain_denial(daemon, level, error);
 }
 
 /* With a master that is not named, the daemon is taken to run beside the negotiator. */
@@ -61,12 +71,12 @@ static int find_master(struct daemon *daemon, struct error *error)
         return 0;
     if (call(daemon, master_query(daemon->applying), "READ", &hosts, error) < 0)
         return -1;
-    daemon->master = take_line(arena, &hosts);
+    daemon->master = next_line(daemon, &hosts);
     if (is_blank(daemon->master))
         return fail(error, "the collector lists no negotiator, by which to find the central "
                            "manager; if that lasts, set [apply] central_manager");
-    while (*hosts != '\0') {
-        if (!same_text(take_line(arena, &hosts), daemon->master))
+    for (const char *host; (host = list_next(arena, &hosts, "\n")) != NULL;) {
+        if (!same_text(host, daemon->master))
             return fail(error, "negotiators run on several hosts; set [apply] central_manager to "
                                "the one that runs condor_defrag");
     }
@@ -103,25 +113,26 @@ static int take_probe(struct child *child, struct error *error)
     struct daemon *daemon = child->context;
     if (child->status == 0)
         daemon->interval = strtoll(child_output_text(child), NULL, 10);
-    /* Exit 1 is "down". One that hangs or refuses us is not down. */
-    else if (child->status != 1 || tool_was_denied(child->problem))
-        return fail(error, "cannot tell whether condor_defrag runs: %s", child->problem);
+    else if (defrag_probe_state(child) == DAEMON_UNKNOWN) {
+        error_set(error, "cannot tell whether condor_defrag runs: %s", child->problem);
+        return explain_denial(daemon, "READ", error);
+    }
     return 0;
 }
 
 /* Each of these tests returns 1, 0, or -1 if it cannot tell. */
 static int is_running(struct daemon *daemon, struct error *error)
 {
+    struct arena *arena = daemon->applying->arena;
     const char *addresses = NULL;
     daemon->address = NULL;
     if (call(daemon, address_query(daemon), "READ", &addresses, error) < 0)
         return -1;
-    while (*addresses != '\0' && daemon->address == NULL) {
-        const char *address = take_line(daemon->applying->arena, &addresses);
-        struct child probe = {.command = config_command(daemon, address),
+    for (const char *address;
+         daemon->address == NULL && (address = list_next(arena, &addresses, "\n")) != NULL;) {
+        struct child probe = {.command = defrag_probe(arena, address),
                               .timeout = daemon->applying->settings->timeout,
                               .context = daemon};
-        command_add(&probe.command, "DEFRAG_INTERVAL");
         if (children_run(&probe, 1, 1, take_probe, error) < 0)
             return -1;
         daemon->address = probe.status == 0 ? address : NULL;
@@ -135,26 +146,26 @@ static int is_stopped(struct daemon *daemon, struct error *error)
     return running < 0 ? -1 : !running;
 }
 
-static int has_orders(struct daemon *daemon, struct error *error)
+static int has_knobs(struct daemon *daemon, struct error *error)
 {
-    const struct orders orders = defrag_orders(daemon->applying, daemon->action);
+    const struct defrag_knobs knobs = defrag_knobs_for(daemon->applying, daemon->action);
     struct command command = config_command(daemon, daemon->address);
     const char *values = NULL;
     command_add(&command, "-raw");
     for (size_t i = 0; i < KNOB_COUNT; i++)
-        command_add(&command, orders.knobs[i].name);
+        command_add(&command, knobs.items[i].name);
     if (call(daemon, command, "READ", &values, error) < 0)
         return -1;
     /* A value that is the default comes back as HTCondor spells it: FALSE for false. */
     for (size_t i = 0; i < KNOB_COUNT; i++) {
-        if (strcasecmp(take_line(daemon->applying->arena, &values), orders.knobs[i].value) != 0)
+        if (strcasecmp(next_line(daemon, &values), knobs.items[i].value) != 0)
             return 0;
     }
     return 1;
 }
 
 static int await(struct daemon *daemon, int (*test)(struct daemon *, struct error *),
-                 const char *complaint, struct error *error)
+                 const char *symptom, struct error *error)
 {
     const int64_t timeout = daemon->applying->settings->timeout;
     const int64_t deadline = time(NULL) + timeout;
@@ -163,8 +174,9 @@ static int await(struct daemon *daemon, int (*test)(struct daemon *, struct erro
         if (result != 0)
             return result < 0 ? -1 : 0;
         if (time(NULL) > deadline)
-            return fail(error, "after %s, condor_defrag %s",
-                        format_duration(daemon->applying->arena, timeout), complaint);
+            return fail_as(daemon, "no-effect",
+                           fail(error, "after %s, condor_defrag %s",
+                                format_duration(daemon->applying->arena, timeout), symptom));
         nanosleep(&(struct timespec){0, pause_ms * 1000000}, NULL);
     }
 }
@@ -179,7 +191,7 @@ static bool lists_defrag(struct arena *arena, const char *list)
 }
 
 /* The daemon polls as it starts, before it can be given orders, so it has to start at rest. */
-static int check_before_start(const struct daemon *daemon, struct error *error)
+static int check_before_start(struct daemon *daemon, struct error *error)
 {
     struct arena *arena = daemon->applying->arena;
     struct command command = tool_command(daemon->applying, "condor_config_val");
@@ -189,19 +201,19 @@ static int check_before_start(const struct daemon *daemon, struct error *error)
     if (call(daemon, command, "READ", &values, error) < 0)
         return fail_in(error, "cannot ask the master %s, which [apply] central_manager can name",
                        daemon->master);
-    if (!lists_defrag(arena, take_line(arena, &values)))
+    if (!lists_defrag(arena, next_line(daemon, &values)))
         return fail(error,
                     "DEFRAG is not in DAEMON_LIST on %s; install " SNIPPET
                     " there and run condor_reconfig",
                     daemon->master);
     if (!daemon->applying->settings->steer_defrag)
         return 0;
-    if (!starts_with(take_line(arena, &values), "elbowroom"))
+    if (!starts_with(next_line(daemon, &values), "elbowroom"))
         return fail(error,
                     "DEFRAG_NAME is not elbowroom on %s; install " SNIPPET
                     " there, to be read last, and run condor_reconfig",
                     daemon->master);
-    if (!same_text(take_line(arena, &values), "0"))
+    if (!same_text(next_line(daemon, &values), "0"))
         return fail(error,
                     "DEFRAG_DRAINING_MACHINES_PER_HOUR is not 0 on %s, so condor_defrag would "
                     "drain machines of its own choice; have " SNIPPET " read last",
@@ -229,12 +241,12 @@ static int switch_to(struct daemon *daemon, bool on, struct error *error)
                       error);
 }
 
-static struct command orders_command(const struct daemon *daemon)
+static struct command set_knobs_command(const struct daemon *daemon)
 {
-    const struct orders orders = defrag_orders(daemon->applying, daemon->action);
+    const struct defrag_knobs knobs = defrag_knobs_for(daemon->applying, daemon->action);
     struct command command = config_command(daemon, daemon->address);
     command_add(&command, "-rset");
-    for (const struct knob *knob = orders.knobs; knob < orders.knobs + KNOB_COUNT; knob++)
+    for (const struct knob *knob = knobs.items; knob < knobs.items + KNOB_COUNT; knob++)
         command_add(&command, arena_printf(command.arena, "%s = %s", knob->name, knob->value));
     return command;
 }
@@ -255,17 +267,19 @@ static int steer(struct daemon *daemon, struct error *error)
                     "DEFRAG_INTERVAL is %lld, so condor_defrag would not poll within the lease of "
                     "%s; set it well below that on the central manager",
                     (long long)daemon->interval, format_duration(daemon->applying->arena, lease));
-    if (call(daemon, orders_command(daemon), "CONFIG", &output, error) < 0) {
+    if (call(daemon, set_knobs_command(daemon), "CONFIG", &output, error) < 0) {
         /* The tool repeats the whole knob, and gives no cause. */
         if (strstr(error->message, "Attempt to set") == NULL)
             return -1;
-        return fail(error, "not authorised to set its knobs; the account needs CONFIG on the "
-                           "central manager: add it to DEFRAG.ALLOW_CONFIG there, and keep "
-                           "DEFRAG.SETTABLE_ATTRS_CONFIG as " SNIPPET " has it");
+        return fail_as(daemon, "not-authorised",
+                       fail(error,
+                            "not authorised to set its knobs; the account needs CONFIG on the "
+                            "central manager: add it to DEFRAG.ALLOW_CONFIG there, and keep "
+                            "DEFRAG.SETTABLE_ATTRS_CONFIG as " SNIPPET " has it"));
     }
     if (call(daemon, reconfig_command(daemon), "ADMINISTRATOR", &output, error) < 0)
         return -1;
-    return await(daemon, has_orders,
+    return await(daemon, has_knobs,
                  "has not taken its orders; the central manager needs "
                  "DEFRAG.ENABLE_RUNTIME_CONFIG = true, and no DEFRAG. prefix on the other knobs",
                  error);
@@ -291,24 +305,29 @@ static bool is_wanted(const struct applying *applying, const struct action *acti
 
 void apply_to_daemon(const struct applying *applying, struct action *action)
 {
-    struct daemon daemon = {
-        .applying = applying, .action = action, .master = applying->settings->central_manager};
+    struct daemon daemon = {.applying = applying,
+                            .action = action,
+                            .master = applying->settings->central_manager,
+                            .code = "defrag-setup"};
     struct error error;
     const bool on = is_wanted(applying, action);
     action->outcome = OUTCOME_DONE;
     if ((on ? turn_on(&daemon, &error) : switch_to(&daemon, false, &error)) < 0) {
-        action->outcome = OUTCOME_FAILED;
-        action->detail = arena_strdup(applying->arena, error.message);
+        set_outcome(action, OUTCOME_FAILED,
+                    REASON(applying->arena, daemon.code, "%s", error.message));
     } else if (action->verb == VERB_DEFRAG_ON && applying->paused) {
-        action->outcome = on ? OUTCOME_DONE : OUTCOME_SKIPPED;
-        action->detail = on ? "paused: it was given no new machines" : "paused: it is kept off";
+        set_outcome(action, on ? OUTCOME_DONE : OUTCOME_SKIPPED,
+                    (struct reason){"paused", on ? "paused: it was given no new machines"
+                                                 : "paused: it is kept off"});
     }
 }
 
 const char *daemon_script(const struct applying *applying, const struct action *action)
 {
-    struct daemon daemon = {applying, action, applying->settings->central_manager, address_variable,
-                            0};
+    struct daemon daemon = {.applying = applying,
+                            .action = action,
+                            .master = applying->settings->central_manager,
+                            .address = address_variable};
     struct text script = {.arena = applying->arena};
     const bool on = is_wanted(applying, action);
     if (is_blank(daemon.master)) {
@@ -319,7 +338,7 @@ const char *daemon_script(const struct applying *applying, const struct action *
     if (on && applying->settings->steer_defrag) {
         text_add(&script, "\nsleep 5 # until it has told the collector its address");
         script_assign(&script, address_variable, address_query(&daemon));
-        script_run(&script, orders_command(&daemon), NULL);
+        script_run(&script, set_knobs_command(&daemon), NULL);
         script_run(&script, reconfig_command(&daemon), NULL);
     }
     return text_string(&script);

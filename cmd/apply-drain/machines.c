@@ -1,5 +1,5 @@
 /*
- * An action is up to four commands: look, mark, drain or cancel, and look again. The marks go
+ * An action is up to four commands: query, mark, drain or cancel, and verify. The marks go
  * first, so that wherever a run is killed no drain is left without them, and so that a machine
  * already keeps its room at the moment when its drain is cancelled.
  */
@@ -12,131 +12,145 @@
 #include "clearing/marks.h"
 
 #include <string.h>
-#include <sys/param.h>
 #include <time.h>
 
-enum step { STEP_LOOK, STEP_MARK, STEP_DRAIN, STEP_CANCEL, STEP_VERIFY, STEP_END };
+enum step { STEP_QUERY, STEP_MARK, STEP_DRAIN, STEP_CANCEL, STEP_VERIFY, STEP_END };
 
 struct task {
     const struct applying *applying;
     struct action *action;
+    const char *startd; /* its address, or its name until it has told its address */
     enum step step;
     enum step after_marks;
-    struct sighting before;
+    struct machine before;
 };
 
-/* The first failure stands. */
-static enum step conclude(struct task *task, enum outcome outcome, const char *detail)
+static enum step conclude(struct task *task, enum outcome outcome, const char *code,
+                          const char *detail)
 {
-    if (task->action->outcome != OUTCOME_FAILED) {
-        task->action->outcome = outcome;
-        task->action->detail = detail;
-    }
+    set_outcome(task->action, outcome, (struct reason){code, detail});
     return STEP_END;
 }
 
-/* Returns why the machine, as it is now, must be left wholly alone; or NULL. */
-static const char *objection(const struct task *task)
+/* Returns why the machine, as it is now, must be left wholly alone; or no reason. */
+static struct reason reason_to_skip(const struct task *task)
 {
     const struct applying *applying = task->applying;
     const struct action *action = task->action;
-    const struct machine *machine = &task->before.machine;
+    const struct machine *machine = &task->before;
     const struct marks *found = &machine->marks;
-    const int64_t changed = MAX(found->since, MAX(found->ready, found->ended));
-    const bool starts = action_starts_clearing(action, applying->cycle);
-    /* Marks from the future are nobody's, and must not keep us from stopping a clearing. */
-    if (changed > applying->cycle->time && changed <= time(NULL))
-        return "a later cycle has changed its marks";
-    if (starts && machine->draining && !drain_is_ours(machine, task->applying->settings))
-        return arena_printf(applying->arena, "somebody else is draining it (%s)",
-                            machine->drain_reason);
-    if (!is_blank(found->host) && !same_text(found->host, applying->cycle->host) &&
-        !same_text(found->host, action->marks.host) && found->ended == 0 &&
-        (machine->draining || phase_of(machine, found, time(NULL)) == PHASE_RESERVED))
-        return arena_printf(applying->arena, "elbowroom on %s is clearing it", found->host);
-    if (action->verb == VERB_DRAIN && found->since != 0 && found->since == action->marks.since &&
+    struct cycle now = *applying->cycle;
+    now.time = time(NULL);
+    const struct clearing clearing = clearing_of(machine, &now, applying->settings);
+    if (marks_changed_between(found, applying->cycle->time, now.time))
+        return (struct reason){"later-cycle", "a later cycle has changed its marks"};
+    if (action_starts_clearing(action, applying->cycle) && clearing.drain == OTHERS)
+        return REASON(applying->arena, "other-drain", "somebody else is draining it (%s)",
+                      machine->drain_reason);
+    if (clearing.whose == OTHERS && !same_text(found->host, action->marks.host))
+        return REASON(applying->arena, "other-host", "elbowroom on %s is clearing it", found->host);
+    if (action->verb == VERB_DRAIN && marks_same_clearing(found, &action->marks) &&
         drain_has_begun(machine, found))
-        return "it has been drained for this clearing already";
-    return NULL;
+        return (struct reason){"already-done", "it has been drained for this clearing already"};
+    return (struct reason){0};
 }
 
 /* A request id alone proves nothing: ids start again from 1 when a startd restarts. */
 static enum step choose_cancel(struct task *task)
 {
-    const struct machine *machine = &task->before.machine;
+    const struct machine *machine = &task->before;
     const char *wanted = task->action->drain_id;
     if (!machine->draining)
-        conclude(task, OUTCOME_DONE, "its drain had ended already");
+        conclude(task, OUTCOME_DONE, "already-done", "its drain had ended already");
     else if (!drain_is_ours(machine, task->applying->settings))
-        conclude(task, OUTCOME_SKIPPED,
+        conclude(task, OUTCOME_SKIPPED, "other-drain",
                  arena_printf(task->applying->arena, "its drain is somebody else's (%s)",
                               machine->drain_reason));
     else if (!is_blank(wanted) && !same_text(wanted, machine->drain_id))
-        conclude(task, OUTCOME_SKIPPED, "its drain is a later one than the plan saw");
+        conclude(task, OUTCOME_SKIPPED, "later-cycle",
+                 "its drain is a later one than the plan saw");
     else
         return STEP_CANCEL;
     return STEP_VERIFY;
 }
 
-static enum step after_look(struct task *task)
+static enum step after_query(struct task *task)
 {
     const enum verb verb = task->action->verb;
-    const char *reason = objection(task);
-    if (reason != NULL)
-        return conclude(task, OUTCOME_SKIPPED, reason);
-    if ((verb == VERB_RESERVE || verb == VERB_RENEW) && !task->before.machine.has_elbowroom)
-        return conclude(task, OUTCOME_FAILED,
+    const struct reason skip = reason_to_skip(task);
+    if (skip.code != NULL)
+        return conclude(task, OUTCOME_SKIPPED, skip.code, skip.text);
+    if ((verb == VERB_RESERVE || verb == VERB_RENEW) && !task->before.has_elbowroom)
+        return conclude(task, OUTCOME_FAILED, "no-execute-conf",
                         "it would ignore a reservation; install execute.conf there");
     task->after_marks = STEP_VERIFY;
     if (verb == VERB_CANCEL)
         task->after_marks = choose_cancel(task);
-    else if (verb == VERB_DRAIN && !task->before.machine.draining)
+    else if (verb == VERB_DRAIN && !task->before.draining)
         task->after_marks = STEP_DRAIN;
     return STEP_MARK;
 }
 
-static enum step after_second_look(struct task *task, const struct machine *now)
+static enum step after_verify(struct task *task, const struct machine *now)
 {
-    const struct machine *before = &task->before.machine;
-    const struct marks *marks = &task->action->marks;
+    const struct machine *before = &task->before;
+    const char *problem = NULL;
     /* On an empty machine a drain is over at once, and leaves only its start time. */
     if (task->after_marks == STEP_DRAIN && !now->draining &&
         now->drain_started <= before->drain_started)
-        return conclude(task, OUTCOME_FAILED, "the startd accepted the drain, but is not draining");
-    if (task->after_marks == STEP_CANCEL && now->draining &&
-        same_text(now->drain_id, before->drain_id))
-        return conclude(task, OUTCOME_FAILED, "the startd accepted the cancel, but drains on");
-    if (!marks_equal(&now->marks, marks))
-        return conclude(task, OUTCOME_FAILED, "the startd accepted the marks, but lacks them");
-    return task->action->outcome == OUTCOME_NONE ? conclude(task, OUTCOME_DONE, "") : STEP_END;
+        problem = "the startd accepted the drain, but is not draining";
+    else if (task->after_marks == STEP_CANCEL && now->draining &&
+             same_text(now->drain_id, before->drain_id))
+        problem = "the startd accepted the cancel, but drains on";
+    else if (!marks_equal(&now->marks, &task->action->marks))
+        problem = "the startd accepted the marks, but lacks them";
+    if (problem != NULL)
+        return conclude(task, OUTCOME_FAILED, "no-effect", problem);
+    return task->action->outcome == OUTCOME_NONE ? conclude(task, OUTCOME_DONE, NULL, "")
+                                                 : STEP_END;
 }
 
-static const char *explain(const struct task *task, const char *problem)
+static struct reason explain(const struct task *task, const struct child *child)
 {
     static const char *const levels[] = {
-        [STEP_LOOK] = "READ",           [STEP_MARK] = "WRITE",
-        [STEP_DRAIN] = "ADMINISTRATOR", [STEP_CANCEL] = "ADMINISTRATOR",
-        [STEP_VERIFY] = "READ",
+        [STEP_QUERY] = "READ",           [STEP_MARK] = "WRITE",  [STEP_DRAIN] = "ADMINISTRATOR",
+        [STEP_CANCEL] = "ADMINISTRATOR", [STEP_VERIFY] = "READ",
     };
+    struct arena *arena = task->applying->arena;
+    const char *problem = child->problem;
+    enum denial denial = tool_denial(problem);
     if (strstr(problem, "error code 10003") != NULL)
-        return "a job there has too little retirement time left, so the drain could kill it";
-    /* Some tools say only this when refused. The startd is up: it answered a moment ago. */
-    if (tool_was_denied(problem) ||
-        (task->step != STEP_LOOK && strstr(problem, "Failed to start") != NULL))
-        return arena_printf(task->applying->arena,
-                            "not authorised; the account needs %s on the startd: add it to "
-                            "ALLOW_%s there (%s)",
-                            levels[task->step], levels[task->step], problem);
-    return problem;
+        return (struct reason){
+            "would-evict",
+            "a job there has too little retirement time left, so the drain could kill it"};
+    /* condor_drain says only this when refused. The startd has just taken the account's marks. */
+    if (denial == DENIAL_NONE && task->step != STEP_QUERY &&
+        strstr(problem, "Failed to start") != NULL)
+        denial = DENIAL_AUTHORISATION;
+    if (denial == DENIAL_NONE)
+        return (struct reason){"tool-failed", problem};
+    const struct reason why = denial_reason(arena, denial, "the startd", levels[task->step]);
+    return REASON(arena, why.code, "%s (%s)", why.text, problem);
+}
+
+/* A startd that has restarted has a new address, and another may have its old one. */
+static bool retry_by_name(struct task *task, const struct child *child)
+{
+    if (task->step != STEP_QUERY || task->startd == task->action->startd || child->timed_out)
+        return false;
+    task->startd = task->action->startd;
+    return true;
 }
 
 static enum step next_step(struct task *task, const struct child *child)
 {
     struct arena *arena = task->applying->arena;
-    struct sighting sighting = {0};
+    struct machine machine = {0};
     struct error error;
     if (child->status != 0) {
-        conclude(task, OUTCOME_FAILED, explain(task, child->problem));
+        if (retry_by_name(task, child))
+            return STEP_QUERY;
+        set_outcome(task->action, OUTCOME_FAILED, explain(task, child));
         /* Jobs may depend on a cancel, so it goes ahead without its marks. */
         return task->step == STEP_MARK && task->after_marks == STEP_CANCEL ? STEP_CANCEL : STEP_END;
     }
@@ -144,27 +158,28 @@ static enum step next_step(struct task *task, const struct child *child)
         return task->after_marks;
     if (task->step == STEP_DRAIN || task->step == STEP_CANCEL)
         return STEP_VERIFY;
-    if (read_sighting(&sighting, task->action, child->output, arena, &error) < 0)
-        return conclude(task, OUTCOME_FAILED, arena_strdup(arena, error.message));
+    if (read_machine(&machine, task->action, child->output, arena, &error) < 0)
+        return retry_by_name(task, child)
+                   ? STEP_QUERY
+                   : conclude(task, OUTCOME_FAILED, "no-slot", arena_strdup(arena, error.message));
     if (task->step == STEP_VERIFY)
-        return after_second_look(task, &sighting.machine);
-    task->before = sighting;
-    return after_look(task);
+        return after_verify(task, &machine);
+    task->before = machine;
+    task->startd = machine.address;
+    return after_query(task);
 }
 
 static struct command step_command(const struct task *task)
 {
-    const struct sighting *before = &task->before;
     switch (task->step) {
     case STEP_MARK:
-        return mark_command(task->applying, task->action);
+        return mark_command(task->applying, task->startd);
     case STEP_DRAIN:
-        return drain_command(task->applying, task->action, before->address);
+        return drain_command(task->applying, task->action, task->startd);
     case STEP_CANCEL:
-        return cancel_command(task->applying, task->action, before->address,
-                              before->machine.drain_id);
+        return cancel_command(task->applying, task->startd, task->before.drain_id);
     default:
-        return look_command(task->applying, task->action);
+        return query_command(task->applying, task->startd);
     }
 }
 
@@ -194,7 +209,10 @@ int apply_to_machines(const struct applying *applying, struct plan *plan, struct
             if (is_for_daemon(action) || action->outcome != OUTCOME_NONE ||
                 action_starts_clearing(action, applying->cycle) != (pass == 1))
                 continue;
-            tasks[count] = (struct task){.applying = applying, .action = action};
+            tasks[count] = (struct task){.applying = applying,
+                                         .action = action,
+                                         .startd = is_address(action->address) ? action->address
+                                                                               : action->startd};
             children[count] = (struct child){.command = step_command(&tasks[count]),
                                              .timeout = applying->settings->timeout,
                                              .context = &tasks[count]};
@@ -205,19 +223,23 @@ int apply_to_machines(const struct applying *applying, struct plan *plan, struct
                         error);
 }
 
+/* It may be pasted after the startd has restarted, so it goes by name. */
 const char *machine_script(const struct applying *applying, const struct action *action)
 {
     struct text script = {.arena = applying->arena};
-    script_run(&script, mark_command(applying, action),
+    const char *slot = action->machine;
+    script_run(&script, mark_command(applying, action->startd),
                marks_text(applying->arena, &action->marks));
     if (action->verb != VERB_DRAIN && action->verb != VERB_CANCEL)
         return text_string(&script);
-    if (needs_address(action))
-        script_assign(&script, address_variable, address_command(applying, action));
+    /* condor_drain would take such a name for an option. */
+    if (slot[0] == '-') {
+        slot = address_variable;
+        script_assign(&script, slot, address_command(applying, action));
+    }
     script_run(&script,
-               action->verb == VERB_DRAIN
-                   ? drain_command(applying, action, address_variable)
-                   : cancel_command(applying, action, address_variable, action->drain_id),
+               action->verb == VERB_DRAIN ? drain_command(applying, action, slot)
+                                          : cancel_command(applying, slot, action->drain_id),
                NULL);
     return text_string(&script);
 }

@@ -1,6 +1,6 @@
-#include "aside.h"
 #include "check.h"
 #include "defrag.h"
+#include "defrag_worker.h"
 #include "machines.h"
 
 #include "config/program.h"
@@ -18,26 +18,26 @@ static const struct flag flags[] = {
 static int carry_out(const struct applying *applying, struct plan *plan, bool dry_run,
                      struct error *error)
 {
-    struct action *daemons = NULL;
+    struct action *defrag = NULL;
     for (size_t i = 0; i < plan->action_count; i++) {
         struct action *action = &plan->actions[i];
         if (applying->paused && action_starts_clearing(action, &plan->cycle)) {
-            action->outcome = OUTCOME_SKIPPED;
-            action->detail = "paused: nothing new starts";
+            set_outcome(action, OUTCOME_SKIPPED,
+                        (struct reason){"paused", "paused: nothing new starts"});
         } else if (dry_run) {
             action->outcome = OUTCOME_DRY_RUN;
             action->detail = is_for_daemon(action) ? daemon_script(applying, action)
                                                    : machine_script(applying, action);
         } else if (is_for_daemon(action)) {
-            daemons = action;
+            defrag = action;
         }
     }
-    struct aside aside = {0};
-    if (daemons != NULL)
-        aside = aside_start(applying, daemons);
+    struct defrag_worker worker = {0};
+    if (defrag != NULL)
+        worker = defrag_worker_start(applying, defrag);
     const int result = apply_to_machines(applying, plan, error);
-    if (daemons != NULL)
-        aside_finish(applying, &aside);
+    if (defrag != NULL)
+        defrag_worker_finish(applying, &worker);
     return result < 0 ? -1 : arena_check(applying->arena, error);
 }
 

@@ -5,26 +5,24 @@
 #include "model/plan.h"
 #include "tool.h"
 
-/* A machine as its own startd tells it, since the collector's copy may be minutes old. */
-struct sighting {
-    struct machine machine; /* only its drain, its marks and has_elbowroom */
-    const char *address;
-};
+/* `startd` and `slot` are the startd's address or, failing that, the name that the tool takes. */
+bool is_address(const char *text);
 
-struct command look_command(const struct applying *applying, const struct action *action);
+/* Asks the startd itself, since the collector's copy may be minutes old. */
+struct command query_command(const struct applying *applying, const char *startd);
 
-/* Reads the output of look_command. Fails if the action's slot is not in it. */
-int read_sighting(struct sighting *sighting, const struct action *action, int output,
-                  struct arena *arena, struct error *error);
+/*
+ * Reads the output of query_command: only the address, the drain, the marks and has_elbowroom.
+ * Fails if the action's slot is not in it.
+ */
+int read_machine(struct machine *machine, const struct action *action, int output,
+                 struct arena *arena, struct error *error);
 
-struct command mark_command(const struct applying *applying, const struct action *action);
-
-/* condor_drain would take a name that starts with '-' for an option, so it gets the address. */
-bool needs_address(const struct action *action);
 struct command address_command(const struct applying *applying, const struct action *action);
+struct command mark_command(const struct applying *applying, const char *startd);
 struct command drain_command(const struct applying *applying, const struct action *action,
-                             const char *address);
-struct command cancel_command(const struct applying *applying, const struct action *action,
-                              const char *address, const char *drain_id);
+                             const char *slot);
+struct command cancel_command(const struct applying *applying, const char *slot,
+                              const char *drain_id);
 
 #endif

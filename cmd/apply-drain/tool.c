@@ -14,9 +14,27 @@ struct command tool_command(const struct applying *applying, const char *name)
     return command;
 }
 
-bool tool_was_denied(const char *problem)
+struct reason denial_reason(struct arena *arena, enum denial denial, const char *daemon,
+                            const char *level)
 {
-    return strstr(problem, "SECMAN:2010") != NULL || strstr(problem, "AUTHENTICATE:") != NULL;
+    if (denial == DENIAL_AUTHENTICATION)
+        return REASON(arena, "not-authenticated",
+                      "not authorised; %s cannot tell who the account is: the account needs a "
+                      "valid token, and that host needs the key that signed it, in "
+                      "SEC_PASSWORD_DIRECTORY",
+                      daemon);
+    return REASON(arena, "not-authorised",
+                  "not authorised; the account needs %s on %s: add it to ALLOW_%s there", level,
+                  daemon, level);
+}
+
+void set_outcome(struct action *action, enum outcome outcome, struct reason cause)
+{
+    if (action->outcome == OUTCOME_FAILED)
+        return;
+    action->outcome = outcome;
+    action->detail_code = cause.code;
+    action->detail = cause.text;
 }
 
 static void add_word(struct text *script, const char *word)

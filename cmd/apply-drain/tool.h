@@ -2,9 +2,10 @@
 #ifndef ELBOWROOM_APPLY_TOOL_H
 #define ELBOWROOM_APPLY_TOOL_H
 
-#include "base/child.h"
+#include "ads/tools.h"
 #include "base/text.h"
 #include "config/settings.h"
+#include "model/plan.h"
 
 /* What every action of one run needs to know. */
 struct applying {
@@ -17,8 +18,12 @@ struct applying {
 /* Starts the command line of a tool that finds its daemon through the collector. */
 struct command tool_command(const struct applying *applying, const char *name);
 
-/* Whether the tool's complaint is that the daemon does not know or trust this account. */
-bool tool_was_denied(const char *problem);
+/* Says what to change so that `daemon`, such as "the startd", grants `level`. */
+struct reason denial_reason(struct arena *arena, enum denial denial, const char *daemon,
+                            const char *level);
+
+/* Gives the action its outcome, and the cause. The first failure stands. */
+void set_outcome(struct action *action, enum outcome outcome, struct reason cause);
 
 /* Words that stand for what only a real run finds out. A script shows them as shell variables. */
 extern const char address_variable[];

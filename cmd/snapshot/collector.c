@@ -1,6 +1,8 @@
 /* Asks the collector for the slots, the schedds and the defrag daemon, all at once. */
 #include "survey.h"
 
+#include "ads/tools.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -108,7 +110,6 @@ static int run_queries(struct inquiry *inquiry, struct error *error)
                         take_answer, error);
 }
 
-/* The daemon's ad outlives it, so only an answer shows that it runs. */
 static int ask_daemons(struct inquiry *inquiry, struct error *error)
 {
     const struct invocation *call = inquiry->survey->call;
@@ -118,21 +119,19 @@ static int ask_daemons(struct inquiry *inquiry, struct error *error)
         return fail_memory(error);
     for (size_t i = 0; i < inquiry->daemon_count; i++) {
         children[i] =
-            (struct child){.command = {.arena = call->arena}, .timeout = call->settings.timeout};
-        command_add(&children[i].command, "condor_config_val", "-address",
-                    inquiry->daemons[i].address, "DEFRAG_INTERVAL");
+            (struct child){.command = defrag_probe(call->arena, inquiry->daemons[i].address),
+                           .timeout = call->settings.timeout};
     }
     if (children_run(children, inquiry->daemon_count, (size_t)call->settings.parallel, NULL,
                      error) < 0)
         return -1;
     cycle->defrag = DAEMON_OFF;
     for (size_t i = 0; i < inquiry->daemon_count && cycle->defrag != DAEMON_ON; i++) {
-        if (children[i].status == 0) {
-            cycle->defrag = DAEMON_ON;
+        const enum daemon_state state = defrag_probe_state(&children[i]);
+        if (state != DAEMON_OFF)
+            cycle->defrag = state;
+        if (state == DAEMON_ON)
             cycle->defrag_since = inquiry->daemons[i].started;
-        } else if (strstr(children[i].errors, "Can't connect") == NULL) {
-            cycle->defrag = DAEMON_UNKNOWN; /* it is hung, or will not tell us */
-        }
     }
     return 0;
 }

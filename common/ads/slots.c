@@ -135,6 +135,7 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
         .startd = at == NULL ? name : at + 1,
         .type = is_of_type(slots, ad, "PartitionableSlot", "Partitionable") ? SLOT_PARTITIONABLE
                                                                             : SLOT_STATIC,
+        .address = kept_string(slots, ad, "MyAddress"),
         .heard = heard,
         .excluded = is_excluded(slots, ad, name),
         .has_elbowroom = classad_boolean(&rules->evaluator, ad, "HasElbowroom", false),

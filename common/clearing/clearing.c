@@ -155,3 +155,15 @@ enum verb clearing_end(struct clearing *clearing, enum ending ending, int64_t no
            : phase == PHASE_RESERVED ? VERB_UNRESERVE
                                      : VERB_MARK;
 }
+
+bool marks_same_clearing(const struct marks *a, const struct marks *b)
+{
+    return a->since != 0 && a->since == b->since;
+}
+
+/* Marks from the future are nobody's, and must not keep us from stopping a clearing. */
+bool marks_changed_between(const struct marks *marks, int64_t from, int64_t to)
+{
+    const int64_t changed = MAX(marks->since, MAX(marks->ready, marks->ended));
+    return changed > from && changed <= to;
+}

@@ -51,7 +51,14 @@ void clearing_give(struct clearing *clearing, const struct demand *demand, int64
 void clearing_set_ready(struct clearing *clearing, int64_t ready, int64_t now);
 enum verb clearing_end(struct clearing *clearing, enum ending ending, int64_t now);
 
+/* Whether the two are the marks of one clearing, at any two of its phases. */
+bool marks_same_clearing(const struct marks *a, const struct marks *b);
+/* Whether it began, became ready or ended after `from`. Times after `to` count for nothing. */
+bool marks_changed_between(const struct marks *marks, int64_t from, int64_t to);
+
 /* reserve.c */
+/* Makes the marks those of a reservation that has ended by `now`, whatever they said. */
+void reservation_end(struct marks *marks, int64_t now);
 bool marks_reserve(const struct marks *marks);
 bool lease_needs_renewal(const struct marks *marks, const struct settings *settings, int64_t now);
 

@@ -12,3 +12,13 @@ bool lease_needs_renewal(const struct marks *marks, const struct settings *setti
 {
     return 3 * (marks->until - now) < 2 * settings->lease;
 }
+
+void reservation_end(struct marks *marks, int64_t now)
+{
+    if (!marks_reserve(marks) || marks->until > now)
+        marks->until = now;
+    if (marks->ended == 0)
+        marks->ended = now;
+    if (marks->ending == ENDING_NONE)
+        marks->ending = ENDING_UNNEEDED;
+}

@@ -25,6 +25,7 @@ struct action {
     enum verb verb;
     const char *machine; /* blank for the daemon */
     const char *startd;
+    const char *address;  /* of the startd; may be blank, or out of date */
     const char *drain_id; /* of the drain to cancel */
     const char *code, *reason;
     /* All of the machine's marks from now on. For defrag-on: the most urgent demand's shape. */
@@ -33,8 +34,8 @@ struct action {
     const char *machines;
     double expected_idle_core_hours; /* what a new clearing should cost */
 
-    enum outcome outcome; /* these two are apply-drain's */
-    const char *detail;
+    enum outcome outcome; /* these three are apply-drain's */
+    const char *detail_code, *detail;
 };
 
 /* What a demand got, or why it got nothing. Without a demand, it is about the pool. */

@@ -87,8 +87,9 @@ enum slot_type {
 extern const char *const slot_type_words[];
 
 struct machine {
-    const char *name;   /* the slot's Name, which condor_drain takes */
-    const char *startd; /* the name that condor_update_machine_ad takes */
+    const char *name;    /* the slot's Name, which condor_drain takes */
+    const char *startd;  /* the name that condor_update_machine_ad takes */
+    const char *address; /* the startd's MyAddress */
     enum slot_type type;
     int64_t class_number; /* machines that answer every demand alike share one, from 0 up */
     struct shape total;

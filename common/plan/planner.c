@@ -17,6 +17,7 @@ static struct action action_on(const struct machine_plan *plan)
     return (struct action){.verb = plan->verb,
                            .machine = machine->name,
                            .startd = machine->startd,
+                           .address = machine->address,
                            .drain_id = plan->verb == VERB_CANCEL ? machine->drain_id : NULL,
                            .code = plan->reason.code,
                            .reason = plan->reason.text,

@@ -12,6 +12,7 @@ static const struct field action_fields[] = {
     {"code", FIELD_TEXT, offsetof(struct action, code), NULL},
     {"reason", FIELD_TEXT, offsetof(struct action, reason), NULL},
     {"startd", FIELD_TEXT, offsetof(struct action, startd), NULL},
+    {"address", FIELD_TEXT, offsetof(struct action, address), NULL},
     {"drain_id", FIELD_TEXT, offsetof(struct action, drain_id), NULL},
     {"machines", FIELD_TEXT, offsetof(struct action, machines), NULL},
     {"expected_idle_core_hours", FIELD_REAL, offsetof(struct action, expected_idle_core_hours),
@@ -29,6 +30,7 @@ static const struct field unset_fields[] = {
 static const struct field outcome_fields[] = {
     {"outcome", FIELD_WORD, offsetof(struct action, outcome), outcome_words},
     {"detail", FIELD_TEXT, offsetof(struct action, detail), NULL},
+    {"detail_code", FIELD_TEXT, offsetof(struct action, detail_code), NULL},
     {0},
 };
 

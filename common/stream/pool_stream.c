@@ -20,6 +20,7 @@ struct match_row {
 static const struct field machine_fields[] = {
     {"machine", FIELD_TEXT, offsetof(struct machine, name), NULL},
     {"startd", FIELD_TEXT, offsetof(struct machine, startd), NULL},
+    {"address", FIELD_TEXT, offsetof(struct machine, address), NULL},
     {"slot_type", FIELD_WORD, offsetof(struct machine, type), slot_type_words},
     {"class", FIELD_NUMBER, offsetof(struct machine, class_number), NULL},
     {"free_cpus", FIELD_NUMBER, offsetof(struct machine, free.cpus), NULL},

@@ -55,6 +55,10 @@ assert_outcomes() {
 	assert_equal "$(rows action outcome <<<"$output" | xargs)" "$*"
 }
 
+assert_codes() {
+	assert_equal "$(rows action detail_code <<<"$output" | xargs)" "$*"
+}
+
 assert_said() {
 	[[ $stderr == *"$1"* ]] || fail "expected \"$1\" in: $stderr"
 }
@@ -72,8 +76,8 @@ refute_called() {
 	apply 0 "$(action drain slot1@a)"
 	assert_outcomes 'done'
 	run cat "$FAKE/calls"
-	assert_line -n 0 'condor_update_machine_ad -pool cm:9618 -name a'
-	assert_line -n 1 --regexp '^condor_drain -pool cm:9618 -graceful -resume-on-completion -reason elbowroom.* -check .*RetirementTimeRemaining.* > 1200 slot1@a$'
+	assert_line -n 0 'condor_update_machine_ad -pool cm:9618 -name <sock@a>'
+	assert_line -n 1 --regexp '^condor_drain -pool cm:9618 -graceful -resume-on-completion -start false -reason elbowroom.* -check .*RetirementTimeRemaining.* > 1200 <sock@a>$'
 	run cat "$FAKE/a.marks"
 	assert_line 'ElbowroomMemoryMb = 1024'
 	assert_line 'ElbowroomDemand = "d1"'
@@ -81,7 +85,7 @@ refute_called() {
 
 	settings '[plan]' 'evict = yes'
 	apply 0 "$(action drain slot1@b)"
-	assert_called '1 GB slot1@b'
+	assert_called '1 GB <sock@b>'
 }
 
 @test "an empty size is undefined in the machine's ad, and 0 is 0" {
@@ -142,12 +146,12 @@ refute_called() {
 }
 
 @test "a plan works after a spreadsheet has saved it and somebody changed a machine" {
-	write_plan "$(action drain slot1@a startd=a)" |
+	write_plan "$(action drain slot1@a startd=a 'address=<sock@a>')" |
 		sed 's/slot1@a/slot1@b /; s/,drain,/,Drain,/; 1s/^/\xef\xbb\xbf/; s/$/\r/' |
 		head -c -2 >plan.csv
 	run -0 apply-drain <plan.csv
-	assert_called 'condor_update_machine_ad -name b'
-	assert_called ' slot1@b'
+	assert_called 'condor_update_machine_ad -name <sock@b>'
+	assert_called 'GB -check'
 	assert [ ! -s "$FAKE/a.marks" ]
 }
 
@@ -156,6 +160,7 @@ refute_called() {
 	apply 1 "$(action mark slot1@gone)" "$(action drain slot1@a)" "$(action drain slot1@b)" \
 		action=defrag-off
 	assert_outcomes failed failed 'done' 'done'
+	assert_codes tool-failed would-evict
 	assert_said 'cannot mark slot1@gone: condor_status: Error: Failed to locate startd gone'
 	assert_said 'cannot drain slot1@a: a job there has too little retirement time'
 	run -0 grep -r 'too little retirement' ledger
@@ -167,6 +172,7 @@ refute_called() {
 	fault drain 'exit 0'
 	fault update_machine_ad '[ "$startd" != c ] || exit 0'
 	apply 1 "$(action drain slot1@a)" "$(action cancel slot1@b)" "$(action mark slot1@c)"
+	assert_codes no-effect no-effect no-effect
 	assert_said 'slot1@a: the startd accepted the drain, but is not draining'
 	assert_said 'slot1@b: the startd accepted the cancel, but drains on'
 	assert_said 'slot1@c: the startd accepted the marks, but lacks them'
@@ -177,8 +183,8 @@ refute_called() {
 	fault update_machine_ad 'exit 1'
 	apply 1 "$(action drain slot1@a)" "$(action cancel slot1@b drain_id=1)"
 	assert_outcomes failed failed
-	refute_called slot1@a
-	assert_called '-cancel -request-id 1 slot1@b'
+	refute_called -graceful
+	assert_called '-cancel -request-id 1 <sock@b>'
 }
 
 @test "only our own drain is cancelled, even when another has the same request id" {
@@ -192,7 +198,8 @@ refute_called() {
 	mapfile -t cancels < <(for name in a b c d; do action cancel "slot1@$name" drain_id=1; done)
 	apply 0 "${cancels[@]}"
 	assert_outcomes skipped skipped skipped 'done'
-	assert_equal "$(grep condor_drain "$FAKE/calls")" 'condor_drain -cancel -request-id 1 slot1@d'
+	assert_codes other-drain other-drain later-cycle
+	assert_equal "$(grep condor_drain "$FAKE/calls")" 'condor_drain -cancel -request-id 1 <sock@d>'
 
 	settings '[plan]' 'method = defrag'
 	apply 0 "${cancels[@]}"
@@ -204,7 +211,7 @@ refute_called() {
 	printf '%s\n' 'ElbowroomHost = "there"' "ElbowroomUntil = $((NOW + 900))" >"$FAKE/b.marks"
 	apply 0 "$(action drain slot1@a)" "$(action reserve slot1@b until=$((NOW + 900)))"
 	assert_outcomes skipped skipped
-	assert_output --partial 'elbowroom on there is clearing it'
+	assert_codes other-drain other-host
 	refute_called condor
 }
 
@@ -229,13 +236,13 @@ refute_called() {
 		'ElbowroomMethod = { 1 }' >"$FAKE/a.marks"
 	apply 0 "$(action cancel slot1@a)"
 	assert_outcomes 'done'
-	assert_called '-cancel -request-id 1 slot1@a'
+	assert_called '-cancel -request-id 1 <sock@a>'
 }
 
 @test "a reservation that the machine would ignore is a failure" {
 	sed -i /HasElbowroom/d "$FAKE/a.slot"
 	apply 1 "$(action reserve slot1@a until=$((NOW + 900)))"
-	assert_said 'install execute.conf there'
+	assert_codes no-execute-conf
 }
 
 @test "in a pause nothing starts, but clearings go on and end" {
@@ -245,7 +252,7 @@ refute_called() {
 	apply 0 "$(action drain slot1@a)" "$(action cancel slot1@b)" \
 		"$(action renew slot1@c until=$((NOW + 900)))" 'action=defrag-on|machines=slot1@a'
 	assert_outcomes skipped 'done' 'done' 'done'
-	refute_called slot1@a
+	refute_called @a
 	run -0 grep -x 'DEFRAG_DRAINING_MACHINES_PER_HOUR = 0' "$FAKE/knobs"
 
 	settings '[plan]' 'steer_defrag = no' 'evict = yes'
@@ -260,18 +267,21 @@ refute_called() {
 	machine c -fast@c
 	apply 0 "$(action drain "slot1@$odd" 'owner=a"b\c, $(LOG)\')" "$(action drain -fast@c)"
 	assert_outcomes 'done' 'done'
-	assert_called " slot1@$odd"
+	assert_called " <sock@$odd>"
 	assert_called ' <sock@c>'
 	refute_called -fast
 
-	sort "$FAKE/calls" >real
+	# The dry run goes by name.
+	sed 's/ [^ ]*$//' "$FAKE/calls" | sort >real
 	cp "$FAKE/$odd.marks" marks
 	: >"$FAKE/calls"
 	fault status '[[ $* != *"-af MyAddress" ]] || { echo "<sock@$startd>"; exit; }'
 	apply-drain --dry-run --format text <plan.csv | sed -n 's/^    //p' >pasted
 	refute_called condor
 	bash -e pasted
-	sort "$FAKE/calls" | diff real -
+	sed 's/ [^ ]*$//' "$FAKE/calls" | sort | diff real -
+	assert_called " slot1@$odd"
+	refute_called -fast
 	diff marks "$FAKE/$odd.marks"
 	assert_equal "$(find . -name x)" ''
 }
@@ -284,7 +294,7 @@ refute_called() {
 		actions+=("action=mark|machine=slot1@n$i|cpus=8")
 	done
 	fault update_machine_ad 'if [ "$startd" = a ]; then
-		until [ "$(grep -c "name n" calls)" -eq 200 ]; do sleep 0.2; done; fi'
+		until [ "$(grep -c "name <sock@n" calls)" -eq 200 ]; do sleep 0.2; done; fi'
 	settings '[pool]' 'timeout = 2m'
 	apply 0 "${actions[@]}"
 	assert_equal "$(rows action outcome <<<"$output" | grep -c 'done')" 201
@@ -313,7 +323,7 @@ refute_called() {
 	draining b elbowroom 1
 	settings '[apply]' 'parallel = 1'
 	apply 0 "$(action drain slot1@a)" "$(action cancel slot1@b)"
-	assert_equal "$(awk '{ print $NF }' "$FAKE/calls" | xargs)" 'b slot1@b a slot1@a'
+	assert_equal "$(awk '{ print $NF }' "$FAKE/calls" | xargs)" '<sock@b> <sock@b> <sock@a> <sock@a>'
 }
 
 @test "a ledger that cannot be written stops no action" {
@@ -370,6 +380,7 @@ refute_called() {
 	while IFS='|' read -r list name rate cause; do
 		printf '%s\n' "$list" "$name" "$rate" >"$FAKE/master"
 		apply 1 action=defrag-on
+		assert_codes defrag-setup
 		assert_said "$cause"
 	done <<-'MASTERS'
 		MASTER DEFRAG2|elbowroom|0|DEFRAG is not in DAEMON_LIST on cm; install central-manager.conf
@@ -395,4 +406,48 @@ refute_called() {
 	NOW=$EPOCHSECONDS
 	apply 1 action=defrag-on
 	assert_said 'DEFRAG_INTERVAL is 30, so condor_defrag would not poll within the lease'
+}
+
+@test "a startd is asked by address, and by name once if the plan has none or a wrong one" {
+	local name
+	for name in c d e; do machine $name; done
+	settings '[apply]' 'parallel = 1'
+	apply 0 "$(action mark slot1@a 'address=<sock@a>')" "$(action mark slot1@b)" \
+		"$(action mark slot1@c 'address=<sock@gone>')" "$(action mark slot1@d 'address=<sock@a>')" \
+		"$(action mark slot1@e address=-help)"
+	assert_outcomes 'done' 'done' 'done' 'done' 'done'
+	assert_equal "$(sed 's/<sock@\(.*\)>/\U\1/' "$FAKE/queries" | xargs)" 'A A b B GONE c C A d D e E'
+}
+
+@test "another host's clearing is its own in every phase, as the planner sees it" {
+	printf '%s\n' 'ElbowroomHost = "there"' "ElbowroomSince = $((NOW - 5))" >"$FAKE/a.marks"
+	printf '%s\n' 'ElbowroomHost = "there"' "ElbowroomSince = $((NOW - 9000000))" >"$FAKE/b.marks"
+	apply 0 "$(action drain slot1@a)" "$(action drain slot1@b)"
+	assert_outcomes skipped 'done'
+	assert_codes other-host
+}
+
+@test "a daemon that cannot tell who asks is not said to need an ALLOW_ list" {
+	local unknown='echo "AUTHENTICATE:1003:Failed to authenticate with any method" >&2; exit 1'
+	fault update_machine_ad "$unknown"
+	fault off "$unknown"
+	apply 1 "$(action mark slot1@a)" action=defrag-off
+	assert_codes not-authenticated not-authenticated
+	refute_regex "$stderr" ALLOW_
+	fault update_machine_ad 'echo "SECMAN:2010:Received DENIED" >&2; exit 1'
+	apply 1 "$(action mark slot1@a)"
+	assert_codes not-authorised
+	assert_said ALLOW_WRITE
+}
+
+@test "a condor_defrag that hangs or refuses is not taken to have stopped" {
+	local complaint code
+	while IFS='|' read -r complaint code; do
+		fault config_val "[[ \$* != *-debug* ]] || echo '$complaint' >&2; exit 1"
+		apply 1 action=defrag-off
+		assert_codes "$code"
+	done <<-'COMPLAINTS'
+		condor_read(): timeout reading 5 bytes|tool-failed
+		SECMAN:2010:Received "DENIED"|not-authorised
+	COMPLAINTS
 }

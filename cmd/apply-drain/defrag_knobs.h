@@ -1,6 +1,6 @@
 /* The knobs that have condor_defrag drain the planner's machines and no others. */
-#ifndef ELBOWROOM_APPLY_ORDERS_H
-#define ELBOWROOM_APPLY_ORDERS_H
+#ifndef ELBOWROOM_APPLY_DEFRAG_KNOBS_H
+#define ELBOWROOM_APPLY_DEFRAG_KNOBS_H
 
 #include "model/plan.h"
 #include "tool.h"
@@ -8,13 +8,13 @@
 /* etc/condor/central-manager.conf lists the same knobs as settable. */
 #define KNOB_COUNT 8
 
-struct orders {
+struct defrag_knobs {
     struct knob {
         const char *name;
         const char *value;
-    } knobs[KNOB_COUNT];
+    } items[KNOB_COUNT];
 };
 
-struct orders defrag_orders(const struct applying *applying, const struct action *action);
+struct defrag_knobs defrag_knobs_for(const struct applying *applying, const struct action *action);
 
 #endif

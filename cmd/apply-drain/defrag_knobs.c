@@ -1,4 +1,4 @@
-#include "orders.h"
+#include "defrag_knobs.h"
 
 #include "classad/value.h"
 #include "clearing/clearing.h"
@@ -15,17 +15,28 @@ static const char *machine_list(const struct applying *applying, const struct ac
     return arena_strndup(applying->arena, all, space == NULL ? 0 : (size_t)(space - all));
 }
 
-static const char *protection_test(const struct applying *applying)
+/*
+ * A claim between two jobs shows a retirement time of 0, and has nothing to lose. ClassAds cannot
+ * pair two lists, so the zeros are dropped, and a time has to be left for each claim that is not
+ * idle. central-manager.conf does the same.
+ */
+#define JOB_TIMES                                                                                  \
+    "replaceAll(\" 0\", strcat(\" \", join(\" \", ChildRetirementTimeRemaining)), \"\")"
+#define JOB_COUNT "stringListSize(replaceAll(\"Idle\", join(\" \", ChildActivity), \"\"))"
+
+static const char *retirement_test(const struct applying *applying)
 {
     if (applying->settings->evict)
         return "";
     return arena_printf(applying->arena,
-                        " && (NumDynamicSlots == 0 || min(ChildRetirementTimeRemaining) - "
-                        "(MachineMaxVacateTime ?: 600) - (time() - LastHeardFrom) > %" PRId64 ")",
+                        " && (NumDynamicSlots == 0 || " JOB_COUNT
+                        " == 0 || (stringListSize(" JOB_TIMES ") >= " JOB_COUNT
+                        " && stringListMin(" JOB_TIMES ") - "
+                        "(MachineMaxVacateTime ?: 600) - (time() - LastHeardFrom) > %" PRId64 "))",
                         applying->settings->lease);
 }
 
-struct orders defrag_orders(const struct applying *applying, const struct action *action)
+struct defrag_knobs defrag_knobs_for(const struct applying *applying, const struct action *action)
 {
     struct arena *arena = applying->arena;
     const char *list = machine_list(applying, action);
@@ -36,11 +47,11 @@ struct orders defrag_orders(const struct applying *applying, const struct action
     const char *lapse = arena_printf(arena, "%" PRId64 " - ($(DEFRAG_INTERVAL))",
                                      applying->cycle->time + applying->settings->lease);
     /* The rate is last: if a run is killed half way, a daemon at rest stays at rest. */
-    return (struct orders){{
+    return (struct defrag_knobs){{
         {"DEFRAG_REQUIREMENTS",
          arena_printf(arena, "time() < %s && stringListMember(Name, %s, \" \") && %s%s", lapse,
                       classad_quote_for_config(arena, list), defrag_awaits_drain,
-                      protection_test(applying))},
+                      retirement_test(applying))},
         {"DEFRAG_WHOLE_MACHINE_EXPR", defrag_has_room},
         /* The daemon takes a drain with no reason for its own. */
         {"DEFRAG_CANCEL_REQUIREMENTS",
@@ -48,8 +59,7 @@ struct orders defrag_orders(const struct applying *applying, const struct action
                       defrag_has_room)},
         {"DEFRAG_DRAINING_SCHEDULE", "graceful"},
         {"DEFRAG_DRAINING_START_EXPR", "false"},
-        /* The planner has applied the limits, and the list is the only cap that the daemon keeps.
-         */
+        /* The planner has applied the limits, and the daemon keeps no cap but the list. */
         {"DEFRAG_MAX_CONCURRENT_DRAINING", "-1"},
         {"DEFRAG_MAX_WHOLE_MACHINES", "-1"},
         /* Enough for all of them in one poll, however short DEFRAG_INTERVAL is. */

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Each method on a pool as get_htcondor sets it up: see site-hosts.bash. Two owners' small jobs, from
-# two access points, hold every core on claims that they reuse. A wide job waits at each access point.
+# two access points, hold every core on claims that they reuse. A wide job waits at each access point,
+# one of them behind its owner's own small jobs.
 
 load ../lib/common
 load live
@@ -26,15 +27,20 @@ start_site() {
 	mkdir "$roles"
 	printf '%s\n' "$@" >"$roles/central_manager.conf"
 	echo 'MAXJOBRETIREMENTTIME = 86400' | cat - "$ROOT/etc/condor/execute.conf" >"$roles/execute.conf"
+	# As docs/first-day.md says. Without it HTCondor 25 never offers bob's wide job to the negotiator.
+	echo 'MAX_CONCURRENT_UPLOADS_PER_USER = 0' >"$roles/submit.conf"
 	launch_pool site 4,4 "$roles"
+	# If a schedd first authenticates to the negotiator while that is calling it, both stall for 20 s.
+	on ap1 as_user alice condor_reschedule
+	on ap2 as_user bob condor_reschedule
 	# shellcheck disable=SC2016 # condor_submit's macro
 	{
 		submit_at ap1 alice 200 '$RANDOM_INTEGER(5,12)'
 		submit_at ap2 bob 200 '$RANDOM_INTEGER(5,12)' 'request_memory = 700'
 	}
 	eventually slots_are 2 'PartitionableSlot && Cpus == 0'
-	submit_at ap1 carol 1 3000 'request_cpus = 3'
-	submit_at ap2 alice 1 3000 'request_cpus = 4' 'request_memory = 3000'
+	submit_at ap1 carol 1 3000 'request_cpus = 3' 'requirements = Machine == "ep1.test"'
+	submit_at ap2 bob 1 3000 'request_cpus = 4' 'request_memory = 3000' 'requirements = Machine == "ep2.test"'
 	eventually a_claim_is_reused
 	assert slots_are 0 'DynamicSlot && Cpus > 1'
 }
@@ -48,6 +54,15 @@ give_token() {
 	on cm as_root condor_token_create -identity condor@cm.test \
 		-authz READ -authz WRITE -authz ADMINISTRATOR -authz CONFIG |
 		on "$1" admin sh -c 'umask 077 && cd ~condor && mkdir -p .condor/tokens.d && cat >.condor/tokens.d/elbowroom'
+}
+
+# A job shows no retirement time until its startd next polls. A drain at that moment is refused, and
+# the next cycle asks again. Any other failure counts.
+cycle() {
+	local said
+	said=$(admin elbowroom cycle 2>&1) && return
+	echo "$said"
+	[[ -n $said && -z $(grep -v 'cannot drain .* too little retirement time' <<<"$said") ]]
 }
 
 both_rooms_taken() {
@@ -67,11 +82,12 @@ clears_by() {
 	cycle_until slots_are 2 'DynamicSlot && Cpus > 1 && Activity == "Busy"'
 	cycle_until both_rooms_taken
 	run -0 reported ours,method,owner,cpus
-	assert_output "$(printf "yes|$1|%s\n" 'alice|4' 'carol|3')"
+	assert_output "$(printf "yes|$1|%s\n" 'bob|4' 'carol|3')"
 
 	on ap1 as_user carol condor_rm carol
-	on ap2 as_user alice condor_rm alice
-	cycle_until slots_are 8 'DynamicSlot && Cpus == 1'
+	on ap2 as_user bob condor_rm -constraint 'RequestCpus > 1'
+	cycle_until slots_are 4 'DynamicSlot && Cpus == 1 && Machine == "ep1.test"'
+	cycle_until slots_are 2 'PartitionableSlot && Cpus == 0'
 	assert nothing_clears
 	for host in ap1 ap2; do
 		on "$host" no_job_restarted

@@ -1,6 +1,8 @@
 # `make check`, `make deps` and `make bench`.
 
-TESTS ?= $(sort $(wildcard tests/*/*.bats))
+# The suites with the longest tests start first.
+SLOW_TESTS := $(patsubst %,tests/live/%.bats,install faults defrag site)
+TESTS ?= $(SLOW_TESTS) $(filter-out $(SLOW_TESTS),$(sort $(wildcard tests/*/*.bats)))
 # For a make that starts once its packages are there: on every core, unless -j was given.
 PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 

@@ -62,7 +62,7 @@ cycle() {
 	local said
 	said=$(admin elbowroom cycle 2>&1) && return
 	echo "$said"
-	[[ -n $said && -z $(grep -v 'cannot drain .* too little retirement time' <<<"$said") ]]
+	! grep -qv 'cannot drain .* too little retirement time' <<<"$said"
 }
 
 both_rooms_taken() {

@@ -67,6 +67,7 @@ runner() {
 @test "make bench runs every benchmark" {
 	local target count=0
 	run -0 env MAKEFLAGS= make -C "$ROOT" --print-data-base --dry-run clean
+	run -0 grep '^bench' <<<"$output"
 	# bench-NAME-VARIANT is a way to work on bench-NAME, such as tuning it.
 	while read -r target; do
 		assert_line --regexp "^bench:.* $target( |\$)"

@@ -9,7 +9,9 @@
 #define IDLE_JOB_ATTRIBUTES "JobStatus,JobUniverse,Owner,QDate"
 
 /* The same for a running job, besides what `wide` and `runtime_limit` refer to. */
-#define RUNNING_JOB_ATTRIBUTES "JobStatus,RemoteHost,GlobalJobId," VACATE_ATTRIBUTES
+#define RUNNING_JOB_ATTRIBUTES                                                                     \
+    "JobStatus,RemoteHost,GlobalJobId,Owner,EnteredCurrentStatus,RequestCpus,"                     \
+    "RequestMemory," VACATE_ATTRIBUTES
 
 /* Some jobs: how many, and the oldest. */
 struct tally {

@@ -106,6 +106,7 @@ int ask_schedds(struct survey *survey, struct error *error)
         /* Of the others, their slots say all there is to know. */
         .running_constraint = arena_printf(arena,
                                            "JobStatus == 2 && ((%s) =!= undefined || (%s) || "
+                                           "isUndefined(RequestCpus + RequestMemory) || "
                                            "JobMaxVacateTime > 0 || KillSigTimeout > 0)",
                                            classad_unparse(arena, survey->rules.runtime_limit),
                                            classad_unparse(arena, survey->rules.wide)),

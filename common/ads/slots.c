@@ -229,6 +229,22 @@ int slots_read_path(struct slots *slots, const char *path, struct error *error)
                 MACHINES_COMMAND);
 }
 
+/* A job that a reused claim refuses shows as running for some seconds, and is then idle again. */
+static void note_starting(struct slots *slots, const struct classad *job)
+{
+    struct ad_rules *rules = slots->rules;
+    const int64_t started = ad_quantity(rules, job, "EnteredCurrentStatus", 0);
+    if (started < slots->newest - STARTING_SECONDS)
+        return;
+    /* A request for the whole machine has no value here. */
+    const bool wide = ad_quantity(rules, job, "RequestCpus", -1) < 0 ||
+                      ad_quantity(rules, job, "RequestMemory", -1) < 0 ||
+                      classad_is_true(classad_eval(&rules->evaluator, rules->wide, job, NULL));
+    if (wide && ARENA_PUSH(slots->arena, slots->starting, slots->starting_count) != NULL)
+        slots->starting[slots->starting_count - 1] =
+            (struct starting_job){kept_string(slots, job, "Owner"), started};
+}
+
 void slots_take_running_job(struct slots *slots, const struct classad *job)
 {
     struct ad_rules *rules = slots->rules;
@@ -238,6 +254,8 @@ void slots_take_running_job(struct slots *slots, const struct classad *job)
     arena_reset(&slots->scratch);
     struct occupant *occupant =
         number < slots->count ? occupant_named(&slots->items[number], name, id) : NULL;
+    if (occupant == NULL || occupant->id == 0)
+        note_starting(slots, job);
     if (occupant == NULL)
         return;
     const int64_t limit = ad_limit(rules, job);
@@ -282,6 +300,8 @@ int slots_finish(struct slots *slots, struct pool *pool, struct error *error)
     if (pool->machines == NULL || slots->ads == NULL)
         return fail_memory(error);
     pool->machine_count = 0;
+    pool->starting = slots->starting;
+    pool->starting_count = slots->starting_count;
     slots->rules->evaluator.now = pool->cycle.time;
     for (struct slot *slot = slots->items; slot < slots->items + slots->count; slot++) {
         if (slot->machine.name == NULL)

@@ -46,6 +46,9 @@ struct slots {
     const char *const *mark_attributes;
     struct index small_sizes, wide_sizes; /* what `wide` has said, if it goes by size alone */
 
+    struct starting_job *starting;
+    size_t starting_count;
+
     const struct classad **ads; /* after slots_finish: in the order of the pool's machines */
 };
 

@@ -130,6 +130,7 @@ void clearing_give(struct clearing *clearing, const struct demand *demand, int64
     clearing->marks.schedd = demand->schedd;
     clearing->marks.shape = need != NULL ? *need : demand->shape;
     clearing->marks.jobs = 1;
+    clearing->marks.unseen = 0;
     clearing_set_ready(clearing, 0, now);
 }
 
@@ -150,7 +151,8 @@ enum verb clearing_end(struct clearing *clearing, enum ending ending, int64_t no
     marks->ended = phase == PHASE_LAPSED ? MAX(marks->until, marks->since) : now;
     marks->until = MIN(marks->until, now);
     marks->backfill_until = 0;
-    marks->backfill_owners = NULL;
+    marks->backfill_owners = marks->overrun_owners = NULL;
+    marks->unseen = 0;
     return clearing->drain == OURS   ? VERB_CANCEL
            : phase == PHASE_RESERVED ? VERB_UNRESERVE
                                      : VERB_MARK;

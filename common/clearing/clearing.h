@@ -60,6 +60,10 @@ bool marks_changed_between(const struct marks *marks, int64_t from, int64_t to);
 /* Makes the marks those of a reservation that has ended by `now`, whatever they said. */
 void reservation_end(struct marks *marks, int64_t now);
 bool marks_reserve(const struct marks *marks);
+/* Returns a job that has started although the reservation should have refused it, or NULL. */
+const struct job *reservation_intruder(const struct clearing *clearing,
+                                       const struct settings *settings);
+#define CODE_NOT_HOLDING "not-holding"
 bool lease_needs_renewal(const struct marks *marks, const struct settings *settings, int64_t now);
 
 /* drain.c, for the methods drain and defrag */

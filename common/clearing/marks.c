@@ -27,6 +27,10 @@ const struct field marks_fields[] = {
     {"earlier_starts", FIELD_TEXT, offsetof(struct marks, earlier_starts), NULL},
     {"backoffs", FIELD_TEXT, offsetof(struct marks, backoffs), NULL},
     {"accounting_group", FIELD_TEXT, offsetof(struct marks, accounting_group), NULL},
+    {"overrun_owners", FIELD_TEXT, offsetof(struct marks, overrun_owners), NULL},
+    {"unseen", FIELD_OPTIONAL, offsetof(struct marks, unseen), NULL},
+    {"cause", FIELD_TEXT, offsetof(struct marks, cause), NULL},
+    {"taken_by", FIELD_TEXT, offsetof(struct marks, taken_by), NULL},
     {0},
 };
 

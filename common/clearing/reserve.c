@@ -1,6 +1,13 @@
 /* method = reserve: execute.conf turns small jobs away for as long as the lease runs. */
 #include "clearing/clearing.h"
 
+#include "clearing/start_rule.h"
+
+#include <sys/param.h>
+
+/* The least time that a plan is given to reach the machine. */
+#define APPLY_SECONDS 15
+
 /* This is how execute.conf tells, whatever the mark `method` says. */
 bool marks_reserve(const struct marks *marks)
 {
@@ -21,4 +28,27 @@ void reservation_end(struct marks *marks, int64_t now)
         marks->ended = now;
     if (marks->ending == ENDING_NONE)
         marks->ending = ENDING_UNNEEDED;
+}
+
+const struct job *reservation_intruder(const struct clearing *clearing,
+                                       const struct settings *settings)
+{
+    const struct machine *machine = clearing->machine;
+    const struct marks *marks = &clearing->marks;
+    /* Once the room has been there, jobs may have started beside it. */
+    if (clearing->phase != PHASE_RESERVED || clearing->taken > 0 || marks->ready != 0 ||
+        clearing_has_room(clearing))
+        return NULL;
+    /* Earlier jobs came under earlier marks. These surely hold half way to their renewal. */
+    const int64_t in_force =
+        MAX(marks->since, marks->until - settings->lease) + MAX(settings->lease / 6, APPLY_SECONDS);
+    for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
+        const struct applicant asked = {
+            .shape = job->shape, .owner = job->owner, .limit = job->limit, .wide = job->wide};
+        /* The machine admitted it a little before its start. */
+        if (job->started > in_force &&
+            !start_admits(machine, marks, &asked, 0, job->started - APPLY_SECONDS))
+            return job;
+    }
+    return NULL;
 }

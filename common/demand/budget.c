@@ -145,6 +145,7 @@ static void count(struct budget *budget, const struct assignment *assignment, in
     if (demand != NULL) {
         const int64_t before = coming_for_unfitted(demand);
         demand->held += sign * clearing_pending(assignment->clearing);
+        demand->record->rooms += sign * clearing_pending(assignment->clearing);
         demand->coming += jobs;
         demand->owner->machines += sign;
         jobs = coming_for_unfitted(demand) - before;

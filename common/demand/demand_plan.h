@@ -11,6 +11,17 @@ struct owner_plan {
     uint64_t widths;     /* a bit for each size of job that those machines are for */
 };
 
+/* How the wide jobs of one submitter, under the same concurrency limits, have fared. */
+struct track_record {
+    const char *name; /* in the marks */
+    struct demand_plan **demands;
+    size_t demand_count;
+    int64_t kinds;            /* demands with different ids */
+    int64_t failures, losses; /* rooms that went unused, and to others */
+    int64_t rooms;            /* jobs that clearings are for */
+    bool proven;              /* wide jobs of the submitter run, or did lately */
+};
+
 /* A clearing, and the demand that it is counted towards: none if that cannot be seen. */
 struct assignment {
     const struct clearing *clearing;
@@ -28,7 +39,9 @@ struct demand_plan {
     int64_t held;   /* jobs that clearings are for */
     int64_t coming; /* those of them whose room is not free for the taking yet */
     struct assignment *clearings;
-    int64_t failures, backoff_until;
+    struct track_record *record;
+    bool runs; /* a job of its submitter and size does */
+    int64_t backoff_until;
 
     struct reason refusal; /* why the rest get nothing */
 };

@@ -147,3 +147,14 @@ int64_t usual_longest(const struct estimates *estimates, const char *owner, int6
         return NEVER;
     return MAX(seconds_left(&runs, 9, 10), 1);
 }
+
+struct declared_runs declared_runs(const struct estimates *estimates, const char *owner)
+{
+    const struct key key =
+        key_of(SHARE_OF_LIMIT, index_find(&estimates->owners, or_blank(owner)), 0, 0);
+    const size_t found = index_find_bytes(&estimates->keys, &key, sizeof key);
+    if (found == NOT_FOUND)
+        return (struct declared_runs){0};
+    const struct history *history = &estimates->histories[found];
+    return (struct declared_runs){history->count, history->count - count_up_to(history, OVERRUN)};
+}

@@ -31,6 +31,15 @@ struct runtime_distribution runtime_distribution(const struct estimates *estimat
 struct runtime_distribution job_distribution(const struct estimates *estimates,
                                              const struct job *job, int64_t now);
 
+/* A job has overrun its declared limit once it has run for this many times as long. */
+#define OVERRUN 1.1F
+
+/* Counts the owner's recent jobs that declared a limit, and those of them that overran it. */
+struct declared_runs {
+    size_t all, overrun;
+};
+struct declared_runs declared_runs(const struct estimates *estimates, const char *owner);
+
 /* Returns the run time that 95% of such jobs stay within, or NEVER if too few have run. */
 int64_t usual_longest(const struct estimates *estimates, const char *owner, int64_t cpus);
 

@@ -157,3 +157,24 @@ const struct forecast *forecast_room(const struct forecaster *forecaster,
     play_cases(forecaster, machine, known->ends, need, known->last);
     return known->last;
 }
+
+int64_t due_without_newcomers(const struct forecaster *forecaster, const struct machine *machine,
+                              struct shape need, int64_t since)
+{
+    struct machine without = *machine;
+    without.jobs = arena_alloc(forecaster->arena, machine->job_count, sizeof *without.jobs);
+    without.job_count = 0;
+    for (size_t i = 0; without.jobs != NULL && i < machine->job_count; i++) {
+        const struct job *job = &machine->jobs[i];
+        if (job->started > since && !is_as_large(job, machine, need))
+            without.free = shape_plus(without.free, job->shape);
+        else
+            without.jobs[without.job_count++] = *job;
+    }
+    struct forecast forecast = *forecast_room(forecaster, machine, need);
+    const uint64_t *ends =
+        without.job_count < machine->job_count ? sample_end_times(forecaster, &without) : NULL;
+    if (ends != NULL)
+        play_cases(forecaster, &without, ends, need, &forecast);
+    return forecast.count > 0 ? forecast.offers[0].due : 0;
+}

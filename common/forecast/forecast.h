@@ -36,6 +36,10 @@ struct forecaster forecaster_new(const struct pool *pool, const struct estimates
 const struct forecast *forecast_room(const struct forecaster *forecaster,
                                      const struct machine *machine, struct shape need);
 
+/* Returns when the room is due if the smaller jobs that started after `since` had not, or 0. */
+int64_t due_without_newcomers(const struct forecaster *forecaster, const struct machine *machine,
+                              struct shape need, int64_t since);
+
 /* Returns the mean seconds until the first job's room, or NEVER. */
 static inline int64_t forecast_wait(const struct forecast *forecast)
 {

@@ -51,6 +51,7 @@ struct marks {
     int64_t until; /* a reservation's lease */
     int64_t backfill_until;
     const char *backfill_owners; /* whose small jobs, by their history, end in time; with commas */
+    const char *overrun_owners;  /* whose declared limits are not believed; with commas */
     int64_t jobs;                /* how many jobs of the shape are to start before it is done */
     const char *owner;
     const char *accounting_group;
@@ -61,6 +62,9 @@ struct marks {
     int64_t ready;    /* since when the room has stood ready */
     int64_t ended;
     enum ending ending;
+    const char *cause;    /* the reason code of its ending */
+    const char *taken_by; /* the submitter whose job took the room, if not its own */
+    int64_t unseen;       /* since when the queue has shown no job of its demand */
     /* These two pass from one clearing on the machine to the next. */
     const char *earlier_starts; /* times that still count against per_hour */
     const char *backoffs;       /* words of the form DEMAND:STRIKES:UNTIL */
@@ -199,6 +203,15 @@ struct runtime {
     int64_t seconds;
 };
 
+/* A wide job that the queue has just begun to show as running, and no slot does. */
+struct starting_job {
+    const char *owner;
+    int64_t started;
+};
+
+/* A slot shows its job within this, or has refused it. */
+#define STARTING_SECONDS INT64_C(60)
+
 struct schedd {
     const char *name;
     bool answered;
@@ -226,6 +239,8 @@ struct pool {
     size_t machine_count;
     struct demand *demands;
     size_t demand_count;
+    struct starting_job *starting;
+    size_t starting_count;
     struct runtime *runtimes;
     size_t runtime_count;
 };

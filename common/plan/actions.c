@@ -11,12 +11,12 @@ static struct marks leased(const struct given *given, const struct backfill *bac
                            const struct clearing *clearing)
 {
     struct marks marks = clearing->marks;
-    const struct forecast *forecast = clearing_forecast(given, clearing);
-    const int64_t due = forecast->count > 0 ? forecast->offers[0].due : 0;
-    const int64_t last = marks.since + given->settings->max_duration;
+    const int64_t due =
+        due_without_newcomers(&given->forecaster, clearing->machine, marks.shape, marks.since);
     marks.until = given->now + given->settings->lease;
-    marks.backfill_until = due > 0 ? MIN(given->now + due, last) : 0;
-    marks.backfill_owners = backfill_owners(backfill, &marks, given->now, given->arena);
+    backfill_mark(backfill, clearing->machine,
+                  MIN(given->now + due, marks.since + given->settings->max_duration), given->now,
+                  &marks, given->arena);
     return marks;
 }
 
@@ -47,7 +47,7 @@ static bool marks_changed(const struct clearing *clearing)
     const struct marks *was = &clearing->machine->marks;
     const struct marks *is = &clearing->marks;
     return !same_text(was->demand, is->demand) || was->since != is->since ||
-           MAX(was->jobs, 1) != is->jobs || was->ready != is->ready ||
+           MAX(was->jobs, 1) != is->jobs || was->ready != is->ready || was->unseen != is->unseen ||
            memcmp(was->shape.of, is->shape.of, sizeof is->shape.of) != 0;
 }
 
@@ -65,18 +65,21 @@ static void go_on(const struct given *given, const struct backfill *backfill,
     const struct settings *settings = given->settings;
     struct clearing *clearing = &machine->clearing;
     struct marks *marks = &clearing->marks;
-    /* No job can come from a silent schedd, so its room does not count as ready. */
-    const bool silent = machine->assignment.demand == NULL;
-    const bool ready = !silent && clearing_has_room(clearing);
-    if (ready ? marks->ready == 0 : silent || marks->method == METHOD_RESERVE)
+    /* No job can come while its demand is unseen, so its room does not count as ready. */
+    const bool unseen = machine->assignment.demand == NULL;
+    const bool ready = !unseen && clearing_has_room(clearing);
+    /* A job that keeps starting and being refused must not put off `grace` for ever. */
+    const bool resets =
+        unseen ? same_text(machine->unseen.code, "silent-schedd") : marks->method == METHOD_RESERVE;
+    if (ready ? marks->ready == 0 : resets)
         clearing_set_ready(clearing, ready ? given->now : 0, given->now);
     const struct reason state =
         ready    ? (struct reason){"ready", "the room is ready, and is kept for the job to take"}
-        : silent ? (struct reason){"silent-schedd", "its demand's schedd is silent, so it goes on"}
+        : unseen ? machine->unseen
                  : (struct reason){"clearing", "its demand still waits, and so does the room"};
     if (clearing->phase == PHASE_RESERVED) {
         const struct marks fresh = leased(given, backfill, clearing);
-        if (marks_changed(clearing) || !same_text(fresh.backfill_owners, marks->backfill_owners) ||
+        if (marks_changed(clearing) || backfill_differs(&fresh, marks, given->now) ||
             lease_needs_renewal(marks, settings, given->now)) {
             act(machine, VERB_RENEW, state);
             *marks = fresh;
@@ -91,7 +94,7 @@ static void go_on(const struct given *given, const struct backfill *backfill,
         clearing_uncount(budget, &machine->assignment);
         end_clearing(given, machine, ENDING_TIMED_OUT, would_evict);
     } else if (clearing->phase == PHASE_MARKED && marks->method == METHOD_DRAIN &&
-               settings->method != METHOD_RESERVE && !silent && marks->since < given->now &&
+               settings->method != METHOD_RESERVE && !unseen && marks->since < given->now &&
                !given->pool->cycle.paused) {
         act(machine, VERB_DRAIN,
             (struct reason){"drain-again", "the machine is marked, but its drain has not begun"});

@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+/* A clearing of this age has cost so much that one more cycle adds little. */
+#define LONG_CLEARING HOUR
+
 /* Returns the schedd whose silence hides the demand of these marks, or NULL. */
 static const char *silent_schedd(const struct pool *pool, const struct marks *marks)
 {
@@ -87,12 +90,38 @@ static void hand_over(const struct given *given, struct machine_plan *machine,
     end_clearing(given, machine, clearing->taken > 0 ? ENDING_TAKEN : ENDING_UNNEEDED, why);
 }
 
+/* The queue is seen for a moment only. Returns why a clearing that seems unneeded goes on, if it
+ * does. */
+static struct reason doubt(const struct given *given, const struct demand_plans *demands,
+                           struct clearing *clearing)
+{
+    const struct pool *pool = given->pool;
+    struct marks *marks = &clearing->marks;
+    const struct demand_plan *demand = first_with_id(demands, marks->demand);
+    if (clearing->taken > 0 || is_blank(marks->demand) ||
+        (demand != NULL && demand->backoff_until > given->now))
+        return (struct reason){0};
+    for (size_t i = 0; i < pool->starting_count; i++) {
+        if (same_text(pool->starting[i].owner, marks->owner) &&
+            given->now - pool->starting[i].started <= STARTING_SECONDS)
+            return (struct reason){"job-starting",
+                                   "its job shows as running, but on no slot yet, so it goes on"};
+    }
+    if (demand != NULL || given->now - marks->since < LONG_CLEARING ||
+        (marks->unseen != 0 && given->now - marks->unseen >= STARTING_SECONDS / 2))
+        return (struct reason){0};
+    marks->unseen = marks->unseen != 0 ? MIN(marks->unseen, given->now) : given->now;
+    return (struct reason){"demand-unseen",
+                           "no job waits for it now; it ends if the next cycle finds none either"};
+}
+
 static void keep_for(struct machine_plan *machine, struct demand_plan *demand,
                      struct budget *budget)
 {
     struct clearing *clearing = &machine->clearing;
     if (clearing->marks.shape.cpus == 0)
         clearing_give(clearing, demand->demand, budget->cycle->time);
+    clearing->marks.unseen = 0;
     /* A job leaves the queue before its slot shows, so room that looks free may be taken. */
     const int64_t unseen = clearing_has_room(clearing) ? 1 : 0;
     clearing->marks.jobs =
@@ -133,17 +162,25 @@ const char *assign_clearings(const struct given *given, struct machine_plan *mac
     const char *awaited_schedd = NULL;
     size_t spare = 0;
     for (size_t i = 0; i < count; i++) {
-        const struct clearing *clearing = &open[i].machine->clearing;
-        struct demand_plan *demand = own_demand(demands, clearing, given->now);
-        const char *silent = silent_schedd(given->pool, &clearing->marks);
+        struct machine_plan *machine = open[i].machine;
+        const struct marks *marks = &machine->clearing.marks;
+        struct demand_plan *demand = own_demand(demands, &machine->clearing, given->now);
+        const char *silent = silent_schedd(given->pool, marks);
         if (demand != NULL) {
-            keep_for(open[i].machine, demand, budget);
-        } else if (silent != NULL && first_with_id(demands, clearing->marks.demand) == NULL) {
-            awaited_schedd = silent;
-            clearing_count(budget, &open[i].machine->assignment, NULL);
-        } else {
-            open[spare++] = open[i];
+            keep_for(machine, demand, budget);
+            continue;
         }
+        if (silent != NULL && first_with_id(demands, marks->demand) == NULL) {
+            awaited_schedd = silent;
+            machine->unseen =
+                (struct reason){"silent-schedd", "its demand's schedd is silent, so it goes on"};
+        } else {
+            machine->unseen = doubt(given, demands, &machine->clearing);
+        }
+        if (machine->unseen.code != NULL)
+            clearing_count(budget, &machine->assignment, NULL);
+        else
+            open[spare++] = open[i];
     }
     for (size_t i = 0; i < spare; i++)
         hand_over(given, open[i].machine, demands, budget);

@@ -8,7 +8,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#define OWNER_LIMIT 20 /* in one machine's marks */
+#define OWNER_LIMIT 20  /* in one list of a machine's marks */
+#define BARS_OWNERS 2   /* the first version of execute.conf that reads ElbowroomOverrunOwners */
+#define START_SECONDS 5 /* that a job may take to start and to leave, beyond its run */
 
 /* An owner of idle small jobs that declare no limit, and how long those usually take at most. */
 struct backfill_owner {
@@ -71,32 +73,95 @@ static void learn_owners(struct backfill *backfill, const struct pool *pool,
     qsort(backfill->owners, backfill->count, sizeof *backfill->owners, shortest_first);
 }
 
+/* Numbers the owners of idle jobs that declare a limit, and finds those who overrun theirs. */
+static const bool *find_overrunners(struct index *owners, const struct pool *pool,
+                                    const struct estimates *estimates)
+{
+    for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
+        if (at->limit > 0)
+            index_add(owners, or_blank(at->owner));
+    }
+    size_t *running = arena_alloc(owners->arena, owners->count, sizeof *running);
+    bool *overruns = arena_alloc(owners->arena, owners->count, sizeof *overruns);
+    if (running == NULL || overruns == NULL)
+        return NULL;
+    for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
+         at++) {
+        const int64_t seen = at->heard != 0 ? MIN(at->heard, pool->cycle.time) : pool->cycle.time;
+        for (const struct job *job = at->jobs; job < at->jobs + at->job_count; job++) {
+            const bool late =
+                job->limit > 0 && job->started > 0 &&
+                (float)(seen - job->started - START_SECONDS) > OVERRUN * (float)job->limit;
+            const size_t number = late ? index_find(owners, or_blank(job->owner)) : NOT_FOUND;
+            if (number != NOT_FOUND)
+                running[number]++;
+        }
+    }
+    /* More than one in ten of the runs whose length is known. */
+    for (size_t i = 0; i < owners->count; i++) {
+        const struct declared_runs runs = declared_runs(estimates, owners->entries[i].key);
+        overruns[i] = 10 * (runs.overrun + running[i]) > runs.all + running[i];
+    }
+    return overruns;
+}
+
+static const char *list_overrunners(const struct index *owners, const bool *overruns)
+{
+    struct text text = {.arena = owners->arena};
+    size_t count = 0;
+    for (size_t i = 0; i < owners->count; i++) {
+        if (!overruns[i])
+            continue;
+        if (++count > OWNER_LIMIT || !can_be_listed(owners->entries[i].key))
+            return NULL;
+        text_printf(&text, "%s%s", count > 1 ? "," : "", owners->entries[i].key);
+    }
+    return text_string(&text);
+}
+
 struct backfill find_backfill(const struct pool *pool, const struct settings *settings,
                               const struct estimates *estimates, struct arena *arena)
 {
     struct backfill backfill = {0};
-    if (settings->method != METHOD_RESERVE)
+    struct index declaring = {.arena = arena};
+    const bool *overruns =
+        settings->method == METHOD_RESERVE ? find_overrunners(&declaring, pool, estimates) : NULL;
+    if (overruns == NULL)
         return backfill;
+    backfill.overrun_owners = list_overrunners(&declaring, overruns);
     if (settings->learn_backfill)
         learn_owners(&backfill, pool, estimates, arena);
     int64_t shortest = backfill.count > 0 ? backfill.owners[0].seconds : NEVER;
-    for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
-        if (!at->wide && at->limit > 0)
+    for (const struct demand *at = pool->demands;
+         at < pool->demands + pool->demand_count && !arena->failed; at++) {
+        if (!at->wide && at->limit > 0 && !overruns[index_find(&declaring, or_blank(at->owner))])
             shortest = MIN(shortest, at->limit);
     }
     backfill.shortest = shortest < NEVER ? shortest : 0;
     return backfill;
 }
 
-const char *backfill_owners(const struct backfill *backfill, const struct marks *marks, int64_t now,
-                            struct arena *arena)
+void backfill_mark(const struct backfill *backfill, const struct machine *machine, int64_t due,
+                   int64_t now, struct marks *marks, struct arena *arena)
 {
-    /* Each job that overruns puts the room off, which must not let in more of them for ever. */
+    /* Where the overrunning owners cannot be barred, everybody is. */
+    const bool open = due > now && backfill->overrun_owners != NULL &&
+                      backfill->overrun_owners[0] == '\0' && machine != NULL;
+    marks->backfill_until = open ? due : 0;
+    marks->overrun_owners = open ? backfill->overrun_owners : NULL;
+    /* History promises less than a limit does, so it is trusted only while the room is on time. */
     const int64_t latest = marks->expected + (marks->expected - marks->since);
     const int64_t seconds = MIN(marks->backfill_until, latest) - now;
     const size_t most = MIN(backfill->count, OWNER_LIMIT);
     struct text text = {.arena = arena};
     for (size_t i = 0; i < most && backfill->owners[i].seconds <= seconds; i++)
         text_printf(&text, "%s%s", i > 0 ? "," : "", backfill->owners[i].owner);
-    return text_string(&text);
+    marks->backfill_owners = text_string(&text);
+}
+
+bool backfill_differs(const struct marks *fresh, const struct marks *marks, int64_t now)
+{
+    return !same_text(fresh->backfill_owners, marks->backfill_owners) ||
+           !same_text(fresh->overrun_owners, marks->overrun_owners) ||
+           (fresh->backfill_until == 0 && marks->backfill_until > now);
 }

@@ -8,14 +8,18 @@
 struct backfill {
     struct backfill_owner *owners; /* the shortest first */
     size_t count;
+    const char *overrun_owners; /* with commas; NULL if they are too many to name */
     int64_t shortest; /* the run of the briefest idle small job, declared or learned; or 0 */
 };
 
 struct backfill find_backfill(const struct pool *pool, const struct settings *settings,
                               const struct estimates *estimates, struct arena *arena);
 
-/* Returns the owners whose undeclared small jobs should end before the room is due. */
-const char *backfill_owners(const struct backfill *backfill, const struct marks *marks, int64_t now,
-                            struct arena *arena);
+/* Sets the marks that let jobs in which should end before `due`. */
+void backfill_mark(const struct backfill *backfill, const struct machine *machine, int64_t due,
+                   int64_t now, struct marks *marks, struct arena *arena);
+
+/* Whether `fresh` lets others in than `marks` do, so that a renewal cannot wait. */
+bool backfill_differs(const struct marks *fresh, const struct marks *marks, int64_t now);
 
 #endif

@@ -1,6 +1,7 @@
 /* Decides for whom room is made, where, and whether it is worth its idle cores. */
 #include "plan/steps.h"
 
+#include "demand/backoff.h"
 #include "demand/order.h"
 #include "plan/obstacles.h"
 #include "plan/short_list.h"
@@ -8,8 +9,6 @@
 /* A clearing moves only to a machine that costs less than this share, and this much less. */
 #define MOVE_SHARE 0.5
 #define MOVE_CORE_HOURS 2.0
-
-#define LAST_RESORT 1e6 /* core-hours: more than any machine costs */
 
 struct choosing {
     const struct given *given;
@@ -26,19 +25,8 @@ struct choice {
     struct machine_plan *machine;
     struct offer offer;
     double cost;
+    bool last_resort;
 };
-
-/* Clearing it would take its free cores from a wide job that fits them now. */
-static bool is_promised(const struct demand_plans *demands, const struct machine *machine)
-{
-    for (size_t i = 0; i < demands->count && machine->free.cpus > 0; i++) {
-        const struct demand_plan *at = &demands->items[i];
-        const struct shape *need = at->fitting > 0 ? demand_need(at->demand, machine) : NULL;
-        if (need != NULL && shape_covers(machine->free, *need))
-            return true;
-    }
-    return false;
-}
 
 static void consider(const struct choosing *choosing, const struct clearing *clearing,
                      struct shape need, size_t job, struct choice *best)
@@ -50,22 +38,20 @@ static void consider(const struct choosing *choosing, const struct clearing *cle
         return;
     struct choice choice = {&choosing->machines[machine - given->pool->machines],
                             forecast->offers[job],
-                            given->cost(given->settings, machine, forecast->offers[job])};
-    if (!clearing_is_open(clearing) && is_promised(choosing->demands, machine))
-        choice.cost += LAST_RESORT;
-    if (best->machine == NULL || choice.cost < best->cost ||
+                            given->cost(given->settings, machine, forecast->offers[job]), false};
+    if (best->machine == NULL || best->last_resort || choice.cost < best->cost ||
         (choice.cost == best->cost && choice.machine < best->machine))
         *best = choice;
 }
 
 static struct choice best_fresh(struct choosing *choosing, const struct demand *demand)
 {
-    const struct clearing *list[SHORT_LIST];
     struct choice best = {0};
-    const size_t count =
-        short_list(choosing->given, choosing->machines, &choosing->rankings, demand, list);
-    for (size_t i = 0; i < count; i++)
-        consider(choosing, list[i], *demand_need(demand, list[i]->machine), 0, &best);
+    const struct short_list list =
+        short_list(choosing->given, choosing->machines, &choosing->rankings, demand);
+    for (size_t i = 0; i < list.count; i++)
+        consider(choosing, list.items[i], *demand_need(demand, list.items[i]->machine), 0, &best);
+    best.last_resort = list.last_resort;
     return best;
 }
 
@@ -113,6 +99,8 @@ static struct reason serve(struct choosing *choosing, struct demand_plan *demand
     const struct given *given = choosing->given;
     struct budget *budget = choosing->budget;
     struct reason refusal = share_refusal(budget, demand);
+    if (refusal.code == NULL)
+        refusal = doubt_refusal(demand, given->arena);
     if (refusal.code != NULL)
         return refusal;
     const struct choice choice = best_choice(choosing, demand);
@@ -183,7 +171,7 @@ static bool move_if_better(struct choosing *choosing, struct machine_plan *machi
     if (present.machine == NULL || present.cost < MOVE_CORE_HOURS)
         return false;
     const struct choice other = best_fresh(choosing, demand->demand);
-    if (other.machine == NULL || other.cost >= MOVE_SHARE * present.cost ||
+    if (other.machine == NULL || other.last_resort || other.cost >= MOVE_SHARE * present.cost ||
         other.cost > present.cost - MOVE_CORE_HOURS)
         return false;
     clearing_uncount(choosing->budget, &machine->assignment);
@@ -203,7 +191,7 @@ void choose_machines(const struct given *given, const struct demand_queues *queu
                                 machines,
                                 demands,
                                 budget,
-                                {.sizes = {.arena = given->arena}},
+                                rankings_new(given, demands),
                                 arena_alloc(given->arena, demands->count, sizeof(bool))};
     struct demand_plan **open =
         arena_alloc(given->arena, demands->count, sizeof(struct demand_plan *));

@@ -20,14 +20,13 @@ static struct action switch_on(const struct demand_plan *plan, struct arena *are
                                plan->idle == 1 ? "s" : "")};
 }
 
-static struct action stay_on(const struct marks *marks, const char *schedd, struct arena *arena)
+static struct action stay_on(const struct machine_plan *machine)
 {
-    return (struct action){
-        .verb = VERB_DEFRAG_ON,
-        .marks = {.demand = marks->demand, .shape = marks->shape},
-        .code = "silent-schedd",
-        .reason = arena_printf(arena, "schedd %s is silent, so its jobs are taken to wait still",
-                               or_blank(schedd))};
+    const struct marks *marks = &machine->clearing.marks;
+    return (struct action){.verb = VERB_DEFRAG_ON,
+                           .marks = {.demand = marks->demand, .shape = marks->shape},
+                           .code = machine->unseen.code,
+                           .reason = machine->unseen.text};
 }
 
 static struct action switch_off(const struct given *given, const struct demand_plans *demands)
@@ -85,14 +84,13 @@ static const struct demand_plan *unsteered_demand(const struct given *given,
 }
 
 struct action switch_defrag(const struct given *given, const struct machine_plan *machines,
-                            const struct budget *budget, const char *awaited_schedd,
-                            struct demand_plans *demands)
+                            const struct budget *budget, struct demand_plans *demands)
 {
     const bool paused = given->pool->cycle.paused;
     const bool steered = given->settings->steer_defrag;
     const struct demand_plan *urgent =
         steered ? NULL : unsteered_demand(given, machines, budget, demands);
-    const struct marks *some = NULL;
+    const struct machine_plan *some = NULL;
     struct text names = {.arena = given->arena};
     EACH_MACHINE (given, machines, at) {
         const struct machine *machine = at->clearing.machine;
@@ -100,7 +98,7 @@ struct action switch_defrag(const struct given *given, const struct machine_plan
         if (!clearing_is_open(&at->clearing) || at->clearing.marks.method != METHOD_DEFRAG ||
             (!steered && (paused || machine->excluded)))
             continue;
-        some = &at->clearing.marks;
+        some = at;
         if (demand != NULL && (urgent == NULL || demand < urgent))
             urgent = demand;
         /* Machines past the limit wait for the next cycle. */
@@ -110,8 +108,7 @@ struct action switch_defrag(const struct given *given, const struct machine_plan
     }
     if (urgent == NULL && some == NULL)
         return switch_off(given, demands);
-    struct action action = urgent != NULL ? switch_on(urgent, given->arena)
-                                          : stay_on(some, awaited_schedd, given->arena);
+    struct action action = urgent != NULL ? switch_on(urgent, given->arena) : stay_on(some);
     action.machines = text_string(&names);
     return action;
 }

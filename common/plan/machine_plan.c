@@ -27,6 +27,7 @@ void end_clearing(const struct given *given, struct machine_plan *machine, enum 
                   struct reason reason)
 {
     machine->verb = clearing_end(&machine->clearing, ending, given->now);
+    machine->clearing.marks.cause = reason.code;
     machine->reason = reason;
     machine->record.marks = machine->clearing.marks;
     machine->record.code = reason.code;

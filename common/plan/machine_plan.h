@@ -20,7 +20,8 @@ struct machine_plan {
     struct assignment assignment;
     enum verb verb;
     struct reason reason;
-    bool begins; /* the clearing is new in this plan */
+    struct reason unseen; /* why it goes on although no job of its demand can be seen */
+    bool begins;          /* the clearing is new in this plan */
     double expected_idle_core_hours;
     struct clearing_record record; /* of the one that the ads show; no machine if there is none */
 };

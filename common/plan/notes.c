@@ -56,11 +56,13 @@ static struct reason tell_demand(const struct given *given, const struct demand_
 {
     struct text text = {.arena = given->arena};
     if (demand->backoff_until > given->now)
-        return REASON(given->arena, "backed-off",
-                      "backed off until %s, because it left room that was made for it unused; ask "
-                      "condor_q -better-analyze %s what else stops it, such as a concurrency limit",
-                      format_utc(given->arena, demand->backoff_until),
-                      is_blank(demand->demand->first_job) ? "JOB" : demand->demand->first_job);
+        return REASON(
+            given->arena, "backed-off",
+            "backed off until %s, because room that was made for this submitter went unused "
+            "or to others; ask condor_q -better-analyze %s what else stops it, such as a "
+            "concurrency limit",
+            format_utc(given->arena, demand->backoff_until),
+            is_blank(demand->demand->first_job) ? "JOB" : demand->demand->first_job);
     int64_t wait = tell_clearings(given, demand, note, &text);
     const char *code = demand->clearings != NULL ? "clearing" : demand->fitting > 0 ? "fits" : NULL;
     const char *one = demand->fitting == 1 ? "s" : "";

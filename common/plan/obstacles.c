@@ -23,7 +23,7 @@ static const struct reason obstacles[] = {
 /* Without a rest, a machine that ran out of time would begin again at once. */
 static bool is_resting(const struct given *given, const struct marks *marks)
 {
-    if (marks->ending == ENDING_TIMED_OUT ||
+    if (marks->ending == ENDING_TIMED_OUT || same_text(marks->cause, CODE_NOT_HOLDING) ||
         (marks->ending == ENDING_FAILED && !marks_reserve(marks)))
         return given->now - marks->ended <= given->settings->backoff;
     return marks->ended >= given->now && marks->ending != ENDING_TAKEN;

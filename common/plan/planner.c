@@ -36,9 +36,10 @@ int plan_drain(const struct pool *pool, const struct settings *settings,
         pool, settings, pool->cycle.time, forecaster_new(pool, estimates, backfill.shortest, arena),
         cost, arena};
     struct machine_plan *machines = find_clearings(&given);
+    if (!arena->failed)
+        backoffs_read(&demands, pool, settings, estimates, arena);
     if (arena_check(arena, error) < 0)
         return -1;
-    backoffs_read(&demands, pool, settings, arena);
     stop_clearings(&given, machines, &demands);
     struct budget budget = budget_of(pool, &demands, settings, arena);
     const char *awaited_schedd = assign_clearings(&given, machines, &demands, &budget);
@@ -58,7 +59,7 @@ int plan_drain(const struct pool *pool, const struct settings *settings,
             add_action(plan, action_on(at), arena);
     }
     if (settings->method == METHOD_DEFRAG)
-        add_action(plan, switch_defrag(&given, machines, &budget, awaited_schedd, &demands), arena);
+        add_action(plan, switch_defrag(&given, machines, &budget, &demands), arena);
     list_clearings(&given, machines, plan);
     write_notes(&given, &demands, queues, &budget, awaited_schedd, plan);
     return arena_check(arena, error);

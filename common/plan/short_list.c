@@ -50,10 +50,29 @@ static int magnitude(int64_t amount)
     return amount <= 1 ? 0 : 64 - __builtin_clzll((uint64_t)amount - 1);
 }
 
-size_t short_list(const struct given *given, const struct machine_plan *machines,
-                  struct rankings *rankings, const struct demand *demand,
-                  const struct clearing *list[SHORT_LIST])
+struct rankings rankings_new(const struct given *given, const struct demand_plans *demands)
 {
+    const struct pool *pool = given->pool;
+    struct rankings rankings = {.sizes = {.arena = given->arena},
+                                .promised =
+                                    arena_alloc(given->arena, pool->machine_count, sizeof(bool))};
+    for (size_t i = 0; rankings.promised != NULL && i < demands->count; i++) {
+        const struct demand_plan *demand = &demands->items[i];
+        for (size_t at = 0; demand->fitting > 0 && at < pool->machine_count; at++) {
+            const struct machine *machine = &pool->machines[at];
+            const struct shape *need = machine->free.cpus > 0 && !rankings.promised[at]
+                                           ? demand_need(demand->demand, machine)
+                                           : NULL;
+            rankings.promised[at] |= need != NULL && shape_covers(machine->free, *need);
+        }
+    }
+    return rankings;
+}
+
+struct short_list short_list(const struct given *given, const struct machine_plan *machines,
+                             struct rankings *rankings, const struct demand *demand)
+{
+    struct short_list lists[] = {{.last_resort = false}, {.last_resort = true}};
     /* Jobs within a factor of two of each other share the ranking of the first that asks. */
     const struct shape shape = demand->shape;
     const int size[] = {magnitude(shape.cpus), magnitude(shape.memory_mb / 1024), shape.gpus > 0};
@@ -62,16 +81,16 @@ size_t short_list(const struct given *given, const struct machine_plan *machines
         ARENA_PUSH(given->arena, rankings->items, rankings->count) != NULL)
         rankings->items[number] = rank_machines(given, machines, shape);
     if (number >= rankings->count)
-        return 0;
+        return lists[0];
     struct ranking *ranking = &rankings->items[number];
     while (ranking->first < ranking->count && ranking->ranks[ranking->first].machine->begins)
         ranking->first++;
-    size_t count = 0;
-    for (size_t i = ranking->first; i < ranking->count && count < SHORT_LIST; i++) {
+    for (size_t i = ranking->first; i < ranking->count && lists[0].count < SHORT_LIST; i++) {
         const struct machine_plan *machine = ranking->ranks[i].machine;
         const struct shape *need = demand_need(demand, machine->clearing.machine);
-        if (need != NULL && find_obstacle(given, machine, need) == NULL)
-            list[count++] = &machine->clearing;
+        struct short_list *list = &lists[rankings->promised[machine - machines]];
+        if (need != NULL && list->count < SHORT_LIST && find_obstacle(given, machine, need) == NULL)
+            list->items[list->count++] = &machine->clearing;
     }
-    return count;
+    return lists[lists[0].count == 0];
 }

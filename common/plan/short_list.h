@@ -6,16 +6,23 @@
 
 #define SHORT_LIST 10
 
-/* Start from `{.sizes = {.arena = arena}}`. */
 struct rankings {
     struct index sizes;
     struct ranking *items;
     size_t count;
+    bool *promised; /* in step with the machines: a waiting wide job fits its free cores now */
 };
 
-/* Lists machines that could begin for the demand, the most promising first. Returns how many. */
-size_t short_list(const struct given *given, const struct machine_plan *machines,
-                  struct rankings *rankings, const struct demand *demand,
-                  const struct clearing *list[SHORT_LIST]);
+struct rankings rankings_new(const struct given *given, const struct demand_plans *demands);
+
+/* Machines that could begin for a demand, the most promising first. */
+struct short_list {
+    const struct clearing *items[SHORT_LIST];
+    size_t count;
+    bool last_resort; /* they are promised, and there are no others */
+};
+
+struct short_list short_list(const struct given *given, const struct machine_plan *machines,
+                             struct rankings *rankings, const struct demand *demand);
 
 #endif

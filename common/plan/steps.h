@@ -33,8 +33,7 @@ void continue_clearings(const struct given *given, const struct backfill *backfi
 
 /* defrag_switch.c. Returns VERB_NONE if the daemon is to stay as it is. */
 struct action switch_defrag(const struct given *given, const struct machine_plan *machines,
-                            const struct budget *budget, const char *awaited_schedd,
-                            struct demand_plans *demands);
+                            const struct budget *budget, struct demand_plans *demands);
 
 /* These add to the plan: its clearings, in find_clearings.c, and its notes, in notes.c. */
 void list_clearings(const struct given *given, const struct machine_plan *machines,

@@ -13,7 +13,8 @@
 struct stop {
     enum ending ending; /* ENDING_NONE: it goes on */
     struct reason reason;
-    bool backs_off;
+    enum failure failure; /* of its demand */
+    const char *taken_by;
 };
 
 #define STOP(how, ...) ((struct stop){.ending = (how), .reason = REASON(given->arena, __VA_ARGS__)})
@@ -22,6 +23,29 @@ static const struct reason taken = {"taken", "a wide job has taken the room"};
 const struct reason would_evict = {
     "would-evict", "a job's retirement time is running out, and the drain would kill it"};
 
+static struct stop stop_taken(const struct given *given, const struct clearing *clearing)
+{
+    const struct machine *machine = clearing->machine;
+    const struct marks *marks = &clearing->marks;
+    const char *own = submitter_name(marks->owner, marks->accounting_group);
+    const char *other = NULL;
+    for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
+        if (!took_room(job, marks))
+            continue;
+        /* The first release's marks name no group. */
+        other = submitter_name(job->owner, job->accounting_group);
+        if (is_blank(own) || is_blank(other) || same_text(other, own) ||
+            (is_blank(marks->accounting_group) && same_text(job->owner, own)))
+            return (struct stop){.ending = ENDING_TAKEN, .reason = taken};
+    }
+    struct stop stop =
+        STOP(ENDING_TAKEN, "taken-by-other", "a wide job of %s has taken the room that was for %s",
+             or_blank(other), own);
+    stop.failure = FAILURE_LOST;
+    stop.taken_by = other;
+    return stop;
+}
+
 /* The stops that hold whatever is in the queue. */
 static struct stop stop_regardless(const struct given *given, const struct clearing *clearing)
 {
@@ -29,11 +53,17 @@ static struct stop stop_regardless(const struct given *given, const struct clear
     const struct marks *marks = &clearing->marks;
     const int64_t age = given->now - marks->since;
     if (clearing->drain != OURS && clearing->taken >= marks_awaited(marks))
-        return (struct stop){.ending = ENDING_TAKEN, .reason = taken};
+        return stop_taken(given, clearing);
     if (clearing->drain == OTHERS)
         return STOP(ENDING_UNNEEDED, "other-drain", "somebody else has begun to drain the machine");
     if (clearing->phase == PHASE_LAPSED)
         return STOP(ENDING_FAILED, "lapsed", "its lease ran out before it was renewed");
+    const struct job *intruder = reservation_intruder(clearing, settings);
+    if (intruder != NULL)
+        return STOP(ENDING_FAILED, CODE_NOT_HOLDING,
+                    "the reservation does not hold: a small job of %s started at %s; run elbowroom "
+                    "advise on that machine's configuration",
+                    or_blank(intruder->owner), format_utc(given->arena, intruder->started));
     if (clearing->machine->excluded && (settings->steer_defrag || marks->method != METHOD_DEFRAG))
         return STOP(ENDING_UNNEEDED, "excluded", "the machines setting leaves the machine out");
     if (age >= settings->max_duration)
@@ -76,7 +106,7 @@ static struct stop stop_unused(const struct given *given, const struct clearing 
         if (ready != 0 && given->now - ready >= MAX(grace, 1))
             stop = STOP(ENDING_UNUSED, "unused", "the room has stood unused for grace, %s",
                         format_duration(given->arena, grace));
-        stop.backs_off = stop.ending != ENDING_NONE;
+        stop.failure = stop.ending != ENDING_NONE ? FAILURE_UNUSED : FAILURE_NONE;
     } else if (clearing->phase == PHASE_DRAINED && !drain_made_room(clearing)) {
         stop = STOP(ENDING_FAILED, "drain-stopped", "the drain was stopped before there was room");
     } else if (clearing->phase == PHASE_DRAINED) {
@@ -85,7 +115,7 @@ static struct stop stop_unused(const struct given *given, const struct clearing 
                           "no wide job came while the room was kept, and small jobs have it back")
                    : STOP(ENDING_UNUSED, "not-kept",
                           "small jobs took the room back; execute.conf would keep it for a while");
-        stop.backs_off = !demand_moves(given->pool, clearing);
+        stop.failure = demand_moves(given->pool, clearing) ? FAILURE_NONE : FAILURE_UNUSED;
     }
     return stop;
 }
@@ -115,7 +145,8 @@ static void finish_ended(const struct given *given, struct machine_plan *machine
         machine->verb = VERB_MARK;
         machine->reason = taken;
         machine->clearing.marks.ending = machine->record.marks.ending = ENDING_TAKEN;
-        machine->record.code = taken.code;
+        machine->clearing.marks.cause = machine->record.marks.cause = machine->record.code =
+            taken.code;
         machine->record.reason = taken.text;
     }
 }
@@ -132,9 +163,10 @@ void stop_clearings(const struct given *given, struct machine_plan *machines,
         struct stop stop = stop_regardless(given, &at->clearing);
         if (stop.ending == ENDING_NONE && first_with_id(demands, marks->demand) != NULL)
             stop = stop_unused(given, &at->clearing);
-        if (stop.backs_off)
-            marks->backoffs =
-                backoff_extend(demands, marks, given->settings, given->now, given->arena);
+        if (stop.failure != FAILURE_NONE)
+            marks->backoffs = backoff_extend(demands, marks, stop.failure, given->settings,
+                                             given->now, given->arena);
+        marks->taken_by = stop.taken_by;
         if (stop.ending != ENDING_NONE)
             end_clearing(given, at, stop.ending, stop.reason);
     }

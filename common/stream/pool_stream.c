@@ -72,6 +72,14 @@ static const struct field runtime_fields[] = {
     {0},
 };
 
+static const struct field starting_fields[] = {
+    {"owner", FIELD_TEXT, offsetof(struct starting_job, owner), NULL},
+    {"started", FIELD_OPTIONAL, offsetof(struct starting_job, started), NULL},
+    {0},
+};
+
+static const struct record_type starting_type = {
+    "starting", sizeof(struct starting_job), {{starting_fields, 0}}};
 static const struct record_type machine_type = {
     "machine",
     sizeof(struct machine),
@@ -101,10 +109,10 @@ static const struct record_type match_type = {
 static const struct record_type runtime_type = {
     "runtime", sizeof(struct runtime), {{runtime_fields, 0}}};
 
-enum row { HEADING, SCHEDD, MACHINE, MARKS, JOB, GROUP, DEMAND, MATCH, RUNTIME };
+enum row { HEADING, SCHEDD, MACHINE, MARKS, JOB, GROUP, DEMAND, MATCH, STARTING, RUNTIME };
 static const struct record_type *const types[] = {
-    &heading_type, &schedd_type, &machine_type, &marks_type,   &job_type,
-    &group_type,   &demand_type, &match_type,   &runtime_type,
+    &heading_type, &schedd_type, &machine_type, &marks_type,    &job_type,
+    &group_type,   &demand_type, &match_type,   &starting_type, &runtime_type,
 };
 static const char first_columns[] =
     "machine demand owner count cpus memory_mb gpus disk_kb verdict reason stream version "
@@ -155,6 +163,8 @@ int pool_write(const struct pool *pool, enum stream stream, const char *format, 
                      &classes);
     for (size_t i = 0; i < pool->machine_count; i++)
         write_machine(writer, &pool->machines[i]);
+    for (size_t i = 0; i < pool->starting_count; i++)
+        sheet_write(writer, STARTING, &pool->starting[i]);
     for (size_t i = 0; i < pool->runtime_count; i++)
         sheet_write(writer, RUNTIME, &pool->runtimes[i]);
     return sheet_write_end(writer, error);
@@ -244,6 +254,8 @@ static int take_row(void *context, size_t row, const void *record, struct error 
         return KEEP(reading->arena, pool->demands, pool->demand_count, record, error);
     case MATCH:
         return take_match(reading, record, error);
+    case STARTING:
+        return KEEP(reading->arena, pool->starting, pool->starting_count, record, error);
     case RUNTIME:
         break;
     }

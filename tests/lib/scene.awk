@@ -107,6 +107,8 @@ $2 == "finished" {
 		put("history", "Owner", quote($3)); put("history", "RequestCpus", size[2])
 		put("history", "JobStatus", 4); put("history", "CompletionDate", $1)
 		put("history", "LastRemoteWallClockTime", $5 + j)
+		if ($6 != "")
+			put("history", "MaxRuntime", $6)
 		end_ad("history")
 	}
 }

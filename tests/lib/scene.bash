@@ -53,7 +53,7 @@ idle() { describe idle "$@"; }
 # dequeue OWNER: their idle jobs leave the queue.
 dequeue() { describe dequeue "$@"; }
 
-# finished OWNER COUNTxCORES SECONDS: jobs in the history.
+# finished OWNER COUNTxCORES SECONDS [LIMIT]: jobs in the history.
 finished() { describe finished "$@"; }
 
 later() { NOW=$((NOW + $1)); }
@@ -99,21 +99,28 @@ plan() {
 
 # Does to the ads what apply-drain, the startds and condor_defrag would do with the plan.
 obey() {
-	local marks=demand,owner,schedd,host,method,ending,earlier_starts,backoffs
-	marks+=,cpus,memory_mb,gpus,disk_kb,since,until,backfill_until,jobs,expected,ready,ended
-	csv-rows action "action,machine,machines,$marks" <plan.csv >actions
-	awk -F'|' -v OFS='\t' -v now="$NOW" '
+	local texts=demand,owner,accounting_group,schedd,host,method,ending,earlier_starts,backoffs
+	local numbers=cpus,memory_mb,gpus,disk_kb,since,until,backfill_until,jobs,expected,ready,ended
+	texts+=,backfill_owners,overrun_owners,cause,taken_by
+	numbers+=,unseen
+	csv-rows action "action,machine,machines,$texts,$numbers" <plan.csv >actions
+	awk -F'|' -v OFS='\t' -v now="$NOW" -v texts="$texts" -v numbers="$numbers" '
 		function drain(slot, reason) {
 			print now, "advertise", slot, "Draining=true", "DrainReason=\"" reason "\"", "START=",
 				"DrainingRequestId=\"7\"", "Requirements=false", "LastDrainStartTime=" now
 		}
 		BEGIN {
-			split("Demand Owner Schedd Host Method Ending EarlierStarts Backoffs Cpus MemoryMb " \
-				"Gpus DiskKb Since Until BackfillUntil Jobs Expected Ready Ended", names, " ")
+			text_count = split(texts, names, ",")
+			for (i = split(texts "," numbers, names, ","); i > 0; i--) {
+				name = ""
+				for (j = split(names[i], words, "_"); j > 0; j--)
+					name = toupper(substr(words[j], 1, 1)) substr(words[j], 2) name
+				names[i] = name
+			}
 		}
 		$2 != "" {
 			for (i = 4; i <= NF; i++)
-				print now, "advertise", $2, "Elbowroom" names[i - 3] "=" (i < 12 && $i != "" ? "\"" $i "\"" : $i)
+				print now, "advertise", $2, "Elbowroom" names[i - 3] "=" (i - 3 <= text_count && $i != "" ? "\"" $i "\"" : $i)
 		}
 		$1 == "drain" { drain($2, "elbowroom") }
 		$1 == "defrag-on" { for (i = split($3, slots, " "); i > 0; i--) drain(slots[i], "Defrag elbowroom") }

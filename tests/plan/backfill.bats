@@ -50,3 +50,24 @@ backfills() {
 	machine n1 8 1x1,limit=36000
 	backfills ''
 }
+
+@test "backfill: jobs that came as backfill never earn time for more of it" {
+	unlimited reserve
+	machine n1 8 8x1,limit=7200
+	idle ann 1x8
+	idle sam 9x1 MaxRuntime=3000
+	cycle 60
+	machine n1 8 8x1,age=10,limit=3000
+	plan
+	shows plan.csv action action,backfill_until 'renew|'
+}
+
+@test "backfill: the first release's execute.conf cannot bar one owner, so there it closes for all" {
+	unlimited reserve
+	machine n1 8 8x1,limit=10800 ElbowroomVersion=
+	machine n2 1 1x1,owner=liar,age=100,limit=60
+	idle ann 1x8
+	idle liar 9x1 MaxRuntime=60
+	plan
+	shows plan.csv action action,backfill_until 'reserve|'
+}

@@ -402,3 +402,15 @@ paused() {
 	begins 'n1 ann 2'
 	noted max-concurrent
 }
+
+@test "where: a machine whose free cores a wide job fits is the last resort, in a pool of any size" {
+	local i
+	unlimited reserve
+	for ((i = 1; i <= 12; i++)); do machine "p$i" 8 4x1,age=3500,limit=3600; done
+	machine n1 8 8x1
+	idle bob 1x4
+	idle ann 1x8
+	begins 'n1 ann 1'
+	machine n1 4 4x1
+	begins 'p1 ann 1'
+}

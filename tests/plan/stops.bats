@@ -148,7 +148,7 @@ backed_off() {
 	by_each_method backed_off
 }
 
-@test "backoff: it doubles the next time, spares other demands, and 0 lifts it" {
+@test "backoff: it grows the next time, spares other demands, and 0 lifts it" {
 	unlimited reserve
 	backed_off
 	obey
@@ -158,7 +158,7 @@ backed_off() {
 	ends 'n1 unused'
 	obey
 	machine n1 8 8x1
-	later 14399
+	later 28799
 	idle bob 1x8
 	begins 'n1 bob 1'
 	unlimited reserve 'backoff = 0'

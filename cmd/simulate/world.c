@@ -53,6 +53,8 @@ static int add_machine(struct setup *setup, size_t number, struct error *error)
         .free = size,
         .vacate = world->knobs->vacate,
         .has_elbowroom = true,
+        .conf_version = CONF_VERSION,
+        .keep_seconds = DEFAULT_KEEP_SECONDS,
         .jobs = arena_alloc(&world->arena, (size_t)size.cpus, sizeof(struct job)),
     };
     machine->excluded = is_excluded(setup, machine);

@@ -2,6 +2,7 @@
 
 #include "ads/ads.h"
 #include "ads/emptied.h"
+#include "ads/execute_conf.h"
 #include "ads/occupants.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -138,12 +139,12 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
         .address = kept_string(slots, ad, "MyAddress"),
         .heard = heard,
         .excluded = is_excluded(slots, ad, name),
-        .has_elbowroom = classad_boolean(&rules->evaluator, ad, "HasElbowroom", false),
     };
     if (read_sizes(rules, ad, &fresh, error) < 0)
         return -1;
     *machine = fresh;
     read_drain(slots, ad, machine);
+    read_execute_conf(&rules->evaluator, ad, machine);
     machine->marks = marks_read(slots->mark_attributes, ad, &rules->evaluator, &slots->strings);
     slot->retirement = ad_quantity(rules, ad, "MaxJobRetirementTime", 0);
     slot->occupant_count = ad_quantity(rules, ad, "NumDynamicSlots", 0);

@@ -90,6 +90,9 @@ enum slot_type {
 };
 extern const char *const slot_type_words[];
 
+#define CONF_VERSION 2           /* this release's ElbowroomVersion; the first had none, and is 1 */
+#define DEFAULT_KEEP_SECONDS 210 /* for an execute.conf that does not say */
+
 struct machine {
     const char *name;    /* the slot's Name, which condor_drain takes */
     const char *startd;  /* the name that condor_update_machine_ad takes */
@@ -98,10 +101,13 @@ struct machine {
     int64_t class_number; /* machines that answer every demand alike share one, from 0 up */
     struct shape total;
     struct shape free;
-    int64_t vacate;     /* MachineMaxVacateTime */
-    int64_t heard;      /* when its ad was last renewed */
-    bool excluded;      /* by the `machines` setting */
-    bool has_elbowroom; /* execute.conf is installed */
+    int64_t vacate;       /* MachineMaxVacateTime */
+    int64_t heard;        /* when its ad was last renewed */
+    bool excluded;        /* by the `machines` setting */
+    bool has_elbowroom;   /* the slot's own START has execute.conf's term */
+    int64_t conf_version; /* of its execute.conf; 0 without one */
+    int64_t slot_type_id; /* the N of SLOT_TYPE_N_START, if its START lacks that term */
+    int64_t keep_seconds; /* for which execute.conf keeps room that nobody takes */
 
     bool draining;
     const char *drain_reason;

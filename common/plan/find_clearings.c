@@ -3,8 +3,6 @@
 
 #include <sys/param.h>
 
-#define KEEP_SECONDS 210 /* as long as execute.conf keeps the room by default */
-
 static bool idles_cores(const struct clearing *clearing)
 {
     if (clearing->drain != NOBODYS)
@@ -57,7 +55,8 @@ struct machine_plan *find_clearings(const struct given *given)
 static bool keeps_room(const struct given *given, const struct machine *machine)
 {
     const struct pool *pool = given->pool;
-    if (given->now - machine->drain_stopped >= KEEP_SECONDS ||
+    const int64_t keep = machine->conf_version > 0 ? machine->keep_seconds : DEFAULT_KEEP_SECONDS;
+    if (given->now - machine->drain_stopped >= keep ||
         phase_holds(phase_of(machine, &machine->marks, given->now)))
         return false;
     for (size_t i = 0; i < machine->job_count; i++) {

@@ -4,13 +4,26 @@
 
 #include <inttypes.h>
 
-enum { CLEARING, KILLS, NO_CLAUSE, EXCLUDED, SHARED, FOREIGN, STALE, RESTING, HAS_ROOM, IN_TURN };
+enum {
+    CLEARING,
+    KILLS,
+    NO_CLAUSE,
+    NO_TERM,
+    EXCLUDED,
+    SHARED,
+    FOREIGN,
+    STALE,
+    RESTING,
+    HAS_ROOM,
+    IN_TURN
+};
 static const struct reason obstacles[] = {
     [CLEARING] = {"clearing-already", "clearing already"},
     [KILLS] = {"no-retirement", "where a drain would kill jobs for lack of retirement time (raise "
                                 "MAXJOBRETIREMENTTIME, or set method = reserve or evict = yes)"},
     [NO_CLAUSE] = {"no-execute-conf",
                    "without execute.conf, which method = reserve needs (no HasElbowroom)"},
+    [NO_TERM] = {"start-replaced", "whose START lacks the ElbowroomRefuses term of execute.conf"},
     [EXCLUDED] = {"excluded", "left out by the machines setting"},
     [SHARED] = {"shared-startd", "sharing a startd with other slots"},
     [FOREIGN] = {"other-drain", "being drained or reserved by somebody else"},
@@ -45,7 +58,7 @@ const struct reason *find_obstacle(const struct given *given, const struct machi
     if (machine->excluded)
         return &obstacles[EXCLUDED];
     if (reserving && !machine->has_elbowroom)
-        return &obstacles[NO_CLAUSE];
+        return &obstacles[machine->conf_version == 0 ? NO_CLAUSE : NO_TERM];
     if (!reserving && seconds_until_eviction(machine, given->settings) <= 0)
         return &obstacles[KILLS];
     if (machine->draining || is_resting(given, &plan->clearing.marks))

@@ -36,6 +36,9 @@ static const struct field machine_fields[] = {
     {"drain_id", FIELD_TEXT, offsetof(struct machine, drain_id), NULL},
     {"drain_started", FIELD_OPTIONAL, offsetof(struct machine, drain_started), NULL},
     {"drain_stopped", FIELD_OPTIONAL, offsetof(struct machine, drain_stopped), NULL},
+    {"conf_version", FIELD_OPTIONAL, offsetof(struct machine, conf_version), NULL},
+    {"slot_type_id", FIELD_OPTIONAL, offsetof(struct machine, slot_type_id), NULL},
+    {"keep_s", FIELD_OPTIONAL, offsetof(struct machine, keep_seconds), NULL},
     {0},
 };
 
@@ -189,7 +192,12 @@ static int take_machine(struct reading *reading, const struct machine *machine, 
         return fail(error, "the class is past the limit of %lld", (long long)CLASS_LIMIT);
     if (index_add(&reading->machines, machine->name) < pool->machine_count)
         return fail(error, "the machine %s is there twice", machine->name);
-    return KEEP(reading->arena, pool->machines, pool->machine_count, machine, error);
+    struct machine kept = *machine;
+    if (kept.has_elbowroom && kept.conf_version == 0) { /* as the first release wrote it */
+        kept.conf_version = 1;
+        kept.keep_seconds = DEFAULT_KEEP_SECONDS;
+    }
+    return KEEP(reading->arena, pool->machines, pool->machine_count, &kept, error);
 }
 
 /* Takes a row of marks or a job. Both start with the name of their machine. */

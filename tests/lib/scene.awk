@@ -46,7 +46,8 @@ function run_jobs(slot, word, time, machine,    parts, size, job, ad, i, count) 
 function write_machine(slot,    field, count, ad, i) {
 	count = split(machines[slot] changes[slot], field, "\t")
 	ad["Name"] = quote(slot); ad["MyType"] = quote("Machine"); ad["PartitionableSlot"] = "true"
-	ad["LastHeardFrom"] = now; ad["HasElbowroom"] = "true"; ad["START"] = "true"
+	ad["LastHeardFrom"] = now; ad["HasElbowroom"] = "true"; ad["ElbowroomVersion"] = 2
+	ad["START"] = "MY.ElbowroomRefuses =!= true"
 	ad["Requirements"] = "START"; ad["OpSys"] = quote("LINUX")
 	ad["TotalSlotCpus"] = ad["TotalCpus"] = field[4]; ad["TotalSlotMemory"] = 2048 * field[4]
 	ad["TotalSlotGPUs"] = 0; ad["TotalSlotDisk"] = 1000000

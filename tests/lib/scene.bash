@@ -43,8 +43,8 @@ draining() {
 }
 
 undrained() {
-	advertise "$1" Draining= DrainReason= DrainingRequestId= START=true Requirements=START \
-		"LastDrainStopTime=$NOW"
+	advertise "$1" Draining= DrainReason= DrainingRequestId= Requirements=START \
+		'START=MY.ElbowroomRefuses =!= true' "LastDrainStopTime=$NOW"
 }
 
 # idle OWNER COUNTxCORES [ATTRIBUTE=VALUE...]: jobs of 1 GB a core that have waited ten minutes.
@@ -126,7 +126,7 @@ obey() {
 		$1 == "defrag-on" { for (i = split($3, slots, " "); i > 0; i--) drain(slots[i], "Defrag elbowroom") }
 		$1 == "cancel" {
 			print now, "advertise", $2, "Draining=", "DrainReason=", "DrainingRequestId=",
-				"START=true", "Requirements=START", "LastDrainStopTime=" now
+				"START=MY.ElbowroomRefuses =!= true", "Requirements=START", "LastDrainStopTime=" now
 		}' actions >>scene
 }
 

@@ -1,0 +1,60 @@
+#!/usr/bin/env bats
+# What the programs make of a machine's execute.conf.
+
+load ../lib/common
+load ../lib/scene
+
+confs() { shows snapshot.csv machine machine,conf_version,has_elbowroom,keep_s "$@"; }
+
+# conf_notes ROW...: the plan's notes on execute.conf, as CODE|MACHINE|COUNT.
+conf_notes() {
+	local IFS=$'\n'
+	assert_equal "$(csv-rows note code,machine,count <plan.csv |
+		awk '/^(start-replaced|old-execute-conf)\|slot/')" "$*"
+}
+
+@test "a slot's own START is trusted, through references, unless a drain hides it" {
+	machine n1 8 'ElbowroomKeepSeconds=3 * 300 + 30'
+	machine n2 8 ElbowroomVersion=
+	machine n3 8 HasElbowroom= ElbowroomVersion= START=true
+	machine n4 8 'START=TARGET.ElbowroomRefuses =!= true && Owner != "ElbowroomRefuses"'
+	machine n5 8 'START=Ours && MY.Theirs' Ours=true Theirs=Inner 'Inner=elbowroomrefuses =!= true'
+	machine n6 8 START=Ours 'Ours=true || Theirs' Theirs=Ours
+	machine n7 8 START=false Draining=true
+	analyze
+	confs 'slot1@n1|2|yes|930' 'slot1@n2|1|yes|210' 'slot1@n3|||' 'slot1@n4|2||210' \
+		'slot1@n5|2|yes|210' 'slot1@n6|2||210' 'slot1@n7|2|yes|210'
+}
+
+@test "nothing is reserved where START was replaced, and a reservation there ends" {
+	unlimited reserve
+	machine n1 8 8x1
+	idle ann 1x8
+	cycle
+	advertise n1 START=true SlotTypeID=3
+	ends 'n1 failed'
+	shows plan.csv action action,code 'unreserve|start-replaced'
+	cycle
+	begins
+	shows plan.csv note owner,code 'ann|start-replaced' '|start-replaced'
+	says plan.csv note 'SLOT_TYPE_3_START = ('
+}
+
+@test "the recorded pool with SLOT_TYPE_1_START: its reservation ends, and one note says why" {
+	local ads=$ROOT/tests/recorded/slot-type-start
+	configure '[pool]' 'host = pool.test' '[plan]' 'method = reserve'
+	snapshot --machines <(zcat "$ads/machines.ads.gz") --jobs <(zcat "$ads/jobs.ads.gz") |
+		analyze-demand | plan-drain >plan.csv
+	shows plan.csv action action,machine,code 'unreserve|slot1@n1@pool.test|start-replaced'
+	says plan.csv note 'SLOT_TYPE_1_START = ('
+}
+
+@test "machines with the first release's file are reserved, and one note counts them" {
+	unlimited reserve
+	machine n1 8 8x1 ElbowroomVersion=
+	machine n2 4 4x1 ElbowroomVersion=
+	machine n3 4 4x1
+	idle ann 1x8
+	begins 'n1 ann 1'
+	conf_notes 'old-execute-conf|slot1@n1|2'
+}

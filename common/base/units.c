@@ -123,9 +123,9 @@ const char *format_duration(struct arena *arena, int64_t seconds)
 
 const char *format_megabytes(struct arena *arena, int64_t megabytes)
 {
-    if (megabytes < 1024)
+    if (megabytes < 1024 || megabytes % 256 != 0)
         return arena_printf(arena, "%" PRId64 " MB", megabytes);
-    return arena_printf(arena, "%.*f GB", megabytes % 1024 != 0, (double)megabytes / 1024);
+    return arena_printf(arena, "%.15g GB", (double)megabytes / 1024);
 }
 
 const char *format_utc(struct arena *arena, int64_t time)

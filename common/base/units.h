@@ -30,7 +30,7 @@ int parse_number(const char *text, double *value, bool *percent, struct error *e
 /* "45s", "10m", "2h 5m", "3d 4h": the two largest units. */
 const char *format_duration(struct arena *arena, int64_t seconds);
 
-/* "512 MB", "40 GB", "1.5 GB". */
+/* "512 MB", "40 GB", "1.5 GB", "16000 MB": never rounded. */
 const char *format_megabytes(struct arena *arena, int64_t megabytes);
 
 /* "2026-03-01 14:05 UTC". */

@@ -45,6 +45,7 @@ static void test_formatting(void)
     CHECK_TEXT(format_duration(&arena, 15 * DAY + 4 * HOUR + 1), "15d 4h");
     CHECK_TEXT(format_megabytes(&arena, 1023), "1023 MB");
     CHECK_TEXT(format_megabytes(&arena, 1536), "1.5 GB");
+    CHECK_TEXT(format_megabytes(&arena, 16385), "16385 MB");
     CHECK_TEXT(format_megabytes(&arena, 40960), "40 GB");
     CHECK_TEXT(format_utc(&arena, 4102444800), "2100-01-01 00:00 UTC");
     /* A duration in a message can be pasted into the config. */

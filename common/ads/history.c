@@ -4,6 +4,24 @@
 
 #define HISTORY_COMMAND "condor_history -long"
 
+/*
+ * A request that is an expression may have gone by the machine, so what the job was given counts.
+ * Returns -1 if the ad does not tell.
+ */
+static int64_t past_amount(struct ad_rules *rules, const struct classad *ad, size_t resource)
+{
+    const struct classad_expr *request = classad_lookup(ad, resources[resource].request);
+    if (request == NULL)
+        return 0;
+    const int64_t asked = ad_quantity(rules, ad, resources[resource].request, -1);
+    return request->kind == CLASSAD_LITERAL
+               ? MAX(asked, 0)
+               : ad_quantity(rules, ad,
+                             arena_printf(&rules->evaluator.scratch, "%sProvisioned",
+                                          resources[resource].name),
+                             asked);
+}
+
 static int take_ad(const struct classad *ad, void *context, struct error *error)
 {
     struct history *history = context;
@@ -16,7 +34,7 @@ static int take_ad(const struct classad *ad, void *context, struct error *error)
     const int64_t seconds = ad_quantity(rules, ad, "LastRemoteWallClockTime",
                                         ad_quantity(rules, ad, "RemoteWallClockTime", 0));
     if (ad_quantity(rules, ad, "JobStatus", JOB_COMPLETED) != JOB_COMPLETED || seconds == 0 ||
-        !job_takes_slot(rules, ad))
+        !job_takes_slot(rules, ad) || past_amount(rules, ad, RESOURCE_CPUS) < 0)
         return 0;
     struct past_job *job = ARENA_PUSH(arena, history->jobs->items, history->jobs->count);
     if (job == NULL)
@@ -30,15 +48,18 @@ static int take_ad(const struct classad *ad, void *context, struct error *error)
         .seconds = seconds,
     };
     for (size_t i = 0; i < RESOURCE_COUNT; i++)
-        job->shape.of[i] = ad_quantity(rules, ad, resources[i].request, 0);
+        job->shape.of[i] = MAX(past_amount(rules, ad, i), 0);
     job->shape.cpus = MAX(job->shape.cpus, 1);
     return arena_check(arena, error);
 }
 
 struct classad_reading history_reading(struct history *history)
 {
-    return (struct classad_reading){
-        .each = take_ad, .context = history, .command = HISTORY_COMMAND, .lenient = true};
+    return (struct classad_reading){.each = take_ad,
+                                    .context = history,
+                                    .command = HISTORY_COMMAND,
+                                    .lenient = true,
+                                    .in_every_ad = "RemoteWallClockTime"};
 }
 
 int ads_read_history(const char *path, const struct settings *settings, struct past_jobs *jobs,

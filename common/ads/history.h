@@ -8,7 +8,7 @@
 
 /* What history_reading needs of each ad, besides what `runtime_limit` refers to. */
 #define HISTORY_ATTRIBUTES                                                                         \
-    "Owner,AccountingGroup,RequestCpus,JobStatus,JobUniverse,"                                     \
+    "Owner,AccountingGroup,RequestCpus,CpusProvisioned,JobStatus,JobUniverse,"                     \
     "LastRemoteWallClockTime,RemoteWallClockTime"
 
 struct history {

@@ -107,6 +107,11 @@ static int add_attribute(struct reader *reader, const char *name, size_t name_le
                          const char *value, struct error *error)
 {
     const struct lines *lines = reader->lines;
+    const char *in_every_ad = reader->reading->in_every_ad;
+    const struct classad_name found = classad_name_of(name, name_length);
+    if (in_every_ad != NULL && classad_find(&reader->ad, &found) != NULL &&
+        classad_text(&reader->ad, in_every_ad) != NULL && end_ad(reader, error) < 0)
+        return -1;
     size_t length = (size_t)(lines->line + lines->length - value);
     while (length > 0 && is_space(value[length - 1]))
         length--;
@@ -119,7 +124,7 @@ static int add_attribute(struct reader *reader, const char *name, size_t name_le
     struct entry *entry = arena_alloc(&reader->arena, 1, sizeof *entry + name_length + length + 2);
     if (entry == NULL)
         return fail_memory(error);
-    entry->name = classad_name_of(name, name_length);
+    entry->name = found;
     entry->name.text = memcpy(entry->line, name, name_length);
     entry->definition.text = memcpy(entry->line + name_length + 1, value, length);
     entry->definition.arena = &reader->arena;

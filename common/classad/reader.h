@@ -21,6 +21,10 @@ struct classad_reading {
      * evaluates as unknown. Otherwise the syntax of every value is checked. */
     bool lenient;
 
+    /* Optional, for files that `cat` has joined without blank lines. Every ad has this attribute,
+     * and once one has it, any attribute that comes again starts the next. */
+    const char *in_every_ad;
+
     long line;  /* the first line of the current ad */
     size_t ads; /* how many were read; none is no error */
 };

@@ -87,7 +87,8 @@ address_is_new() {
 	assert_output 'done|'
 
 	configure_pool '; all defaults'
-	POOL_HOST=ep1 as_root condor_restart -fast -startd
+	# Under shared port the address lasts as long as the master.
+	POOL_HOST=ep1 as_root condor_restart -fast -master
 	eventually address_is_new "$old"
 	run -0 apply "$(action mark slot1@ep1.test "address=$old")"
 	assert_output 'done|'

@@ -2,6 +2,7 @@
 
 #include "classes.h"
 #include "demand_id.h"
+#include "stream/stream.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -112,6 +113,7 @@ static size_t demand_number(struct builder *builder, const struct group *group,
                 group->owner, group->young, demand->wide, matching->unknown, demand->limit,
                 demand->priority, or_blank(matching->reason));
     text_printf(&key, "%s\n%s\n", group->accounting_group, group->concurrency_limits);
+    text_add_bytes(&key, (const char *)&group->trial, sizeof group->trial);
     text_add_bytes(&key, (const char *)&demand->shape, sizeof demand->shape);
     for (size_t i = 0; i < matching->place_count; i++)
         text_add_bytes(&key, (const char *)&matching->places[i], sizeof matching->places[i]);
@@ -153,6 +155,9 @@ static int add_group(struct builder *builder, const struct group *group, struct 
         .owner = group->owner,
         .accounting_group = group->accounting_group,
         .concurrency_limits = group->concurrency_limits,
+        .first_job = group->trial == 0
+                         ? NULL
+                         : arena_printf(builder->arena, TRIAL_PREFIX "%zu", group->trial),
         .shape = matching.shape,
     };
     apply_settings(builder, group, &matching, &demand);
@@ -173,6 +178,7 @@ static int by_age(const void *a, const void *b)
     const struct group *first = a;
     const struct group *second = b;
     const int64_t differences[] = {
+        (int64_t)first->trial - (int64_t)second->trial,
         strcmp(first->schedd, second->schedd),
         first->tally.queued - second->tally.queued,
         (first->tally.cluster > second->tally.cluster) -
@@ -203,7 +209,7 @@ static int build(struct builder *builder, struct error *error)
         const struct tally *tally = &builder->tallies[i];
         pool->demands[i].count = tally->count;
         pool->demands[i].queued = tally->queued;
-        if (tally->cluster > 0)
+        if (tally->cluster > 0 && tally->count > 0)
             pool->demands[i].first_job =
                 arena_printf(builder->arena, "%" PRId64 ".%" PRId64, tally->cluster, tally->proc);
     }

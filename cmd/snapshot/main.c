@@ -9,18 +9,19 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { FLAG_MACHINES, FLAG_JOBS, FLAG_HISTORY, FLAG_NOW };
+enum { FLAG_MACHINES, FLAG_JOBS, FLAG_HISTORY, FLAG_NOW, FLAG_TRY };
 static const struct flag flags[] = {
     {"machines", "FILE", "saved output of condor_status -long", true},
     {"jobs", "FILE", "saved output of condor_q -allusers -long, plain or with -group-by", true},
     {"history", "FILE", "saved output of condor_history -long", true},
     {"now", "EPOCH", "the snapshot's time, in Unix seconds", false},
+    {"try", "FILE", "job ads to match too, without counting them as waiting", false},
 };
 
 static int check_flags(const struct invocation *call, struct cycle *cycle, struct error *error)
 {
     size_t files = 0;
-    size_t from_stdin = 0;
+    size_t from_stdin = same_text(flag_value(call, FLAG_TRY), "-");
     for (size_t flag = FLAG_MACHINES; flag <= FLAG_HISTORY; flag++) {
         for (size_t i = 0; i < call->given[flag].count; i++, files++)
             from_stdin += strcmp(call->given[flag].values[i], "-") == 0;
@@ -80,6 +81,14 @@ static int add_runtimes(struct survey *survey, struct error *error)
     return 0;
 }
 
+static int read_trials(struct queue *queue, const char *path, struct error *error)
+{
+    queue->schedd = NULL;
+    queue->trying = true;
+    struct classad_reading reading = queue_reading(queue);
+    return path == NULL ? 0 : classad_read_path(&reading, path, error);
+}
+
 static int gather(struct survey *survey, struct error *error)
 {
     const struct invocation *call = survey->call;
@@ -97,7 +106,8 @@ static int gather(struct survey *survey, struct error *error)
     if ((saved ? read_saved_jobs(survey, &call->given[FLAG_JOBS], &call->given[FLAG_HISTORY], error)
                : ask_schedds(survey, error)) < 0)
         return -1;
-    if (slots_finish(&survey->slots, pool, error) < 0 ||
+    if (read_trials(&survey->queue, flag_value(call, FLAG_TRY), error) < 0 ||
+        slots_finish(&survey->slots, pool, error) < 0 ||
         find_demands(&survey->queue, pool, error) < 0)
         return -1;
     return add_runtimes(survey, error);

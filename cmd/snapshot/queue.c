@@ -174,7 +174,7 @@ static int add_jobs(struct queue *queue, const struct classad *ad, size_t schedd
         reach_everything(queue, ad, &reached);
 
     struct text key = {.arena = &queue->scratch};
-    const uint32_t head[] = {(uint32_t)schedd, young, incomplete};
+    const uint32_t head[] = {(uint32_t)schedd, young, incomplete, (uint32_t)queue->trials};
     text_add_bytes(&key, (const char *)head, sizeof head);
     for (const struct own *own = reached.own; own < reached.own + reached.own_count; own++) {
         const uint32_t name = (uint32_t)own->name;
@@ -191,6 +191,7 @@ static int add_jobs(struct queue *queue, const struct classad *ad, size_t schedd
             .owner = keep_string(queue, ad, "Owner"),
             .accounting_group = keep_string(queue, ad, "AccountingGroup"),
             .concurrency_limits = keep_string(queue, ad, "ConcurrencyLimits"),
+            .trial = queue->trials,
             .young = young,
             .incomplete = incomplete,
         };
@@ -235,6 +236,12 @@ static int take_ad(const struct classad *ad, void *context, struct error *error)
     const size_t schedd = schedd_number(queue, ad);
     if (schedd == NOT_FOUND)
         return fail_memory(error);
+    if (queue->trying) {
+        struct tally none = tally_of(rules, ad);
+        none.count = 0;
+        queue->trials++;
+        return add_jobs(queue, ad, schedd, none, error);
+    }
     if (status == JOB_RUNNING)
         slots_take_running_job(queue->slots, ad);
     if (status != JOB_IDLE || !job_takes_slot(rules, ad) || is_repeat(queue, ad))
@@ -252,5 +259,5 @@ struct classad_reading queue_reading(struct queue *queue)
     return (struct classad_reading){.each = take_ad,
                                     .context = queue,
                                     .command = JOBS_COMMAND,
-                                    .lenient = queue->schedd != NULL};
+                                    .lenient = queue->schedd != NULL || queue->trying};
 }

@@ -26,6 +26,7 @@ struct group {
     const struct classad *ad; /* the relevant attributes; equal texts are one definition */
     const char *schedd, *owner, *accounting_group, *concurrency_limits;
     struct tally tally;
+    size_t trial;    /* its number among the ads of --try, or 0 */
     bool young;      /* queued within min_wait */
     bool incomplete; /* its ad may lack attributes that its expressions read */
 };
@@ -36,6 +37,8 @@ struct queue {
     struct slots *slots; /* is told of running jobs */
     struct arena *arena;
     int64_t young_after;
+    bool trying; /* each ad is a group of its own, of no jobs */
+    size_t trials;
     const char *schedd; /* whose answer is being read; NULL to go by each job's GlobalJobId */
 
     struct mentions relevant;

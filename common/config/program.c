@@ -20,6 +20,7 @@ struct parser {
     const char *const *formats;
     struct flag *flags;
     struct given *given;
+    struct given operands;
     size_t count;
     struct arena *arena;
 };
@@ -56,16 +57,22 @@ static int list_flags(struct parser *parser, struct error *error)
     return 0;
 }
 
+static int add_value(struct given *given, const char *value, struct arena *arena,
+                     struct error *error)
+{
+    const char **slot = ARENA_PUSH(arena, given->values, given->count);
+    if (slot == NULL)
+        return fail_memory(error);
+    *slot = or_blank(value);
+    return 0;
+}
+
 static int give(struct parser *parser, size_t flag, const char *value, struct error *error)
 {
     struct given *given = &parser->given[flag];
     if (given->count > 0 && parser->flags[flag].value != NULL && !parser->flags[flag].many)
         return fail(error, "--%s is given twice", parser->flags[flag].name);
-    const char **slot = ARENA_PUSH(parser->arena, given->values, given->count);
-    if (slot == NULL)
-        return fail_memory(error);
-    *slot = or_blank(value);
-    return 0;
+    return add_value(given, value, parser->arena, error);
 }
 
 static int parse_flags(struct parser *parser, int argc, char *argv[], struct error *error)
@@ -84,6 +91,11 @@ static int parse_flags(struct parser *parser, int argc, char *argv[], struct err
             return fail(error, "unknown flag -%c; flags start with two dashes", optopt);
         if (got == '?')
             return fail(error, "unknown flag %s", argv[optind - 1]);
+        if (got == 1 && parser->program->operands != NULL) {
+            if (add_value(&parser->operands, optarg, parser->arena, error) < 0)
+                return -1;
+            continue;
+        }
         if (got == 1 && !parser->flags[flag].many)
             return fail(error, "unexpected argument \"%s\"%s", optarg,
                         parser->program->reads_stdin ? "; the input is standard input" : "");
@@ -105,11 +117,12 @@ static const char *common_value(const struct parser *parser, size_t flag)
 static void print_help(const struct parser *parser)
 {
     const int column = 24;
-    printf("usage: elbowroom %s [FLAGS]\n\n%s\n\n", parser->program->name,
-           parser->program->summary);
+    const char *operands = parser->program->operands;
+    printf("usage: elbowroom %s [FLAGS]%s%s\n\n%s\n\n", parser->program->name,
+           operands != NULL ? " " : "", or_blank(operands), parser->program->summary);
     for (const struct flag *flag = parser->flags; flag < parser->flags + parser->count; flag++) {
         int used = printf("  --%s%s%s%s", flag->name, flag->value != NULL ? " " : "",
-                          or_blank(flag->value), flag->many ? "..." : "");
+                          or_blank(flag->value), flag->many && operands == NULL ? "..." : "");
         if (used >= column) {
             putchar('\n');
             used = 0;
@@ -161,6 +174,7 @@ static enum status run(const struct program *program, struct invocation *call, i
         return STATUS_USAGE;
     }
     call->given = parser.given;
+    call->operands = parser.operands;
     return program->run(call, error);
 }
 

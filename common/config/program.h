@@ -28,12 +28,15 @@ struct invocation {
     struct settings settings;
     const char *format;        /* one of the program's formats */
     const struct given *given; /* for each of the program's flags, in their order */
+    struct given operands;
     struct arena *arena;
 };
 
 struct program {
     const char *name;
     const char *summary; /* for --help; may have several lines, such as an example */
+    /* What --help calls the words that belong to no flag. With these, a flag takes one value. */
+    const char *operands;
     const struct flag *flags;
     size_t flag_count;
     /* Values of --format, the default first, then NULL. If NULL: csv, but text on a terminal. */

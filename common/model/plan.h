@@ -46,7 +46,8 @@ struct note {
     const char *accounting_group;
     struct shape shape;
     int64_t count;
-    int64_t expected; /* when its first job should start */
+    int64_t expected;                  /* when its first job should start */
+    const struct prospects *prospects; /* see plan/planner.h; NULL in a plan that was read */
     const char *code, *reason;
 };
 

@@ -1,7 +1,5 @@
 #include "plan/expected.h"
 
-#include "forecast/supply.h"
-
 struct demand_queue {
     const struct demand_plan **members;
     size_t count;
@@ -69,7 +67,7 @@ struct supply expect_supply(const struct given *given, const struct demand_queue
 {
     struct demand_queue *queue = queues->of[demand - queues->first];
     if (queue == NULL)
-        return (struct supply){NEVER, NEVER, NEVER};
+        return (struct supply){.first = NEVER, .last = NEVER, .run_time = NEVER};
     if (!queue->counted)
         queue->left = ending_jobs_rooms(&queues->ending, queue->members[0]->demand, queue->idle);
     queue->counted = true;
@@ -78,5 +76,5 @@ struct supply expect_supply(const struct given *given, const struct demand_queue
     const int64_t first = time_of_job(&rooms, run_time, 1);
     for (size_t i = 0; i < queue->count; i++)
         add_clearings(given, queue->members[i], &rooms);
-    return (struct supply){first, time_of_job(&rooms, run_time, queue->idle), run_time};
+    return (struct supply){first, time_of_job(&rooms, run_time, queue->idle), run_time, rooms};
 }

@@ -2,6 +2,7 @@
 #ifndef ELBOWROOM_PLAN_EXPECTED_H
 #define ELBOWROOM_PLAN_EXPECTED_H
 
+#include "forecast/supply.h"
 #include "plan/machine_plan.h"
 
 struct supply {
@@ -9,6 +10,7 @@ struct supply {
         first; /* seconds until the next job should start in room that wide jobs leave, or NEVER */
     int64_t last;     /* and until the last one should, in any room */
     int64_t run_time; /* after which a job's room serves another, or NEVER */
+    struct rooms rooms;
 };
 
 /* Demands of one size that match the same machines queue for the same room. NULL without memory. */

@@ -2,6 +2,7 @@
 #include "plan/steps.h"
 
 #include "base/text.h"
+#include "plan/planner.h"
 
 #include <inttypes.h>
 
@@ -55,14 +56,21 @@ static struct reason tell_demand(const struct given *given, const struct demand_
                                  struct note *note)
 {
     struct text text = {.arena = given->arena};
+    const struct supply supply = expect_supply(given, queues, demand);
+    struct prospects *prospects = arena_alloc(given->arena, 1, sizeof *prospects);
+    if (prospects == NULL)
+        return (struct reason){0};
+    *prospects = (struct prospects){
+        .held = demand->held, .rooms = supply.rooms, .run_time = supply.run_time};
+    note->prospects = prospects;
     if (demand->backoff_until > given->now)
-        return REASON(
-            given->arena, "backed-off",
-            "backed off until %s, because room that was made for this submitter went unused "
-            "or to others; ask condor_q -better-analyze %s what else stops it, such as a "
-            "concurrency limit",
-            format_utc(given->arena, demand->backoff_until),
-            is_blank(demand->demand->first_job) ? "JOB" : demand->demand->first_job);
+        return prospects->refusal = REASON(
+                   given->arena, "backed-off",
+                   "backed off until %s, because room that was made for this submitter went unused "
+                   "or to others; ask condor_q -better-analyze %s what else stops it, such as a "
+                   "concurrency limit",
+                   format_utc(given->arena, demand->backoff_until),
+                   is_blank(demand->demand->first_job) ? "JOB" : demand->demand->first_job);
     int64_t wait = tell_clearings(given, demand, note, &text);
     const char *code = demand->clearings != NULL ? "clearing" : demand->fitting > 0 ? "fits" : NULL;
     const char *one = demand->fitting == 1 ? "s" : "";
@@ -78,12 +86,13 @@ static struct reason tell_demand(const struct given *given, const struct demand_
         text_printf(&text, "%sno clearing for %" PRId64 ": %s", separator(&text), unserved(demand),
                     refusal.text);
         code = refusal.code;
+        prospects->refusal = refusal;
     } else if (demand->in_turn > 0) {
         text_printf(&text, "%sclearing would not help %" PRId64 ": jobs as large are in the way",
                     separator(&text), demand->in_turn);
         code = "behind-large-jobs";
     }
-    const int64_t left = demand->fitting > 0 ? 0 : expect_supply(given, queues, demand).first;
+    const int64_t left = demand->fitting > 0 ? 0 : supply.first;
     wait = MIN(wait, left);
     if (wait < NEVER)
         note->expected = given->now + wait;

@@ -3,7 +3,17 @@
 #define ELBOWROOM_PLAN_PLANNER_H
 
 #include "forecast/cost.h"
+#include "forecast/supply.h"
 #include "model/plan.h"
+
+/* What lies behind the note on a demand that could run, for a question about any one of its jobs.
+ */
+struct prospects {
+    int64_t held;          /* jobs that clearings are for */
+    struct reason refusal; /* why the rest get none */
+    struct rooms rooms;    /* these two are for time_of_job */
+    int64_t run_time;
+};
 
 /* Fills in the cycle, the schedds, the actions, the notes and the clearings of an analysed pool. */
 int plan_drain(const struct pool *pool, const struct settings *settings,

@@ -7,6 +7,9 @@
 
 #define STREAM_VERSION 1
 
+/* In the column `job`, before its number, for an ad of `snapshot --try`. */
+#define TRIAL_PREFIX "try-"
+
 enum stream { STREAM_SNAPSHOT, STREAM_DEMAND, STREAM_PLAN, STREAM_OUTCOME };
 
 /* `format` is "csv", or "text" for people. `stream` is STREAM_SNAPSHOT or STREAM_DEMAND. */

@@ -25,7 +25,7 @@ negotiations_reach() {
 	submit alice 1 3000
 	eventually slots_are 1 'Activity == "Busy"'
 	NOW=$(date +%s)
-	run -0 apply "$(action drain slot1@n1@pool.test cpus=2)"
+	write_plan "$(action drain slot1@n1@pool.test cpus=2)" | admin apply-drain
 	eventually slots_are 1 "$DRAINING"
 	submit bob 1 3000
 	eventually negotiations_reach $(($(grep -c 'Finished Neg' "$POOL_DIR/log/NegotiatorLog") + 4))
@@ -45,8 +45,8 @@ negotiations_reach() {
 	eventually jobs_are 2 true
 	eventually slots_are 2 'PartitionableSlot && member("Idle", ChildActivity) && member("Busy", ChildActivity)'
 	NOW=$(date +%s)
-	run -0 apply "$(action mark slot1@n1@pool.test)" "$(action mark slot1@n2@pool.test)" \
-		'action=defrag-on|machines=slot1@n1@pool.test slot1@n2@pool.test'
+	write_plan "$(action mark slot1@n1@pool.test)" "$(action mark slot1@n2@pool.test)" \
+		'action=defrag-on|machines=slot1@n1@pool.test slot1@n2@pool.test' | admin apply-drain
 	eventually slots_are 1 "$DRAINING"
 	eventually grep -q 'Drained 0 machines\|Drained 1 machines' "$POOL_DIR/log/DefragLog"
 	assert_equal "$(slots "$DRAINING")" slot1@n1@pool.test
@@ -87,7 +87,8 @@ address_is_new() {
 	assert_output 'done|'
 
 	configure_pool '; all defaults'
-	# Under shared port the address lasts as long as the master.
+	# A socket's name comes from the master's process id, which here is always 1.
+	POOL_HOST=ep1 as_root sh -c 'echo STARTD_ARGS = -f -sock restarted >/etc/condor/config.d/60-socket'
 	POOL_HOST=ep1 as_root condor_restart -fast -master
 	eventually address_is_new "$old"
 	run -0 apply "$(action mark slot1@ep1.test "address=$old")"

@@ -340,3 +340,15 @@ fake_pool() {
 	seen group schedd,count 's1|1' 's2|1'
 	grep -q "left out 1 of the collector's slot ads" said
 }
+
+@test "each ad of --try is matched as a group of no jobs, with the id of its like" {
+	machine a 8
+	job bob 8
+	cp jobs trials
+	job bob 64
+	cat jobs >>trials
+	take --try trials
+	seen group job,count,cpus '1.0|1|8' '2.0|1|64' 'try-1|0|8' 'try-2|0|8' 'try-3|0|64'
+	assert_equal "$(rows group demand <shot | sort -u | wc -l)" 2
+	assert_equal "$(analyze-demand <shot | rows demand job | xargs)" '1.0 2.0'
+}

@@ -350,5 +350,5 @@ fake_pool() {
 	take --try trials
 	seen group job,count,cpus '1.0|1|8' '2.0|1|64' 'try-1|0|8' 'try-2|0|8' 'try-3|0|64'
 	assert_equal "$(rows group demand <shot | sort -u | wc -l)" 2
-	assert_equal "$(analyze-demand <shot | rows demand job | xargs)" '1.0 2.0'
+	assert_equal "$(analyze-demand <shot | rows demand job | sort | xargs)" '1.0 2.0'
 }

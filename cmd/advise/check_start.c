@@ -132,8 +132,7 @@ static bool obeys_elbowroom(struct advice *advice, const struct classad_expr *st
     const struct classad job = sample_job(advice, 1);
     struct classad refusing = {.arena = advice->arena, .base = node};
     classad_set(&refusing, "ElbowroomRefuses", "true");
-    return start != NULL && mentions(start, "ElbowroomRefuses") &&
-           !holds(advice, start, &refusing, &job);
+    return mentions(start, "ElbowroomRefuses") && !holds(advice, start, &refusing, &job);
 }
 
 static void judge_start(struct advice *advice, const struct daemon *startd)
@@ -145,10 +144,11 @@ static void judge_start(struct advice *advice, const struct daemon *startd)
     const struct classad_clauses clauses = classad_conjuncts(advice->arena, start);
     const bool installed = number_or(advice, startd, "HasElbowroom", 0) != 0;
     const bool configured = obeys_elbowroom(advice, start, &node);
+    const struct classad_expr *own = classad_lookup(startd->ad, "Start");
     const bool has_clause =
-        startd->machine == NULL || startd->machine->draining
-            ? configured
-            : obeys_elbowroom(advice, classad_lookup(startd->ad, "Start"), &node);
+        startd->machine == NULL || startd->machine->draining || own == NULL ? configured
+        : mentions(own, "ElbowroomRefuses") ? obeys_elbowroom(advice, own, &node)
+                                            : startd->machine->has_elbowroom;
     bool kept = installed && has_clause, shut_out = false;
     for (size_t i = 0; i < clauses.count && !shut_out; i++) {
         const struct classad_expr *clause = clauses.items[i];
@@ -212,4 +212,31 @@ void check_runtime_limit(struct advice *advice, const struct daemon *startd)
                              theirs, ours),
                .fix = WORDS(advice, "%sSTARTD_JOB_ATTRS = $(STARTD_JOB_ATTRS) %s\n",
                             knob_line(advice, startd, KNOB_RUNTIME_LIMIT, ours), ours)});
+}
+
+void check_conf_versions(struct advice *advice)
+{
+    const struct inputs *inputs = advice->inputs;
+    struct index all = {.arena = advice->arena}, old = all;
+    const bool by_ads = inputs->pool.machine_count > 0;
+    for (size_t i = 0; i < (by_ads ? inputs->pool.machine_count : inputs->daemon_count); i++) {
+        const struct daemon *file = by_ads ? NULL : &inputs->daemons[i];
+        const char *node =
+            by_ads ? WORDS(advice, "startd %s", inputs->pool.machines[i].startd) : file->where;
+        if (by_ads ? inputs->pool.machines[i].conf_version == 0
+                   : file->role != ROLE_STARTD || number_or(advice, file, "HasElbowroom", 0) == 0)
+            continue;
+        index_add(&all, node);
+        if ((by_ads ? (double)inputs->pool.machines[i].conf_version
+                    : number_or(advice, file, "ElbowroomVersion", 1)) < CONF_VERSION)
+            index_add(&old, node);
+    }
+    const char *text = WORDS(
+        advice,
+        "On %zu of the %zu nodes that have execute.conf, it is older than this release's. It still "
+        "works, but a reservation there can charge a small job a run that it never had.",
+        old.count, all.count);
+    for (size_t i = 0; i < old.count; i++)
+        remark(advice, &(struct daemon){ROLE_STARTD, old.entries[i].key, .count = 1},
+               (struct remark){LEVEL_INFO, "old-execute-conf", text, .snippet = "execute.conf"});
 }

@@ -170,6 +170,7 @@ void checks_run(struct advice *advice)
     for (size_t i = 0; i < advice->inputs->daemon_count; i++)
         check_daemon(advice, advice->inputs->daemons[i]);
     check_static_machines(advice);
+    check_conf_versions(advice);
     check_authorisation(advice);
     report_unseen(advice);
     if (advice->count > 0)

@@ -41,6 +41,7 @@ bool may_preempt(struct advice *advice, const struct daemon *startd);
 
 /* Of the pool. */
 void check_static_machines(struct advice *advice);
+void check_conf_versions(struct advice *advice);
 void check_authorisation(struct advice *advice);
 void check_methods(struct advice *advice); /* after all others */
 

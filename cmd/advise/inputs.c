@@ -178,7 +178,8 @@ const char *inputs_machine_kind(struct inputs *inputs, size_t machine)
 {
     struct text kind = {.arena = &inputs->slots.scratch};
     arena_reset(kind.arena);
-    text_printf(&kind, "%s %s", slot_type_words[inputs->pool.machines[machine].type],
+    text_printf(&kind, "%s %d %s", slot_type_words[inputs->pool.machines[machine].type],
+                inputs->pool.machines[machine].has_elbowroom,
                 or_blank(classad_text(inputs->slots.ads[machine], "SlotTypeID")));
     for (enum knob knob = 0; knob < KNOB_COUNT; knob++)
         text_printf(&kind, "\n%s", or_blank(shown(inputs, machine, knob)));

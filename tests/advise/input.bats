@@ -180,3 +180,19 @@ setup() {
 	assert_equal "$(said drain-kills where)" 'this host'
 	assert_regex "$(said no-answer text)" 'collector is down'
 }
+
+@test "it counts the nodes with an older execute.conf, which are ready all the same" {
+	local current
+	current=$(grep '^ElbowroomVersion = ' "$ROOT/etc/condor/execute.conf")
+	site
+	finds_nothing
+	assert_equal "$(said old-execute-conf level)" ''
+	site 'ElbowroomVersion ='
+	finds_nothing
+	assert_equal "$(said old-execute-conf where)" 'file site.conf'
+	{ machine a 8 && machine a 8 'Name = "slot2@a"' && machine b 8 "$current"; } >machines.ads
+	finds_nothing --machines machines.ads
+	assert_regex "$(said old-execute-conf text)" '^On 1 of the 2 nodes'
+	assert_equal "$(said old-execute-conf where)" 'startd a'
+	assert_equal "$(said method-reserve level)" ready
+}

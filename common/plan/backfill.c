@@ -146,7 +146,7 @@ void backfill_mark(const struct backfill *backfill, const struct machine *machin
 {
     /* Where the overrunning owners cannot be barred, everybody is. */
     const bool open = due > now && backfill->overrun_owners != NULL &&
-                      backfill->overrun_owners[0] == '\0' && machine != NULL;
+                      (backfill->overrun_owners[0] == '\0' || machine->conf_version >= BARS_OWNERS);
     marks->backfill_until = open ? due : 0;
     marks->overrun_owners = open ? backfill->overrun_owners : NULL;
     /* History promises less than a limit does, so it is trusted only while the room is on time. */

@@ -1,0 +1,59 @@
+#!/usr/bin/env bats
+# A reservation on a live pool survives odd jobs, and one that does not hold is found out.
+
+load ../lib/common
+load live
+load machines
+
+teardown() {
+	stop_pool
+}
+
+reserved() {
+	slots_are 1 "Name == \"$SLOT\" && ElbowroomUntil > time()"
+}
+
+@test "a job that a reused claim refuses shows as running, and keeps its cleared machine" {
+	local since
+	start_pool 2,3 "$(condor_config 'START = MY.Closed =!= true')" "$EXECUTE_CONF"
+	configure_pool '[demand]' 'max_share = 100%' '[plan]' 'method = reserve'
+	submit_finishable bob 1 'request_cpus = 3'
+	submit_finishable alice 2 'requirements = TARGET.TotalSlotCpus == 2'
+	eventually running 3
+	submit bob 1 "$FOREVER" 'request_cpus = 2'
+	cycle_until reserved
+	since=$(admin condor_status "$SLOT" -af ElbowroomSince)
+	echo 'Closed = true' | admin condor_update_machine_ad -name n2@pool.test
+	finish 1.0
+	eventually jobs_are 1 'ClusterId == 3 && (JobStatus == 2 || NumShadowStarts > 0)'
+	cycle
+	cycle_until jobs_are 1 'ClusterId == 3 && JobStatus == 1'
+	cycle
+	slots_are 1 "Name == \"$SLOT\" && ElbowroomSince == $since && ElbowroomEnded =?= undefined"
+	finish 2.0 2.1
+	eventually running 1 'ClusterId == 3'
+}
+
+@test "jobs that declare one second and take six do not keep a reserved machine full" {
+	start_pool 4 "$EXECUTE_CONF"
+	favour alice
+	configure_pool '[pool]' 'history_jobs = 0' '[plan]' 'method = reserve' 'lease = 60s'
+	submit alice 400 6 '+MaxRuntime = 1'
+	eventually free_cores_are 0
+	submit bob 1 "$FOREVER" 'request_cpus = 4'
+	cycle_until running 1 'Owner == "bob"'
+	no_job_restarted
+}
+
+@test "a reservation that the node ignores is ended, and reported" {
+	start_pool 2 "$EXECUTE_CONF" "$(condor_config 'ELBOWROOM_MAX_LEASE = 1')"
+	favour alice
+	configure_pool '[plan]' 'method = reserve' 'lease = 90s' 'learn_backfill = no'
+	submit alice 1 "$FOREVER"
+	submit alice 100 5
+	eventually running 2
+	submit bob 1 "$FOREVER" 'request_cpus = 2'
+	cycle_until slots_are 1 'PartitionableSlot && ElbowroomCause =?= "not-holding"'
+	run admin elbowroom status
+	assert_output --partial 'reservation does not hold'
+}

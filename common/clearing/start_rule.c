@@ -44,7 +44,8 @@ int64_t start_awaited(const struct machine *machine, const struct marks *marks)
 static bool backfills(const struct marks *marks, const struct applicant *job, int64_t now)
 {
     if (job->limit > 0)
-        return job->limit <= marks->backfill_until - now;
+        return job->limit <= marks->backfill_until - now &&
+               !list_has(marks->overrun_owners, ",", or_blank(job->owner));
     return now < marks->backfill_until && !job->wide &&
            list_has(marks->backfill_owners, ",", or_blank(job->owner));
 }

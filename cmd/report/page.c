@@ -1,3 +1,4 @@
+/* What the page says, section by section. */
 #include "page.h"
 
 #include "base/text.h"
@@ -9,110 +10,27 @@
 #include <string.h>
 #include <sys/param.h>
 
-size_t table_columns(const struct table *table)
-{
-    size_t count = 0;
-    while (table->headings[count] != NULL)
-        count++;
-    return count;
-}
-
-const char *table_heading(const struct table *table, size_t column)
-{
-    return table->headings[column] + (table->headings[column][0] == '>');
-}
-
-static void add(struct page *page, struct block block)
-{
-    struct block *slot = ARENA_PUSH(page->report->arena, page->blocks, page->block_count);
-    if (slot != NULL)
-        *slot = block;
-}
-
-static void add_heading(struct page *page, const char *text)
-{
-    add(page, (struct block){.type = BLOCK_HEADING, .text = text});
-}
-
-static void add_paragraph(struct page *page, const char *text)
-{
-    add(page, (struct block){.type = BLOCK_PARAGRAPH, .text = text});
-}
-
-static void add_chart(struct page *page, enum chart chart)
-{
-    add(page, (struct block){.type = BLOCK_CHART, .chart = chart});
-}
-
-static void add_table(struct page *page, const struct table *table, size_t name_columns)
-{
-    if (table->cell_count > 0)
-        add(page,
-            (struct block){.type = BLOCK_TABLE, .table = *table, .name_columns = name_columns});
-}
-
-static void add_more(struct page *page, size_t left_out, const char *table)
-{
-    const struct report *report = page->report;
-    if (left_out == 0)
-        return;
-    page->cut = true;
-    add(page,
-        (struct block){.type = BLOCK_MORE,
-                       .text = arena_printf(report->arena, "and %s more in the CSV table \"%s\"",
-                                            count_text(report, (int64_t)left_out), table)});
-}
-
-struct list {
-    void (*add_part)(struct page *page, const void *items, size_t first, size_t end);
-    const void *items;
-    size_t count;
-    size_t limit;
-    const char *table; /* the CSV table that has it whole */
-};
-
-static size_t shown_of(size_t count, size_t limit)
-{
-    return count > 2 * limit ? limit : count;
-}
-
-static void add_list(struct page *page, const struct list *list)
-{
-    const struct report *report = page->report;
-    const size_t shown = shown_of(list->count, list->limit);
-    const size_t end = MAX(shown, MIN(list->count, page->fold_limit));
-    list->add_part(page, list->items, 0, shown);
-    if (end > shown) {
-        add(page, (struct block){.type = BLOCK_FOLD,
-                                 .text = arena_printf(report->arena, "%s more",
-                                                      count_text(report, (int64_t)(end - shown)))});
-        list->add_part(page, list->items, shown, end);
-        add(page, (struct block){.type = BLOCK_FOLD_END});
-    }
-    add_more(page, list->count - end, list->table);
-}
-
 static void add_concern_lines(struct page *page, const void *items, size_t first, size_t end)
 {
     const struct concern *concerns = items;
     for (size_t i = first; i < end; i++)
-        add(page, (struct block){.type = BLOCK_CONCERN,
-                                 .text = concerns[i].text,
-                                 .label = concerns[i].topic->term.phrase});
+        page_add(page, (struct block){.type = BLOCK_CONCERN,
+                                      .text = concerns[i].text,
+                                      .label = concerns[i].topic->term.phrase});
 }
 
 static void add_concerns(struct page *page)
 {
     const struct concerns concerns = concerns_find(page->report);
-    add_heading(page, "Needs a hand");
+    page_add_heading(page, "Needs a hand");
     if (concerns.count == 0)
-        add_paragraph(page, "Nothing.");
+        page_add_paragraph(page, "Nothing.");
     for (size_t first = 0, count = 0; first < concerns.count; first += count) {
         const struct concern *items = &concerns.items[first];
         for (count = 1; first + count < concerns.count && items[count].topic == items->topic;)
             count++;
-        add_list(page,
-                 &(struct list){add_concern_lines, items, count, page->concern_limit, "attention"});
+        page_add_list(page, &(struct page_list){add_concern_lines, items, count,
+                                                page->concern_limit, "attention"});
     }
 }
 
@@ -165,18 +83,19 @@ static void add_summary(struct page *page)
 {
     const struct report *report = page->report;
     struct text cost = {.arena = report->arena}, gain = cost;
-    add_heading(page, "Cost and gain");
+    page_add_heading(page, "Cost and gain");
     if (report->dry_cycles == report->cycles)
-        add_paragraph(page, "Every cycle was a dry run: elbowroom changed nothing, and these are "
-                            "the figures of the pool without it.");
+        page_add_paragraph(page,
+                           "Every cycle was a dry run: elbowroom changed nothing, and these are "
+                           "the figures of the pool without it.");
     describe_cost(&cost, report);
-    add_paragraph(page, text_string(&cost));
+    page_add_paragraph(page, text_string(&cost));
     describe_gain(&gain, report);
-    add_paragraph(page, text_string(&gain));
+    page_add_paragraph(page, text_string(&gain));
     if (report->gap_seconds > 0)
-        add_paragraph(page,
-                      arena_printf(report->arena, "No core-hours are counted for the %s of gaps.",
-                                   length_text(report, report->gap_seconds)));
+        page_add_paragraph(page, arena_printf(report->arena,
+                                              "No core-hours are counted for the %s of gaps.",
+                                              length_text(report, report->gap_seconds)));
 }
 
 static void add_comparison(struct page *page)
@@ -184,10 +103,11 @@ static void add_comparison(struct page *page)
     if (page->report->earlier == NULL)
         return;
     const struct table table = comparison_table(page->report);
-    add_heading(page, "Was it worth it?");
-    add_table(page, &table, 0);
-    add_paragraph(page, "Figures for a day are for 24 hours of cycles, so gaps do not lower them. "
-                        "The two ranges had different jobs: compare the wide jobs' share too.");
+    page_add_heading(page, "Was it worth it?");
+    page_add_table(page, &table, 0);
+    page_add_paragraph(page,
+                       "Figures for a day are for 24 hours of cycles, so gaps do not lower them. "
+                       "The two ranges had different jobs: compare the wide jobs' share too.");
 }
 
 static void add_cores(struct page *page)
@@ -200,10 +120,10 @@ static void add_cores(struct page *page)
         table_text(&table, hours_text(report, report->core_seconds[use]));
         table_text(&table, percent_text(report, pool_share(report, report->core_seconds[use])));
     }
-    add_heading(page, "Where the cores went");
-    add_chart(page, CHART_CORES);
-    add_chart(page, CHART_IDLE);
-    add_table(page, &table, 0);
+    page_add_heading(page, "Where the cores went");
+    page_add_chart(page, CHART_CORES);
+    page_add_chart(page, CHART_IDLE);
+    page_add_table(page, &table, 0);
 }
 
 static void add_share(struct page *page)
@@ -218,7 +138,7 @@ static void add_share(struct page *page)
         text_printf(&text, ", and they were above it for %s",
                     length_text(report, report->over_share_seconds));
     text_add(&text, ".");
-    add_paragraph(page, text_string(&text));
+    page_add_paragraph(page, text_string(&text));
 }
 
 static void add_wide_rows(struct page *page, const void *items, size_t first, size_t end)
@@ -237,20 +157,20 @@ static void add_wide_rows(struct page *page, const void *items, size_t first, si
         table_text(&table, count_text(report, tally->peak));
         table_text(&table, count_text(report, tally->at_end));
     }
-    add_table(page, &table, 2);
+    page_add_table(page, &table, 2);
 }
 
 static void add_wide(struct page *page)
 {
     const struct report *report = page->report;
-    add_heading(page, "Wide jobs");
+    page_add_heading(page, "Wide jobs");
     add_share(page);
     if (report->all_wide.peak > 0)
-        add_chart(page, CHART_WAITING);
-    if (shown_of(report->wide.count, page->row_limit) < report->wide.count)
-        add_paragraph(page, "The owners and shapes with the most waiting:");
-    add_list(page, &(struct list){add_wide_rows, report->wide.items, report->wide.count,
-                                  page->row_limit, "wide"});
+        page_add_chart(page, CHART_WAITING);
+    if (list_shown(report->wide.count, page->row_limit) < report->wide.count)
+        page_add_paragraph(page, "The owners and shapes with the most waiting:");
+    page_add_list(page, &(struct page_list){add_wide_rows, report->wide.items, report->wide.count,
+                                            page->row_limit, "wide"});
 }
 
 static void add_group_rows(struct page *page, const void *items, size_t first, size_t end)
@@ -269,7 +189,7 @@ static void add_group_rows(struct page *page, const void *items, size_t first, s
         table_text(&table, count_text(report, group->at_end));
         table_text(&table, hours_text(report, group->idle_core_seconds));
     }
-    add_table(page, &table, 1);
+    page_add_table(page, &table, 1);
 }
 
 static void add_groups(struct page *page)
@@ -278,11 +198,12 @@ static void add_groups(struct page *page)
     if (groups->count == 0 ||
         (groups->count == 1 && is_blank(groups->items[0].row.accounting_group)))
         return;
-    add_heading(page, "Accounting groups");
-    add_paragraph(page, "Each group's wide jobs, the job-hours that they waited for room and for a "
-                        "quota or limit, and the cost of the clearings for them:");
-    add_list(page, &(struct list){add_group_rows, groups->items, groups->count, page->row_limit,
-                                  "groups"});
+    page_add_heading(page, "Accounting groups");
+    page_add_paragraph(page,
+                       "Each group's wide jobs, the job-hours that they waited for room and for a "
+                       "quota or limit, and the cost of the clearings for them:");
+    page_add_list(page, &(struct page_list){add_group_rows, groups->items, groups->count,
+                                            page->row_limit, "groups"});
 }
 
 static void add_result(struct table *table, const struct report *report, const char *name,
@@ -305,14 +226,14 @@ static void add_results(struct page *page)
     for (size_t result = 0; result < RESULTS; result++)
         add_result(&table, report, result_terms[result].phrase, &report->ours[result]);
     add_result(&table, report, "drains by others", &report->all_others);
-    add_table(page, &table, 0);
+    page_add_table(page, &table, 0);
     if (report->forecasts > 0)
-        add_paragraph(page,
-                      arena_printf(report->arena,
-                                   "On average, room was expected in %s and came in %s (%s).",
-                                   length_text(report, report->expected_sum / report->forecasts),
-                                   length_text(report, report->actual_sum / report->forecasts),
-                                   counted(report, report->forecasts, "clearing")));
+        page_add_paragraph(
+            page,
+            arena_printf(report->arena, "On average, room was expected in %s and came in %s (%s).",
+                         length_text(report, report->expected_sum / report->forecasts),
+                         length_text(report, report->actual_sum / report->forecasts),
+                         counted(report, report->forecasts, "clearing")));
 }
 
 static void add_clearing_rows(struct page *page, const void *items, size_t first, size_t end)
@@ -333,7 +254,7 @@ static void add_clearing_rows(struct page *page, const void *items, size_t first
         table_text(&table, length_text(report, actual_room_seconds(clearing)));
         table_text(&table, result_terms[clearing->result].phrase);
     }
-    add_table(page, &table, 2);
+    page_add_table(page, &table, 2);
 }
 
 static void add_clearings(struct page *page)
@@ -341,14 +262,14 @@ static void add_clearings(struct page *page)
     const size_t count = (size_t)(page->report->all_ours.count + page->report->all_others.count);
     if (count == 0)
         return;
-    add_heading(page, "Clearings and drains");
-    add_chart(page, CHART_TIMELINE);
+    page_add_heading(page, "Clearings and drains");
+    page_add_chart(page, CHART_TIMELINE);
     add_results(page);
-    add_paragraph(page, shown_of(count, page->row_limit) < count
-                            ? "The costliest, with the expected and actual time to make room:"
-                            : "Each one, with the expected and actual time to make room:");
-    add_list(page, &(struct list){add_clearing_rows, page->report->clearings, count,
-                                  page->row_limit, "clearings"});
+    page_add_paragraph(page, list_shown(count, page->row_limit) < count
+                                 ? "The costliest, with the expected and actual time to make room:"
+                                 : "Each one, with the expected and actual time to make room:");
+    page_add_list(page, &(struct page_list){add_clearing_rows, page->report->clearings, count,
+                                            page->row_limit, "clearings"});
 }
 
 static void add_switch(struct table *table, const struct report *report, int64_t time,
@@ -373,7 +294,7 @@ static void add_defrag_rows(struct page *page, const void *items, size_t first, 
         add_switch(&table, report, run->when.end, run->dry_run ? "off (dry run)" : "off",
                    run->why_off);
     }
-    add_table(page, &table, 0);
+    page_add_table(page, &table, 0);
 }
 
 static void add_defrag(struct page *page)
@@ -390,10 +311,11 @@ static void add_defrag(struct page *page)
     if (report->dry_defrag_seconds > 0)
         text_printf(&text, " But for the dry run, elbowroom would have had it on for %s.",
                     length_text(report, report->dry_defrag_seconds));
-    add_heading(page, "Defragmentation");
-    add_paragraph(page, text_string(&text));
-    add_list(page, &(struct list){add_defrag_rows, report->defrag_runs, report->defrag_run_count,
-                                  page->row_limit / 2, "defrag"});
+    page_add_heading(page, "Defragmentation");
+    page_add_paragraph(page, text_string(&text));
+    page_add_list(page,
+                  &(struct page_list){add_defrag_rows, report->defrag_runs,
+                                      report->defrag_run_count, page->row_limit / 2, "defrag"});
 }
 
 static void add_pointer(struct page *page)
@@ -405,10 +327,11 @@ static void add_pointer(struct page *page)
         range->first == range->last
             ? arena_printf(arena, "--day %s", first)
             : arena_printf(arena, "--from %s --to %s", first, date_text(arena, "%F", range->last));
-    add_heading(page, "The CSV tables");
-    add(page, (struct block){.type = BLOCK_COMMAND,
-                             .text = arena_printf(
-                                 arena, "elbowroom report %s --format csv --table NAME", days)});
+    page_add_heading(page, "The CSV tables");
+    page_add(page,
+             (struct block){.type = BLOCK_COMMAND,
+                            .text = arena_printf(
+                                arena, "elbowroom report %s --format csv --table NAME", days)});
 }
 
 static const char *subtitle(const struct report *report)

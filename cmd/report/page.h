@@ -43,6 +43,25 @@ struct page {
 
 int page_build(struct page *page, struct error *error);
 
+struct page_list {
+    void (*add_part)(struct page *page, const void *items, size_t first, size_t end);
+    const void *items;
+    size_t count;
+    size_t limit;
+    const char *table; /* the CSV table that has it whole */
+};
+
+/* Running out of memory sticks to the report's arena. */
+void page_add(struct page *page, struct block block);
+void page_add_heading(struct page *page, const char *text);
+void page_add_paragraph(struct page *page, const char *text);
+void page_add_chart(struct page *page, enum chart chart);
+void page_add_table(struct page *page, const struct table *table, size_t name_columns);
+void page_add_list(struct page *page, const struct page_list *list);
+
+/* Returns how many items of a list are shown before it is folded or cut. */
+size_t list_shown(size_t count, size_t limit);
+
 size_t table_columns(const struct table *table);
 
 /* Returns a column's heading without its mark of alignment. */

@@ -60,6 +60,7 @@ void status_write_nagios(const struct last_cycle *last, FILE *file)
         write_count("waiting_jobs", report->all_wide.at_end, file);
         write_count("limited_jobs", (int64_t)report->all_wide.job_seconds[VERDICT_LIMITED], file);
         write_count("failed_actions", report->failed_actions, file);
+        write_count("old_conf_machines", report->latest.totals.old_conf_machines, file);
     }
     write_count("needs_a_hand", (int64_t)last->concerns.count, file);
     fputc('\n', file);

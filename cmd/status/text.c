@@ -53,6 +53,11 @@ static void write_cycle(const struct last_cycle *last, FILE *file)
                 count_text(report, (int64_t)report->core_seconds[USE_WIDE]),
                 count_text(report, (int64_t)report->core_seconds[USE_CLEARING]));
     write_wrapped(report, "", text_string(&text), file);
+    if (cycle->totals.old_conf_machines > 0)
+        fprintf(file,
+                "An older execute.conf is on %s: upgrade elbowroom-execute there, and run "
+                "condor_reconfig.\n",
+                counted(report, cycle->totals.old_conf_machines, "machine"));
 }
 
 static void write_concerns(const struct last_cycle *last, FILE *file)

@@ -55,6 +55,7 @@ struct note {
 struct totals {
     enum method method;
     int64_t machines;
+    int64_t old_conf_machines; /* with the execute.conf of an earlier release */
     int64_t cpus;
     int64_t busy_cpus;
     int64_t wide_cpus;     /* the part of the busy ones that runs wide jobs */

@@ -56,6 +56,7 @@ static void count_cores(const struct pool *pool, const struct settings *settings
         if (machine_is_stale(at, pool->cycle.time, settings))
             continue;
         totals->machines++;
+        totals->old_conf_machines += at->conf_version > 0 && at->conf_version < CONF_VERSION;
         totals->cpus += at->total.cpus;
         totals->busy_cpus += at->total.cpus - at->free.cpus;
         totals->clearing_cpus += clearing_cpus;

@@ -43,6 +43,7 @@ const struct field totals_fields[] = {
     {"stranded_cpus", FIELD_NUMBER, offsetof(struct totals, stranded_cpus), NULL},
     {"unwanted_cpus", FIELD_NUMBER, offsetof(struct totals, unwanted_cpus), NULL},
     {"max_share", FIELD_REAL, offsetof(struct totals, max_share), NULL},
+    {"old_conf_machines", FIELD_OPTIONAL, offsetof(struct totals, old_conf_machines), NULL},
     {0},
 };
 

@@ -75,11 +75,15 @@ cycles_in_ledger() {
 	assert_equal "$(cycles_in_ledger | head -n -1)" "$cycles"
 	run -0 installed status
 	assert_line --regexp "^$SLOT +bob .* 1 of 2"
+	assert_line --partial 'An older execute.conf is on 1 machine'
 
 	cp "$SYSTEM/etc/condor/config.d/99-elbowroom.conf" "$POOL_DIR/config.d/50-extra"
 	admin condor_reconfig -name "$STARTD" -startd
+	eventually slots_are 1 'PartitionableSlot && ElbowroomVersion > 1'
 	negotiate
 	after_cycle "Cpus == 1 && ElbowroomSince == $since && ElbowroomUntil >= $lease"
+	run -0 installed status --format prometheus
+	assert_line 'elbowroom_last_cycle_old_conf_machines 0'
 
 	finish 1.1
 	eventually after_cycle "ElbowroomSince == $since && ElbowroomEnding =?= \"taken\""

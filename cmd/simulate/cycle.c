@@ -75,6 +75,7 @@ static void write_marks(struct world *world, struct node *node, struct marks mar
     node_count_idle(world, node, now);
     node->room = node->machine->marks = marks;
     node->unmarked = false;
+    ad_send(node);
 }
 
 static void switch_daemon(struct world *world, const struct action *action, int64_t now)
@@ -106,8 +107,12 @@ static int apply(struct world *world, const struct action *action, int64_t now, 
     struct node *node = find_node(world, or_blank(action->machine));
     if (node == NULL)
         return fail(error, "the plan names an unknown machine, %s", or_blank(action->machine));
-    world->clearings += action_starts_clearing(action, &world->pool.cycle);
     write_marks(world, node, action->marks, now);
+    if (action_starts_clearing(action, &world->pool.cycle)) {
+        world->clearings++;
+        due_begin(node, now);
+    }
+    due_check(world, node, now);
     if (action->verb == VERB_DRAIN)
         node_drain(world, node, DRAIN_REASON, now);
     if (action->verb == VERB_CANCEL)

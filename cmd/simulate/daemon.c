@@ -11,7 +11,7 @@ static void follow_orders(struct world *world, int64_t now)
     const bool lapsed = now >= world->orders_lapse;
     for (struct node *node = world->nodes; node < world->nodes + world->pool.machine_count;
          node++) {
-        const struct machine *machine = node->machine;
+        const struct machine *machine = node->ad;
         if (!machine->draining && !node->ordered)
             continue;
         const struct marks *marks = &machine->marks;
@@ -76,7 +76,8 @@ static double rank(const struct poll *poll, const struct machine *machine)
 {
     const struct job *end = machine->jobs + machine->job_count;
     double sum = 0;
-    if (poll->world->trial->policy->peer == PEER_MOST_SMALL) {
+    const enum peer peer = poll->world->trial->policy->peer;
+    if (peer == PEER_MOST_SMALL || peer == PEER_ONE_PER_JOB) {
         for (const struct job *job = machine->jobs; job < end; job++)
             sum += job->shape.cpus == 1;
         return sum / (double)MAX(whole_of(poll, machine).cpus - machine->free.cpus, 1);
@@ -96,7 +97,7 @@ static struct node *best_to_drain(const struct poll *poll)
     double best_rank = 0;
     for (struct node *node = world->nodes; node < world->nodes + world->pool.machine_count;
          node++) {
-        const struct machine *machine = node->machine;
+        const struct machine *machine = node->ad;
         const struct shape whole = whole_of(poll, machine);
         if (machine->draining || machine->excluded || shape_covers(machine->free, whole) ||
             !shape_covers(machine->total, whole) || machine->drain_stopped == poll->now)
@@ -117,12 +118,43 @@ static int64_t concurrency_limit(const struct world *world)
                                     : limit.value);
 }
 
+static int64_t waiting_jobs(const struct world *world, int64_t now)
+{
+    int64_t count = 0;
+    for (size_t i = 0; i < world->waiting_count; i++)
+        count += is_waiting(world, world->waiting[i], now) ? world->waiting[i]->count : 0;
+    return count;
+}
+
+/* Stops the drains that are furthest from whole until `most` are left. */
+static void stop_spare_drains(const struct poll *poll, int64_t draining, int64_t most)
+{
+    struct world *world = poll->world;
+    for (; draining > most; draining--) {
+        struct node *worst = NULL;
+        for (struct node *node = world->nodes; node < world->nodes + world->pool.machine_count;
+             node++) {
+            if (node->ad->draining &&
+                (worst == NULL || rank(poll, node->ad) < rank(poll, worst->ad)))
+                worst = node;
+        }
+        if (worst != NULL)
+            node_stop_drain(world, worst, poll->now);
+    }
+}
+
 static void start_drains(const struct poll *poll, int64_t draining, int64_t whole)
 {
     struct world *world = poll->world;
+    int64_t most = concurrency_limit(world);
+    if (world->trial->policy->peer == PEER_ONE_PER_JOB) {
+        const int64_t waiting = waiting_jobs(world, poll->now);
+        stop_spare_drains(poll, draining, waiting);
+        most = MIN(most, waiting - whole);
+    }
     if (whole >= world->knobs->defrag_max_whole)
         return;
-    for (; draining < concurrency_limit(world) && world->drain_credit >= 1; draining++) {
+    for (; draining < most && world->drain_credit >= 1; draining++) {
         struct node *node = best_to_drain(poll);
         if (node == NULL)
             return;
@@ -153,7 +185,7 @@ static void choose_for_itself(struct world *world, int64_t now)
     int64_t whole = 0;
     for (struct node *node = world->nodes; node < world->nodes + world->pool.machine_count;
          node++) {
-        const bool is_whole = shape_covers(node->machine->free, whole_of(&poll, node->machine));
+        const bool is_whole = shape_covers(node->ad->free, whole_of(&poll, node->ad));
         if (is_whole || !on)
             node_stop_drain(world, node, now);
         draining += node->machine->draining;

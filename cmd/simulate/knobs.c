@@ -10,11 +10,13 @@
 static const struct setting table[] = {
     {NAMED(negotiator_interval), SETTING_DURATION, "1m", 1},
     {NAMED(cycle_interval), SETTING_DURATION, "1m", 1},
+    {NAMED(ad_delay), SETTING_DURATION, "0s", 0},
     {NAMED(claim_worklife), SETTING_DURATION_OR_NEVER, "20m", 0},
     {NAMED(retirement), SETTING_DURATION_OR_NEVER, "unlimited", 0},
     {NAMED(vacate), SETTING_DURATION_OR_NEVER, "10m", 0},
     {NAMED(keep), SETTING_DURATION_OR_NEVER, "210s", 0},
     {"", "wide_first", offsetof(struct knobs, order_text), SETTING_TEXT, "fair-share", 0},
+    {NAMED(like_with_like), SETTING_SWITCH, "no", 0},
     {NAMED(defrag_interval), SETTING_DURATION, "30s", 1},
     {NAMED(defrag_per_hour), SETTING_RATE, "unlimited", 0},
     {NAMED(defrag_max_whole), SETTING_COUNT_OR_NEVER, "unlimited", 0},

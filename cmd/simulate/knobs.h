@@ -15,12 +15,14 @@ struct knobs {
 
     int64_t negotiator_interval;
     int64_t cycle_interval;
+    int64_t ad_delay;
     int64_t claim_worklife;
     int64_t retirement;
     int64_t vacate;
     int64_t keep;
     const char *order_text;
     enum order order;
+    bool like_with_like;
 
     int64_t defrag_interval;
     double defrag_per_hour;

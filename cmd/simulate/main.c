@@ -23,6 +23,8 @@ static const struct flag flags[FLAG_COUNT] = {
     [FLAG_HISTORY] = {"history", "FILE", "replay saved output of condor_history -long", false},
     [FLAG_ENDLESS_QUEUE] = {"endless-queue", NULL,
                             "add the scenarios' 1-core jobs to a trace or history", false},
+    [FLAG_REPLAY_QUEUE] = {"replay-queue", NULL,
+                           "or keep its own 1-core jobs queued, over and over", false},
     [FLAG_MACHINES] = {"machines", "SPEC|FILE",
                        "such as 100x32,8x128:512G, or saved condor_status -long", false},
     [FLAG_DAYS] = {"days", "N", "default: 7, or all of a trace or history", false},
@@ -142,7 +144,8 @@ int main(int argc, char *argv[])
         .summary =
             "Simulates a pool under each way of making room for wide jobs, and prints the\n"
             "idle core-hours, the waits and the jobs killed. The policies are:\n"
-            "  none, always-on, switched, most-small-first   without elbowroom\n"
+            "  none, always-on, switched,\n"
+            "  most-small-first, one-per-job                 without elbowroom\n"
             "  defrag, drain, reserve                        its three methods\n"
             "  foresight                                     reserve, knowing each run time\n"
             "\n"

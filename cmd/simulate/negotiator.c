@@ -20,14 +20,36 @@ static bool fits_closer(const struct node *a, const struct node *b)
     return left.cpus != right.cpus ? left.cpus < right.cpus : left.memory_mb < right.memory_mb;
 }
 
+/* The rank of like-with-like.conf: the percentage of the machine's jobs that are the submitter's.
+ */
+static size_t likeness(const struct world *world, const struct node *node,
+                       const struct queue *queue)
+{
+    const size_t count = node->machine->job_count;
+    if (!world->knobs->like_with_like || count == 0)
+        return 0;
+    size_t own = 0;
+    for (size_t i = 0; i < count; i++)
+        own += node->slots[i].queue->submitter == queue->submitter;
+    return 100 * own / count;
+}
+
 /* Returns its place among the open machines, or NULL. */
 static struct node **best_machine(const struct negotiation *negotiation, const struct queue *queue)
 {
     struct node **best = NULL;
+    size_t best_rank = 0;
     for (struct node **at = negotiation->open; at < negotiation->open + negotiation->open_count;
          at++) {
-        if ((best == NULL || fits_closer(*at, *best)) && takes(negotiation, *at, queue))
+        if (!shape_covers((*at)->ad->free, queue->group->shape))
+            continue;
+        const size_t rank = likeness(negotiation->world, *at, queue);
+        if (best != NULL && (rank != best_rank ? rank < best_rank : !fits_closer(*at, *best)))
+            continue;
+        if (takes(negotiation, *at, queue)) {
             best = at;
+            best_rank = rank;
+        }
     }
     return best;
 }

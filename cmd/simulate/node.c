@@ -26,6 +26,7 @@ static int64_t clearing_until(const struct world *world, const struct node *node
 
 void node_count_idle(struct world *world, struct node *node, int64_t now)
 {
+    ad_outdate(world, node, now);
     if (now <= node->counted)
         return;
     const double cpus = (double)node->machine->free.cpus;
@@ -153,6 +154,7 @@ void node_advance(struct world *world, struct node *node, int64_t now)
     while (node->next_event <= now) {
         const int64_t time = node->next_event;
         end_job(world, node, node->next_slot, time);
+        due_check(world, node, time);
         schedule(world, node);
         if (node->machine->draining && node->machine->job_count == 0)
             node_stop_drain(world, node, time);
@@ -170,6 +172,7 @@ void node_drain(struct world *world, struct node *node, const char *reason, int6
         node_stop_drain(world, node, now);
     schedule(world, node);
     node_advance(world, node, now);
+    ad_send(node);
 }
 
 void node_stop_drain(struct world *world, struct node *node, int64_t now)
@@ -182,5 +185,6 @@ void node_stop_drain(struct world *world, struct node *node, int64_t now)
     node->machine->drain_stopped = now;
     if (node->unmarked)
         daemon_keep_room(world, node, now);
+    ad_send(node);
     schedule(world, node);
 }

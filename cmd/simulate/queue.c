@@ -29,10 +29,17 @@ void queues_receive(struct world *world, int64_t now)
 /* An owner's nth job runs equally long under every policy. */
 void queue_draw(const struct world *world, struct queue *queue)
 {
+    const struct group *group = queue->group;
+    if (group->recorded != NULL) {
+        const struct recorded_job *job = &group->recorded[queue->drawn++ % group->recorded_count];
+        queue->next_seconds = job->seconds;
+        queue->limit = job->limit;
+        return;
+    }
     const uint64_t number = (uint64_t)(queue - world->queues);
     struct random random = {scramble(scramble(~world->workload->seed) + number) + queue->drawn++};
     queue->next_seconds =
-        run_time_between(queue->group->shortest, queue->group->longest, random_fraction(&random));
+        run_time_between(group->shortest, group->longest, random_fraction(&random));
 }
 
 size_t queue_take(struct world *world, struct queue *queue)
@@ -76,7 +83,7 @@ int64_t queue_seconds(const struct world *world, const struct queue *queue)
 
 int64_t queue_limit(const struct world *world, const struct queue *queue)
 {
-    return world->trial->policy->foresight ? queue_seconds(world, queue) : queue->group->limit;
+    return world->trial->policy->foresight ? queue_seconds(world, queue) : queue->limit;
 }
 
 static bool goes_before(const struct queue *a, const struct queue *b)

@@ -26,6 +26,10 @@ static const struct column {
     {"never_started", ">unstarted", COUNT, offsetof(struct result, never_started)},
     {"jobs_killed", ">killed", COUNT, offsetof(struct result, killed)},
     {"clearings", NULL, COUNT, offsetof(struct result, clearings)},
+    {"rooms_due", NULL, COUNT, offsetof(struct result, rooms_due)},
+    {"rooms_in_time", NULL, COUNT, offsetof(struct result, rooms_in_time)},
+    {"p10_percent_of_due", NULL, COUNT, offsetof(struct result, due_p10)},
+    {"p90_percent_of_due", NULL, COUNT, offsetof(struct result, due_p90)},
 };
 
 static void add_cell(struct table *table, const struct column *column, const struct result *result,

@@ -12,9 +12,13 @@
 static void advance(struct world *world, int64_t now)
 {
     queues_receive(world, now);
-    for (size_t i = 0; i < world->pool.machine_count; i++) {
-        if (world->nodes[i].next_event <= now)
-            node_advance(world, &world->nodes[i], now);
+    for (struct node *node = world->nodes; node < world->nodes + world->pool.machine_count;
+         node++) {
+        for (int64_t time; (time = MIN(node->next_event, node->ad_due)) <= now;) {
+            node_advance(world, node, time);
+            if (node->ad_due <= time)
+                ad_send(node);
+        }
     }
 }
 
@@ -68,6 +72,20 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+static void sum_up_dues(struct world *world, struct result *result)
+{
+    int64_t *percents = world->due_percents;
+    const size_t count = world->due_count;
+    if (count == 0)
+        return;
+    qsort(percents, count, sizeof *percents, ascending);
+    result->rooms_due = (int64_t)count;
+    for (size_t i = 0; i < count; i++)
+        result->rooms_in_time += percents[i] <= 100;
+    result->due_p10 = percents[count / 10];
+    result->due_p90 = percents[count * 9 / 10];
+}
+
 static int sum_up(struct world *world, int64_t end, struct result *result, struct error *error)
 {
     const struct workload *workload = world->workload;
@@ -77,6 +95,7 @@ static int sum_up(struct world *world, int64_t end, struct result *result, struc
                               .idle_core_hours = world->idle_core_seconds / HOUR,
                               .clearings = world->clearings,
                               .killed = world->killed};
+    sum_up_dues(world, result);
     int64_t *waits = arena_alloc(&world->arena, workload->job_count, sizeof *waits);
     if (waits == NULL)
         return fail_memory(error);

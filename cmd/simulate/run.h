@@ -6,7 +6,7 @@
 #include "ledger/ledger.h"
 #include "workload.h"
 
-enum peer { PEER_NONE, PEER_ALWAYS_ON, PEER_SWITCHED, PEER_MOST_SMALL };
+enum peer { PEER_NONE, PEER_ALWAYS_ON, PEER_SWITCHED, PEER_MOST_SMALL, PEER_ONE_PER_JOB };
 
 struct policy {
     const char *name;
@@ -35,6 +35,8 @@ struct result {
     int64_t mean_wait;
     int64_t p95_wait;
     int64_t killed;
+    int64_t rooms_due, rooms_in_time; /* of reservations */
+    int64_t due_p10, due_p90;         /* the time taken, as a percentage of the time said */
 };
 
 int run_trial(const struct trial *trial, struct result *result, struct error *error);

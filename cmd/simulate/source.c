@@ -66,8 +66,13 @@ static int choose_source(struct source *source, const struct invocation *call, s
     if (source->path != NULL && source->machines == NULL)
         return fail(error, "--%s needs --machines, such as --machines 100x32",
                     swf != NULL ? "swf" : "history");
+    const bool replays = flag_value(call, FLAG_REPLAY_QUEUE) != NULL;
+    if (replays && flag_value(call, FLAG_ENDLESS_QUEUE) != NULL)
+        return fail(error, "give only one of --endless-queue and --replay-queue");
     if (source->path != NULL)
         return 0;
+    if (replays)
+        return fail(error, "--replay-queue needs --swf or --history");
     if (flag_value(call, FLAG_SKIP_DAYS) != NULL)
         return fail(error, "--skip-days needs --swf or --history");
     source->scenario = scenario_find(scenario != NULL ? scenario : DEFAULT_SCENARIO, error);
@@ -119,6 +124,9 @@ static int load_recorded(struct workload *workload, const struct source *source,
     if (workload->length > DAY_LIMIT * DAY)
         return fail(error, "%s: its submit times span more than the limit of %d days; give --days",
                     name, DAY_LIMIT);
+    if (flag_value(call, FLAG_REPLAY_QUEUE) != NULL && add_replayed_queue(workload) == 0 &&
+        !workload->arena->failed)
+        return fail(error, "%s: --replay-queue found no small job of 1 core in those days", name);
     return 0;
 }
 

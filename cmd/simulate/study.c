@@ -14,6 +14,7 @@ static const struct policy policies[] = {
     {"always-on", PEER_ALWAYS_ON, METHOD_NONE, false},
     {"switched", PEER_SWITCHED, METHOD_NONE, false},
     {"most-small-first", PEER_MOST_SMALL, METHOD_NONE, false},
+    {"one-per-job", PEER_ONE_PER_JOB, METHOD_NONE, false},
     {"defrag", PEER_NONE, METHOD_DEFRAG, false},
     {"drain", PEER_NONE, METHOD_DRAIN, false},
     {"reserve", PEER_NONE, METHOD_RESERVE, false},

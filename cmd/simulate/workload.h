@@ -10,6 +10,10 @@
 #define DAY_LIMIT 3660
 #define JOB_LIMIT 4000000
 
+struct recorded_job {
+    int64_t seconds, limit;
+};
+
 /* Jobs that differ only in when they come and how long they run. */
 struct group {
     const char *owner;
@@ -18,6 +22,9 @@ struct group {
     /* An endless group always has jobs waiting. Their run times lie between these two. */
     bool endless;
     int64_t shortest, longest;
+    /* Or they are these, in this order, over and over. */
+    const struct recorded_job *recorded;
+    size_t recorded_count;
 };
 
 struct submission {
@@ -79,6 +86,9 @@ const struct scenario *scenario_find(const char *name, struct error *error);
 const char *scenario_machines(const struct scenario *scenario);
 void scenario_generate(struct workload *workload, const struct scenario *scenario);
 void add_endless_queue(struct workload *workload, bool declares_limits);
+
+/* replay.c, after workload_finish. Returns how many owners have joined the endless queue. */
+size_t add_replayed_queue(struct workload *workload);
 
 /* swf.c: what field 10 of a trace holds. */
 enum swf_memory { SWF_KB_PER_CORE, SWF_BYTES_PER_JOB, SWF_IGNORED };

@@ -44,7 +44,9 @@ static int add_machine(struct setup *setup, size_t number, struct error *error)
     const int digits = snprintf(NULL, 0, "%zu", world->pool.machine_count);
     const char *startd = arena_printf(&world->arena, "node%0*zu", digits, number + 1);
     const size_t class_number = index_add_bytes(&setup->sizes, &size, sizeof size);
-    struct machine *machine = &world->pool.machines[number];
+    struct machine *machine = arena_alloc(&world->arena, 1, sizeof *machine);
+    if (machine == NULL)
+        return fail_memory(error);
     *machine = (struct machine){
         .name = arena_printf(&world->arena, "slot1@%s", startd),
         .startd = startd,
@@ -60,12 +62,16 @@ static int add_machine(struct setup *setup, size_t number, struct error *error)
     machine->excluded = is_excluded(setup, machine);
     world->nodes[number] = (struct node){
         .machine = machine,
+        .ad = &world->pool.machines[number],
         .slots = arena_alloc(&world->arena, (size_t)size.cpus, sizeof(struct slot)),
         .next_event = NEVER,
         .counted = world->trial->start,
     };
+    world->pool.machines[number].jobs =
+        arena_alloc(&world->arena, (size_t)size.cpus, sizeof(struct job));
     if (arena_check(&world->arena, error) < 0)
         return -1;
+    ad_send(&world->nodes[number]);
     setup->class_sizes[class_number] = size;
     return 0;
 }
@@ -112,6 +118,7 @@ static int add_queue(struct setup *setup, size_t number, struct error *error)
     world->submitter_count = setup->owners.count;
     *match = (struct match){group->shape, classes_for(setup, group->shape)};
     queue->group = group;
+    queue->limit = group->limit;
     queue->demand = (struct demand){.id = arena_printf(&world->arena, "group-%zu", number + 1),
                                     .schedd = SCHEDD_NAME,
                                     .owner = group->owner,

@@ -27,6 +27,7 @@ struct queue {
     struct demand demand;    /* all but what changes from cycle to cycle */
     size_t head, tail;       /* submissions, linked by world.next_job */
     int64_t count;
+    int64_t limit;        /* that its next job declares */
     bool listed;          /* in world.waiting */
     size_t kin;           /* queues of one owner and shape share this, and so may share a claim */
     uint64_t drawn;       /* an endless queue's jobs started so far, */
@@ -42,14 +43,17 @@ struct slot {
 };
 
 struct node {
-    struct machine *machine;
-    struct slot *slots; /* in step with machine->jobs */
-    struct marks room;  /* what START keeps room for: the marks, unless its drain had none */
-    int64_t next_event; /* when a job next ends or is killed, */
-    size_t next_slot;   /* and which */
-    int64_t counted;    /* its idle cores are in the sums up to this time */
-    bool ordered;       /* condor_defrag has been told to drain it */
-    bool unmarked;      /* its latest drain was the daemon's own choice */
+    struct machine *machine; /* as it is */
+    struct machine *ad;      /* as the collector has it, in `pool` */
+    int64_t ad_due;          /* when the ad is next sent */
+    struct slot *slots;      /* in step with machine->jobs */
+    struct marks room;       /* what START keeps room for: the marks, unless its drain had none */
+    int64_t next_event;      /* when a job next ends or is killed, */
+    size_t next_slot;        /* and which */
+    int64_t counted;         /* its idle cores are in the sums up to this time */
+    int64_t due, due_said;   /* when its reservation's room was due, or 0; and as of when */
+    bool ordered;            /* condor_defrag has been told to drain it */
+    bool unmarked;           /* its latest drain was the daemon's own choice */
 };
 
 struct world {
@@ -95,6 +99,10 @@ struct world {
     double drain_credit;
     struct shape widest; /* of all the workload's wide jobs */
 
+    /* due.c: the time that each room took, as a percentage of the time that it was due in */
+    int64_t *due_percents;
+    size_t due_count;
+
     double clearing_core_seconds, idle_core_seconds;
     int64_t clearings, killed;
 };
@@ -126,6 +134,14 @@ void node_start_job(struct world *world, struct node *node, struct queue *queue,
 void node_advance(struct world *world, struct node *node, int64_t now);
 void node_drain(struct world *world, struct node *node, const char *reason, int64_t now);
 void node_stop_drain(struct world *world, struct node *node, int64_t now);
+
+/* ads.c. A command to a startd has its ad sent at once. */
+void ad_outdate(const struct world *world, struct node *node, int64_t now);
+void ad_send(struct node *node);
+
+/* due.c. Check whenever cores come free or the marks change. */
+void due_begin(struct node *node, int64_t now);
+void due_check(struct world *world, struct node *node, int64_t now);
 
 /* negotiator.c */
 void negotiate(struct world *world, int64_t now);

@@ -84,6 +84,54 @@ most-small-first 13860"
 100% unlimited 10"
 }
 
+@test "one-per-job drains a machine for each waiting job, and no more" {
+	{ for _ in $(seq 20); do job 0 86400 1; done && job 60 600 2 && job 60 600 2; } >trace
+	run figures policy,clearings --swf trace --machines 10x2 --days 0.1 --set max_concurrent=5 \
+		--policy most-small-first,one-per-job
+	assert_output $'most-small-first 5\none-per-job 2'
+}
+
+@test "a late ad keeps room from the negotiator" {
+	# The first job ends at 590 s. The negotiator comes at 600 and 660.
+	{ job 0 590 2 -1 1 && job 0 600 2 -1 2; } >trace
+	run figures ad_delay,p95_wait_seconds --swf trace --machines 1x2 --policy none --sweep ad_delay=5s,20s
+	assert_output $'5s 600\n20s 660'
+}
+
+@test "like_with_like sends a job to its owner's machine, and leaves the other to empty" {
+	# User 1 has one core of the first machine for long, and user 2 three of the second until 2 hours.
+	# User 1's next job goes beside its like, or else to the fuller machine.
+	{
+		job 0 36000 1 -1 1 && job 0 600 3 -1 1 && job 60 7140 3 -1 2
+		job 1200 36000 1 -1 1 && job 1800 600 4 -1 3
+	} >trace
+	run figures like_with_like,p95_wait_seconds --swf trace --machines 2x4 --policy none \
+		--sweep like_with_like=no,yes
+	assert_output $'no 34200\nyes 5400'
+}
+
+@test "a replayed queue runs the trace's own small jobs in order, over and over" {
+	# They take 90 and 150 s, so the core idles for 30 s of each 120, and then 30 s of 180.
+	{ job 0 90 1 && job 0 150 1; } >trace
+	set -- --swf trace --machines 1x1 --policy none --set claim_worklife=0 --days 1
+	run figures idle_core_hours "$@" --replay-queue
+	assert_output 4.80
+	job 0 90 2 >trace
+	run -1 simulate --swf trace --machines 1x2 --replay-queue
+	assert_output --partial "found no small job of 1 core"
+}
+
+@test "a room is counted as in time or late, against the time first said" {
+	set -- rooms_due,rooms_in_time,p90_percent_of_due --swf trace --machines 1x4 --days 0.5 --policy reserve
+	staircase declared >trace
+	run figures "$@"
+	assert_output "1 1 100"
+	# The last job declares 4 hours and takes 8. It was said at 630 s: 28170 / 13770.
+	staircase declared | sed 's/^1 0 0 14400/1 0 0 28800/' >trace
+	run figures "$@"
+	assert_output "1 0 205"
+}
+
 @test "a reservation backfills a short declared job, which a drain cannot" {
 	{ staircase declared && job 700 3600 1 3600 3; } >trace
 	run figures policy,clearing_idle_core_hours,mean_wait_seconds --swf trace --machines 1x4 \
@@ -284,6 +332,8 @@ reserve started 0"
 	wrong '"best" is not one of none, always-on' --policy best
 	wrong "choose one of rare-bursts" --scenario busy
 	wrong "only one of --scenario, --swf and --history" --scenario mixed --swf x
+	wrong "--replay-queue needs --swf" --replay-queue
+	wrong '"maybe" is not fair-share, yes or no' --set wide_first=maybe
 	wrong "--swf needs --machines" --swf x
 	wrong '"100" is not COUNTxCORES' --machines 100
 	wrong '"64" is not an amount of memory' --machines 2x8:64

@@ -1,0 +1,190 @@
+#include "advice.h"
+
+#include "trials.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "clearing/clearing.h"
+#include "clearing/start_rule.h"
+#include "demand/verdicts.h"
+
+#include <sys/param.h>
+
+#define ANALYSIS_LIMIT 16 /* variants that are judged with the whole queue */
+
+/* The machines that have room for a job now. */
+struct free_room {
+    const struct machine *open;   /* the first that would admit it */
+    const struct machine *closed; /* of the rest, the one where it could backfill for longest */
+    int64_t limit;                /* the longest run time with which it could; or 0 */
+};
+
+static bool admits(const struct stages *stages, const struct machine *machine,
+                   const struct demand *job, int64_t limit)
+{
+    const struct applicant applicant = {.shape = *demand_need(job, machine),
+                                        .owner = job->owner,
+                                        .limit = limit,
+                                        .wide = job->wide};
+    return !machine->draining && (!machine->has_elbowroom ||
+                                  start_admits(machine, &machine->marks, &applicant,
+                                               machine->keep_seconds, stages->snapshot.cycle.time));
+}
+
+/* Asks the START rule itself, so that it is not written again here. */
+static int64_t longest_limit(const struct stages *stages, const struct machine *machine,
+                             const struct demand *job)
+{
+    int64_t admitted = 0;
+    for (int64_t refused = QUANTITY_MAX; refused - admitted > 1;) {
+        const int64_t middle = (admitted + refused) / 2;
+        *(admits(stages, machine, job, middle) ? &admitted : &refused) = middle;
+    }
+    return admitted;
+}
+
+static struct free_room find_free_room(const struct stages *stages, const struct demand *job)
+{
+    const struct pool *pool = &stages->snapshot;
+    struct free_room room = {0};
+    for (const struct machine *at = pool->machines;
+         at < pool->machines + pool->machine_count && room.open == NULL; at++) {
+        const struct shape *need = demand_need(job, at);
+        if (need == NULL || !shape_covers(at->free, *need) ||
+            machine_is_stale(at, pool->cycle.time, stages->settings))
+            continue;
+        if (admits(stages, at, job, job->limit)) {
+            room.open = at;
+            continue;
+        }
+        const int64_t limit = longest_limit(stages, at, job);
+        if (room.closed == NULL || limit > room.limit)
+            room = (struct free_room){.closed = at, .limit = limit};
+    }
+    return room;
+}
+
+static struct reason small_cause(const struct stages *stages, const struct demand *trial,
+                                 struct free_room room)
+{
+    struct arena *arena = stages->arena;
+    const struct machine *closed = room.closed;
+    if (trial->match_count == 0)
+        return REASON(arena, "no-match", "%s",
+                      is_blank(trial->reason) ? "no machine matches it" : trial->reason);
+    if (room.open != NULL)
+        return REASON(arena, "fits",
+                      "there is room on %s; it waits for the negotiator, a quota or a limit",
+                      room.open->name);
+    if (closed == NULL)
+        return (struct reason){"pool-full", "no machine that it matches has room now"};
+    const enum phase phase = phase_of(closed, &closed->marks, stages->snapshot.cycle.time);
+    if (closed->draining)
+        return REASON(arena, "turned-away", "%s has room, but is draining (%s)", closed->name,
+                      or_blank(closed->drain_reason));
+    return REASON(arena, "turned-away", "%s has room, but is %s for a wide job of %s (%s)",
+                  closed->name, phase == PHASE_RESERVED ? "reserved" : "kept",
+                  is_blank(closed->marks.owner) ? "somebody" : closed->marks.owner,
+                  shape_text(arena, closed->marks.shape));
+}
+
+/* The gap shrinks while the owner edits the job and the negotiator comes round. */
+static void advise_backfill(const struct stages *stages, struct free_room room,
+                            struct answer *answer)
+{
+    const int64_t limit = room.limit - MIN(room.limit / 10, 5 * MINUTE);
+    answer->backfill_limit = limit < 10 * MINUTE ? limit : limit / MINUTE * MINUTE;
+    if (answer->backfill_limit > 0)
+        answer->backfill_advice =
+            arena_printf(stages->arena, "with %s = %lld (%s) or less it could backfill on %s now",
+                         stages->settings->runtime_limit, (long long)answer->backfill_limit,
+                         format_duration(stages->arena, answer->backfill_limit), room.closed->name);
+}
+
+/* Judges the queue with the variant in the job's place, since others may have the room first. */
+static int fits_instead(const struct stages *stages, const struct demand *trial,
+                        const struct demand *variant, struct error *error)
+{
+    struct arena arena = {0};
+    struct settings settings = *stages->settings;
+    struct pool pool = stages->snapshot;
+    struct demand *groups = arena_alloc(&arena, pool.demand_count, sizeof *groups);
+    bool replaced = false;
+    if (groups == NULL)
+        return fail_memory(error);
+    for (size_t i = 0; i < pool.demand_count; i++) {
+        groups[i] = pool.demands[i];
+        if (&pool.demands[i] == variant) {
+            groups[i].count = 1;
+            groups[i].wide = true; /* or it would not be judged */
+            groups[i].queued = MIN(variant->queued, pool.cycle.time - settings.min_wait);
+        } else if (!replaced && is_of_group(trial, &groups[i])) {
+            groups[i].count--;
+            replaced = true;
+        }
+    }
+    pool.demands = groups;
+    int result = analyze_demand(&pool, &settings, &arena, error);
+    for (size_t i = 0; result == 0 && i < pool.demand_count; i++)
+        result = pool.demands[i].first_job == variant->first_job &&
+                 pool.demands[i].verdict == VERDICT_FITS;
+    arena_free(&arena);
+    return result;
+}
+
+static void advise_variant(struct variant variant, const char *outcome, struct answer *answer,
+                           struct arena *arena)
+{
+    struct text text = {.arena = arena};
+    if (variant.cpus > 0)
+        text_printf(&text, "%lld core%s", (long long)variant.cpus, plural(variant.cpus));
+    if (variant.memory_mb > 0)
+        text_printf(&text, "%s%lld MB of memory", variant.cpus > 0 ? " and " : "",
+                    (long long)variant.memory_mb);
+    answer->fit_advice = arena_printf(arena, "with %s it %s", text_string(&text), outcome);
+}
+
+static int advise_size(const struct stages *stages, const struct demand *trial,
+                       struct question *question, struct error *error)
+{
+    struct answer *answer = &question->answer;
+    int analyses = 0;
+    for (size_t i = 0; i < question->variant_count && analyses < ANALYSIS_LIMIT; i++) {
+        const struct variant variant = question->variants[i];
+        const struct demand *job = trial_in(&stages->snapshot, variant.trial, stages->arena);
+        if (job == NULL || job->match_count == 0)
+            continue;
+        if (trial->match_count == 0 && answer->fit_advice == NULL)
+            advise_variant(variant, "would match a machine", answer, stages->arena);
+        if (find_free_room(stages, job).open == NULL)
+            continue;
+        analyses++;
+        const int fits = fits_instead(stages, trial, job, error);
+        if (fits > 0) {
+            answer->fit_cpus = job->shape.cpus;
+            answer->fit_memory_mb = job->shape.memory_mb;
+            advise_variant(variant, "would fit now", answer, stages->arena);
+        }
+        if (fits != 0)
+            return fits < 0 ? -1 : 0;
+    }
+    return 0;
+}
+
+int advise_owner(const struct stages *stages, const struct demand *trial, struct question *question,
+                 struct error *error)
+{
+    struct answer *answer = &question->answer;
+    const struct free_room room = find_free_room(stages, trial);
+    if (answer->verdict == VERDICT_FITS || answer->verdict == VERDICT_UNKNOWN)
+        return 0;
+    if (answer->verdict == VERDICT_SMALL) {
+        answer->no_room = answer->cause;
+        answer->cause = small_cause(stages, trial, room);
+        if (room.open != NULL)
+            return 0;
+    }
+    if (room.open == NULL && answer->verdict != VERDICT_LIMITED)
+        advise_backfill(stages, room, answer);
+    return advise_size(stages, trial, question, error);
+}

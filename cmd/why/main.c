@@ -1,0 +1,150 @@
+#include "advice.h"
+#include "print.h"
+#include "queue.h"
+#include "state.h"
+#include "trials.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "config/home.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#define JOB_LIMIT 50
+
+/* All before FLAG_SCHEDD are snapshot's, and are passed on. */
+enum { FLAG_MACHINES, FLAG_JOBS, FLAG_HISTORY, FLAG_NOW, FLAG_SCHEDD };
+static const struct flag flags[] = {
+    {"machines", "FILE", "saved output of condor_status -long", true},
+    {"jobs", "FILE", "saved output of condor_q -allusers -long", true},
+    {"history", "FILE", "saved output of condor_history -long", true},
+    {"now", "EPOCH", "the time of the saved files, in Unix seconds", false},
+    {"schedd", "NAME", "the schedd that has the jobs, if several have such an id", false},
+};
+
+static int parse_job(const char *word, struct question *question, struct arena *arena,
+                     struct error *error)
+{
+    const char *dot = strchr(word, '.');
+    *question = (struct question){.proc = -1, .answer.job = word};
+    if (parse_integer(arena_strndup(arena, word, strcspn(word, ".")), 1, INT32_MAX,
+                      &question->cluster, error) < 0 ||
+        (dot != NULL && parse_integer(dot + 1, 0, INT32_MAX, &question->proc, error) < 0))
+        return fail(error, "\"%.100s\" is no job id, such as 1234.0 (see --help)", word);
+    return 0;
+}
+
+/* snapshot reads the files again, in a process that has none of our descriptors. */
+static int check_files(const struct invocation *call, struct error *error)
+{
+    size_t files = 0;
+    for (size_t flag = 0; flag < FLAG_NOW; flag++) {
+        for (size_t i = 0; i < call->given[flag].count; i++, files++) {
+            const char *path = call->given[flag].values[i];
+            struct stat status;
+            if (strcmp(path, "-") == 0 || starts_with(path, "/dev/std") ||
+                (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)))
+                return fail(error, "--%s %s: a pipe will not do; save it in a file",
+                            flags[flag].name, path);
+        }
+    }
+    if (files > 0 && (call->given[FLAG_MACHINES].count == 0 || call->given[FLAG_JOBS].count == 0))
+        return fail(error, "give both --machines and --jobs, or no file to ask the live pool");
+    return 0;
+}
+
+static int read_call(struct inquiry *inquiry, struct error *error)
+{
+    const struct invocation *call = inquiry->call;
+    const char *now = flag_value(call, FLAG_NOW);
+    if (call->operands.count == 0)
+        return fail(error, "name a job, such as 1234.0 (see --help)");
+    if (call->operands.count > JOB_LIMIT)
+        return fail(error, "more jobs than the limit of %d", JOB_LIMIT);
+    if (now != NULL && parse_integer(now, 1, QUANTITY_MAX, &(int64_t){0}, error) < 0)
+        return fail_in(error, "--now takes Unix seconds, as `date +%%s` prints them");
+    for (size_t i = 0; i < call->operands.count; i++) {
+        struct question *question = ARENA_PUSH(call->arena, inquiry->questions, inquiry->count);
+        if (question == NULL)
+            return fail_memory(error);
+        if (parse_job(call->operands.values[i], question, call->arena, error) < 0)
+            return -1;
+    }
+    return check_files(call, error);
+}
+
+static struct command snapshot_command(const struct invocation *call)
+{
+    struct command command = {.arena = call->arena};
+    command_add(&command, arena_printf(call->arena, "%s/snapshot", program_folder(call->arena)));
+    for (size_t flag = 0; flag < FLAG_SCHEDD; flag++) {
+        for (size_t i = 0; i < call->given[flag].count; i++)
+            command_add(&command, arena_printf(call->arena, "--%s=%s", flags[flag].name,
+                                               call->given[flag].values[i]));
+    }
+    return command;
+}
+
+static int answer_all(struct inquiry *inquiry, struct error *error)
+{
+    const struct invocation *call = inquiry->call;
+    struct stages stages = {.settings = &call->settings, .arena = call->arena};
+    if (find_jobs(inquiry, &call->given[FLAG_JOBS], flag_value(call, FLAG_SCHEDD), error) < 0)
+        return -1;
+    EACH_QUESTION (inquiry, at)
+        describe_state(inquiry, at);
+    const char *trials = list_trials(inquiry);
+    if (arena_check(call->arena, error) < 0 ||
+        (!is_blank(trials) &&
+         (take_snapshot(inquiry, snapshot_command(call), trials, &stages.snapshot, error) < 0 ||
+          run_stages(&stages, inquiry, error) < 0)))
+        return -1;
+    EACH_QUESTION (inquiry, at) {
+        const struct demand *trial = trial_in(&stages.snapshot, at->trial, call->arena);
+        if (trial == NULL)
+            continue;
+        place_job(&stages, trial, at);
+        if (advise_owner(&stages, trial, at, error) < 0)
+            return -1;
+    }
+    if (arena_check(call->arena, error) < 0)
+        return -1;
+    print_answers(inquiry, stages.snapshot.cycle.time);
+    return arena_check(call->arena, error);
+}
+
+static enum status run(struct invocation *call, struct error *error)
+{
+    struct inquiry inquiry = {.call = call};
+    if (read_call(&inquiry, error) < 0 ||
+        ad_rules_start(&inquiry.rules, &call->settings, call->arena, error) < 0)
+        return STATUS_USAGE;
+    const int result = answer_all(&inquiry, error);
+    classad_evaluator_free(&inquiry.rules.evaluator);
+    if (result < 0)
+        return STATUS_FAILED;
+    enum status status = STATUS_DONE;
+    EACH_QUESTION (&inquiry, at) {
+        if (at->answer.state < STATE_IDLE)
+            status = STATUS_FAILED;
+    }
+    return status;
+}
+
+int main(int argc, char *argv[])
+{
+    static const char *const formats[] = {"text", "csv", NULL};
+    static const struct program program = {
+        .name = "why",
+        .summary = "Says why each job is not running, what is being done for it, when it should\n"
+                   "start, and what its owner could change. Needs only READ, and changes nothing:\n"
+                   "    elbowroom why 1234.0",
+        .operands = "JOB...",
+        .flags = flags,
+        .flag_count = COUNT_OF(flags),
+        .formats = formats,
+        .run = run,
+    };
+    return program_main(&program, argc, argv);
+}

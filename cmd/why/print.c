@@ -1,0 +1,134 @@
+#include "print.h"
+
+#include "base/record.h"
+#include "base/text.h"
+#include "base/units.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+static const char *const state_words[] = {"missing", "ambiguous", "unknown", "finished",
+                                          "idle",    "running",   "held",    "leaving"};
+
+/* Much of the text comes from ads that users write. */
+static void print_line(struct arena *arena, const char *label, const char *text)
+{
+    if (!is_blank(text))
+        printf("  %-10s%s\n", label, printable(arena, text));
+}
+
+static const char *ahead_text(const struct answer *answer, struct arena *arena)
+{
+    const int64_t others = answer->ahead - answer->own_ahead;
+    if (answer->ahead == 0)
+        return answer->verdict == VERDICT_SMALL ? NULL : "no job";
+    return arena_printf(arena, "%" PRId64 " job%s: %" PRId64 " like it of the same owner%s",
+                        answer->ahead, plural(answer->ahead), answer->own_ahead,
+                        others == 0 ? ""
+                                    : arena_printf(arena, ", and %" PRId64 " other wide job%s",
+                                                   others, plural(others)));
+}
+
+static const char *start_text(const struct answer *answer, int64_t now, struct arena *arena)
+{
+    if (answer->verdict == VERDICT_FITS)
+        return "in the next negotiation cycle, unless something that elbowroom cannot see stops it";
+    if (answer->verdict != VERDICT_BLOCKED && answer->verdict != VERDICT_WAITING_TURN)
+        return NULL;
+    const char *known =
+        answer->expected == 0
+            ? "cannot be foreseen from what is under way"
+            : arena_printf(arena, "in about %s",
+                           format_duration(arena, MAX(answer->expected - now, MINUTE)));
+    if (answer->expected_planned == 0 ||
+        (answer->expected != 0 && answer->expected_planned >= answer->expected))
+        return known;
+    return arena_printf(arena, "%s; in about %s if what is planned begins", known,
+                        format_duration(arena, MAX(answer->expected_planned - now, MINUTE)));
+}
+
+static void print_text(const struct answer *answer, int64_t now, struct arena *arena)
+{
+    struct text title = {.arena = arena};
+    text_printf(&title, "job %s", answer->job);
+    if (!is_blank(answer->owner))
+        text_printf(&title, " of %s", answer->owner);
+    if (!is_blank(answer->schedd))
+        text_printf(&title, " at %s", answer->schedd);
+    text_printf(&title, ": %s", state_words[answer->state]);
+    if (answer->verdict != VERDICT_NONE)
+        text_printf(&title, ", asks for %s", shape_text(arena, answer->shape));
+    printf("%s\n", printable(arena, text_string(&title)));
+    print_line(arena, "verdict", verdict_words[answer->verdict]);
+    print_line(arena, "cause", answer->cause.text);
+    if (answer->verdict == VERDICT_NONE)
+        return;
+    for (const struct room *at = answer->rooms; at < answer->rooms + answer->room_count; at++)
+        print_line(arena, at->planned ? "planned" : "clearing",
+                   arena_printf(arena, "%s: %s", at->machine, at->text));
+    if (answer->no_room.code != NULL)
+        print_line(arena, "not done",
+                   arena_printf(arena, "no room is made for this job: %s", answer->no_room.text));
+    if (answer->verdict != VERDICT_NOWHERE && answer->verdict != VERDICT_UNKNOWN)
+        print_line(arena, "ahead", ahead_text(answer, arena));
+    print_line(arena, "start", start_text(answer, now, arena));
+    print_line(arena, "to try", answer->backfill_advice);
+    print_line(arena, "to try", answer->fit_advice);
+}
+
+static const char *machines_text(const struct answer *answer, bool planned, struct arena *arena)
+{
+    struct text names = {.arena = arena};
+    for (const struct room *at = answer->rooms; at < answer->rooms + answer->room_count; at++) {
+        if (at->planned == planned)
+            text_printf(&names, "%s%s", names.length > 0 ? " " : "", at->machine);
+    }
+    return text_string(&names);
+}
+
+static const char *number_text(int64_t number, bool known, struct arena *arena)
+{
+    return known ? arena_printf(arena, "%" PRId64, number) : NULL;
+}
+
+static void print_csv(const struct answer *answer, bool first, struct arena *arena)
+{
+    const char *const row[][2] = {
+        {"job", answer->job},
+        {"schedd", answer->schedd},
+        {"owner", answer->owner},
+        {"state", state_words[answer->state]},
+        {"verdict", verdict_words[answer->verdict]},
+        {"code", answer->cause.code},
+        {"reason", answer->cause.text},
+        {"clearing", machines_text(answer, false, arena)},
+        {"planned", machines_text(answer, true, arena)},
+        {"refusal_code", answer->no_room.code},
+        {"refusal", answer->no_room.text},
+        {"ahead", number_text(answer->ahead, answer->verdict != VERDICT_NONE, arena)},
+        {"expected", number_text(answer->expected, answer->expected != 0, arena)},
+        {"fit_cpus", number_text(answer->fit_cpus, answer->fit_cpus != 0, arena)},
+        {"fit_memory_mb", number_text(answer->fit_memory_mb, answer->fit_cpus != 0, arena)},
+        {"backfill_limit_s",
+         number_text(answer->backfill_limit, answer->backfill_limit != 0, arena)},
+    };
+    const char *cells[COUNT_OF(row)];
+    for (size_t line = first ? 0 : 1; line < 2; line++) {
+        for (size_t i = 0; i < COUNT_OF(row); i++)
+            cells[i] = row[i][line];
+        csv_write_row(stdout, cells, COUNT_OF(cells));
+    }
+}
+
+void print_answers(const struct inquiry *inquiry, int64_t now)
+{
+    const struct invocation *call = inquiry->call;
+    EACH_QUESTION (inquiry, at) {
+        if (same_text(call->format, "csv")) {
+            print_csv(&at->answer, at == inquiry->questions, call->arena);
+        } else {
+            printf("%s", at == inquiry->questions ? "" : "\n");
+            print_text(&at->answer, now, call->arena);
+        }
+    }
+}

@@ -1,0 +1,210 @@
+#include "stages.h"
+
+#include "trials.h"
+
+#include "base/text.h"
+#include "clearing/clearing.h"
+#include "demand/verdicts.h"
+#include "plan/planner.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+bool is_of_group(const struct demand *trial, const struct demand *group)
+{
+    return group->count > 0 && same_text(trial->id, group->id) && trial->wide == group->wide &&
+           trial->priority == group->priority && trial->limit == group->limit &&
+           trial->match_count == group->match_count &&
+           (trial->match_count == 0 || memcmp(trial->matches, group->matches,
+                                              trial->match_count * sizeof *trial->matches) == 0);
+}
+
+/* The job may have left the queue since it was found, and then stands for itself. */
+static void ensure_group(struct pool *pool, const struct demand *trial, struct arena *arena)
+{
+    for (size_t i = 0; i < pool->demand_count; i++) {
+        if (is_of_group(trial, &pool->demands[i]))
+            return;
+    }
+    struct demand group = *trial;
+    group.count = 1;
+    group.first_job = NULL;
+    if (ARENA_PUSH(arena, pool->demands, pool->demand_count) != NULL)
+        pool->demands[pool->demand_count - 1] = group;
+}
+
+int run_stages(struct stages *stages, const struct inquiry *inquiry, struct error *error)
+{
+    struct arena *arena = stages->arena;
+    const struct settings *settings = stages->settings;
+    EACH_QUESTION (inquiry, at) {
+        const struct demand *trial = trial_in(&stages->snapshot, at->trial, arena);
+        if (trial != NULL)
+            ensure_group(&stages->snapshot, trial, arena);
+        else if (at->trial != 0)
+            return fail(error, "snapshot did not match job %s", at->answer.job);
+    }
+    struct pool *pool = &stages->analysed;
+    *pool = stages->snapshot;
+    const struct estimates *estimates = estimates_learn(pool->runtimes, pool->runtime_count, arena);
+    if (estimates == NULL)
+        return fail_memory(error);
+    if (analyze_demand(pool, settings, arena, error) < 0 ||
+        plan_drain(pool, settings, estimates, machine_cost, &stages->next, arena, error) < 0)
+        return -1;
+    struct pool paused = *pool;
+    paused.cycle.paused = true;
+    return plan_drain(&paused, settings, estimates, machine_cost, &stages->under_way, arena, error);
+}
+
+/* Returns the part of the job's group that has its verdict, and sets its place in the group. */
+static const struct demand *find_part(const struct pool *pool, const struct demand *trial,
+                                      int64_t like_ahead, int64_t *before, int64_t *in_part)
+{
+    const struct demand *part = NULL;
+    *before = 0;
+    for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
+        if (!is_of_group(trial, at))
+            continue;
+        if (part != NULL && *before + part->count > like_ahead)
+            break;
+        *before += part != NULL ? part->count : 0;
+        part = at;
+    }
+    *in_part = part == NULL ? 0 : MIN(like_ahead - *before, part->count - 1);
+    return part;
+}
+
+static bool wants_room(const struct demand *demand)
+{
+    return demand->verdict == VERDICT_FITS || demand->verdict == VERDICT_BLOCKED ||
+           demand->verdict == VERDICT_WAITING_TURN;
+}
+
+static bool share_a_machine(const struct pool *pool, const struct demand *a, const struct demand *b)
+{
+    for (size_t i = 0; i < pool->machine_count; i++) {
+        if (demand_need(a, &pool->machines[i]) != NULL &&
+            demand_need(b, &pool->machines[i]) != NULL)
+            return true;
+    }
+    return false;
+}
+
+static int64_t others_ahead(const struct pool *pool, const struct demand *trial,
+                            const struct demand *part)
+{
+    int64_t count = 0;
+    for (const struct demand *at = pool->demands; wants_room(part) && at < part; at++) {
+        if (wants_room(at) && !is_of_group(trial, at) && share_a_machine(pool, at, part))
+            count += at->count;
+    }
+    return count;
+}
+
+static const struct action *action_on(const struct plan *plan, const struct machine *machine)
+{
+    for (size_t i = 0; i < plan->action_count; i++) {
+        if (same_text(plan->actions[i].machine, machine->name))
+            return &plan->actions[i];
+    }
+    return NULL;
+}
+
+static void add_room(struct answer *answer, struct room room, struct arena *arena)
+{
+    if (ARENA_PUSH(arena, answer->rooms, answer->room_count) != NULL)
+        answer->rooms[answer->room_count - 1] = room;
+}
+
+static const char *progress(const struct stages *stages, const struct clearing *clearing)
+{
+    const int64_t age = stages->analysed.cycle.time - clearing->marks.since;
+    return arena_printf(stages->arena, "%s for %s; %lld of %lld cores are free",
+                        clearing->phase == PHASE_RESERVED   ? "reserved"
+                        : clearing->phase == PHASE_DRAINING ? "draining"
+                                                            : "drained, and marked",
+                        format_duration(stages->arena, MAX(age, 1)),
+                        (long long)MIN(clearing->machine->free.cpus, clearing->marks.shape.cpus),
+                        (long long)clearing->marks.shape.cpus);
+}
+
+/* Only the machines' ads say what is under way. The plan says what a cycle would do, if one ran. */
+static void list_rooms(const struct stages *stages, const char *demand, struct answer *answer)
+{
+    const struct pool *pool = &stages->analysed;
+    struct arena *arena = stages->arena;
+    const char *when = stages->settings->dry_run ? "elbowroom is in a dry run, and changes nothing"
+                                                 : "the next cycle would begin it";
+    for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
+         at++) {
+        const struct clearing clearing = clearing_of(at, &pool->cycle, stages->settings);
+        const struct action *action = action_on(&stages->next, at);
+        const bool marked = phase_holds(clearing.phase) && same_text(clearing.marks.demand, demand);
+        const bool wanted = action != NULL && same_text(action->marks.demand, demand) &&
+                            phase_holds(phase_of(at, &action->marks, pool->cycle.time));
+        if (marked && clearing.phase == PHASE_MARKED)
+            add_room(answer, (struct room){at->name, true, "marked, but its drain has not begun"},
+                     arena);
+        else if (marked && action != NULL && !wanted)
+            add_room(answer,
+                     (struct room){at->name, false,
+                                   arena_printf(arena, "%s; a cycle would end that now: %s",
+                                                progress(stages, &clearing), action->reason)},
+                     arena);
+        else if (marked)
+            add_room(answer, (struct room){at->name, false, progress(stages, &clearing)}, arena);
+        else if (wanted)
+            add_room(answer, (struct room){at->name, true, when}, arena);
+    }
+}
+
+static const struct note *note_on(const struct plan *plan, const struct demand *trial)
+{
+    for (const struct note *at = plan->notes; at < plan->notes + plan->note_count; at++) {
+        if (at->prospects != NULL && same_text(at->demand, trial->id))
+            return at;
+    }
+    return NULL;
+}
+
+/* A clearing is for one demand's jobs. Any other room goes to the jobs ahead first. */
+static int64_t expected_start(const struct plan *plan, const struct demand *trial,
+                              const struct answer *answer)
+{
+    const struct note *note = note_on(plan, trial);
+    if (note == NULL)
+        return 0;
+    const struct prospects *prospects = note->prospects;
+    const int64_t place = answer->own_ahead < prospects->held ? answer->own_ahead : answer->ahead;
+    if (place == 0)
+        return note->expected;
+    const int64_t wait = time_of_job(&prospects->rooms, prospects->run_time, place + 1);
+    return wait < NEVER ? MAX(plan->cycle.time + wait, note->expected) : 0;
+}
+
+void place_job(const struct stages *stages, const struct demand *trial, struct question *question)
+{
+    struct answer *answer = &question->answer;
+    const struct pool *pool = &stages->analysed;
+    int64_t before = 0;
+    int64_t in_part = 0;
+    const struct demand *part = find_part(pool, trial, question->like_ahead, &before, &in_part);
+    if (part == NULL)
+        return;
+    answer->shape = trial->shape;
+    answer->verdict = part->verdict;
+    answer->cause = (struct reason){part->code, part->reason};
+    answer->own_ahead = before + in_part;
+    answer->ahead = answer->own_ahead + others_ahead(pool, trial, part);
+    list_rooms(stages, trial->id, answer);
+    if (part->verdict == VERDICT_FITS)
+        answer->expected = pool->cycle.time;
+    if (part->verdict == VERDICT_FITS || !wants_room(part))
+        return;
+    const struct note *note = note_on(&stages->next, trial);
+    if (note != NULL && answer->own_ahead >= note->prospects->held)
+        answer->no_room = note->prospects->refusal;
+    answer->expected = expected_start(&stages->under_way, trial, answer);
+    answer->expected_planned = expected_start(&stages->next, trial, answer);
+}

@@ -1,0 +1,126 @@
+#include "trials.h"
+
+#include "base/text.h"
+#include "stream/stream.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define EVERY_COUNT_UP_TO 32 /* cores; above that, only multiples of 8 are tried */
+#define MOST_CORES 256
+#define MEMORY_PARTS 8
+
+static void add_variant(struct question *question, int64_t cpus, int64_t memory_mb,
+                        struct arena *arena)
+{
+    struct variant *variant = ARENA_PUSH(arena, question->variants, question->variant_count);
+    if (variant != NULL)
+        *variant = (struct variant){.cpus = cpus, .memory_mb = memory_mb};
+}
+
+/* Returns that part of the memory, in a startd's steps. */
+static int64_t memory_part(int64_t memory_mb, int64_t parts, int64_t of)
+{
+    const int64_t step = resources[RESOURCE_MEMORY].step;
+    return memory_mb * parts / of / step * step;
+}
+
+/* Fewer cores; then less memory; then both, in proportion. */
+static void list_variants(struct question *question, struct ad_rules *rules, struct arena *arena)
+{
+    const struct classad *ad = question->found->ad;
+    const int64_t cpus = ad_quantity(rules, ad, "RequestCpus", MOST_CORES + 1);
+    const int64_t memory_mb = ad_quantity(rules, ad, "RequestMemory", 0);
+    for (int64_t fewer = cpus > MOST_CORES ? MOST_CORES : cpus - 1; fewer > 0; fewer--) {
+        if (fewer <= EVERY_COUNT_UP_TO || fewer % 8 == 0)
+            add_variant(question, fewer, 0, arena);
+    }
+    const size_t core_counts = question->variant_count;
+    for (int64_t parts = MEMORY_PARTS - 1; parts > 0; parts--) {
+        if (memory_part(memory_mb, parts, MEMORY_PARTS) > 0)
+            add_variant(question, 0, memory_part(memory_mb, parts, MEMORY_PARTS), arena);
+    }
+    for (size_t i = 0; i < core_counts; i++) {
+        const int64_t fewer = question->variants[i].cpus;
+        if (memory_part(memory_mb, fewer, cpus) > 0)
+            add_variant(question, fewer, memory_part(memory_mb, fewer, cpus), arena);
+    }
+}
+
+/* In an ad, a later line replaces an earlier one of the same name. */
+static void add_ad(struct text *ads, const struct found_job *job, struct variant variant)
+{
+    for (uint32_t i = 0; i < job->ad->count; i++)
+        text_printf(ads, "%s = %s\n", job->ad->attributes[i].name->text,
+                    job->ad->attributes[i].definition->text);
+    if (!is_blank(job->schedd))
+        text_printf(
+            ads, "GlobalJobId = %s\n",
+            classad_quote(ads->arena, arena_printf(ads->arena, "%s#%s.%s#%s", job->schedd,
+                                                   or_blank(classad_text(job->ad, "ClusterId")),
+                                                   or_blank(classad_text(job->ad, "ProcId")),
+                                                   or_blank(classad_text(job->ad, "QDate")))));
+    if (variant.cpus > 0)
+        text_printf(ads, "RequestCpus = %" PRId64 "\n", variant.cpus);
+    if (variant.memory_mb > 0)
+        text_printf(ads, "RequestMemory = %" PRId64 "\n", variant.memory_mb);
+    text_add(ads, "\n");
+}
+
+const char *list_trials(struct inquiry *inquiry)
+{
+    struct arena *arena = inquiry->call->arena;
+    struct text ads = {.arena = arena};
+    size_t count = 0;
+    EACH_QUESTION (inquiry, at) {
+        if (at->answer.state != STATE_IDLE || !job_takes_slot(&inquiry->rules, at->found->ad))
+            continue;
+        at->trial = ++count;
+        add_ad(&ads, at->found, (struct variant){0});
+    }
+    /* Last, since an owner's jobs share a limit on the work of matching. */
+    EACH_QUESTION (inquiry, at) {
+        if (at->trial != 0)
+            list_variants(at, &inquiry->rules, arena);
+        for (size_t i = 0; i < at->variant_count; i++) {
+            at->variants[i].trial = ++count;
+            add_ad(&ads, at->found, at->variants[i]);
+        }
+    }
+    return text_string(&ads);
+}
+
+/* After a silent schedd, snapshot fails but writes a whole stream. */
+static int read_snapshot(struct child *child, struct error *error)
+{
+    struct arena *arena = child->command.arena;
+    if (pool_read(child->context, STREAM_SNAPSHOT,
+                  arena_printf(arena, "/proc/self/fd/%d", child->output), arena, error) < 0)
+        return child->status == 0 ? -1
+               : child->status > 0 && !is_blank(child->errors)
+                   ? fail(error, "%.*s", (int)strcspn(child->errors, "\n"), child->errors)
+                   : fail(error, "%s", child->problem);
+    return 0;
+}
+
+int take_snapshot(const struct inquiry *inquiry, struct command snapshot, const char *trials,
+                  struct pool *pool, struct error *error)
+{
+    const struct settings *settings = &inquiry->call->settings;
+    command_add(&snapshot, "--try", "-", "--format", "csv");
+    if (!is_blank(settings->path))
+        command_add(&snapshot, "--config", settings->path);
+    struct child child = {
+        .command = snapshot, .input = trials, .timeout = settings->deadline, .context = pool};
+    return children_run(&child, 1, 1, read_snapshot, error);
+}
+
+const struct demand *trial_in(const struct pool *pool, size_t number, struct arena *arena)
+{
+    const char *name = arena_printf(arena, TRIAL_PREFIX "%zu", number);
+    for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
+        if (same_text(at->first_job, name))
+            return at;
+    }
+    return NULL;
+}

@@ -1,0 +1,185 @@
+#!/usr/bin/env bats
+# why on saved ads. tests/live/why.bats asks a real pool.
+
+load ../lib/snapshot
+
+# busy HOST CORES RUNNING [LINE...]: with 1-core jobs that end after 10, 20, 30... minutes.
+busy() {
+	local i
+	machine "$1" "$2" "Cpus = $(($2 - $3))" "Memory = $(($2 * 2048 - $3 * 1024))" \
+		'HasElbowroom = true' 'Start = MY.ElbowroomRefuses =!= true' "${@:4}"
+	for ((i = 1; i <= $3; i++)); do
+		slot "slot1_$i@$1" 1 "JobStart = $((NOW - 60))" "MaxRuntime = $((60 + i * 600))"
+	done
+}
+
+# reserved_for JOB: the lines of a reservation for that job's demand, with an hour of backfill.
+reserved_for() {
+	printf '%s\n' "ElbowroomDemand = \"$(snapshot --machines machines --jobs jobs |
+		rows group job,demand | sed -n "s/^$1|//p")\"" 'ElbowroomOwner = "bob"' 'ElbowroomCpus = 8' \
+		'ElbowroomMemoryMb = 128' "ElbowroomSince = $((NOW - 300))" "ElbowroomUntil = $((NOW + 800))" \
+		"ElbowroomBackfillUntil = $((NOW + 3600))" "ElbowroomExpected = $((NOW + 3600))"
+}
+
+reserve() {
+	configure '[demand]' 'max_share = 100%' '[plan]' 'method = reserve' "$@"
+}
+
+ask() {
+	why --machines machines --jobs jobs "$@"
+}
+
+# says JOB COLUMN,... ROW
+says() {
+	assert_equal "$(ask --format csv "$1" | mlr --icsv --onidx --ofs '|' cut -o -f "$2" || true)" "$3"
+}
+
+@test "each job of a group has its own verdict and its place, behind older wide jobs" {
+	busy a 8 4
+	busy b 8 8
+	job carol 8 "QDate = $((NOW - 5000))"
+	job bob 4
+	job bob 4
+	job bob 4 'JobPrio = 5'
+	job bob 4 'Site = "far"' 'Requirements = Site == "near"'
+	says 4.0 verdict,code,ahead,expected "fits|fits|1|$NOW"
+	says 2.0 verdict,code,ahead 'blocked|no-room|2'
+	says 3.0 verdict,code,ahead 'blocked|no-room|3'
+	says 1.0 verdict,code,ahead 'blocked|no-room|0'
+	says 5.0 verdict,code,ahead 'nowhere|no-match|0'
+}
+
+@test "a clearing that is only planned is not said to be under way" {
+	busy a 8 8
+	job bob 8
+	reserve
+	says 1.0 clearing,planned,expected '|slot1@a|'
+	reserve '[apply]' 'dry_run = yes'
+	run -0 ask 1.0
+	assert_line --regexp '^  planned +slot1@a: .*dry run'
+	refute_line --regexp '^  clearing'
+	touch pause
+	reserve '[apply]' "pause_file = $PWD/pause"
+	says 1.0 clearing,planned,refusal_code,expected '||paused|'
+}
+
+@test "a clearing under way gives each job its own start, until its lease runs out" {
+	local marks first second
+	busy a 8 6
+	job bob 8 'MaxRuntime = 7200'
+	job bob 8 'MaxRuntime = 7200'
+	marks=$(reserved_for 1.0)
+	: >machines
+	busy a 8 6 "$marks"
+	reserve
+	says 1.0 clearing,planned,ahead,expected "slot1@a||0|$((NOW + 3600))"
+	first=$((NOW + 3600))
+	second=$(ask --format csv 2.0 | mlr --icsv --onidx cut -f expected)
+	assert [ "$second" -gt $((first + 3600)) ]
+	assert [ "$second" -lt $((first + 10800)) ]
+
+	: >machines
+	busy a 8 6 "$marks" "ElbowroomUntil = $((NOW - 1))"
+	says 1.0 clearing,expected '|'
+}
+
+@test "a small job that a reservation turns away is told a limit, with which it is admitted" {
+	local marks
+	busy a 8 6
+	job bob 8
+	job alice 1
+	marks=$(reserved_for 1.0)
+	: >machines
+	busy a 8 6 "$marks"
+	reserve
+	says 2.0 verdict,code,backfill_limit_s 'small|turned-away|3300'
+	job alice 1 'MaxRuntime = 3300'
+	says 3.0 code,backfill_limit_s 'fits|'
+	job alice 1 'Requirements = false'
+	says 4.0 verdict,code 'small|no-match'
+
+	: >machines
+	busy a 8 6 'Draining = true' 'DrainReason = "new disk"'
+	says 2.0 code,backfill_limit_s,fit_cpus 'turned-away||'
+	: >machines
+	busy a 8 8
+	says 2.0 code pool-full
+}
+
+@test "a smaller request is advised only if the job would match with it, and get the room" {
+	busy a 16 10
+	job bob 8
+	says 1.0 fit_cpus,fit_memory_mb '6|128'
+	run -0 ask 1.0
+	assert_line --partial 'with 6 cores it would fit now'
+
+	job bob 8 'RequestMemory = RequestCpus * 4096'
+	says 2.0 fit_cpus,fit_memory_mb '5|20480'
+	job bob 8 'Requirements = RequestCpus % 4 == 0'
+	says 3.0 fit_cpus 4
+	job carol 4 "QDate = $((NOW - 5000))"
+	says 1.0 fit_cpus 2
+	job carol 1 'RequestMemory = 30000' "QDate = $((NOW - 9000))"
+	says 5.0 fit_cpus,fit_memory_mb '1|22400'
+
+	: >machines
+	busy a 16 10 'Start = TARGET.RequestCpus >= 8'
+	says 1.0 verdict,fit_cpus 'blocked|'
+	job bob 64
+	run -0 ask 6.0
+	assert_line --partial 'with 16 cores it would match a machine'
+}
+
+@test "jobs that do not wait for a slot get the answer in their ads" {
+	busy a 8 8
+	job bob 1 'JobStatus = 2' 'RemoteHost = "slot1_1@a"'
+	job bob 8 'JobStatus = 5' 'HoldReason = "no \033[2J disk"'
+	job bob 8 'JobStatus = 3'
+	job bob 1 'JobUniverse = 7'
+	says 1.0 state,code,verdict 'running|running|'
+	says 2.0 state,code,verdict 'held|held|'
+	says 3.0 state,code 'leaving|removed'
+	says 4 job,state,code '4.0|idle|takes-no-slot'
+	run -0 ask 1.0 2.0
+	assert_output --partial slot1_1@a
+	refute_output --partial $'\033'
+	run -1 ask 1.0 1.1
+	assert_line 'job 1.1: missing'
+	assert_line --partial 'job 1.0 of bob'
+}
+
+@test "an id that two schedds have is asked about" {
+	busy a 8 8
+	job bob 8
+	CLUSTER=0 job carol 4 'GlobalJobId = "ap2.example.org#1.0#1"'
+	run -1 ask 1.0
+	assert_output --partial '--schedd submit or --schedd ap2.example.org'
+	refute_output --partial verdict
+	run -0 ask 1.0 --schedd ap2 --format csv
+	assert_line --partial '1.0,ap2.example.org,carol,idle,blocked'
+	run -1 ask 1.0 --schedd ap3
+	assert_output --partial 'no such schedd; choose from submit, ap2.example.org'
+}
+
+@test "a wrong call or file gets its cause" {
+	local word
+	busy a 8 8
+	job bob 8
+	run -2 ask
+	for word in bob 1.x 1. .1 1.2.3 0.0 99999999999999999999; do
+		run -2 ask "$word"
+		assert_output --partial 'is no job id'
+	done
+	run -2 ask $(seq 51)
+	run -2 ask 1.0 --now soon
+	run -2 why 1.0 --jobs jobs
+	run -2 why 1.0 --jobs jobs --machines <(cat machines)
+	assert_output --partial 'a pipe will not do'
+	run -1 why 1.0 --jobs jobs --machines absent
+	assert_output --partial absent
+	run -1 why 1.0 --jobs machines --machines machines
+	assert_output --partial 'machines:1:'
+	printf '%s\n' 'JobCount = 2' 'JobIds = "1.0 ... 1.1"' 'JobStatus = 1' >jobs
+	run -1 ask 1.0
+	assert_output --partial 'jobs:1: -group-by'
+}

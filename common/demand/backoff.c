@@ -49,14 +49,13 @@ static const char *size_name(struct shape shape, struct arena *arena)
 }
 
 /* It spares the submitter's other sizes of job that run. */
-static void impose(struct track_record *record, const char *size, const struct backoff *backoff,
-                   struct arena *arena)
+static void impose(struct track_record *record, const char *size, const struct backoff *backoff)
 {
     int64_t *count = same_text(size, LOST) ? &record->losses : &record->failures;
     *count = MAX(*count, backoff->failures);
     for (size_t i = 0; i < record->demand_count; i++) {
         struct demand_plan *plan = record->demands[i];
-        if (!plan->runs || same_text(size, size_name(plan->demand->shape, arena)))
+        if (!plan->runs || same_text(size, plan->size))
             plan->backoff_until = MAX(plan->backoff_until, backoff->until);
     }
 }
@@ -67,7 +66,7 @@ static void impose_marked(struct demand_plans *plans, const struct index *names,
     const char *size = backoff->demand;
     const size_t number = index_find(names, or_blank(list_next(names->arena, &size, "+")));
     if (number != NOT_FOUND && size[0] == '+')
-        impose(&records[number], size + 1, backoff, names->arena);
+        impose(&records[number], size + 1, backoff);
     for (struct demand_plan *plan = first_with_id(plans, backoff->demand); plan != NULL;
          plan = plan->same_id) {
         plan->record->failures = MAX(plan->record->failures, backoff->failures);
@@ -125,9 +124,9 @@ void backoffs_read(struct demand_plans *plans, const struct pool *pool,
         join_record(plan, &names, records);
         if (arena->failed)
             return;
+        plan->size = size_name(demand->shape, arena);
         plan->runs =
-            index_find(&running, arena_printf(arena, "%s %s", submitter,
-                                              size_name(demand->shape, arena))) != NOT_FOUND;
+            index_find(&running, arena_printf(arena, "%s %s", submitter, plan->size)) != NOT_FOUND;
         plan->record->proven =
             plan->record->proven || index_find(&running, submitter) != NOT_FOUND ||
             runtime_distribution(estimates, demand->owner, demand->shape.cpus, 0, 0).known;
@@ -197,10 +196,10 @@ const char *backoff_extend(struct demand_plans *plans, const struct marks *marks
     int64_t times = lost && record->losses < LOSSES_FORGIVEN ? 0 : 1;
     for (int64_t i = 0; !lost && i < record->failures && times < LONGEST; i++)
         times *= GROWTH;
-    const char *size = lost ? LOST : size_name(plan->demand->shape, arena);
+    const char *size = lost ? LOST : plan->size;
     const struct backoff backoff = {arena_printf(arena, "%s+%s", record->name, size),
                                     (lost ? record->losses : record->failures) + 1,
                                     MIN(now + times * settings->backoff, QUANTITY_MAX)};
-    impose(record, size, &backoff, arena);
+    impose(record, size, &backoff);
     return rewrite(marks->backoffs, &backoff, now, arena);
 }

@@ -40,7 +40,8 @@ struct demand_plan {
     int64_t coming; /* those of them whose room is not free for the taking yet */
     struct assignment *clearings;
     struct track_record *record;
-    bool runs; /* a job of its submitter and size does */
+    const char *size; /* as a backoff names it */
+    bool runs;        /* a job of its submitter and size does */
     int64_t backoff_until;
 
     struct reason refusal; /* why the rest get nothing */

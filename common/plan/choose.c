@@ -138,6 +138,19 @@ static size_t keep_open(const struct choosing *choosing, struct demand_plan **op
     return kept;
 }
 
+/* Restores a binary heap, whose top has the next turn, from `at` down. */
+static void sift(struct demand_plan **heap, size_t count, size_t at)
+{
+    for (size_t child = 2 * at + 1; child < count; at = child, child = 2 * at + 1) {
+        child += child + 1 < count && has_turn_before(heap[child + 1], heap[child]);
+        if (!has_turn_before(heap[child], heap[at]))
+            return;
+        struct demand_plan *lower = heap[at];
+        heap[at] = heap[child];
+        heap[child] = lower;
+    }
+}
+
 /* Serves demands in turn until all have been refused. Returns whether any got something. */
 static bool serve_round(struct choosing *choosing, struct demand_plan **open)
 {
@@ -146,13 +159,16 @@ static bool serve_round(struct choosing *choosing, struct demand_plan **open)
     for (size_t i = 0; i < count; i++)
         open[i] = &choosing->demands->items[i];
     while ((count = keep_open(choosing, open, count)) > 0) {
-        size_t next = 0;
-        for (size_t i = 1; i < count; i++)
-            next = has_turn_before(open[i], open[next]) ? i : next;
-        open[next]->refusal = serve(choosing, open[next]);
-        served = served || open[next]->refusal.code == NULL;
-        if (open[next]->refusal.code != NULL)
-            open[next] = open[--count];
+        for (size_t i = count / 2; i-- > 0;)
+            sift(open, count, i);
+        /* A refusal changes nobody's turn. */
+        while (count > 0 && (open[0]->refusal = serve(choosing, open[0])).code != NULL) {
+            open[0] = open[--count];
+            sift(open, count, 0);
+        }
+        if (count > 0)
+            supply_changed(choosing->queues, open[0]);
+        served = served || count > 0;
     }
     return served;
 }
@@ -179,6 +195,7 @@ static bool move_if_better(struct choosing *choosing, struct machine_plan *machi
                  REASON(given->arena, "moved", "%s will have room for %s at far less cost",
                         other.machine->clearing.machine->name, demand->demand->id));
     begin_clearing(given, other.machine, demand, choosing->budget);
+    supply_changed(choosing->queues, demand);
     return true;
 }
 

@@ -4,8 +4,9 @@ struct demand_queue {
     const struct demand_plan **members;
     size_t count;
     int64_t idle;
-    bool counted;
+    bool left_counted, all_counted;
     struct rooms left; /* by running wide jobs */
+    struct rooms all;  /* with the free ones, and those of clearings */
 };
 
 struct demand_queues {
@@ -68,13 +69,22 @@ struct supply expect_supply(const struct given *given, const struct demand_queue
     struct demand_queue *queue = queues->of[demand - queues->first];
     if (queue == NULL)
         return (struct supply){.first = NEVER, .last = NEVER, .run_time = NEVER};
-    if (!queue->counted)
+    if (!queue->left_counted)
         queue->left = ending_jobs_rooms(&queues->ending, queue->members[0]->demand, queue->idle);
-    queue->counted = true;
-    struct rooms rooms = queue->left;
+    if (!queue->all_counted) {
+        queue->all = queue->left;
+        for (size_t i = 0; i < queue->count; i++)
+            add_clearings(given, queue->members[i], &queue->all);
+    }
+    queue->left_counted = queue->all_counted = true;
     const int64_t run_time = mean_run_time(given->forecaster.estimates, demand->demand);
-    const int64_t first = time_of_job(&rooms, run_time, 1);
-    for (size_t i = 0; i < queue->count; i++)
-        add_clearings(given, queue->members[i], &rooms);
-    return (struct supply){first, time_of_job(&rooms, run_time, queue->idle), run_time, rooms};
+    return (struct supply){time_of_job(&queue->left, run_time, 1),
+                           time_of_job(&queue->all, run_time, queue->idle), run_time, queue->all};
+}
+
+void supply_changed(const struct demand_queues *queues, const struct demand_plan *demand)
+{
+    struct demand_queue *queue = queues->of[demand - queues->first];
+    if (queue != NULL)
+        queue->all_counted = false;
 }

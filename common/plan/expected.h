@@ -21,4 +21,7 @@ const struct demand_queues *form_queues(const struct given *given,
 struct supply expect_supply(const struct given *given, const struct demand_queues *queues,
                             const struct demand_plan *demand);
 
+/* The supply is remembered, so call this when the demand's clearings change. */
+void supply_changed(const struct demand_queues *queues, const struct demand_plan *demand);
+
 #endif

@@ -1,4 +1,6 @@
+#include "accounting.h"
 #include "base/units.h"
+#include "concurrency.h"
 #include "demands.h"
 #include "stream/stream.h"
 #include "survey.h"
@@ -9,11 +11,13 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { FLAG_MACHINES, FLAG_JOBS, FLAG_HISTORY, FLAG_NOW, FLAG_TRY };
+enum { FLAG_MACHINES, FLAG_JOBS, FLAG_HISTORY, FLAG_ACCOUNTING, FLAG_LIMITS, FLAG_NOW, FLAG_TRY };
 static const struct flag flags[] = {
     {"machines", "FILE", "saved output of condor_status -long", true},
     {"jobs", "FILE", "saved output of condor_q -allusers -long, plain or with -group-by", true},
     {"history", "FILE", "saved output of condor_history -long", true},
+    {"accounting", "FILE", "saved output of " ACCOUNTING_COMMAND, true},
+    {"limits", "FILE", "saved output of " LIMITS_COMMAND, false},
     {"now", "EPOCH", "the snapshot's time, in Unix seconds", false},
     {"try", "FILE", "job ads to match too, without counting them as waiting", false},
 };
@@ -22,7 +26,7 @@ static int check_flags(const struct invocation *call, struct cycle *cycle, struc
 {
     size_t files = 0;
     size_t from_stdin = same_text(flag_value(call, FLAG_TRY), "-");
-    for (size_t flag = FLAG_MACHINES; flag <= FLAG_HISTORY; flag++) {
+    for (size_t flag = FLAG_MACHINES; flag <= FLAG_LIMITS; flag++) {
         for (size_t i = 0; i < call->given[flag].count; i++, files++)
             from_stdin += strcmp(call->given[flag].values[i], "-") == 0;
     }
@@ -109,6 +113,10 @@ static int gather(struct survey *survey, struct error *error)
     if (read_trials(&survey->queue, flag_value(call, FLAG_TRY), error) < 0 ||
         slots_finish(&survey->slots, pool, error) < 0 ||
         find_demands(&survey->queue, pool, error) < 0)
+        return -1;
+    if ((saved ? read_saved_books(survey, &call->given[FLAG_ACCOUNTING], &call->given[FLAG_LIMITS],
+                                  error)
+               : ask_for_books(survey, error)) < 0)
         return -1;
     return add_runtimes(survey, error);
 }

@@ -28,6 +28,11 @@ int read_saved_jobs(struct survey *survey, const struct given *jobs, const struc
                     struct error *error);
 int ask_schedds(struct survey *survey, struct error *error);
 
+/* Each adds to the pool's books, once it has its demands. What cannot be used costs a warning. */
+int read_saved_books(struct survey *survey, const struct given *accounting,
+                     const struct given *limits, struct error *error);
+int ask_for_books(struct survey *survey, struct error *error);
+
 /* Returns an HTCondor command for the configured pool. */
 struct command pool_command(const struct survey *survey, const char *program);
 

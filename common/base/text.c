@@ -105,6 +105,17 @@ bool list_has(const char *list, const char *separators, const char *item)
     return false;
 }
 
+const char *lower_case(struct arena *arena, const char *string)
+{
+    const size_t length = strlen(or_blank(string));
+    char *copy = arena_alloc(arena, length + 1, 1);
+    if (copy == NULL)
+        return "";
+    for (size_t i = 0; i < length; i++)
+        copy[i] = (char)tolower((unsigned char)string[i]);
+    return copy;
+}
+
 const char *plural(long long count)
 {
     return count == 1 ? "" : "s";

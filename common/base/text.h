@@ -37,6 +37,9 @@ const char *list_next(struct arena *arena, const char **rest, const char *separa
 /* Whether `item` is in such a list, letter for letter. */
 bool list_has(const char *list, const char *separators, const char *item);
 
+/* Returns a copy with its ASCII letters in lower case. `string` may be NULL. */
+const char *lower_case(struct arena *arena, const char *string);
+
 /* Returns "s" unless `count` is 1. */
 const char *plural(long long count);
 

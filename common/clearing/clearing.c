@@ -110,6 +110,13 @@ int64_t clearing_pending(const struct clearing *clearing)
     return MAX(clearing->marks.jobs - clearing->taken, 1);
 }
 
+int64_t clearing_still_coming(const struct clearing *clearing)
+{
+    const struct machine *machine = clearing->machine;
+    const int64_t there = machine->draining ? 0 : shape_count(machine->free, clearing->marks.shape);
+    return MAX(clearing_pending(clearing) - there, 0);
+}
+
 enum verb clearing_begin(struct clearing *clearing, enum method method, const struct cycle *cycle)
 {
     clearing->marks = (struct marks){.since = cycle->time, .host = cycle->host, .method = method};

@@ -44,6 +44,8 @@ bool clearing_is_open(const struct clearing *clearing);
 bool clearing_has_room(const struct clearing *clearing);
 /* Returns the jobs that it has yet to make room for: at least one. */
 int64_t clearing_pending(const struct clearing *clearing);
+/* Returns those of them whose room is not free for the taking yet. The others are `fits`. */
+int64_t clearing_still_coming(const struct clearing *clearing);
 
 /* Changes of state. Those that return a verb return the action that carries them out. */
 enum verb clearing_begin(struct clearing *clearing, enum method method, const struct cycle *cycle);

@@ -124,14 +124,6 @@ struct budget budget_of(const struct pool *pool, const struct demand_plans *dema
     return budget;
 }
 
-/* Room that is free for the taking has been counted already, by the verdict `fits`. */
-static int64_t still_coming(const struct clearing *clearing)
-{
-    const struct machine *machine = clearing->machine;
-    const int64_t there = machine->draining ? 0 : shape_count(machine->free, clearing->marks.shape);
-    return MAX(clearing_pending(clearing) - there, 0);
-}
-
 /* A job that fits elsewhere meanwhile is one job, not two. */
 static int64_t coming_for_unfitted(const struct demand_plan *demand)
 {
@@ -141,7 +133,7 @@ static int64_t coming_for_unfitted(const struct demand_plan *demand)
 static void count(struct budget *budget, const struct assignment *assignment, int64_t sign)
 {
     struct demand_plan *demand = assignment->demand;
-    int64_t jobs = sign * still_coming(assignment->clearing);
+    int64_t jobs = sign * clearing_still_coming(assignment->clearing);
     if (demand != NULL) {
         const int64_t before = coming_for_unfitted(demand);
         demand->held += sign * clearing_pending(assignment->clearing);

@@ -11,11 +11,11 @@ static bool could_run(const struct demand *demand)
            demand->verdict == VERDICT_WAITING_TURN;
 }
 
-/* Verdicts gate new clearings only. One under way lasts while its demand has idle jobs. */
+/* Verdicts gate new clearings only. One under way lasts while it has idle jobs that may run. */
 static bool is_wanted(const struct demand *demand, const struct index *under_way)
 {
-    return could_run(demand) ||
-           (demand->wide && index_find(under_way, or_blank(demand->id)) != NOT_FOUND);
+    return could_run(demand) || (demand->wide && demand->verdict != VERDICT_LIMITED &&
+                                 index_find(under_way, or_blank(demand->id)) != NOT_FOUND);
 }
 
 static bool same_matches(const struct demand *a, const struct demand *b)

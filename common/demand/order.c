@@ -3,7 +3,64 @@
 #include "base/text.h"
 #include "base/units.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+/* That of a submitter who has used nothing, with HTCondor's DEFAULT_PRIO_FACTOR. */
+#define NEW_PRIORITY 500
+
+/* What the negotiator sorts by, the least first. */
+struct standing {
+    double keys[3]; /* the group's sort key; 0 if below the floor; the submitter's priority */
+    struct demand *demand;
+};
+
+static int by_standing(const void *left, const void *right)
+{
+    const struct standing *a = left;
+    const struct standing *b = right;
+    for (size_t i = 0; i < COUNT_OF(a->keys); i++) {
+        if (a->keys[i] != b->keys[i])
+            return a->keys[i] < b->keys[i] ? -1 : 1;
+    }
+    return 0;
+}
+
+void find_turns(struct demand *demands, size_t count, const struct books *books,
+                const struct group_tree *tree, struct arena *arena)
+{
+    struct index names = {.arena = arena};
+    struct submitter_rank *submitters =
+        arena_alloc(arena, books->submitter_count, sizeof *submitters);
+    struct standing *standings = arena_alloc(arena, count, sizeof *standings);
+    for (size_t i = 0; i < books->submitter_count && !arena->failed; i++) {
+        const size_t number = index_add(&names, or_blank(books->submitters[i].name));
+        if (number != NOT_FOUND)
+            submitters[number] = books->submitters[i];
+    }
+    if (arena->failed || (names.count == 0 && tree->root == NULL))
+        return;
+    size_t wide = 0;
+    for (struct demand *at = demands; at < demands + count; at++) {
+        if (!at->wide)
+            continue;
+        const char *name = submitter_name(at->owner, at->accounting_group);
+        const struct group_node *node = group_above(tree, name);
+        const size_t number = index_find(&names, name);
+        const struct submitter_rank submitter =
+            number != NOT_FOUND ? submitters[number]
+                                : (struct submitter_rank){.priority = NEW_PRIORITY};
+        standings[wide++] = (struct standing){
+            {node != NULL ? node->group->sort_key : 0, !submitter.below_floor, submitter.priority},
+            at};
+    }
+    qsort(standings, wide, sizeof *standings, by_standing);
+    int64_t turn = 0;
+    for (size_t i = 0; i < wide; i++) {
+        turn += i == 0 || by_standing(&standings[i - 1], &standings[i]) != 0;
+        standings[i].demand->turn = turn;
+    }
+}
 
 int by_urgency(const void *left, const void *right)
 {
@@ -13,6 +70,8 @@ int by_urgency(const void *left, const void *right)
         return a->wide ? -1 : 1;
     if (a->priority != b->priority)
         return a->priority > b->priority ? -1 : 1;
+    if (a->turn != b->turn)
+        return a->turn < b->turn ? -1 : 1;
     if (a->queued != b->queued)
         return (a->queued == 0 ? NEVER : a->queued) < (b->queued == 0 ? NEVER : b->queued) ? -1 : 1;
     const int order = strcmp(or_blank(a->id), or_blank(b->id));
@@ -23,6 +82,9 @@ bool has_turn_before(const struct demand_plan *a, const struct demand_plan *b)
 {
     if (a->demand->priority != b->demand->priority)
         return a->demand->priority > b->demand->priority;
+    /* Room made for the later one would go to the earlier one all the same. */
+    if (a->demand->turn != b->demand->turn)
+        return a->demand->turn < b->demand->turn;
     if (a->owner->machines != b->owner->machines)
         return a->owner->machines < b->owner->machines;
     if (a->owner->last_served != b->owner->last_served)

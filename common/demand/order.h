@@ -3,6 +3,11 @@
 #define ELBOWROOM_DEMAND_ORDER_H
 
 #include "demand/demand_plan.h"
+#include "demand/quotas.h"
+
+/* Sets each wide demand's `turn`: where the negotiator comes to its submitter. */
+void find_turns(struct demand *demands, size_t count, const struct books *books,
+                const struct group_tree *tree, struct arena *arena);
 
 /* For qsort on struct demand: who gets free room first. */
 int by_urgency(const void *left, const void *right);

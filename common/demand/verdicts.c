@@ -4,7 +4,9 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "clearing/start_rule.h"
+#include "demand/limits.h"
 #include "demand/order.h"
+#include "demand/rations.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,10 +25,21 @@ struct finding {
     const char *code, *reason;
 };
 
+/* What becomes of one group of jobs. */
+struct judgement {
+    int64_t placed; /* jobs that fit now */
+    const char *first_place;
+    struct finding rest;
+    const struct ration *ration; /* of the rest; NULL if no limit bears on their verdict */
+};
+
 struct analysis {
     const struct pool *pool;
     const struct settings *settings;
     struct arena *arena;
+    struct accounts accounts;
+    struct ration *rations;
+    size_t ration_count;
     struct vacancy *vacancies;
     size_t vacancy_count;
     struct index asked; /* matches, so that like demands cost one look at the machines */
@@ -79,21 +92,32 @@ static int64_t fill(struct vacancy *vacancy, const struct demand *demand, int64_
 }
 
 /* Returns how many jobs fit now. Room kept for them goes first, which leaves the rest to others. */
-static int64_t place(struct analysis *analysis, const struct demand *demand, const char **first)
+static int64_t place(struct analysis *analysis, const struct demand *demand, int64_t most,
+                     const char **first)
 {
     int64_t placed = 0;
     for (int kept = 1; kept >= 0; kept--) {
-        for (size_t i = 0; i < analysis->vacancy_count && placed < demand->count; i++) {
+        for (size_t i = 0; i < analysis->vacancy_count && placed < most; i++) {
             struct vacancy *vacancy = &analysis->vacancies[i];
             if (vacancy->room.cpus < demand->shape.cpus || vacancy->kept != (kept == 1))
                 continue;
-            const int64_t count = fill(vacancy, demand, demand->count - placed);
+            const int64_t count = fill(vacancy, demand, most - placed);
             if (count > 0 && placed == 0)
                 *first = vacancy->machine->name;
             placed += count;
         }
     }
     return placed;
+}
+
+static bool has_vacancy(const struct analysis *analysis, const struct demand *demand)
+{
+    for (size_t i = 0; i < analysis->vacancy_count; i++) {
+        struct vacancy copy = analysis->vacancies[i];
+        if (copy.room.cpus >= demand->shape.cpus && fill(&copy, demand, 1) > 0)
+            return true;
+    }
+    return false;
 }
 
 static struct finding look_at_machines(const struct analysis *analysis, const struct demand *demand)
@@ -155,6 +179,8 @@ static struct finding judge_unplaced(struct analysis *analysis, const struct dem
 static void give(struct analysis *analysis, const struct demand *demand, int64_t count,
                  struct finding finding)
 {
+    if (count == 0)
+        return;
     struct demand *part = ARENA_PUSH(analysis->arena, analysis->judged, analysis->judged_count);
     if (part == NULL)
         return;
@@ -185,43 +211,76 @@ static struct finding judge_alone(const struct analysis *analysis, const struct 
     return (struct finding){VERDICT_NONE, NULL, NULL};
 }
 
-static void judge(struct analysis *analysis, const struct demand *demand)
+/* The negotiator starts the jobs that fit before any other, so they are charged first. */
+static struct judgement judge(struct analysis *analysis, struct demand *demand)
 {
-    const struct finding finding = judge_alone(analysis, demand);
-    if (finding.verdict != VERDICT_NONE) {
-        give(analysis, demand, demand->count, finding);
-        return;
+    struct judgement judgement = {.rest = judge_alone(analysis, demand)};
+    if (judgement.rest.verdict != VERDICT_NONE || demand->count == 0)
+        return judgement;
+    const int64_t allowed = limits_allow(&analysis->accounts, demand, demand->count);
+    judgement.placed = place(analysis, demand, allowed, &judgement.first_place);
+    limits_promise(&analysis->accounts, demand, NULL, judgement.placed);
+    if (judgement.placed == demand->count)
+        return judgement;
+    judgement.rest = judge_unplaced(analysis, demand);
+    if (judgement.rest.verdict == VERDICT_NOWHERE)
+        return judgement;
+    struct ration *ration = &analysis->rations[analysis->ration_count++];
+    *ration =
+        (struct ration){.demand = demand,
+                        .wanted = demand->count - judgement.placed,
+                        .blocked = judgement.rest.verdict == VERDICT_BLOCKED,
+                        .has_room = judgement.placed == allowed && has_vacancy(analysis, demand)};
+    judgement.ration = ration;
+    return judgement;
+}
+
+static void give_verdicts(struct analysis *analysis, const struct demand *demand,
+                          const struct judgement *judgement)
+{
+    if (judgement->placed > 0)
+        give(
+            analysis, demand, judgement->placed,
+            (struct finding){
+                VERDICT_FITS, "fits",
+                arena_printf(analysis->arena,
+                             "there is room on %s; it waits for the negotiator, a quota or a limit",
+                             judgement->first_place)});
+    const int64_t rest = demand->count - judgement->placed;
+    const int64_t granted = judgement->ration != NULL ? judgement->ration->granted : rest;
+    give(analysis, demand, granted, judgement->rest);
+    if (granted < rest) {
+        const struct reason why = limits_explain(&analysis->accounts, demand);
+        give(analysis, demand, rest - granted,
+             (struct finding){VERDICT_LIMITED, why.code, why.text});
     }
-    const char *first = "";
-    const int64_t placed = place(analysis, demand, &first);
-    if (placed > 0)
-        give(analysis, demand, placed,
-             (struct finding){VERDICT_FITS, "fits",
-                              arena_printf(analysis->arena,
-                                           "there is room on %s; it waits for the negotiator, a "
-                                           "quota or a limit",
-                                           first)});
-    if (placed < demand->count)
-        give(analysis, demand, demand->count - placed, judge_unplaced(analysis, demand));
 }
 
 int analyze_demand(struct pool *pool, const struct settings *settings, struct arena *arena,
                    struct error *error)
 {
-    struct analysis analysis = {
-        .pool = pool, .settings = settings, .arena = arena, .asked = {.arena = arena}};
-    struct demand *groups = arena_alloc(arena, pool->demand_count, sizeof *groups);
-    if (groups == NULL)
+    const size_t count = pool->demand_count;
+    struct analysis analysis = {.pool = pool,
+                                .settings = settings,
+                                .arena = arena,
+                                .accounts = accounts_of(pool, arena),
+                                .rations = arena_alloc(arena, count, sizeof *analysis.rations),
+                                .asked = {.arena = arena}};
+    struct demand *groups = arena_alloc(arena, count, sizeof *groups);
+    struct judgement *judgements = arena_alloc(arena, count, sizeof *judgements);
+    if (groups == NULL || judgements == NULL || arena->failed)
         return fail_memory(error);
-    for (size_t i = 0; i < pool->demand_count; i++)
+    for (size_t i = 0; i < count; i++)
         groups[i] = pool->demands[i];
-    qsort(groups, pool->demand_count, sizeof *groups, by_urgency);
-    if (pool->demand_count > 0 && groups[0].wide)
+    find_turns(groups, count, &pool->books, &analysis.accounts.tree, arena);
+    qsort(groups, count, sizeof *groups, by_urgency);
+    if (count > 0 && groups[0].wide)
         list_vacancies(&analysis);
-    for (size_t i = 0; i < pool->demand_count; i++) {
-        if (groups[i].count > 0)
-            judge(&analysis, &groups[i]);
-    }
+    for (size_t i = 0; i < count; i++)
+        judgements[i] = judge(&analysis, &groups[i]);
+    grant_rations(analysis.rations, analysis.ration_count, &analysis.accounts, settings);
+    for (size_t i = 0; i < count; i++)
+        give_verdicts(&analysis, &groups[i], &judgements[i]);
     pool->demands = analysis.judged;
     pool->demand_count = analysis.judged_count;
     return arena_check(arena, error);

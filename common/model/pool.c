@@ -1,10 +1,14 @@
 #include "model/pool.h"
 
+#include "base/text.h"
+
 const char *const method_words[] = {"", "defrag", "drain", "reserve", NULL};
 const char *const ending_words[] = {"", "taken", "unneeded", "timed-out", "unused", "failed", NULL};
 const char *const slot_type_words[] = {"partitionable", "shared", "static", NULL};
 const char *const verdict_words[] = {"",        "small",   "fits",    "blocked", "waiting-turn",
                                      "nowhere", "unknown", "limited", NULL};
+const char *const surplus_words[] = {"no", "byquota", "regroup", NULL};
+const char *const limit_type_words[] = {"ceiling", "concurrency", "schedd", NULL};
 const char *const daemon_state_words[] = {"unknown", "off", "on", NULL};
 
 struct shape room_without_smaller(const struct machine *machine, struct shape need)
@@ -15,4 +19,9 @@ struct shape room_without_smaller(const struct machine *machine, struct shape ne
             room = shape_minus(room, machine->jobs[i].shape);
     }
     return room;
+}
+
+bool demand_may_clear(const struct demand *demand, const struct machine *machine)
+{
+    return is_blank(demand->machines) || list_has(demand->machines, " ", machine->name);
 }

@@ -9,6 +9,7 @@
 #ifndef ELBOWROOM_MODEL_POOL_H
 #define ELBOWROOM_MODEL_POOL_H
 
+#include "model/books.h"
 #include "model/shape.h"
 
 /* Each enum has its words beside it, in order and ending with NULL. Zero may be "". */
@@ -187,6 +188,9 @@ struct demand {
     enum verdict verdict;
     const char *code;
     const char *reason;
+    /* From `analyze-demand`, if the negotiator's books are known. */
+    int64_t turn;         /* its place in the negotiator's order, from 1 */
+    const char *machines; /* room helps only on these, whose jobs hold its quota; with spaces */
 };
 
 /* Returns the room that one job of `demand` takes on `machine`, or NULL if it cannot run there. */
@@ -199,6 +203,9 @@ static inline const struct shape *demand_need(const struct demand *demand,
     }
     return NULL;
 }
+
+/* Whether room on the machine would help, as far as the demand's quota goes. */
+bool demand_may_clear(const struct demand *demand, const struct machine *machine);
 
 /* A job that finished lately. */
 struct runtime {
@@ -249,6 +256,7 @@ struct pool {
     size_t starting_count;
     struct runtime *runtimes;
     size_t runtime_count;
+    struct books books;
 };
 
 #endif

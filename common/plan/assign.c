@@ -49,9 +49,18 @@ static bool could_serve(const struct clearing *clearing, const struct demand_pla
         return false;
     if (!machine->draining && shape_covers(machine->free, *need))
         return demand->fitting > demand->held - demand->coming;
-    return unserved(demand) > 0 && clearing->phase != PHASE_DRAINED &&
-           share_refusal(budget, demand).code == NULL &&
+    return unserved(demand) > 0 && demand_may_clear(demand->demand, machine) &&
+           clearing->phase != PHASE_DRAINED && share_refusal(budget, demand).code == NULL &&
            shape_covers(room_without_smaller(machine, *need), *need);
+}
+
+static const struct demand *limited_part(const struct pool *pool, const char *id)
+{
+    for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
+        if (at->verdict == VERDICT_LIMITED && same_text(at->id, id))
+            return at;
+    }
+    return NULL;
 }
 
 static struct reason why_unneeded(const struct given *given, const struct demand_plans *demands,
@@ -60,6 +69,10 @@ static struct reason why_unneeded(const struct given *given, const struct demand
     const struct demand_plan *demand = first_with_id(demands, id);
     if (is_blank(id))
         return REASON(given->arena, "no-demand", "no waiting wide job could use the machine");
+    const struct demand *limited = limited_part(given->pool, id);
+    if (limited != NULL && (demand == NULL || demand->backoff_until <= given->now))
+        return REASON(given->arena, "limited", "the negotiator would not start its job: %s",
+                      or_blank(limited->reason));
     if (demand == NULL)
         return REASON(given->arena, "no-demand", "no job of %s waits for room any more", id);
     if (demand->backoff_until > given->now)

@@ -76,10 +76,11 @@ struct reason explain_obstacles(const struct given *given, const struct machine_
     int64_t counts[COUNT_OF(obstacles)] = {0};
     EACH_MACHINE (given, machines, at) {
         const struct shape *need = demand_need(demand, at->clearing.machine);
-        const struct reason *obstacle =
-            need != NULL && shape_covers(at->clearing.machine->total, *need)
-                ? find_obstacle(given, at, need)
-                : NULL;
+        const struct reason *obstacle = need != NULL &&
+                                                shape_covers(at->clearing.machine->total, *need) &&
+                                                demand_may_clear(demand, at->clearing.machine)
+                                            ? find_obstacle(given, at, need)
+                                            : NULL;
         if (obstacle != NULL)
             counts[obstacle - obstacles]++;
     }

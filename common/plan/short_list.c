@@ -89,7 +89,9 @@ struct short_list short_list(const struct given *given, const struct machine_pla
         const struct machine_plan *machine = ranking->ranks[i].machine;
         const struct shape *need = demand_need(demand, machine->clearing.machine);
         struct short_list *list = &lists[rankings->promised[machine - machines]];
-        if (need != NULL && list->count < SHORT_LIST && find_obstacle(given, machine, need) == NULL)
+        if (need != NULL && list->count < SHORT_LIST &&
+            demand_may_clear(demand, machine->clearing.machine) &&
+            find_obstacle(given, machine, need) == NULL)
             list->items[list->count++] = &machine->clearing;
     }
     return lists[lists[0].count == 0];

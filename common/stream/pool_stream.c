@@ -1,4 +1,5 @@
 /* The snapshot and the demand stream. */
+#include "stream/books_rows.h"
 #include "stream/class_text.h"
 #include "stream/fields.h"
 #include "stream/view.h"
@@ -57,6 +58,8 @@ static const struct field demand_fields[] = {
     {"verdict", FIELD_WORD, offsetof(struct demand, verdict), verdict_words},
     {"code", FIELD_TEXT, offsetof(struct demand, code), NULL},
     {"reason", FIELD_TEXT, offsetof(struct demand, reason), NULL},
+    {"turn", FIELD_OPTIONAL, offsetof(struct demand, turn), NULL},
+    {"machines", FIELD_TEXT, offsetof(struct demand, machines), NULL},
     {0},
 };
 
@@ -112,10 +115,25 @@ static const struct record_type match_type = {
 static const struct record_type runtime_type = {
     "runtime", sizeof(struct runtime), {{runtime_fields, 0}}};
 
-enum row { HEADING, SCHEDD, MACHINE, MARKS, JOB, GROUP, DEMAND, MATCH, STARTING, RUNTIME };
+enum row {
+    HEADING,
+    SCHEDD,
+    MACHINE,
+    MARKS,
+    JOB,
+    GROUP,
+    DEMAND,
+    MATCH,
+    STARTING,
+    RUNTIME,
+    QUOTA,
+    SUBMITTER,
+    LIMIT
+};
 static const struct record_type *const types[] = {
-    &heading_type, &schedd_type, &machine_type, &marks_type,    &job_type,
-    &group_type,   &demand_type, &match_type,   &starting_type, &runtime_type,
+    &heading_type, &schedd_type,    &machine_type, &marks_type,    &job_type,
+    &group_type,   &demand_type,    &match_type,   &starting_type, &runtime_type,
+    &quota_type,   &submitter_type, &limit_type,
 };
 static const char first_columns[] =
     "machine demand owner count cpus memory_mb gpus disk_kb verdict reason stream version "
@@ -148,6 +166,16 @@ static void write_demand(struct sheet_writer *writer, enum row row, const struct
     }
 }
 
+static void write_books(struct sheet_writer *writer, const struct books *books)
+{
+    for (size_t i = 0; i < books->group_count; i++)
+        sheet_write(writer, QUOTA, &books->groups[i]);
+    for (size_t i = 0; i < books->submitter_count; i++)
+        sheet_write(writer, SUBMITTER, &books->submitters[i]);
+    for (size_t i = 0; i < books->limit_count; i++)
+        sheet_write(writer, LIMIT, &books->limits[i]);
+}
+
 int pool_write(const struct pool *pool, enum stream stream, const char *format, FILE *file,
                struct arena *arena, struct error *error)
 {
@@ -170,6 +198,7 @@ int pool_write(const struct pool *pool, enum stream stream, const char *format, 
         sheet_write(writer, STARTING, &pool->starting[i]);
     for (size_t i = 0; i < pool->runtime_count; i++)
         sheet_write(writer, RUNTIME, &pool->runtimes[i]);
+    write_books(writer, &pool->books);
     return sheet_write_end(writer, error);
 }
 
@@ -264,6 +293,13 @@ static int take_row(void *context, size_t row, const void *record, struct error 
         return take_match(reading, record, error);
     case STARTING:
         return KEEP(reading->arena, pool->starting, pool->starting_count, record, error);
+    case QUOTA:
+        return KEEP(reading->arena, pool->books.groups, pool->books.group_count, record, error);
+    case SUBMITTER:
+        return KEEP(reading->arena, pool->books.submitters, pool->books.submitter_count, record,
+                    error);
+    case LIMIT:
+        return KEEP(reading->arena, pool->books.limits, pool->books.limit_count, record, error);
     case RUNTIME:
         break;
     }

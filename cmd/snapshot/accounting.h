@@ -1,0 +1,47 @@
+/* The negotiator's accounting ads, as the groups, submitters and ceilings of the pool's books. */
+#ifndef ELBOWROOM_SNAPSHOT_ACCOUNTING_H
+#define ELBOWROOM_SNAPSHOT_ACCOUNTING_H
+
+#include "ads/rules.h"
+#include "classad/reader.h"
+
+#define ACCOUNTING_COMMAND "condor_status -subsystem accounting -long"
+
+#define ACCOUNTING_ATTRIBUTES                                                                      \
+    "Name,NegotiatorName,IsAccountingGroup,AccountingGroup,LastUpdate,WeightedResourcesUsed"
+#define GROUP_ATTRIBUTES                                                                           \
+    "ConfigQuota,EffectiveQuota,SubtreeQuota,Requested,GroupSortKey,SurplusPolicy,"                \
+    "DaemonLastReconfigTime"
+#define SUBMITTER_ATTRIBUTES "Priority,Ceiling,Floor"
+#define SCHEDD_LIMIT_ATTRIBUTES "MaxJobsRunning,ShadowsRunning"
+
+struct accounting {
+    struct ad_rules *rules;
+    struct pool *pool;
+    struct arena *arena;
+    size_t ads;
+    const char *negotiator;
+    bool several_negotiators;
+    int64_t updated; /* of the newest ad */
+
+    struct index group_names; /* in lower case */
+    struct group_ad *groups;  /* numbered as their names */
+    size_t group_count;
+    struct index submitter_names;    /* of those who have idle jobs; the others are passed over */
+    struct submitter_ad *submitters; /* likewise */
+};
+
+/* The pool has its demands. */
+struct accounting accounting_start(struct ad_rules *rules, struct pool *pool, struct arena *arena);
+struct classad_reading accounting_reading(struct accounting *accounting);
+
+/* Adds what was read to the pool's books; or fails, and adds nothing, if it is stale or partial. */
+int accounting_finish(struct accounting *accounting, int64_t stale_after, struct error *error);
+
+/* Adds a schedd's MAX_JOBS_RUNNING to the books, if its ad has it. */
+void take_schedd_limit(struct ad_rules *rules, const struct classad *ad, struct books *books,
+                       struct arena *arena);
+
+void add_limit(struct books *books, struct limit limit, struct arena *arena);
+
+#endif

@@ -1,0 +1,28 @@
+/* How many of a demand's jobs the negotiator would start, given room. Pure; see docs/quotas.md. */
+#ifndef ELBOWROOM_DEMAND_LIMITS_H
+#define ELBOWROOM_DEMAND_LIMITS_H
+
+#include "demand/accounts.h"
+
+/* Returns how many jobs, up to `most`, the quotas and limits have left for the demand. */
+int64_t limits_allow(struct accounts *accounts, const struct demand *demand, int64_t most);
+
+/*
+ * The same, and promises them that much, so that it is not left for others. If `machine` is not
+ * NULL, room is made there, and the jobs that must end for it give up what they hold.
+ */
+int64_t limits_promise(struct accounts *accounts, const struct demand *demand,
+                       const struct machine *machine, int64_t most);
+
+/*
+ * For a demand that has nothing left: promises one job for each machine where making room would
+ * free enough, up to `most`, and names such machines in `machines`. `usable` says by a machine's
+ * number whether a clearing could begin there; those that are counted on are taken out.
+ */
+int64_t limits_promise_freed(struct accounts *accounts, const struct demand *demand, bool *usable,
+                             int64_t most, const char **machines);
+
+/* Returns why the demand has nothing left, with the figures; no reason if it has. */
+struct reason limits_explain(struct accounts *accounts, const struct demand *demand);
+
+#endif

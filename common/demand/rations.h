@@ -1,0 +1,20 @@
+/* Shares out what the quotas and limits have left among the wide jobs that have no room yet. */
+#ifndef ELBOWROOM_DEMAND_RATIONS_H
+#define ELBOWROOM_DEMAND_RATIONS_H
+
+#include "config/settings.h"
+#include "demand/accounts.h"
+
+struct ration {
+    struct demand *demand; /* its `machines` may get set */
+    int64_t wanted;        /* jobs */
+    bool blocked;          /* room can be made for them */
+    bool has_room;         /* so only a limit is in their way, and no job need end for them */
+    int64_t granted;       /* the result: the rest are limited */
+};
+
+/* `rations` has the most urgent first. */
+void grant_rations(struct ration *rations, size_t count, struct accounts *accounts,
+                   const struct settings *settings);
+
+#endif

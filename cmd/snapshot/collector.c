@@ -1,6 +1,7 @@
 /* Asks the collector for the slots, the schedds and the defrag daemon, all at once. */
 #include "survey.h"
 
+#include "accounting.h"
 #include "ads/tools.h"
 
 #include <stdlib.h>
@@ -27,6 +28,7 @@ const char *projection_with(struct survey *survey, const char *list, bool wide)
 struct inquiry {
     struct survey *survey;
     struct index schedds;
+    bool schedds_are_set; /* by the setting */
     struct daemon {
         const char *address;
         int64_t started;
@@ -55,9 +57,13 @@ static int take_slot(const struct classad *ad, void *context, struct error *erro
 static int take_schedd(const struct classad *ad, void *context, struct error *error)
 {
     struct inquiry *inquiry = context;
-    const char *name = classad_string(&inquiry->survey->rules.evaluator, ad, "Name", "");
-    return name[0] != '\0' && index_add(&inquiry->schedds, name) == NOT_FOUND ? fail_memory(error)
-                                                                              : 0;
+    struct survey *survey = inquiry->survey;
+    const char *name = classad_string(&survey->rules.evaluator, ad, "Name", "");
+    if (name[0] != '\0' && !inquiry->schedds_are_set)
+        index_add(&inquiry->schedds, name);
+    take_schedd_limit(&survey->rules, ad, &survey->pool.books, survey->call->arena);
+    flocking_take_schedd(&survey->flocking, ad);
+    return arena_check(survey->call->arena, error);
 }
 
 static int take_daemon(const struct classad *ad, void *context, struct error *error)
@@ -105,9 +111,24 @@ static int run_queries(struct inquiry *inquiry, struct error *error)
                 "-attributes", projection_with(survey, DYNAMIC_SLOT_ATTRIBUTES, true));
     command_add(&children[DEFRAG].command, "-defrag", "-long", "-attributes",
                 "MyAddress,DaemonStartTime");
-    command_add(&children[SCHEDDS].command, "-schedd", "-long", "-attributes", "Name");
-    return children_run(children, inquiry->schedds.count > 0 ? SCHEDDS : QUERY_COUNT, QUERY_COUNT,
-                        take_answer, error);
+    command_add(&children[SCHEDDS].command, "-schedd", "-long", "-attributes",
+                "Name,CollectorHost," SCHEDD_LIMIT_ATTRIBUTES);
+    return children_run(children, QUERY_COUNT, QUERY_COUNT, take_answer, error);
+}
+
+static int ask_submitters(struct inquiry *inquiry, struct error *error)
+{
+    struct survey *survey = inquiry->survey;
+    flocking_find_guests(&survey->flocking, &survey->slots);
+    if (survey->flocking.guests.count == 0)
+        return 0;
+    struct query query = {
+        inquiry, {.each = flocking_take_submitter, .context = &survey->flocking, .lenient = true}};
+    struct child child = {.command = pool_command(survey, "condor_status"),
+                          .timeout = survey->call->settings.timeout,
+                          .context = &query};
+    command_add(&child.command, "-submitters", "-long", "-attributes", OFFER_ATTRIBUTES);
+    return children_run(&child, 1, 1, take_answer, error);
 }
 
 static int ask_daemons(struct inquiry *inquiry, struct error *error)
@@ -162,6 +183,7 @@ int ask_collector(struct survey *survey, struct error *error)
     const char *rest = survey->call->settings.schedds;
     for (const char *name; (name = list_next(arena, &rest, ", \t")) != NULL;)
         index_add(&inquiry.schedds, name);
+    inquiry.schedds_are_set = inquiry.schedds.count > 0;
     if (run_queries(&inquiry, error) < 0)
         return -1;
     if (inquiry.left_out > 0)
@@ -170,7 +192,7 @@ int ask_collector(struct survey *survey, struct error *error)
     if (!slots_have_machine(&survey->slots))
         return fail(error, "the collector lists no machine; after a restart it takes up to "
                            "UPDATE_INTERVAL to fill");
-    if (ask_daemons(&inquiry, error) < 0)
+    if (ask_submitters(&inquiry, error) < 0 || ask_daemons(&inquiry, error) < 0)
         return -1;
     return list_schedds(&inquiry.schedds, &survey->pool, error);
 }

@@ -110,8 +110,10 @@ static int gather(struct survey *survey, struct error *error)
     if ((saved ? read_saved_jobs(survey, &call->given[FLAG_JOBS], &call->given[FLAG_HISTORY], error)
                : ask_schedds(survey, error)) < 0)
         return -1;
-    if (read_trials(&survey->queue, flag_value(call, FLAG_TRY), error) < 0 ||
-        slots_finish(&survey->slots, pool, error) < 0 ||
+    if (read_trials(&survey->queue, flag_value(call, FLAG_TRY), error) < 0)
+        return -1;
+    keep_offered(&survey->flocking, &survey->queue);
+    if (slots_finish(&survey->slots, pool, error) < 0 ||
         find_demands(&survey->queue, pool, error) < 0)
         return -1;
     if ((saved ? read_saved_books(survey, &call->given[FLAG_ACCOUNTING], &call->given[FLAG_LIMITS],
@@ -145,6 +147,7 @@ static enum status run(struct invocation *call, struct error *error)
         ad_rules_start(&survey.rules, &call->settings, arena, error) < 0)
         return STATUS_USAGE;
     survey.history = (struct history){&survey.rules, &survey.past_jobs, {.arena = arena}};
+    survey.flocking = flocking_start(&survey.rules, arena);
     names_start(&survey.names, arena);
     slots_start(&survey.slots, &survey.rules, &survey.machine_ads, arena);
     const bool written =

@@ -64,6 +64,8 @@ void queue_start(struct queue *queue, struct slots *slots, struct names *names, 
                             .store = {.arena = arena},
                             .keys = {.arena = arena},
                             .schedds = {.arena = arena}};
+    queue->on_offer =
+        classad_parsed(&(struct classad_definition){.text = JOB_ON_OFFER, .arena = arena});
     mentions_add_name(names, &queue->relevant, "Owner");
     mentions_add_name(names, &queue->relevant, "AccountingGroup");
     mentions_add_name(names, &queue->relevant, "ConcurrencyLimits");
@@ -216,6 +218,13 @@ static bool is_repeat(struct queue *queue, const struct classad *ad)
     return index_add(queue->job_ids, text_string(&key)) < known;
 }
 
+static bool is_on_offer(const struct queue *queue, const struct classad *ad)
+{
+    const struct classad_value value =
+        classad_eval(&queue->rules->evaluator, queue->on_offer, ad, NULL);
+    return value.type != CLASSAD_BOOLEAN || classad_is_true(value);
+}
+
 static int take_ad(const struct classad *ad, void *context, struct error *error)
 {
     struct queue *queue = context;
@@ -244,7 +253,8 @@ static int take_ad(const struct classad *ad, void *context, struct error *error)
     }
     if (status == JOB_RUNNING)
         slots_take_running_job(queue->slots, ad);
-    if (status != JOB_IDLE || !job_takes_slot(rules, ad) || is_repeat(queue, ad))
+    if (status != JOB_IDLE || !job_takes_slot(rules, ad) || !is_on_offer(queue, ad) ||
+        is_repeat(queue, ad))
         return 0;
     struct tally tally = tally_of(rules, ad);
     if (is_factory) {

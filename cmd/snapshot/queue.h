@@ -8,7 +8,10 @@
 /* What is needed of each idle job, besides the queue's `relevant`. */
 #define IDLE_JOB_ATTRIBUTES "JobStatus,JobUniverse,Owner,QDate"
 
-/* The same for a running job, besides what `wide` and `runtime_limit` refer to. */
+/* The schedd offers the negotiator no job that the job router has taken, or that cools down. */
+#define JOB_ON_OFFER "Managed =!= \"External\" && (JobCoolDownExpiration > time()) =!= true"
+
+/* What is needed of a running job, besides what `wide` and `runtime_limit` refer to. */
 #define RUNNING_JOB_ATTRIBUTES                                                                     \
     "JobStatus,RemoteHost,GlobalJobId,Owner,EnteredCurrentStatus,RequestCpus,"                     \
     "RequestMemory," VACATE_ATTRIBUTES
@@ -41,6 +44,7 @@ struct queue {
     size_t trials;
     const char *schedd; /* whose answer is being read; NULL to go by each job's GlobalJobId */
 
+    const struct classad_expr *on_offer; /* JOB_ON_OFFER */
     struct mentions relevant;
     struct classad_store store;
     struct arena scratch;

@@ -36,8 +36,8 @@ static struct command command_for(const struct interview *interview)
         pool_command(questions->survey, question == HISTORY ? "condor_history" : "condor_q");
     command_add(&command, "-name", interview->schedd->name);
     if (question == IDLE_JOBS)
-        command_add(&command, "-allusers", "-constraint", "JobStatus == 1", "-group-by", "-long",
-                    "-attributes", questions->idle_attributes);
+        command_add(&command, "-allusers", "-constraint", "JobStatus == 1 && " JOB_ON_OFFER,
+                    "-group-by", "-long", "-attributes", questions->idle_attributes);
     else if (question == FACTORIES) /* in full: only -group-by adds what attributes refer to */
         command_add(&command, "-allusers", "-factory", "-long");
     else if (question == RUNNING_JOBS)
@@ -69,6 +69,11 @@ static int take_answer(struct child *child, struct error *error)
     struct schedd *schedd = interview->schedd;
     struct error problem;
     if (read_answer(child, &problem) < 0) {
+        /* It has nothing on offer here, so nothing that waits is hidden. */
+        if (!schedd_is_offering(&interview->questions->survey->flocking, schedd->name)) {
+            schedd->answered = true;
+            return arena_check(call->arena, error);
+        }
         if (!schedd->answered)
             schedd->reason = arena_strdup(call->arena, problem.message);
         else
@@ -116,12 +121,15 @@ int ask_schedds(struct survey *survey, struct error *error)
     struct child *children = arena_alloc(arena, pool->schedd_count, sizeof *children);
     if (interviews == NULL || children == NULL)
         return fail_memory(error);
+    size_t count = 0;
     for (size_t i = 0; i < pool->schedd_count; i++) {
+        pool->schedds[i].answered = !schedd_is_present(&survey->flocking, pool->schedds[i].name);
+        if (pool->schedds[i].answered)
+            continue;
         interviews[i] = (struct interview){.questions = &questions, .schedd = &pool->schedds[i]};
-        children[i] = (struct child){.command = command_for(&interviews[i]),
-                                     .timeout = settings->timeout,
-                                     .context = &interviews[i]};
+        children[count++] = (struct child){.command = command_for(&interviews[i]),
+                                           .timeout = settings->timeout,
+                                           .context = &interviews[i]};
     }
-    return children_run(children, pool->schedd_count, (size_t)settings->parallel, take_answer,
-                        error);
+    return children_run(children, count, (size_t)settings->parallel, take_answer, error);
 }

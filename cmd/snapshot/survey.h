@@ -5,6 +5,7 @@
 #include "ads/history.h"
 #include "base/child.h"
 #include "config/program.h"
+#include "flocking.h"
 #include "queue.h"
 
 struct survey {
@@ -15,6 +16,7 @@ struct survey {
     struct classad_store machine_ads;
     struct slots slots;
     struct queue queue;
+    struct flocking flocking;
     struct past_jobs past_jobs;
     struct history history;
 };

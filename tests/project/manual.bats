@@ -31,7 +31,7 @@ setup() {
 
 @test "docs/codes.md lists each reason code that a program has, and no other" {
 	local source=$BATS_TEST_TMPDIR/source made listed code
-	cat cmd/*/*.c common/*/*.c | tr '\n' ' ' >"$source"
+	cat cmd/*/*.[ch] common/*/*.[ch] | tr '\n' ' ' >"$source"
 	made=$(grep -oP '(REASON\([^,]+,|STOP\(\w+,|struct reason(\)| \w+ = )\{|code =)\s*"\K[a-z-]+(?=")' "$source" | sort -u)
 	# shellcheck disable=SC2016
 	listed=$(grep '^| `' docs/codes.md | cut -d'|' -f2 | grep -o '`[^`]*`' | tr -d '`' | sort -u)

@@ -29,7 +29,7 @@ struct field_group {
     size_t offset;
 };
 
-#define RECORD_GROUP_LIMIT 4
+#define RECORD_GROUP_LIMIT 5
 
 /* One kind of row. */
 struct record_type {

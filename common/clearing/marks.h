@@ -7,6 +7,7 @@
 #include "model/pool.h"
 
 extern const struct field marks_fields[]; /* of struct marks, up to a NULL column */
+extern const struct field keep_fields[];  /* of struct keep */
 
 /* Returns the attributes, in step with marks_fields and ending with NULL; NULL without memory. */
 const char *const *mark_attributes(struct arena *arena);

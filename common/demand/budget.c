@@ -101,7 +101,7 @@ struct budget budget_of(const struct pool *pool, const struct demand_plans *dema
                 continue;
             queue++;
             budget.jobs_left--;
-            budget.cores_left -= job->shape.cpus;
+            budget.cores_left -= job->shape.cpus - job->unused_cpus;
             budget.widest_running = MAX(budget.widest_running, job->shape.cpus);
         }
     }

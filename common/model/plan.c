@@ -1,7 +1,7 @@
 #include "model/plan.h"
 
-const char *const verb_words[] = {"",        "defrag-on", "defrag-off", "drain", "cancel",
-                                  "reserve", "renew",     "unreserve",  "mark",  NULL};
+const char *const verb_words[] = {"",      "defrag-on", "defrag-off", "drain", "cancel", "reserve",
+                                  "renew", "unreserve", "mark",       "keep",  NULL};
 const char *const outcome_words[] = {"", "done", "dry-run", "skipped", "failed", NULL};
 
 bool action_starts_clearing(const struct action *action, const struct cycle *cycle)

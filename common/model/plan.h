@@ -13,7 +13,8 @@ enum verb {
     VERB_RESERVE,
     VERB_RENEW,
     VERB_UNRESERVE,
-    VERB_MARK
+    VERB_MARK,
+    VERB_KEEP /* writes the keep marks, and no others */
 };
 extern const char *const verb_words[];
 
@@ -30,6 +31,7 @@ struct action {
     const char *code, *reason;
     /* All of the machine's marks from now on. For defrag-on: the most urgent demand's shape. */
     struct marks marks;
+    struct keep keep; /* written too, unless its `until` is 0 */
     /* For defrag-on: the marked machines that it has yet to drain, joined by spaces; maybe none. */
     const char *machines;
     double expected_idle_core_hours; /* what a new clearing should cost */
@@ -60,6 +62,7 @@ struct totals {
     int64_t busy_cpus;
     int64_t wide_cpus;     /* the part of the busy ones that runs wide jobs */
     int64_t clearing_cpus; /* free on machines that anybody is clearing */
+    int64_t kept_cpus;     /* the part of those that wide jobs have left, and is kept for others */
     int64_t stranded_cpus; /* free, and wanted by jobs for which the memory left is too little */
     int64_t unwanted_cpus; /* free, and no idle job could use them */
     double max_share;      /* from 0 to 1 */

@@ -71,6 +71,15 @@ struct marks {
     const char *backoffs;       /* words of the form DEMAND:STRIKES:UNTIL */
 };
 
+/* The marks by which a machine keeps the room that a wide job leaves. They are no clearing's. */
+struct keep {
+    struct shape shape; /* of the narrowest job that waits for it; without disk */
+    int64_t jobs;       /* the most of that shape to keep room for */
+    int64_t closes;     /* 1: claims that are as large end with their job */
+    int64_t until;      /* the lease */
+    const char *host;
+};
+
 struct job {
     const char *id; /* GlobalJobId; needed for wide jobs only */
     const char *owner;
@@ -79,9 +88,11 @@ struct job {
     struct shape shape; /* of its slot */
     int64_t queued;
     int64_t started;
-    int64_t limit;      /* its declared run time */
-    int64_t retirement; /* what is left at the snapshot's time: the ad's age is taken off */
+    int64_t limit;       /* its declared run time */
+    int64_t retirement;  /* what is left at the snapshot's time: the ad's age is taken off */
+    int64_t unused_cpus; /* of its slot, which was claimed for a larger job */
     bool wide;
+    bool on_wide_claim; /* it is small, and its slot would be wide */
 };
 
 enum slot_type {
@@ -92,6 +103,7 @@ enum slot_type {
 extern const char *const slot_type_words[];
 
 #define CONF_VERSION 2           /* this release's ElbowroomVersion; the first had none, and is 1 */
+#define CONF_VERSION_KEEPS 2     /* the first that reads the keep marks */
 #define DEFAULT_KEEP_SECONDS 210 /* for an execute.conf that does not say */
 
 struct machine {
@@ -117,6 +129,9 @@ struct machine {
     int64_t drain_stopped;
 
     struct marks marks;
+    struct keep keep;
+    int64_t
+        room_left;    /* since when room that `keep` asks for is free, if the startd has noted it */
     struct job *jobs; /* they add up to total less free */
     size_t job_count;
 };
@@ -131,7 +146,7 @@ static inline bool is_as_large(const struct job *job, const struct machine *mach
         left.memory_mb += machine->free.memory_mb;
         left.disk_kb += machine->free.disk_kb;
     }
-    return shape_covers(left, need);
+    return !job->on_wide_claim && shape_covers(left, need);
 }
 
 /* Returns what would be free once every job smaller than `need` had left. */

@@ -43,6 +43,7 @@ const struct field totals_fields[] = {
     {"stranded_cpus", FIELD_NUMBER, offsetof(struct totals, stranded_cpus), NULL},
     {"unwanted_cpus", FIELD_NUMBER, offsetof(struct totals, unwanted_cpus), NULL},
     {"max_share", FIELD_REAL, offsetof(struct totals, max_share), NULL},
+    {"kept_cpus", FIELD_OPTIONAL, offsetof(struct totals, kept_cpus), NULL},
     {"old_conf_machines", FIELD_OPTIONAL, offsetof(struct totals, old_conf_machines), NULL},
     {0},
 };
@@ -57,6 +58,8 @@ const struct field job_fields[] = {
     {"limit_s", FIELD_OPTIONAL, offsetof(struct job, limit), NULL},
     {"retirement_s", FIELD_NUMBER, offsetof(struct job, retirement), NULL},
     {"wide", FIELD_SWITCH, offsetof(struct job, wide), NULL},
+    {"unused_cpus", FIELD_OPTIONAL, offsetof(struct job, unused_cpus), NULL},
+    {"on_wide_claim", FIELD_SWITCH, offsetof(struct job, on_wide_claim), NULL},
     {0},
 };
 

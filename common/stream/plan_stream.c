@@ -69,7 +69,10 @@ static const struct field clearing_fields[] = {
 static const struct record_type action_type = {
     "action",
     sizeof(struct action),
-    {{action_fields, 0}, {marks_fields, offsetof(struct action, marks)}, {unset_fields, 0}},
+    {{action_fields, 0},
+     {marks_fields, offsetof(struct action, marks)},
+     {unset_fields, 0},
+     {keep_fields, offsetof(struct action, keep)}},
 };
 static const struct record_type outcome_type = {
     "action",
@@ -77,7 +80,8 @@ static const struct record_type outcome_type = {
     {{action_fields, 0},
      {outcome_fields, 0},
      {marks_fields, offsetof(struct action, marks)},
-     {unset_fields, 0}},
+     {unset_fields, 0},
+     {keep_fields, offsetof(struct action, keep)}},
 };
 static const struct record_type note_type = {
     "note",

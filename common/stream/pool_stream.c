@@ -40,6 +40,7 @@ static const struct field machine_fields[] = {
     {"conf_version", FIELD_OPTIONAL, offsetof(struct machine, conf_version), NULL},
     {"slot_type_id", FIELD_OPTIONAL, offsetof(struct machine, slot_type_id), NULL},
     {"keep_s", FIELD_OPTIONAL, offsetof(struct machine, keep_seconds), NULL},
+    {"room_left", FIELD_OPTIONAL, offsetof(struct machine, room_left), NULL},
     {0},
 };
 
@@ -89,7 +90,9 @@ static const struct record_type starting_type = {
 static const struct record_type machine_type = {
     "machine",
     sizeof(struct machine),
-    {{machine_fields, 0}, {shape_fields, offsetof(struct machine, total)}},
+    {{machine_fields, 0},
+     {shape_fields, offsetof(struct machine, total)},
+     {keep_fields, offsetof(struct machine, keep)}},
 };
 static const struct record_type marks_type = {
     "marks",

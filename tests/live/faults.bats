@@ -121,7 +121,7 @@ start_manager() {
 	{
 		cat "$POOL_DIR/condor_config"
 		printf '%s\n' 'LOCAL_CONFIG_DIR =' 'DAEMON_LIST = MASTER' 'MASTER_NAME = manager' \
-			'MASTER_UPDATE_INTERVAL = 2' 'SEC_USE_FAMILY_SESSION = false' \
+			'MASTER_UPDATE_INTERVAL = 2' 'SEC_USE_FAMILY_SESSION = false' 'SHARED_PORT_PORT = 9619' \
 			{LOG,LOCK,RUN,SPOOL}" = $home"
 		central_manager_conf
 	} >"$POOL_DIR/manager.conf"

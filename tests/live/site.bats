@@ -106,10 +106,11 @@ clears_by() {
 	assert slots_are 2 'PartitionableSlot && LastDrainStopTime > 0'
 }
 
-@test "at a site, defrag makes room for both wide jobs, from an access point, and is then switched off" {
+@test "at a site, defrag makes room for both wide jobs, from an access point, and is then left off" {
 	start_site "$(central_manager_conf)" 'DEFRAG.ALLOW_CONFIG = condor@*'
 	eventually grep -qs 'Doing nothing' "$POOL_DIR/log/cm/DefragLog"
 	clears_by defrag ap2
 	assert slots_are 2 'PartitionableSlot && LastDrainStopTime > 0'
 	cycle_until on cm defrag_is off
+	assert_equal "$(plan | rows action action)" ''
 }

@@ -125,9 +125,9 @@ static void add_places(struct search *search, const struct requests *requests,
             matching->shape = request->shape;
         /* A startd that is too small for the rounded request takes the job as it is. */
         bits_copy(search->after, request->machines, probe->words);
-        sizes_keep_covering(&search->matcher->sizes, rounded_up(request->shape), search->after);
+        sizes_keep_covering(&search->matcher->sizes, request->rounded, search->after);
         bits_remove(request->machines, search->after, probe->words);
-        add_place(probe, matching, rounded_up(request->shape), search->after);
+        add_place(probe, matching, request->rounded, search->after);
         add_place(probe, matching, request->shape, request->machines);
         probe->overhead += probe->count / 4; /* each new set is laid over the pool later */
     }

@@ -18,7 +18,11 @@ int sizes_start(struct machine_sizes *sizes, struct probe *probe, const struct p
                 (struct machine_value){NULL, (double)pool->machines[machine].total.of[i], machine};
         sizes->sorted[i] = sorted_values_new(items, probe->count, probe->words, probe->arena);
         if (classad_parse(probe->arena, arena_printf(probe->arena, "MY.%s", resources[i].request),
-                          &sizes->requests[i], error) < 0)
+                          &sizes->requests[i], error) < 0 ||
+            classad_parse(
+                probe->arena,
+                arena_printf(probe->arena, "MY.MODIFY_REQUEST_EXPR_%s", resources[i].request),
+                &sizes->roundings[i], error) < 0)
             return -1;
     }
     return arena_check(probe->arena, error);
@@ -61,12 +65,14 @@ const char *sizes_shortfall(const struct machine_sizes *sizes, struct shape shap
                         amount_text(scratch, RESOURCE_DISK, shape.disk_kb));
 }
 
-struct shape rounded_up(struct shape shape)
+/* Returns the slot that the machine makes for a request. An ad that does not say has the default.
+ */
+static struct shape rounded_up(struct machine_sizes *sizes, size_t machine, struct shape shape)
 {
     for (size_t i = 0; i < RESOURCE_COUNT; i++) {
-        const int64_t step = resources[i].step;
-        int64_t *amount = &shape.of[i];
-        *amount = MAX((*amount + step - 1) / step * step, resources[i].least);
+        const int64_t usual = MAX(roundup(shape.of[i], resources[i].step), resources[i].least);
+        shape.of[i] = quantity_of(
+            probe_eval(sizes->probe, sizes->roundings[i], SIDE_MACHINE, machine), usual);
     }
     return shape;
 }
@@ -108,10 +114,11 @@ struct requests requests_of_job(struct machine_sizes *sizes)
         struct shape shape = {0};
         probe_next_round(probe);
         const bool answered = evaluate_requests(sizes, machine, &requests, &shape);
-        const size_t number = index_add_bytes(&shapes, &shape, sizeof shape);
+        const struct shape both[] = {shape, rounded_up(sizes, machine, shape)};
+        const size_t number = index_add_bytes(&shapes, both, sizeof both);
         if (number == requests.count &&
             ARENA_PUSH(&probe->scratch, requests.items, requests.count) != NULL)
-            requests.items[number] = (struct request){shape, probe_new_set(probe)};
+            requests.items[number] = (struct request){shape, both[1], probe_new_set(probe)};
         if (number < requests.count)
             probe_move_alike(probe, machine, left,
                              answered ? requests.items[number].machines : NULL);

@@ -10,7 +10,7 @@
 
 struct machine_sizes {
     struct probe *probe;
-    const struct classad_expr *requests[RESOURCE_COUNT];
+    const struct classad_expr *requests[RESOURCE_COUNT], *roundings[RESOURCE_COUNT];
     const struct sorted_values *sorted[RESOURCE_COUNT];
 };
 
@@ -26,7 +26,8 @@ const char *sizes_shortfall(const struct machine_sizes *sizes, struct shape shap
 /* In the probe's scratch memory. */
 struct requests {
     struct request {
-        struct shape shape; /* as requested */
+        struct shape shape;   /* as requested */
+        struct shape rounded; /* the slot that those machines make for it */
         uint64_t *machines;
     } * items;
     size_t count;
@@ -37,8 +38,5 @@ struct requests {
 
 /* For the probe's job. Incomplete if probe_must_stop afterwards. */
 struct requests requests_of_job(struct machine_sizes *sizes);
-
-/* Returns the slot that a startd makes for a request. */
-struct shape rounded_up(struct shape shape);
 
 #endif

@@ -95,6 +95,16 @@ static int take_answer(struct child *child, struct error *error)
     return 1;
 }
 
+/* Returns an expression: whether a running job's slot is wide, whatever the job asked for. */
+static const char *has_wide_claim(struct survey *survey)
+{
+    struct arena *arena = survey->call->arena;
+    return arena_printf(arena,
+                        "[RequestCpus = CpusProvisioned; RequestMemory = MemoryProvisioned; "
+                        "RequestGPUs = GPUsProvisioned; IsWide = (%s)].IsWide",
+                        classad_unparse(arena, survey->rules.wide));
+}
+
 int ask_schedds(struct survey *survey, struct error *error)
 {
     const struct settings *settings = &survey->call->settings;
@@ -109,12 +119,13 @@ int ask_schedds(struct survey *survey, struct error *error)
         .running_attributes = projection_with(survey, RUNNING_JOB_ATTRIBUTES, true),
         .history_attributes = projection_with(survey, HISTORY_ATTRIBUTES, false),
         /* Of the others, their slots say all there is to know. */
-        .running_constraint = arena_printf(arena,
-                                           "JobStatus == 2 && ((%s) =!= undefined || (%s) || "
-                                           "isUndefined(RequestCpus + RequestMemory) || "
-                                           "JobMaxVacateTime > 0 || KillSigTimeout > 0)",
-                                           classad_unparse(arena, survey->rules.runtime_limit),
-                                           classad_unparse(arena, survey->rules.wide)),
+        .running_constraint =
+            arena_printf(arena,
+                         "JobStatus == 2 && ((%s) =!= undefined || (%s) || "
+                         "isUndefined(RequestCpus + RequestMemory) || "
+                         "JobMaxVacateTime > 0 || KillSigTimeout > 0 || %s)",
+                         classad_unparse(arena, survey->rules.runtime_limit),
+                         classad_unparse(arena, survey->rules.wide), has_wide_claim(survey)),
         .history_limit = arena_printf(arena, "%" PRId64, settings->history_jobs),
     };
     struct interview *interviews = arena_alloc(arena, pool->schedd_count, sizeof *interviews);

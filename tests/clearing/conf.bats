@@ -58,3 +58,14 @@ conf_notes() {
 	begins 'n1 ann 1'
 	conf_notes 'old-execute-conf|slot1@n1|2'
 }
+
+@test "a request is rounded as each machine's ad says, and otherwise as HTCondor does by default" {
+	machine n1 8 8x1 'MODIFY_REQUEST_EXPR_REQUESTMEMORY=quantize(RequestMemory, {3000})' \
+		'MODIFY_REQUEST_EXPR_REQUESTCPUS=quantize(RequestCpus, {4})'
+	machine n2 8 8x1 MODIFY_REQUEST_EXPR_REQUESTMEMORY=RequestMemory
+	machine n3 8 8x1
+	idle ann 1x3 RequestMemory=1000
+	analyze
+	shows snapshot.csv group cpus,memory_mb '3|1000'
+	shows snapshot.csv match cpus,memory_mb '4|3000' '3|1000' '3|1024'
+}

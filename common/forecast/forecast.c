@@ -3,63 +3,74 @@
 #include "base/random.h"
 #include "base/units.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #define CASES 32
 
+/* So many sizes of job are remembered for each machine. */
+#define REMEMBERED 16
+
 /* An end holds the seconds left above the job's position, so that ends sort as plain numbers. */
 #define POSITION_BITS 24
-#define POSITION_MASK ((UINT64_C(1) << POSITION_BITS) - 1)
+#define POSITION_MASK ((INT64_C(1) << POSITION_BITS) - 1)
 #define LONGEST (400 * DAY)
 
-static int ascending(const void *left, const void *right)
+/* One end in each case. They are whole numbers, but doubles are what processors compare in bulk. */
+struct ends {
+    double in_case[CASES];
+};
+
+static void put_in_order(struct ends *restrict first, struct ends *restrict second)
 {
-    const uint64_t a = *(const uint64_t *)left;
-    const uint64_t b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    for (size_t i = 0; i < CASES; i++) {
+        const double a = first->in_case[i];
+        const double b = second->in_case[i];
+        const double sooner = a < b ? a : b;
+        const double later = a > b ? a : b;
+        first->in_case[i] = sooner;
+        second->in_case[i] = later;
+    }
 }
 
-/* The simulator spends its time here, on short lists, where qsort is several times slower. */
-static void sort(uint64_t *values, size_t count)
+/* Batcher's merge exchange, whose steps do not depend on the values, sorts every case at once. */
+static void sort_ends(struct ends *ends, size_t count)
 {
-    if (count > 128) {
-        qsort(values, count, sizeof *values, ascending);
-        return;
-    }
-    for (size_t i = 1; i < count; i++) {
-        const uint64_t value = values[i];
-        size_t at = i;
-        for (; at > 0 && values[at - 1] > value; at--)
-            values[at] = values[at - 1];
-        values[at] = value;
+    size_t top = 1;
+    while (2 * top < count)
+        top *= 2;
+    for (size_t bit = top; bit > 0; bit /= 2) {
+        for (size_t span = top, gap = bit, side = 0; span >= bit;
+             gap = span - bit, span /= 2, side = bit) {
+            for (size_t i = 0; i + gap < count; i++) {
+                if ((i & bit) == side)
+                    put_in_order(&ends[i], &ends[i + gap]);
+            }
+        }
     }
 }
 
 /* Gives each job's possible ends to the cases, one each, so that like machines get like forecasts.
  */
-static const uint64_t *sample_end_times(const struct forecaster *forecaster,
-                                        const struct machine *machine)
+static const struct ends *sample_end_times(const struct forecaster *forecaster,
+                                           const struct machine *machine)
 {
-    const size_t stride = machine->job_count;
-    uint64_t *ends = arena_alloc(forecaster->arena, stride * CASES + 1, sizeof *ends);
+    struct ends *ends = arena_alloc(forecaster->arena, machine->job_count + 1, sizeof *ends);
     if (ends == NULL)
         return NULL;
-    for (size_t position = 0; position < stride; position++) {
+    for (size_t position = 0; position < machine->job_count; position++) {
         const struct runtime_distribution runs = job_distribution(
             forecaster->estimates, &machine->jobs[position], forecaster->pool->cycle.time);
-        uint64_t *column = ends + position;
+        double *cases = ends[position].in_case;
         struct random random = {position};
         for (size_t step = 0; step < CASES; step++) {
             const int64_t left = seconds_left(&runs, step, CASES);
             const size_t other = (size_t)(((random_next(&random) >> 32) * (step + 1)) >> 32);
-            column[step * stride] = column[other * stride];
-            column[other * stride] = (uint64_t)MIN(left, LONGEST) << POSITION_BITS | position;
+            cases[step] = cases[other];
+            cases[other] = (double)(MIN(left, LONGEST) << POSITION_BITS | (int64_t)position);
         }
     }
-    for (size_t i = 0; i < CASES; i++)
-        sort(ends + i * stride, stride);
+    sort_ends(ends, machine->job_count);
     return ends;
 }
 
@@ -71,16 +82,20 @@ struct course {
 };
 
 /* Until `filled`, backfill keeps the free cores busy. */
-static void play(const struct machine *machine, struct shape need, const uint64_t *ends,
-                 int64_t filled, struct course *course)
+static void play(const struct machine *machine, const struct forecast *forecast,
+                 const struct ends *ends, size_t which, int64_t filled, struct course *course)
 {
+    const struct shape *need = &forecast->need;
+    /* Cores decide most steps, so they are tested first, and in a register. */
+    int64_t cpus = machine->free.cpus;
     struct shape room = machine->free;
     int64_t time = 0;
     double idle = 0;
     course->count = 0;
-    for (size_t next = 0; course->count < FORECAST_JOBS;) {
-        if (shape_covers(room, need)) {
-            room = shape_minus(room, need);
+    for (size_t next = 0; course->count < forecast->asked;) {
+        if (cpus >= need->cpus && shape_covers(room, *need)) {
+            room = shape_minus(room, *need);
+            cpus = room.cpus;
             course->idle[course->count] = idle;
             course->ready[course->count++] = time;
             idle = 0;
@@ -88,12 +103,15 @@ static void play(const struct machine *machine, struct shape need, const uint64_
         }
         if (next == machine->job_count)
             break;
-        const int64_t end = (int64_t)(ends[next] >> POSITION_BITS);
-        const struct job *job = &machine->jobs[ends[next++] & POSITION_MASK];
-        if (is_as_large(job, machine, need))
+        const int64_t both = (int64_t)ends[next++].in_case[which];
+        const int64_t end = both >> POSITION_BITS;
+        const struct job *job = &machine->jobs[both & POSITION_MASK];
+        if (job->shape.cpus >= need->cpus && is_as_large(job, machine, *need))
             continue;
-        idle += (double)room.cpus * (double)MAX(end - MAX(time, filled), 0);
-        room = shape_plus(room, job->shape);
+        idle += (double)cpus * (double)MAX(end - MAX(time, filled), 0);
+        cpus += job->shape.cpus;
+        for (size_t i = 0; i < RESOURCE_COUNT; i++)
+            room.of[i] += job->shape.of[i];
         time = end;
     }
 }
@@ -102,34 +120,36 @@ static void sum_up(const struct course courses[CASES], struct forecast *forecast
 {
     forecast->count = courses[0].count;
     for (size_t job = 0; job < forecast->count; job++) {
-        uint64_t times[CASES];
+        int64_t times[CASES];
         struct offer offer = {0};
         for (size_t i = 0; i < CASES; i++) {
-            times[i] = (uint64_t)courses[i].ready[job];
-            offer.wait += courses[i].ready[job];
+            const int64_t ready = courses[i].ready[job];
+            size_t at = i;
+            for (; at > 0 && times[at - 1] > ready; at--)
+                times[at] = times[at - 1];
+            times[at] = ready;
+            offer.wait += ready;
             offer.idle_core_hours += courses[i].idle[job] / (CASES * (double)HOUR);
         }
-        sort(times, CASES);
         offer.wait /= CASES;
-        offer.due = (int64_t)times[CASES / 2];
+        offer.due = times[CASES / 2];
         forecast->offers[job] = offer;
     }
 }
 
+/* Fills in a forecast that has its `need` and `asked`. */
 static void play_cases(const struct forecaster *forecaster, const struct machine *machine,
-                       const uint64_t *ends, struct shape need, struct forecast *forecast)
+                       const struct ends *ends, struct forecast *forecast)
 {
-    const size_t stride = machine->job_count;
     struct course courses[CASES];
-    *forecast = (struct forecast){.need = need};
     for (size_t i = 0; i < CASES; i++)
-        play(machine, need, ends + i * stride, 0, &courses[i]);
+        play(machine, forecast, ends, i, 0, &courses[i]);
     sum_up(courses, forecast);
     const int64_t filled = forecast->offers[0].due - forecaster->backfill;
     if (forecaster->backfill == 0 || filled <= 0)
         return;
     for (size_t i = 0; i < CASES; i++)
-        play(machine, need, ends + i * stride, filled, &courses[i]);
+        play(machine, forecast, ends, i, filled, &courses[i]);
     sum_up(courses, forecast);
 }
 
@@ -142,20 +162,29 @@ struct forecaster forecaster_new(const struct pool *pool, const struct estimates
 }
 
 const struct forecast *forecast_room(const struct forecaster *forecaster,
-                                     const struct machine *machine, struct shape need)
+                                     const struct machine *machine, struct shape need, size_t jobs)
 {
     static const struct forecast none;
     struct machine_forecast *known = &forecaster->machines[machine - forecaster->pool->machines];
-    if (known->last != NULL && memcmp(known->last->need.of, need.of, sizeof need.of) == 0)
-        return known->last;
+    struct forecast **place = &known->forecasts;
+    bool same = false;
+    for (size_t i = 1; *place != NULL; i++, place = &(*place)->next) {
+        same = memcmp((*place)->need.of, need.of, sizeof need.of) == 0;
+        if (same || i == REMEMBERED)
+            break;
+    }
+    jobs = MIN(jobs, FORECAST_JOBS);
+    if (same && (*place)->asked >= jobs)
+        return *place;
     if (known->ends == NULL)
         known->ends = sample_end_times(forecaster, machine);
-    if (known->ends != NULL && known->last == NULL)
-        known->last = arena_alloc(forecaster->arena, 1, sizeof *known->last);
-    if (known->last == NULL)
+    if (known->ends != NULL && *place == NULL)
+        *place = arena_alloc(forecaster->arena, 1, sizeof **place);
+    if (*place == NULL)
         return &none;
-    play_cases(forecaster, machine, known->ends, need, known->last);
-    return known->last;
+    **place = (struct forecast){.need = need, .asked = jobs, .next = (*place)->next};
+    play_cases(forecaster, machine, known->ends, *place);
+    return *place;
 }
 
 int64_t due_without_newcomers(const struct forecaster *forecaster, const struct machine *machine,
@@ -171,10 +200,10 @@ int64_t due_without_newcomers(const struct forecaster *forecaster, const struct 
         else
             without.jobs[without.job_count++] = *job;
     }
-    struct forecast forecast = *forecast_room(forecaster, machine, need);
-    const uint64_t *ends =
+    struct forecast forecast = *forecast_room(forecaster, machine, need, 1);
+    const struct ends *ends =
         without.job_count < machine->job_count ? sample_end_times(forecaster, &without) : NULL;
     if (ends != NULL)
-        play_cases(forecaster, &without, ends, need, &forecast);
+        play_cases(forecaster, &without, ends, &forecast);
     return forecast.count > 0 ? forecast.offers[0].due : 0;
 }

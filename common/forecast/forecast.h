@@ -15,8 +15,10 @@ struct offer {
 
 struct forecast {
     struct shape need;
+    size_t asked; /* for how many jobs */
     size_t count; /* 0 if smaller jobs' leaving makes no room */
     struct offer offers[FORECAST_JOBS];
+    struct forecast *next; /* of that machine, for another size */
 };
 
 /* Forecasts for the machines of one pool, which it remembers. */
@@ -32,9 +34,9 @@ struct forecaster {
 struct forecaster forecaster_new(const struct pool *pool, const struct estimates *estimates,
                                  int64_t backfill, struct arena *arena);
 
-/* The result is good until the next forecast for that machine. */
+/* Looks at least `jobs` ahead. The result is good until the next forecast for that machine. */
 const struct forecast *forecast_room(const struct forecaster *forecaster,
-                                     const struct machine *machine, struct shape need);
+                                     const struct machine *machine, struct shape need, size_t jobs);
 
 /* Returns when the room is due if the smaller jobs that started after `since` had not, or 0. */
 int64_t due_without_newcomers(const struct forecaster *forecaster, const struct machine *machine,
@@ -52,8 +54,8 @@ struct offer rough_offer(const struct forecaster *forecaster, const struct machi
 
 /* What the forecaster remembers of a machine. */
 struct machine_forecast {
-    const uint64_t *ends;
-    struct forecast *last;
+    const struct ends *ends;
+    struct forecast *forecasts;
     const struct rough_forecast *rough;
 };
 

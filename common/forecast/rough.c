@@ -2,7 +2,7 @@
 
 #include "forecast/timeline.h"
 
-#define CASES 16
+#define CASES 8
 
 struct freed {
     float of[RESOURCE_COUNT];

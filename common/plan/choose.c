@@ -33,7 +33,7 @@ static void consider(const struct choosing *choosing, const struct clearing *cle
 {
     const struct given *given = choosing->given;
     const struct machine *machine = clearing->machine;
-    const struct forecast *forecast = forecast_room(&given->forecaster, machine, need);
+    const struct forecast *forecast = forecast_room(&given->forecaster, machine, need, job + 1);
     if (job >= forecast->count)
         return;
     struct choice choice = {&choosing->machines[machine - given->pool->machines],

@@ -34,7 +34,8 @@ struct machine_plan {
 static inline const struct forecast *clearing_forecast(const struct given *given,
                                                        const struct clearing *clearing)
 {
-    return forecast_room(&given->forecaster, clearing->machine, clearing->marks.shape);
+    return forecast_room(&given->forecaster, clearing->machine, clearing->marks.shape,
+                         (size_t)MAX(clearing->marks.jobs, 1));
 }
 
 /* Whether somebody else drains or reserves it. */

@@ -38,7 +38,7 @@ struct accounting accounting_start(struct ad_rules *rules, struct pool *pool, st
         const size_t number = index_add(&accounting.submitter_names,
                                         submitter_name(demand->owner, demand->accounting_group));
         if (number != NOT_FOUND)
-            accounting.submitters[number].wide |= demand->wide;
+            accounting.submitters[number].wide |= is_judged(demand);
     }
     return accounting;
 }

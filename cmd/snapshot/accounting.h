@@ -44,4 +44,10 @@ void take_schedd_limit(struct ad_rules *rules, const struct classad *ad, struct 
 
 void add_limit(struct books *books, struct limit limit, struct arena *arena);
 
+/* Quotas and limits are read for wide demands, and for trials, which have no jobs. */
+static inline bool is_judged(const struct demand *demand)
+{
+    return demand->wide || demand->count == 0;
+}
+
 #endif

@@ -125,9 +125,9 @@ int ask_for_books(struct survey *survey, struct error *error)
     bool has_groups = false;
     bool has_limits = false;
     for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
-        has_wide |= at->wide;
-        has_groups |= at->wide && !is_blank(at->accounting_group);
-        has_limits |= at->wide && !is_blank(at->concurrency_limits);
+        has_wide |= is_judged(at);
+        has_groups |= is_judged(at) && !is_blank(at->accounting_group);
+        has_limits |= is_judged(at) && !is_blank(at->concurrency_limits);
     }
     struct error problem;
     struct accounting accounting = accounting_start(&survey->rules, pool, survey->call->arena);

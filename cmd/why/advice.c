@@ -101,12 +101,16 @@ static void advise_backfill(const struct stages *stages, struct free_room room,
                          format_duration(stages->arena, answer->backfill_limit), room.closed->name);
 }
 
+struct judged {
+    enum verdict verdict;
+    struct reason cause;
+};
+
 /* Judges the queue with the variant in the job's place, since others may have the room first. */
-static int fits_instead(const struct stages *stages, const struct demand *trial,
-                        const struct demand *variant, struct error *error)
+static int judge_instead(const struct stages *stages, const struct demand *trial,
+                         const struct demand *variant, struct judged *judged, struct error *error)
 {
     struct arena arena = {0};
-    struct settings settings = *stages->settings;
     struct pool pool = stages->snapshot;
     struct demand *groups = arena_alloc(&arena, pool.demand_count, sizeof *groups);
     bool replaced = false;
@@ -117,17 +121,22 @@ static int fits_instead(const struct stages *stages, const struct demand *trial,
         if (&pool.demands[i] == variant) {
             groups[i].count = 1;
             groups[i].wide = true; /* or it would not be judged */
-            groups[i].queued = MIN(variant->queued, pool.cycle.time - settings.min_wait);
+            groups[i].queued = MIN(variant->queued, pool.cycle.time - stages->settings->min_wait);
         } else if (!replaced && is_of_group(trial, &groups[i])) {
             groups[i].count--;
             replaced = true;
         }
     }
     pool.demands = groups;
-    int result = analyze_demand(&pool, &settings, &arena, error);
-    for (size_t i = 0; result == 0 && i < pool.demand_count; i++)
-        result = pool.demands[i].first_job == variant->first_job &&
-                 pool.demands[i].verdict == VERDICT_FITS;
+    const int result = analyze_demand(&pool, stages->settings, &arena, error);
+    *judged = (struct judged){0};
+    for (const struct demand *at = pool.demands;
+         result == 0 && at < pool.demands + pool.demand_count; at++) {
+        if (at->first_job == variant->first_job)
+            *judged = (struct judged){at->verdict,
+                                      {arena_strdup(stages->arena, or_blank(at->code)),
+                                       arena_strdup(stages->arena, or_blank(at->reason))}};
+    }
     arena_free(&arena);
     return result;
 }
@@ -159,14 +168,15 @@ static int advise_size(const struct stages *stages, const struct demand *trial,
         if (find_free_room(stages, job).open == NULL)
             continue;
         analyses++;
-        const int fits = fits_instead(stages, trial, job, error);
-        if (fits > 0) {
+        struct judged judged;
+        if (judge_instead(stages, trial, job, &judged, error) < 0)
+            return -1;
+        if (judged.verdict == VERDICT_FITS) {
             answer->fit_cpus = job->shape.cpus;
             answer->fit_memory_mb = job->shape.memory_mb;
             advise_variant(variant, "would fit now", answer, stages->arena);
+            break;
         }
-        if (fits != 0)
-            return fits < 0 ? -1 : 0;
     }
     return 0;
 }
@@ -176,15 +186,20 @@ int advise_owner(const struct stages *stages, const struct demand *trial, struct
 {
     struct answer *answer = &question->answer;
     const struct free_room room = find_free_room(stages, trial);
-    if (answer->verdict == VERDICT_FITS || answer->verdict == VERDICT_UNKNOWN)
+    if (answer->verdict == VERDICT_NONE || answer->verdict == VERDICT_FITS ||
+        answer->verdict == VERDICT_UNKNOWN)
         return 0;
+    struct judged as_wide = {answer->verdict, answer->cause};
     if (answer->verdict == VERDICT_SMALL) {
+        if (judge_instead(stages, trial, trial, &as_wide, error) < 0)
+            return -1;
         answer->no_room = answer->cause;
-        answer->cause = small_cause(stages, trial, room);
+        answer->cause =
+            as_wide.verdict == VERDICT_LIMITED ? as_wide.cause : small_cause(stages, trial, room);
         if (room.open != NULL)
             return 0;
     }
-    if (room.open == NULL && answer->verdict != VERDICT_LIMITED)
+    if (room.open == NULL && as_wide.verdict != VERDICT_LIMITED)
         advise_backfill(stages, room, answer);
     return advise_size(stages, trial, question, error);
 }

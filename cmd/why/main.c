@@ -14,11 +14,21 @@
 #define JOB_LIMIT 50
 
 /* All before FLAG_SCHEDD are snapshot's, and are passed on. */
-enum { FLAG_MACHINES, FLAG_JOBS, FLAG_HISTORY, FLAG_NOW, FLAG_SCHEDD };
+enum {
+    FLAG_MACHINES,
+    FLAG_JOBS,
+    FLAG_HISTORY,
+    FLAG_ACCOUNTING,
+    FLAG_LIMITS,
+    FLAG_NOW,
+    FLAG_SCHEDD
+};
 static const struct flag flags[] = {
     {"machines", "FILE", "saved output of condor_status -long", true},
     {"jobs", "FILE", "saved output of condor_q -allusers -long", true},
     {"history", "FILE", "saved output of condor_history -long", true},
+    {"accounting", "FILE", "saved accounting ads, as for snapshot", true},
+    {"limits", "FILE", "saved concurrency limits, as for snapshot", false},
     {"now", "EPOCH", "the time of the saved files, in Unix seconds", false},
     {"schedd", "NAME", "the schedd that has the jobs, if several have such an id", false},
 };

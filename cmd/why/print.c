@@ -69,7 +69,8 @@ static void print_text(const struct answer *answer, int64_t now, struct arena *a
     if (answer->no_room.code != NULL)
         print_line(arena, "not done",
                    arena_printf(arena, "no room is made for this job: %s", answer->no_room.text));
-    if (answer->verdict != VERDICT_NOWHERE && answer->verdict != VERDICT_UNKNOWN)
+    if (answer->verdict != VERDICT_NOWHERE && answer->verdict != VERDICT_UNKNOWN &&
+        answer->verdict != VERDICT_LIMITED)
         print_line(arena, "ahead", ahead_text(answer, arena));
     print_line(arena, "start", start_text(answer, now, arena));
     print_line(arena, "to try", answer->backfill_advice);

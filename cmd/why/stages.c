@@ -19,18 +19,23 @@ bool is_of_group(const struct demand *trial, const struct demand *group)
                                               trial->match_count * sizeof *trial->matches) == 0);
 }
 
-/* The job may have left the queue since it was found, and then stands for itself. */
-static void ensure_group(struct pool *pool, const struct demand *trial, struct arena *arena)
+/* The queue is read in groups, whose ads may tell less than the job's own. The plan goes by them.
+ */
+static void follow_group(const struct pool *pool, struct demand *trial)
 {
-    for (size_t i = 0; i < pool->demand_count; i++) {
-        if (is_of_group(trial, &pool->demands[i]))
+    const struct demand *like = NULL;
+    for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
+        if (is_of_group(trial, at))
             return;
+        if (like == NULL && at->count > 0 && same_text(at->id, trial->id))
+            like = at;
     }
-    struct demand group = *trial;
-    group.count = 1;
-    group.first_job = NULL;
-    if (ARENA_PUSH(arena, pool->demands, pool->demand_count) != NULL)
-        pool->demands[pool->demand_count - 1] = group;
+    if (like == NULL)
+        return;
+    const char *name = trial->first_job;
+    *trial = *like;
+    trial->first_job = name;
+    trial->count = 0;
 }
 
 int run_stages(struct stages *stages, const struct inquiry *inquiry, struct error *error)
@@ -38,9 +43,9 @@ int run_stages(struct stages *stages, const struct inquiry *inquiry, struct erro
     struct arena *arena = stages->arena;
     const struct settings *settings = stages->settings;
     EACH_QUESTION (inquiry, at) {
-        const struct demand *trial = trial_in(&stages->snapshot, at->trial, arena);
+        struct demand *trial = trial_in(&stages->snapshot, at->trial, arena);
         if (trial != NULL)
-            ensure_group(&stages->snapshot, trial, arena);
+            follow_group(&stages->snapshot, trial);
         else if (at->trial != 0)
             return fail(error, "snapshot did not match job %s", at->answer.job);
     }
@@ -183,6 +188,15 @@ static int64_t expected_start(const struct plan *plan, const struct demand *tria
     return wait < NEVER ? MAX(plan->cycle.time + wait, note->expected) : 0;
 }
 
+static bool has_begun(const struct answer *answer)
+{
+    for (size_t i = 0; i < answer->room_count; i++) {
+        if (!answer->rooms[i].planned)
+            return true;
+    }
+    return false;
+}
+
 void place_job(const struct stages *stages, const struct demand *trial, struct question *question)
 {
     struct answer *answer = &question->answer;
@@ -190,8 +204,11 @@ void place_job(const struct stages *stages, const struct demand *trial, struct q
     int64_t before = 0;
     int64_t in_part = 0;
     const struct demand *part = find_part(pool, trial, question->like_ahead, &before, &in_part);
-    if (part == NULL)
+    if (part == NULL) {
+        answer->cause = (struct reason){
+            "not-on-offer", "its schedd does not offer it to this pool, or has just started it"};
         return;
+    }
     answer->shape = trial->shape;
     answer->verdict = part->verdict;
     answer->cause = (struct reason){part->code, part->reason};
@@ -205,6 +222,9 @@ void place_job(const struct stages *stages, const struct demand *trial, struct q
     const struct note *note = note_on(&stages->next, trial);
     if (note != NULL && answer->own_ahead >= note->prospects->held)
         answer->no_room = note->prospects->refusal;
-    answer->expected = expected_start(&stages->under_way, trial, answer);
+    /* Even in a pause, the planner counts on a drain that is only marked. */
+    const struct note *now = note_on(&stages->under_way, trial);
+    if (now != NULL && (now->prospects->held == 0 || has_begun(answer)))
+        answer->expected = expected_start(&stages->under_way, trial, answer);
     answer->expected_planned = expected_start(&stages->next, trial, answer);
 }

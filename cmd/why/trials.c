@@ -115,10 +115,10 @@ int take_snapshot(const struct inquiry *inquiry, struct command snapshot, const 
     return children_run(&child, 1, 1, read_snapshot, error);
 }
 
-const struct demand *trial_in(const struct pool *pool, size_t number, struct arena *arena)
+struct demand *trial_in(const struct pool *pool, size_t number, struct arena *arena)
 {
     const char *name = arena_printf(arena, TRIAL_PREFIX "%zu", number);
-    for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
+    for (struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
         if (same_text(at->first_job, name))
             return at;
     }

@@ -14,6 +14,6 @@ int take_snapshot(const struct inquiry *inquiry, struct command snapshot, const 
                   struct pool *pool, struct error *error);
 
 /* Returns that trial among the demands of a pool that has not been analysed, or NULL. */
-const struct demand *trial_in(const struct pool *pool, size_t number, struct arena *arena);
+struct demand *trial_in(const struct pool *pool, size_t number, struct arena *arena);
 
 #endif

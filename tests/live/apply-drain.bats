@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # apply-drain on pools with settings that real sites have.
+# shellcheck disable=SC2034 # write_plan reads NOW
 
 load ../lib/common
 load ../lib/plans

@@ -81,6 +81,12 @@ says() {
 	: >machines
 	busy a 8 6 "$marks" "ElbowroomUntil = $((NOW - 1))"
 	says 1.0 clearing,expected '|'
+
+	# Marked for a drain that has not begun.
+	: >machines
+	busy a 8 6 "$marks" 'ElbowroomUntil = undefined' "ElbowroomSince = $((NOW - 5))"
+	configure '[demand]' 'max_share = 100%' '[plan]' 'method = drain' 'evict = yes'
+	says 1.0 clearing,planned,expected '|slot1@a|'
 }
 
 @test "a small job that a reservation turns away is told a limit, with which it is admitted" {
@@ -179,7 +185,18 @@ says() {
 	assert_output --partial absent
 	run -1 why 1.0 --jobs machines --machines machines
 	assert_output --partial 'machines:1:'
-	printf '%s\n' 'JobCount = 2' 'JobIds = "1.0 ... 1.1"' 'JobStatus = 1' >jobs
+	printf '%s\n' 'JobCount = 2' 'JobIds = "1.0 ... 1.1"' 'JobStatus = 1' >./jobs
 	run -1 ask 1.0
 	assert_output --partial 'jobs:1: -group-by'
+}
+
+@test "a job that a concurrency limit stops is told so, and is given no other advice" {
+	busy a 8 4
+	job bob 8 'ConcurrencyLimits = "db"'
+	job alice 1 'ConcurrencyLimits = "db"'
+	echo 'DB_LIMIT = 0' >limits
+	says 1.0 verdict,fit_cpus 'blocked|4'
+	ask() { why --machines machines --jobs jobs --limits limits "$@"; }
+	says 1.0 verdict,code,planned,fit_cpus 'limited|concurrency-limit||'
+	says 2.0 verdict,code 'small|concurrency-limit'
 }

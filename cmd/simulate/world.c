@@ -116,7 +116,7 @@ static int add_queue(struct setup *setup, size_t number, struct error *error)
         return fail_memory(error);
     queue->submitter = &world->submitters[owner];
     world->submitter_count = setup->owners.count;
-    *match = (struct match){group->shape, classes_for(setup, group->shape)};
+    *match = (struct match){.shape = group->shape, .classes = classes_for(setup, group->shape)};
     queue->group = group;
     queue->limit = group->limit;
     queue->demand = (struct demand){.id = arena_printf(&world->arena, "group-%zu", number + 1),

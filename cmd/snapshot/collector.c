@@ -1,5 +1,7 @@
-/* Asks the collector for the slots, the schedds and the defrag daemon, all at once. */
+/* Asks the collector for the slots, the schedds and the defrag daemon, side by side. */
 #include "survey.h"
+
+#include "ads/amounts.h"
 
 #include "accounting.h"
 #include "ads/tools.h"
@@ -41,6 +43,7 @@ struct inquiry {
 struct query {
     struct inquiry *inquiry;
     struct classad_reading reading;
+    bool dynamic_next;
 };
 
 /* One odd ad, which a job may have made so, must not stop the cycle for the rest of the pool. */
@@ -84,20 +87,32 @@ static int take_answer(struct child *child, struct error *error)
     struct query *query = child->context;
     if (child->status != 0)
         return fail(error, "cannot ask the collector: %s", child->problem);
-    return classad_read_descriptor(&query->reading, child->output, "the output of condor_status",
-                                   error);
+    if (classad_read_descriptor(&query->reading, child->output, "the output of condor_status",
+                                error) < 0)
+        return -1;
+    if (!query->dynamic_next)
+        return 0;
+    /* Only now is it known which custom resources to ask the dynamic slots for. */
+    struct survey *survey = query->inquiry->survey;
+    struct arena *arena = survey->call->arena;
+    const char *attributes =
+        arena_printf(arena, "%s%s", DYNAMIC_SLOT_ATTRIBUTES, amount_attributes(arena));
+    query->dynamic_next = false;
+    child->command = pool_command(survey, "condor_status");
+    command_add(&child->command, "-long", "-constraint", "DynamicSlot =?= true", "-attributes",
+                projection_with(survey, attributes, true));
+    return 1;
 }
 
 static int run_queries(struct inquiry *inquiry, struct error *error)
 {
     struct survey *survey = inquiry->survey;
     const struct settings *settings = &survey->call->settings;
-    enum { MACHINES, DYNAMIC, DEFRAG, SCHEDDS, QUERY_COUNT };
+    enum { MACHINES, DEFRAG, SCHEDDS, QUERY_COUNT };
     struct query queries[QUERY_COUNT] = {
-        {inquiry, {.each = take_slot, .context = inquiry}},
-        {inquiry, {.each = take_slot, .context = inquiry}},
-        {inquiry, {.each = take_daemon, .context = inquiry}},
-        {inquiry, {.each = take_schedd, .context = inquiry}},
+        {inquiry, {.each = take_slot, .context = inquiry}, true},
+        {inquiry, {.each = take_daemon, .context = inquiry}, false},
+        {inquiry, {.each = take_schedd, .context = inquiry}, false},
     };
     struct child children[QUERY_COUNT];
     for (size_t i = 0; i < QUERY_COUNT; i++) {
@@ -107,8 +122,6 @@ static int run_queries(struct inquiry *inquiry, struct error *error)
                                      .context = &queries[i]};
     }
     command_add(&children[MACHINES].command, "-long", "-constraint", "DynamicSlot =!= true");
-    command_add(&children[DYNAMIC].command, "-long", "-constraint", "DynamicSlot =?= true",
-                "-attributes", projection_with(survey, DYNAMIC_SLOT_ATTRIBUTES, true));
     command_add(&children[DEFRAG].command, "-defrag", "-long", "-attributes",
                 "MyAddress,DaemonStartTime");
     command_add(&children[SCHEDDS].command, "-schedd", "-long", "-attributes",
@@ -123,7 +136,9 @@ static int ask_submitters(struct inquiry *inquiry, struct error *error)
     if (survey->flocking.guests.count == 0)
         return 0;
     struct query query = {
-        inquiry, {.each = flocking_take_submitter, .context = &survey->flocking, .lenient = true}};
+        inquiry,
+        {.each = flocking_take_submitter, .context = &survey->flocking, .lenient = true},
+        false};
     struct child child = {.command = pool_command(survey, "condor_status"),
                           .timeout = survey->call->settings.timeout,
                           .context = &query};

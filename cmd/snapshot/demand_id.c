@@ -7,13 +7,13 @@
 
 /* Adds the job's Requirements and what they lead to, apart from requests that are plain amounts. */
 static void add_definitions(struct text *text, struct names *names, const struct classad *job,
-                            const bool varies[RESOURCE_COUNT])
+                            const bool varies[RESOURCE_LIMIT])
 {
     struct classad rest = {.arena = text->arena, .base = job};
     struct mentions roots = {0};
     mentions_add_name(names, &roots, "Requirements");
     mentions_add_name(names, &roots, "RequireGPUs");
-    for (size_t i = 0; i < RESOURCE_COUNT; i++) {
+    for (size_t i = 0; i < RESOURCE_FIRST_CUSTOM; i++) {
         if (varies[i])
             mentions_add_name(names, &roots, resources[i].request);
         else
@@ -26,15 +26,27 @@ static void add_definitions(struct text *text, struct names *names, const struct
         text_printf(text, "%s=%s\n", names->lowered.entries[own->name].key, own->definition->text);
 }
 
+/* condor_submit names each in Requirements, so that add_definitions has usually seen it. */
+static void add_custom_requests(struct text *text, struct names *names, const struct classad *job)
+{
+    for (size_t i = custom_after(NOT_FOUND); i != NOT_FOUND; i = custom_after(i)) {
+        const struct classad_name name = classad_name(resources[i].request);
+        const struct classad_definition *definition = classad_find(job, &name);
+        if (definition != NULL && !was_reached(names, &name))
+            text_printf(text, "%s=%s\n", name.text, definition->text);
+    }
+}
+
 const char *demand_id(struct names *names, const struct group *group,
                       const struct matching *matching, struct arena *scratch)
 {
     struct text text = {.arena = scratch};
     struct shape shape = matching->shape;
     text_printf(&text, "%s\n%s\n", group->schedd, group->owner);
-    for (size_t i = 0; i < RESOURCE_COUNT; i++)
+    for (size_t i = 0; i < RESOURCE_FIRST_CUSTOM; i++)
         text_printf(&text, "%" PRId64 "\n", matching->varies[i] ? -1 : shape.of[i]);
     add_definitions(&text, names, group->ad, matching->varies);
+    add_custom_requests(&text, names, group->ad);
     if (group->accounting_group[0] != '\0' || group->concurrency_limits[0] != '\0')
         text_printf(&text, "%s\n%s\n", group->accounting_group, group->concurrency_limits);
     const uint64_t hash = hash_bytes(text_string(&text), text.length);

@@ -74,7 +74,7 @@ static void apply_settings(struct builder *builder, const struct group *group,
     const struct ad_rules *rules = builder->queue->rules;
     /* The requests have been worked out, which for some takes a machine. */
     struct classad job = {.arena = &builder->matcher.probe.scratch, .base = group->ad};
-    for (size_t i = 0; i < RESOURCE_COUNT; i++) {
+    for (size_t i = 0; i < resource_count; i++) {
         if (classad_text(group->ad, resources[i].request) != NULL)
             classad_set_integer(&job, resources[i].request, matching->shape.of[i]);
     }
@@ -135,7 +135,8 @@ static int add_demand(struct builder *builder, struct demand demand,
         return fail_memory(error);
     for (size_t i = 0; i < demand.match_count; i++)
         demand.matches[i] = (struct match){matching->places[i].shape,
-                                           set_numbered(builder, matching->places[i].machines)};
+                                           set_numbered(builder, matching->places[i].machines),
+                                           matching->places[i].rounded};
     pool->demands[pool->demand_count - 1] = demand;
     return arena_check(arena, error);
 }

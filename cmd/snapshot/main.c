@@ -103,6 +103,8 @@ static int gather(struct survey *survey, struct error *error)
         return -1;
     if (survey->slots.unjudged != NULL)
         program_warn(call, "%s", survey->slots.unjudged);
+    if (survey->slots.uncounted != NULL)
+        program_warn(call, "%s", survey->slots.uncounted);
     const int64_t min_wait = call->settings.min_wait;
     survey->rules.evaluator.now = pool->cycle.time;
     queue_start(&survey->queue, &survey->slots, &survey->names,

@@ -1,20 +1,24 @@
 #include "match.h"
 
+#include "accepts_until.h"
+
 /* condor_submit puts this in Requirements, but the startd holds a job to it in any case. */
 #define GPU_CLAUSE "countMatches(MY.RequireGPUs,TARGET.AvailableGPUs) >= RequestGPUs"
 
 /* How much of a clause a reason quotes. */
 #define QUOTE_LIMIT 240
 
-int matcher_start(struct matcher *matcher, const struct slots *slots, const struct pool *pool,
+int matcher_start(struct matcher *matcher, const struct slots *slots, struct pool *pool,
                   struct names *names, struct error *error)
 {
     *matcher = (struct matcher){.pool = pool, .gpu_clause = {GPU_CLAUSE, NULL, slots->arena}};
     probe_start(&matcher->probe, slots, pool->machine_count, names);
     if (arena_check(slots->arena, error) < 0 ||
-        sizes_start(&matcher->sizes, &matcher->probe, pool, error) < 0)
+        request_reader_start(&matcher->request_reader, &matcher->probe, pool, error) < 0)
         return -1;
+    slot_sizes_start(&matcher->sizes, &matcher->probe, pool);
     requirements_cache_start(&matcher->cache, &matcher->probe);
+    find_accepts_until(&matcher->cache, pool);
     return probe_must_stop(&matcher->probe) ? fail_memory(error) : 0;
 }
 
@@ -52,11 +56,11 @@ static const char *explain(struct search *search, size_t check, const uint64_t *
     const char *clause =
         quoted(scratch, check_refusing_clause(&search->matcher->cache, check, first));
     if (check < search->matcher->cache.machine_count)
-        return arena_printf(scratch, "every machine that suits it refuses it: %s requires %s",
+        return arena_printf(scratch, "every slot that suits it refuses it: %s requires %s",
                             search->matcher->pool->machines[first].name, clause);
     if (bits_count(refused, probe->words) == probe->count)
         return arena_printf(scratch, "no machine meets its requirement %s", clause);
-    return arena_printf(scratch, "no machine that is large enough%s meets its requirement %s",
+    return arena_printf(scratch, "no slot that is large enough%s meets its requirement %s",
                         count < search->large_enough ? " and suits it otherwise" : "", clause);
 }
 
@@ -96,7 +100,7 @@ static void apply_expression(struct search *search, struct classad_definition *d
 
 static bool is_smaller(struct shape a, struct shape b)
 {
-    for (size_t i = 0; i < RESOURCE_COUNT; i++) {
+    for (size_t i = 0; i < resource_count; i++) {
         if (a.of[i] != b.of[i])
             return a.of[i] < b.of[i];
     }
@@ -104,31 +108,47 @@ static bool is_smaller(struct shape a, struct shape b)
 }
 
 static void add_place(struct probe *probe, struct matching *matching, struct shape shape,
-                      const uint64_t *machines)
+                      bool rounded, const uint64_t *machines)
 {
     if (!bits_none(machines, probe->words) &&
         ARENA_PUSH(&probe->scratch, matching->places, matching->place_count) != NULL)
         matching->places[matching->place_count - 1] =
-            (struct place){shape, probe_keep_set(probe, machines)};
+            (struct place){shape, probe_keep_set(probe, machines), rounded};
+}
+
+/* Returns the least request that some machine is left for, or NULL. */
+static const struct request *least_request(const struct requests *requests, size_t words)
+{
+    const struct request *least = NULL;
+    for (const struct request *at = requests->items; at < requests->items + requests->count; at++) {
+        if (!bits_none(at->machines, words) &&
+            (least == NULL || is_smaller(at->asked, least->asked)))
+            least = at;
+    }
+    return least;
 }
 
 static void add_places(struct search *search, const struct requests *requests,
                        struct matching *matching)
 {
     struct probe *probe = &search->matcher->probe;
-    for (const struct request *request = requests->items;
-         request < requests->items + requests->count; request++) {
-        bits_keep(request->machines, search->sure, probe->words);
-        if (bits_none(request->machines, probe->words))
+    for (size_t i = 0; i < requests->count; i++)
+        bits_keep(requests->items[i].machines, search->sure, probe->words);
+    const struct request *least = least_request(requests, probe->words);
+    if (least == NULL)
+        return;
+    matching->shape = least->asked;
+    for (const struct request *at = requests->items; at < requests->items + requests->count; at++) {
+        if (bits_none(at->machines, probe->words))
             continue;
-        if (matching->place_count == 0 || is_smaller(request->shape, matching->shape))
-            matching->shape = request->shape;
+        const struct shape slot = at->slot;
+        const bool rounded = !shape_covers(at->taken, slot) && shape_equal(at->taken, least->asked);
         /* A startd that is too small for the rounded request takes the job as it is. */
-        bits_copy(search->after, request->machines, probe->words);
-        sizes_keep_covering(&search->matcher->sizes, request->rounded, search->after);
-        bits_remove(request->machines, search->after, probe->words);
-        add_place(probe, matching, request->rounded, search->after);
-        add_place(probe, matching, request->shape, request->machines);
+        bits_copy(search->after, at->machines, probe->words);
+        slot_sizes_keep_covering(&search->matcher->sizes, slot, search->after);
+        bits_remove(at->machines, search->after, probe->words);
+        add_place(probe, matching, slot, rounded, search->after);
+        add_place(probe, matching, at->taken, false, at->machines);
         probe->overhead += probe->count / 4; /* each new set is laid over the pool later */
     }
 }
@@ -138,9 +158,10 @@ static void search_pool(struct search *search, const struct requests *requests,
 {
     struct matcher *matcher = search->matcher;
     struct probe *probe = &matcher->probe;
+    const struct request *least = least_request(requests, probe->words);
     for (const struct request *request = requests->items;
          request < requests->items + requests->count; request++) {
-        sizes_keep_covering(&matcher->sizes, request->shape, request->machines);
+        slot_sizes_keep_covering(&matcher->sizes, request->taken, request->machines);
         bits_join(search->open, request->machines, probe->words);
     }
     bits_copy(search->sure, search->open, probe->words);
@@ -149,7 +170,8 @@ static void search_pool(struct search *search, const struct requests *requests,
         search->nowhere =
             requests->not_a_number != NULL
                 ? arena_printf(&probe->scratch, "its %s is not a number", requests->not_a_number)
-                : sizes_shortfall(&matcher->sizes, matching->shape);
+                : slot_sizes_shortfall(&matcher->sizes,
+                                       least != NULL ? least->taken : matching->shape);
 
     const struct classad_name requirements = classad_name("Requirements");
     apply_expression(search, classad_find(probe->job, &requirements));
@@ -168,12 +190,12 @@ struct matching match_job(struct matcher *matcher, const struct classad *job, ui
     arena_reset(&probe->scratch);
     probe->stop_at = probe_work(probe) + budget;
     requirements_cache_set_job(&matcher->cache, job);
-    const struct requests requests = requests_of_job(&matcher->sizes);
+    const struct requests requests = requests_of_job(&matcher->request_reader);
     struct matching matching = {.shape = {.cpus = 1}, .unknown = true, .reason = exhausted};
     memcpy(matching.varies, requests.varies, sizeof matching.varies);
     for (size_t i = 0; i < requests.count; i++) {
-        if (i == 0 || is_smaller(requests.items[i].shape, matching.shape))
-            matching.shape = requests.items[i].shape;
+        if (i == 0 || is_smaller(requests.items[i].asked, matching.shape))
+            matching.shape = requests.items[i].asked;
     }
     if (requests.unknown != NULL) {
         matching.reason = requests.unknown;

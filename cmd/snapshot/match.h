@@ -4,27 +4,31 @@
 
 #include "requests.h"
 #include "requirements_cache.h"
+#include "slot_sizes.h"
 
 struct matcher {
     const struct pool *pool;
     struct probe probe;
     struct requirements_cache cache;
-    struct machine_sizes sizes;
+    struct request_reader request_reader;
+    struct slot_sizes sizes;
     struct classad_definition gpu_clause;
 };
 
-/* After slots_finish. Call matcher_end whether or not it succeeds. */
-int matcher_start(struct matcher *matcher, const struct slots *slots, const struct pool *pool,
+/* After slots_finish. Also finds the machines' accepts_until. Call matcher_end whether or not it
+ * succeeds. */
+int matcher_start(struct matcher *matcher, const struct slots *slots, struct pool *pool,
                   struct names *names, struct error *error);
 void matcher_end(struct matcher *matcher);
 
 /* Good until the next call of match_job. */
 struct matching {
     struct shape shape; /* as requested; the least, if that varies */
-    bool varies[RESOURCE_COUNT];
+    bool varies[RESOURCE_LIMIT];
     struct place {
         struct shape shape; /* of the slot */
         size_t machines;    /* the number of a set in the probe's keeping */
+        uint64_t rounded;   /* as in struct match */
     } * places;
     size_t place_count;
     bool unknown;

@@ -93,15 +93,14 @@ void probe_next_round(struct probe *probe)
     classad_evaluator_reset(probe->evaluator);
 }
 
-struct classad_value probe_eval(struct probe *probe, const struct classad_expr *expr,
-                                enum side side, size_t machine)
+struct classad_value probe_eval_on(struct probe *probe, const struct classad_expr *expr,
+                                   enum side side, const struct classad *machine)
 {
-    const struct classad *ad = probe->ads[machine];
     probe->evaluator->observe = observe;
     probe->evaluator->context = probe;
-    const struct classad_value value = side == SIDE_JOB
-                                           ? classad_eval(probe->evaluator, expr, probe->job, ad)
-                                           : classad_eval(probe->evaluator, expr, ad, probe->job);
+    const struct classad_value value =
+        side == SIDE_JOB ? classad_eval(probe->evaluator, expr, probe->job, machine)
+                         : classad_eval(probe->evaluator, expr, machine, probe->job);
     probe->evaluator->observe = NULL;
     return value;
 }

@@ -52,8 +52,15 @@ size_t probe_keep_set(struct probe *probe, const uint64_t *set);
 /* Forgets what has been read, and ends the life of the values returned so far. */
 void probe_next_round(struct probe *probe);
 
-struct classad_value probe_eval(struct probe *probe, const struct classad_expr *expr,
-                                enum side side, size_t machine);
+/* `machine` is a machine's ad, or an overlay on one. */
+struct classad_value probe_eval_on(struct probe *probe, const struct classad_expr *expr,
+                                   enum side side, const struct classad *machine);
+
+static inline struct classad_value probe_eval(struct probe *probe, const struct classad_expr *expr,
+                                              enum side side, size_t machine)
+{
+    return probe_eval_on(probe, expr, side, probe->ads[machine]);
+}
 
 /*
  * Takes out of `from` every machine that agrees with `machine` in all that this round has read,

@@ -71,7 +71,7 @@ void queue_start(struct queue *queue, struct slots *slots, struct names *names, 
     mentions_add_name(names, &queue->relevant, "ConcurrencyLimits");
     mentions_add_name(names, &queue->relevant, "Requirements");
     mentions_add_name(names, &queue->relevant, "RequireGPUs");
-    for (size_t i = 0; i < RESOURCE_COUNT; i++)
+    for (size_t i = 0; i < resource_count; i++)
         mentions_add_name(names, &queue->relevant, resources[i].request);
     mentions_add_expr(names, &queue->relevant, slots->rules->wide);
     mentions_add_expr(names, &queue->relevant, slots->rules->priority);

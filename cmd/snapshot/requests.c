@@ -1,91 +1,55 @@
 #include "requests.h"
 
-#include "base/units.h"
-
-#include <inttypes.h>
 #include <sys/param.h>
 
-int sizes_start(struct machine_sizes *sizes, struct probe *probe, const struct pool *pool,
-                struct error *error)
+static int parse_reference(struct arena *arena, const char *name, const struct classad_expr **expr,
+                           struct error *error)
 {
-    *sizes = (struct machine_sizes){.probe = probe};
-    for (size_t i = 0; i < RESOURCE_COUNT; i++) {
-        struct machine_value *items = arena_alloc(probe->arena, probe->count, sizeof *items);
-        if (items == NULL)
-            return fail_memory(error);
-        for (size_t machine = 0; machine < probe->count; machine++)
-            items[machine] =
-                (struct machine_value){NULL, (double)pool->machines[machine].total.of[i], machine};
-        sizes->sorted[i] = sorted_values_new(items, probe->count, probe->words, probe->arena);
-        if (classad_parse(probe->arena, arena_printf(probe->arena, "MY.%s", resources[i].request),
-                          &sizes->requests[i], error) < 0 ||
-            classad_parse(
-                probe->arena,
-                arena_printf(probe->arena, "MY.MODIFY_REQUEST_EXPR_%s", resources[i].request),
-                &sizes->roundings[i], error) < 0)
+    return classad_parse(arena, arena_printf(arena, "MY.%s", name), expr, error);
+}
+
+/* Leaves `expr` alone if no machine has the attribute. */
+static int parse_if_used(struct probe *probe, const char *prefix, const char *rest,
+                         const struct classad_expr **expr, struct error *error)
+{
+    const struct classad_name name = classad_name(arena_printf(probe->arena, "%s%s", prefix, rest));
+    const size_t number = name_number(probe->names, &name);
+    if (number == NOT_FOUND)
+        return fail_memory(error);
+    return probe->names->items[number].on_machine
+               ? parse_reference(probe->arena, name.text, expr, error)
+               : 0;
+}
+
+int request_reader_start(struct request_reader *reader, struct probe *probe,
+                         const struct pool *pool, struct error *error)
+{
+    *reader = (struct request_reader){.probe = probe, .pool = pool};
+    for (size_t i = 0; i < resource_count; i++) {
+        struct resource_attributes *of = &reader->of[i];
+        const struct resource *resource = &resources[i];
+        const struct classad_name free = classad_name(resource->name);
+        of->free_name = name_number(probe->names, &free);
+        if (parse_reference(probe->arena, resource->request, &of->request, error) < 0 ||
+            parse_reference(probe->arena, resource->name, &of->free, error) < 0 ||
+            parse_if_used(probe, "Consumption", resource->name, &of->consumption, error) < 0 ||
+            parse_if_used(probe, "MODIFY_REQUEST_EXPR_", resource->request, &of->rounding, error) <
+                0)
             return -1;
     }
     return arena_check(probe->arena, error);
 }
 
-void sizes_keep_covering(struct machine_sizes *sizes, struct shape shape, uint64_t *set)
-{
-    uint64_t *smaller = probe_new_set(sizes->probe);
-    for (size_t i = 0; smaller != NULL && i < RESOURCE_COUNT; i++) {
-        const struct machine_value value = {.number = (double)shape.of[i]};
-        sorted_values_below(sizes->sorted[i], &value, smaller);
-        bits_remove(set, smaller, sizes->probe->words);
-    }
-}
-
-static const char *amount_text(struct arena *arena, size_t resource, int64_t amount)
-{
-    if (resource == RESOURCE_MEMORY)
-        return arena_printf(arena, "%s of memory", format_megabytes(arena, amount));
-    if (resource == RESOURCE_DISK)
-        return arena_printf(arena, "%s of disk", format_megabytes(arena, (amount + 1023) / 1024));
-    return arena_printf(arena, "%" PRId64 " %s%s", amount,
-                        resource == RESOURCE_CPUS ? "core" : "GPU", plural(amount));
-}
-
-const char *sizes_shortfall(const struct machine_sizes *sizes, struct shape shape)
-{
-    struct arena *scratch = &sizes->probe->scratch;
-    for (size_t i = 0; i < RESOURCE_COUNT; i++) {
-        const struct sorted_values *sorted = sizes->sorted[i];
-        const int64_t most = (int64_t)sorted->items[sorted->count - 1].number;
-        const char *asked = amount_text(scratch, i, shape.of[i]);
-        if (shape.of[i] > most && most == 0)
-            return arena_printf(scratch, "it asks for %s, and no machine has any", asked);
-        if (shape.of[i] > most)
-            return arena_printf(scratch, "it asks for %s, and the largest machine has %s", asked,
-                                amount_text(scratch, i, most));
-    }
-    return arena_printf(scratch, "no one machine has %s and %s", shape_text(scratch, shape),
-                        amount_text(scratch, RESOURCE_DISK, shape.disk_kb));
-}
-
-/* Returns the slot that the machine makes for a request. An ad that does not say has the default.
- */
-static struct shape rounded_up(struct machine_sizes *sizes, size_t machine, struct shape shape)
-{
-    for (size_t i = 0; i < RESOURCE_COUNT; i++) {
-        const int64_t usual = MAX(roundup(shape.of[i], resources[i].step), resources[i].least);
-        shape.of[i] = quantity_of(
-            probe_eval(sizes->probe, sizes->roundings[i], SIDE_MACHINE, machine), usual);
-    }
-    return shape;
-}
-
 /* Returns false if the machine gets no answer to some request. */
-static bool evaluate_requests(struct machine_sizes *sizes, size_t machine,
+static bool evaluate_requests(struct request_reader *reader, const struct classad *machine,
                               struct requests *requests, struct shape *shape)
 {
-    struct probe *probe = sizes->probe;
+    struct probe *probe = reader->probe;
     bool answered = true;
-    for (size_t i = 0; i < RESOURCE_COUNT; i++) {
+    for (size_t i = 0; i < resource_count; i++) {
         probe->read_machine = probe->evaluator->read_clock = false;
-        const struct classad_value value = probe_eval(probe, sizes->requests[i], SIDE_JOB, machine);
+        const struct classad_value value =
+            probe_eval_on(probe, reader->of[i].request, SIDE_JOB, machine);
         requests->varies[i] |= probe->read_machine || probe->evaluator->read_clock;
         const int64_t amount = quantity_of(value, value.type == CLASSAD_UNDEFINED ? 0 : -1);
         if (value.type == CLASSAD_UNKNOWN)
@@ -99,9 +63,133 @@ static bool evaluate_requests(struct machine_sizes *sizes, size_t machine,
     return answered;
 }
 
-struct requests requests_of_job(struct machine_sizes *sizes)
+/* A job whose requests go by what is free, on one machine with less and less free. */
+struct elastic {
+    struct request_reader *reader;
+    bool reads[RESOURCE_LIMIT]; /* the requests read how much of this is free */
+    struct shape free;
+    struct classad *machine; /* with that much free */
+    bool mentioned;          /* for note_mention */
+};
+
+static void note_mention(const struct classad_expr *node, void *context)
 {
-    struct probe *probe = sizes->probe;
+    struct elastic *elastic = context;
+    for (size_t i = 0; node->kind == CLASSAD_REFERENCE && i < resource_count; i++)
+        elastic->mentioned |= elastic->reads[i] && is_named(&node->name, resources[i].name);
+}
+
+/* The clauses of its Requirements that may ask for more than its requests do, as Cpus >= 8 does. */
+static struct classad_clauses clauses_on_free(struct elastic *elastic)
+{
+    struct probe *probe = elastic->reader->probe;
+    const struct classad_expr *requirements = classad_lookup(probe->job, "Requirements");
+    if (requirements == NULL)
+        return (struct classad_clauses){0};
+    struct classad_clauses clauses = classad_conjuncts(&probe->scratch, requirements);
+    size_t kept = 0;
+    for (size_t i = 0; i < clauses.count; i++) {
+        elastic->mentioned = false;
+        classad_walk(clauses.items[i], note_mention, elastic);
+        if (elastic->mentioned)
+            clauses.items[kept++] = clauses.items[i];
+    }
+    probe->overhead += clauses.count;
+    clauses.count = kept;
+    return clauses;
+}
+
+static void set_free(struct elastic *elastic, size_t resource, int64_t amount)
+{
+    elastic->free.of[resource] = amount;
+    classad_set_integer(elastic->machine, resources[resource].name, amount);
+}
+
+static bool would_start(struct elastic *elastic, struct classad_clauses clauses,
+                        struct shape *asked)
+{
+    struct probe *probe = elastic->reader->probe;
+    bool starts =
+        evaluate_requests(elastic->reader, elastic->machine, &(struct requests){0}, asked);
+    for (size_t i = 0; i < resource_count; i++)
+        starts &= !elastic->reads[i] || asked->of[i] <= elastic->free.of[i];
+    for (size_t i = 0; starts && i < clauses.count; i++)
+        starts =
+            classad_is_true(probe_eval_on(probe, clauses.items[i], SIDE_JOB, elastic->machine));
+    return starts;
+}
+
+/*
+ * Call it straight after evaluate_requests on the empty machine. If the job takes whatever is free,
+ * sets `asked` to the least that it starts with. Returns the machine's ad as it is then.
+ */
+static const struct classad *shrink_if_elastic(struct request_reader *reader, size_t machine,
+                                               struct shape *asked)
+{
+    struct probe *probe = reader->probe;
+    struct elastic elastic = {.reader = reader, .free = reader->pool->machines[machine].total};
+    bool is_elastic = false;
+    for (size_t i = 0; i < resource_count; i++) {
+        elastic.reads[i] = probe->names->items[reader->of[i].free_name].read_in == probe->round;
+        is_elastic |= elastic.reads[i];
+    }
+    elastic.machine = is_elastic ? arena_alloc(&probe->scratch, 1, sizeof *elastic.machine) : NULL;
+    if (elastic.machine == NULL)
+        return probe->ads[machine];
+    *elastic.machine = (struct classad){.arena = &probe->scratch, .base = probe->ads[machine]};
+    const struct classad_clauses clauses = clauses_on_free(&elastic);
+    for (size_t i = 0; i < resource_count; i++) {
+        int64_t enough = elastic.free.of[i];
+        for (int64_t too_little = 0; elastic.reads[i] && too_little + 1 < enough;) {
+            struct shape less = {0};
+            set_free(&elastic, i, too_little + (enough - too_little) / 2);
+            if (would_start(&elastic, clauses, &less)) {
+                enough = elastic.free.of[i];
+                *asked = less;
+            } else {
+                too_little = elastic.free.of[i];
+            }
+        }
+        if (elastic.reads[i])
+            set_free(&elastic, i, enough);
+    }
+    return elastic.machine;
+}
+
+static int64_t machine_says(struct probe *probe, const struct classad_expr *expr,
+                            const struct classad *machine, int64_t otherwise)
+{
+    return expr == NULL ? otherwise
+                        : quantity_of(probe_eval_on(probe, expr, SIDE_MACHINE, machine), otherwise);
+}
+
+/*
+ * A startd goes by its consumption policy, or else rounds the request: as its ad says, or by
+ * default. It ignores a request for a custom resource that it does not declare.
+ */
+static void find_slot(struct request_reader *reader, const struct classad *machine,
+                      struct request *request)
+{
+    struct probe *probe = reader->probe;
+    for (size_t i = 0; i < resource_count; i++) {
+        const struct resource_attributes *of = &reader->of[i];
+        const int64_t consumed = machine_says(probe, of->consumption, machine, -1);
+        int64_t amount = request->asked.of[i];
+        if (consumed >= 0)
+            amount = MAX(consumed, i == RESOURCE_CPUS ? 1 : 0);
+        else if (i >= RESOURCE_FIRST_CUSTOM && amount > 0 &&
+                 machine_says(probe, of->free, machine, -1) < 0)
+            amount = 0;
+        const int64_t usual = MAX(roundup(amount, resources[i].step), resources[i].least);
+        request->taken.of[i] = amount;
+        request->slot.of[i] =
+            consumed >= 0 ? amount : machine_says(probe, of->rounding, machine, usual);
+    }
+}
+
+struct requests requests_of_job(struct request_reader *reader)
+{
+    struct probe *probe = reader->probe;
     struct requests requests = {0};
     struct index shapes = {.arena = &probe->scratch};
     uint64_t *left = probe_new_set(probe);
@@ -111,14 +199,19 @@ struct requests requests_of_job(struct machine_sizes *sizes)
         machine = bits_first(left, machine, probe->words);
         if (machine == NOT_FOUND)
             break;
-        struct shape shape = {0};
+        struct request request = {0};
         probe_next_round(probe);
-        const bool answered = evaluate_requests(sizes, machine, &requests, &shape);
-        const struct shape both[] = {shape, rounded_up(sizes, machine, shape)};
-        const size_t number = index_add_bytes(&shapes, both, sizeof both);
+        const bool answered =
+            evaluate_requests(reader, probe->ads[machine], &requests, &request.asked);
+        if (answered)
+            find_slot(reader, shrink_if_elastic(reader, machine, &request.asked), &request);
+        const struct shape key[] = {request.asked, request.taken, request.slot};
+        const size_t number = index_add_bytes(&shapes, key, sizeof key);
         if (number == requests.count &&
-            ARENA_PUSH(&probe->scratch, requests.items, requests.count) != NULL)
-            requests.items[number] = (struct request){shape, both[1], probe_new_set(probe)};
+            ARENA_PUSH(&probe->scratch, requests.items, requests.count) != NULL) {
+            request.machines = probe_new_set(probe);
+            requests.items[number] = request;
+        }
         if (number < requests.count)
             probe_move_alike(probe, machine, left,
                              answered ? requests.items[number].machines : NULL);

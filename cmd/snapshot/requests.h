@@ -1,42 +1,40 @@
-/* What a job asks for on each machine, and which machines are large enough for that. */
+/* What a job asks for on each machine, and what the startd would give it there. */
 #ifndef ELBOWROOM_SNAPSHOT_REQUESTS_H
 #define ELBOWROOM_SNAPSHOT_REQUESTS_H
 
 #include "probe.h"
-#include "sorted_values.h"
 
 /* The most shapes that the requests of one job may come to. */
 #define SHAPE_LIMIT 1000
 
-struct machine_sizes {
+struct request_reader {
     struct probe *probe;
-    const struct classad_expr *requests[RESOURCE_COUNT], *roundings[RESOURCE_COUNT];
-    const struct sorted_values *sorted[RESOURCE_COUNT];
+    const struct pool *pool;
+    struct resource_attributes {
+        const struct classad_expr *request, *free;
+        const struct classad_expr *consumption, *rounding; /* NULL if no machine has it */
+        size_t free_name;
+    } of[RESOURCE_LIMIT];
 };
 
-int sizes_start(struct machine_sizes *sizes, struct probe *probe, const struct pool *pool,
-                struct error *error);
-
-/* Takes the machines that are smaller than `shape` out of `set`. */
-void sizes_keep_covering(struct machine_sizes *sizes, struct shape shape, uint64_t *set);
-
-/* Returns, in words, what makes every machine too small for `shape`. */
-const char *sizes_shortfall(const struct machine_sizes *sizes, struct shape shape);
+int request_reader_start(struct request_reader *reader, struct probe *probe,
+                         const struct pool *pool, struct error *error);
 
 /* In the probe's scratch memory. */
 struct requests {
     struct request {
-        struct shape shape;   /* as requested */
-        struct shape rounded; /* the slot that those machines make for it */
+        struct shape asked; /* the least, if the job takes whatever is free */
+        struct shape taken; /* from the machine, before any rounding */
+        struct shape slot;  /* that those machines make for it */
         uint64_t *machines;
     } * items;
     size_t count;
-    bool varies[RESOURCE_COUNT]; /* with the machine, or with the time */
+    bool varies[RESOURCE_LIMIT]; /* with the machine, or with the time */
     const char *unknown;         /* why a request could not be worked out */
     const char *not_a_number;    /* a request that is no number on some machine */
 };
 
 /* For the probe's job. Incomplete if probe_must_stop afterwards. */
-struct requests requests_of_job(struct machine_sizes *sizes);
+struct requests requests_of_job(struct request_reader *reader);
 
 #endif

@@ -224,7 +224,7 @@ static struct index shared_attributes(const struct classad *ad, struct arena *ar
     const char *roots = "Owner AccountingGroup ConcurrencyLimits Requirements RequireGPUs";
     for (const char *name; (name = list_next(arena, &roots, " ")) != NULL;)
         index_add(&names, name);
-    for (size_t i = 0; i < RESOURCE_COUNT; i++)
+    for (size_t i = 0; i < resource_count; i++)
         index_add(&names, resources[i].request);
     for (size_t i = 0; i < names.count; i++) {
         const char *text = classad_text(ad, names.entries[i].key);

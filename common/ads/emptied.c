@@ -1,7 +1,9 @@
 #include "ads/emptied.h"
 
+#include "ads/amounts.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* What tells of the jobs there now, or of a drain. Our own clauses in START read the last two. */
@@ -21,7 +23,7 @@ static bool is_wanted(const struct classad_name *name, void *context)
     return true;
 }
 
-/* Frees whatever else the site has declared as a resource, such as licences. */
+/* Frees also those of the site's resources that are past the limit of what is counted. */
 static void free_other_resources(struct slots *slots, struct classad *emptied)
 {
     const char *at = classad_string(&slots->rules->evaluator, emptied, "MachineResources", "");
@@ -33,6 +35,20 @@ static void free_other_resources(struct slots *slots, struct classad *emptied)
     }
 }
 
+/* The device "GPU-1f" has the ad GPUs_GPU_1f. */
+static bool is_offline(struct slots *slots, const struct classad *ad, const char *id)
+{
+    const char *rest = offline_devices(slots, ad, RESOURCE_GPUS);
+    for (const char *at; (at = list_next(&slots->scratch, &rest, DEVICE_SEPARATORS)) != NULL;) {
+        size_t i = 0;
+        while (at[i] != '\0' && id[i] == (isalnum((unsigned char)at[i]) ? at[i] : '_'))
+            i++;
+        if (at[i] == '\0' && id[i] == '\0')
+            return true;
+    }
+    return false;
+}
+
 /* Each GPU is described by a nested ad named GPUs_ID. AvailableGPUs lists only the free ones. */
 static void free_gpus(struct slots *slots, struct classad *emptied)
 {
@@ -40,7 +56,8 @@ static void free_gpus(struct slots *slots, struct classad *emptied)
     for (uint32_t i = 0; i < emptied->base->count; i++) {
         const struct classad_attribute *attribute = &emptied->base->attributes[i];
         if (strncasecmp(attribute->name->text, "GPUs_", 5) == 0 &&
-            attribute->definition->text[0] == '[')
+            attribute->definition->text[0] == '[' &&
+            !is_offline(slots, emptied, attribute->name->text + 5))
             text_printf(&list, "%s%.*s", list.length == 0 ? "{ " : ",",
                         (int)attribute->name->length, attribute->name->text);
     }
@@ -50,16 +67,35 @@ static void free_gpus(struct slots *slots, struct classad *emptied)
     }
 }
 
-/* A slot's own Requirements is false while it drains, and in some other passing states. */
-static void restore_requirements(struct classad *emptied, bool draining)
+/* The load of HTCondor's own jobs goes with them; any other stays. */
+static void remove_load(struct slots *slots, struct classad *emptied, const char *all,
+                        const char *of_jobs)
+{
+    struct classad_evaluator *evaluator = &slots->rules->evaluator;
+    double load = 0;
+    double own = 0;
+    if (!classad_as_real(classad_get(evaluator, of_jobs, emptied, NULL), &own) || own <= 0 ||
+        !classad_as_real(classad_get(evaluator, all, emptied, NULL), &load))
+        return;
+    classad_set(emptied, all, arena_printf(&slots->scratch, "%.2f", load > own ? load - own : 0));
+    classad_set(emptied, of_jobs, "0.0");
+}
+
+/* Requirements is plain false during a drain, and while a static slot passes between claims. */
+static void restore_requirements(struct classad *emptied, const struct machine *machine)
 {
     const bool has_limits = classad_text(emptied, "WithinResourceLimits") != NULL;
-    if (draining)
+    const char *own = classad_text(emptied, "Requirements");
+    if (machine->draining)
         classad_set(emptied, "START", "true");
+    const bool is_hidden = own != NULL && strcasecmp(own, "false") == 0 &&
+                           (machine->draining || machine->type == SLOT_STATIC);
+    if (own != NULL && !is_hidden)
+        return;
     if (classad_text(emptied, "START") != NULL)
         classad_set(emptied, "Requirements",
                     has_limits ? "START && WithinResourceLimits" : "START");
-    else if (classad_text(emptied, "Requirements") == NULL)
+    else if (own == NULL)
         classad_set(emptied, "Requirements", has_limits ? "WithinResourceLimits" : "true");
 }
 
@@ -99,8 +135,8 @@ const struct classad *keep_emptied(struct slots *slots, const struct classad *ad
     struct classad emptied = {.arena = &slots->scratch, .base = ad};
     struct shape total = machine->total;
     free_other_resources(slots, &emptied);
-    for (size_t i = 0; i < RESOURCE_COUNT; i++) {
-        if (total.of[i] > 0)
+    for (size_t i = 0; i < resource_count; i++) {
+        if (total.of[i] > 0 || offline_devices(slots, ad, i)[0] != '\0')
             classad_set_integer(&emptied, resources[i].name, total.of[i]);
     }
     if (total.gpus > 0)
@@ -109,7 +145,9 @@ const struct classad *keep_emptied(struct slots *slots, const struct classad *ad
     classad_set(&emptied, "Activity", "\"Idle\"");
     if (machine->type != SLOT_STATIC)
         classad_set(&emptied, "NumDynamicSlots", "0");
-    restore_requirements(&emptied, machine->draining);
+    remove_load(slots, &emptied, "TotalLoadAvg", "TotalCondorLoadAvg");
+    remove_load(slots, &emptied, "LoadAvg", "CondorLoadAvg");
+    restore_requirements(&emptied, machine);
     if (slots->first_ad != NULL)
         return keep_difference(slots, &emptied);
     slots->first_ad = classad_keep(slots->store, &emptied, is_wanted, NULL);

@@ -47,7 +47,7 @@ static int take_ad(const struct classad *ad, void *context, struct error *error)
         .limit = ad_limit(rules, ad),
         .seconds = seconds,
     };
-    for (size_t i = 0; i < RESOURCE_COUNT; i++)
+    for (size_t i = 0; i < resource_count; i++)
         job->shape.of[i] = MAX(past_amount(rules, ad, i), 0);
     job->shape.cpus = MAX(job->shape.cpus, 1);
     return arena_check(arena, error);

@@ -1,5 +1,6 @@
 #include "ads/occupants.h"
 
+#include "ads/amounts.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -48,7 +49,7 @@ static bool slot_job_is_wide(struct slots *slots, const struct job *job, const s
         return true;
     struct classad as_job = {.arena = &slots->scratch, .base = ad};
     struct shape shape = job->shape;
-    for (size_t i = 0; i < RESOURCE_COUNT; i++)
+    for (size_t i = 0; i < resource_count; i++)
         classad_set_integer(&as_job, resources[i].request, shape.of[i]);
     classad_set_string(&as_job, "Owner", or_blank(job->owner));
     const bool wide =
@@ -68,8 +69,8 @@ struct occupant *occupant_of_slot(struct slots *slots, const struct classad *ad,
     struct job *job = &occupant->job;
     const char *id = classad_string(evaluator, ad, "GlobalJobId", "");
     const char *user = classad_string(evaluator, ad, "RemoteOwner", NULL);
-    for (size_t i = 0; i < RESOURCE_COUNT; i++)
-        job->shape.of[i] = ad_quantity(rules, ad, resources[i].name, 0);
+    for (size_t i = 0; i < resource_count; i++)
+        job->shape.of[i] = amount_in_service(slots, ad, i, resources[i].name, 0);
     job->owner = without_domain(
         slots, user != NULL ? user : classad_string(evaluator, ad, "RemoteUser", ""));
     job->accounting_group =
@@ -93,7 +94,7 @@ struct occupant *occupant_of_slot(struct slots *slots, const struct classad *ad,
 
 /* After the lists of each resource. */
 enum {
-    LIST_NAME = RESOURCE_COUNT,
+    LIST_NAME = RESOURCE_LIMIT,
     LIST_OWNER,
     LIST_GROUP,
     LIST_ACTIVITY,
@@ -105,7 +106,7 @@ static const char *list_name(size_t list)
 {
     static const char *const names[] = {"ChildName", "ChildRemoteOwner", "ChildAccountingGroup",
                                         "ChildActivity", "ChildRetirementTimeRemaining"};
-    return list < RESOURCE_COUNT ? resources[list].child : names[list - RESOURCE_COUNT];
+    return list < RESOURCE_LIMIT ? resources[list].child : names[list - RESOURCE_LIMIT];
 }
 
 const char **occupants_keep_lists(struct slots *slots, const struct classad *ad)
@@ -118,6 +119,8 @@ const char **occupants_keep_lists(struct slots *slots, const struct classad *ad)
 
 static struct classad_list list_of(struct slots *slots, const char *text)
 {
+    if (text[0] == '\0')
+        return (struct classad_list){0};
     struct classad_definition definition = {.text = text, .arena = &slots->scratch};
     const struct classad_value value =
         classad_eval(&slots->rules->evaluator, classad_parsed(&definition), NULL, NULL);
@@ -151,7 +154,7 @@ static struct roster listed_roster(struct slots *slots, const struct slot *slot)
         return (struct roster){0};
     for (size_t at = 0; at < count; at++) {
         struct occupant *occupant = &listed[at];
-        for (size_t i = 0; i < RESOURCE_COUNT; i++)
+        for (size_t i = 0; i < resource_count; i++)
             occupant->job.shape.of[i] = quantity_at(lists[i], at);
         occupant->job.owner = without_domain(slots, string_at(lists[LIST_OWNER], at));
         occupant->job.accounting_group = without_domain(slots, string_at(lists[LIST_GROUP], at));
@@ -196,7 +199,8 @@ static struct roster dynamic_roster(struct slots *slots, const struct slot *slot
 /* Disk is left out, here and below: a machine's figure for it drifts. */
 static bool same_size(struct shape a, struct shape b)
 {
-    return a.cpus == b.cpus && a.memory_mb == b.memory_mb && a.gpus == b.gpus;
+    a.disk_kb = b.disk_kb;
+    return shape_equal(a, b);
 }
 
 static bool adds_up(const struct roster *roster, struct shape used)
@@ -251,7 +255,7 @@ static int freshest_first(const void *a, const void *b)
 static void spread(struct machine *machine, size_t first, struct shape left)
 {
     const int64_t count = (int64_t)(machine->job_count - first);
-    for (size_t i = 0; i < RESOURCE_COUNT; i++) {
+    for (size_t i = 0; i < resource_count; i++) {
         const int64_t amount = left.of[i];
         if (count == 0 || amount < 0) {
             machine->total.of[i] -= amount;
@@ -274,8 +278,9 @@ void occupants_settle(struct slots *slots, struct slot *slot, int64_t now)
     for (size_t i = 0; i < roster.count; i++) {
         struct occupant occupant = roster.items[i];
         struct job *job = &occupant.job;
-        if (job->shape.cpus > left.cpus || job->shape.memory_mb > left.memory_mb ||
-            job->shape.gpus > left.gpus)
+        struct shape used = left;
+        used.disk_kb = job->shape.disk_kb;
+        if (!shape_covers(used, job->shape))
             continue; /* it has ended since its ad was sent, or started since the machine's */
         left = shape_minus(left, job->shape);
         job->retirement = occupant.between_jobs ? slot->retirement : job->retirement;

@@ -1,6 +1,7 @@
 #include "ads/slots.h"
 
 #include "ads/ads.h"
+#include "ads/amounts.h"
 #include "ads/emptied.h"
 #include "ads/execute_conf.h"
 #include "ads/occupants.h"
@@ -81,15 +82,17 @@ static void read_drain(struct slots *slots, const struct classad *ad, struct mac
     machine->vacate = ad_quantity(rules, ad, "MachineMaxVacateTime", DEFAULT_VACATE);
 }
 
-static int read_sizes(struct ad_rules *rules, const struct classad *ad, struct machine *machine,
+static int read_sizes(struct slots *slots, const struct classad *ad, struct machine *machine,
                       struct error *error)
 {
-    for (size_t i = 0; i < RESOURCE_COUNT; i++) {
+    for (size_t i = 0; i < resource_count; i++) {
         const struct resource *resource = &resources[i];
         const int64_t absent = i == RESOURCE_CPUS || i == RESOURCE_MEMORY ? -1 : 0;
-        const int64_t free = ad_quantity(rules, ad, resource->name, absent);
+        const bool is_static = machine->type == SLOT_STATIC;
         const int64_t total =
-            machine->type == SLOT_STATIC ? free : ad_quantity(rules, ad, resource->total, absent);
+            amount_in_service(slots, ad, i, is_static ? resource->name : resource->total, absent);
+        const int64_t free =
+            is_static ? total : ad_quantity(slots->rules, ad, resource->name, absent);
         if (free < 0 || total < 0)
             return fail(error, "the ad of %.200s has no number for %s", machine->name,
                         free < 0 ? resource->name : resource->total);
@@ -140,7 +143,7 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
         .heard = heard,
         .excluded = is_excluded(slots, ad, name),
     };
-    if (read_sizes(rules, ad, &fresh, error) < 0)
+    if (read_sizes(slots, ad, &fresh, error) < 0)
         return -1;
     *machine = fresh;
     read_drain(slots, ad, machine);
@@ -171,6 +174,7 @@ int slots_take_ad(struct slots *slots, const struct classad *ad, struct error *e
     /* The snapshot's time may not be known before the last ad. */
     rules->evaluator.now = heard;
 
+    add_custom_resources(slots, ad);
     const bool dynamic = is_of_type(slots, ad, "DynamicSlot", "Dynamic");
     struct slot *slot = slot_named(slots, dynamic ? parent_name(slots, name) : name);
     if (slot == NULL)

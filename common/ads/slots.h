@@ -5,9 +5,9 @@
 #include "ads/rules.h"
 #include "classad/reader.h"
 
-/* What is needed of a dynamic slot, besides what `wide` and `runtime_limit` refer to. */
+/* What is needed of a dynamic slot, besides its amounts and what the settings refer to. */
 #define DYNAMIC_SLOT_ATTRIBUTES                                                                    \
-    "Name,DynamicSlot,Cpus,Memory,GPUs,Disk,Activity,JobStart,RemoteOwner,RemoteUser,"             \
+    "Name,DynamicSlot,Activity,JobStart,RemoteOwner,RemoteUser,"                                   \
     "AccountingGroup,ConcurrencyLimits,GlobalJobId,RetirementTimeRemaining,"                       \
     "LastHeardFrom," VACATE_ATTRIBUTES
 
@@ -41,8 +41,9 @@ struct slots {
     struct index names, strings;
     struct slot *items; /* numbered as `names` */
     size_t count;
-    int64_t newest;       /* the latest time in any ad */
-    const char *unjudged; /* about the first machine that the `machines` setting failed on */
+    int64_t newest;        /* the latest time in any ad */
+    const char *unjudged;  /* about the first machine that the `machines` setting failed on */
+    const char *uncounted; /* about the first custom resource that cannot be counted */
     const char *const *mark_attributes;
     struct index small_sizes, wide_sizes; /* what `wide` has said, if it goes by size alone */
 

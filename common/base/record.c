@@ -38,6 +38,8 @@ const char *field_format(const struct field *field, const void *record, char cel
         return *(const double *)value == 0 || !isfinite(*(const double *)value) ? "" : cell;
     case FIELD_SWITCH:
         return *(const bool *)value ? "yes" : "";
+    case FIELD_CUSTOM:
+        return custom_format(value, cell);
     case FIELD_WORD:
         break;
     }
@@ -56,7 +58,7 @@ static int parse_whole(const char *text, int64_t *value, struct error *error)
 {
     char digits[CELL_SIZE];
     const char *point = strchr(text, '.');
-    if (point != NULL && point > text && point - text < CELL_SIZE &&
+    if (point != NULL && point > text && (size_t)(point - text) < CELL_SIZE &&
         point[1 + strspn(point + 1, "0")] == '\0') {
         strlcpy(digits, text, (size_t)(point - text) + 1);
         text = digits;
@@ -98,6 +100,8 @@ static int parse_value(const struct field *field, void *value, const char *text,
         return parse_real(text, value, error);
     case FIELD_SWITCH:
         return parse_switch(empty ? "no" : text, value, error);
+    case FIELD_CUSTOM:
+        return custom_parse(text, true, value, error);
     case FIELD_WORD:
         break;
     }

@@ -2,7 +2,7 @@
 #ifndef ELBOWROOM_BASE_RECORD_H
 #define ELBOWROOM_BASE_RECORD_H
 
-#include "base/index.h"
+#include "base/resources.h"
 
 #include <stdio.h>
 
@@ -13,6 +13,7 @@ enum field_type {
     FIELD_EMPTY,    /* bool: the cell of an earlier field with this column is empty */
     FIELD_REAL,     /* double; 0 is an empty cell */
     FIELD_SWITCH,   /* bool: yes, or an empty cell */
+    FIELD_CUSTOM,   /* int64_t[RESOURCE_LIMIT], of which the custom ones: "fpga=1 licenses=2" */
     FIELD_WORD      /* an enum, by its `words` */
 };
 
@@ -38,7 +39,7 @@ struct record_type {
     struct field_group groups[RECORD_GROUP_LIMIT];
 };
 
-#define CELL_SIZE 32
+#define CELL_SIZE ((size_t)CUSTOM_TEXT_SIZE)
 
 /* Returns the field of `record` as text, which may be in `cell`; NULL if it has none. */
 const char *field_format(const struct field *field, const void *record, char cell[CELL_SIZE]);

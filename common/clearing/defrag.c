@@ -7,7 +7,8 @@
 
 const char defrag_has_room[] =
     "((Cpus >= ElbowroomCpus && Memory >= (ElbowroomMemoryMb ?: 0) && "
-    "(GPUs ?: 0) >= (ElbowroomGpus ?: 0) && Disk >= (ElbowroomDiskKb ?: 0)) =?= true)";
+    "(GPUs ?: 0) >= (ElbowroomGpus ?: 0) && Disk >= (ElbowroomDiskKb ?: 0) && "
+    "ElbowroomSlotHasCustom =!= false) =?= true)";
 
 /* Without the last test it would drain a machine again as soon as the wide job is in. */
 const char defrag_awaits_drain[] =

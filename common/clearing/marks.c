@@ -31,6 +31,7 @@ const struct field marks_fields[] = {
     {"unseen", FIELD_OPTIONAL, offsetof(struct marks, unseen), NULL},
     {"cause", FIELD_TEXT, offsetof(struct marks, cause), NULL},
     {"taken_by", FIELD_TEXT, offsetof(struct marks, taken_by), NULL},
+    {"custom", FIELD_CUSTOM, offsetof(struct marks, shape.of), NULL},
     {0},
 };
 
@@ -56,7 +57,7 @@ const char *const *mark_attributes(struct arena *arena)
 
 static bool is_text(const struct field *field)
 {
-    return field->type == FIELD_TEXT || field->type == FIELD_WORD;
+    return field->type == FIELD_TEXT || field->type == FIELD_WORD || field->type == FIELD_CUSTOM;
 }
 
 struct marks marks_read(const char *const *attributes, const struct classad *ad,
@@ -73,8 +74,12 @@ struct marks marks_read(const char *const *attributes, const struct classad *ad,
             snprintf(number, sizeof number, "%" PRId64, value.integer);
         struct marks with = marks;
         struct error ignored;
-        if (field_parse(field, &with, is_text(field) ? value.string : number, strings, &ignored) ==
-            0)
+        const char *text = is_text(field) ? value.string : number;
+        /* Names that somebody has made up must not use up the places for custom resources. */
+        const int parsed = field->type == FIELD_CUSTOM
+                               ? custom_parse(text, false, with.shape.of, &ignored)
+                               : field_parse(field, &with, text, strings, &ignored);
+        if (parsed == 0)
             marks = with;
     }
     return marks;
@@ -82,11 +87,33 @@ struct marks marks_read(const char *const *attributes, const struct classad *ad,
 
 static bool is_unset(const struct marks *marks, const struct field *field)
 {
-    for (size_t i = 0; i < RESOURCE_COUNT; i++) {
+    for (size_t i = 0; field->type != FIELD_CUSTOM && i < RESOURCE_FIRST_CUSTOM; i++) {
         if (field->offset == offsetof(struct marks, shape) + i * sizeof marks->shape.of[i])
             return marks->unset[i];
     }
     return false;
+}
+
+/* execute.conf and condor_defrag cannot loop over names, so they get their tests spelled out. */
+static void add_custom_tests(struct text *text, struct shape shape)
+{
+    struct arena *arena = text->arena;
+    struct text has = {.arena = arena}, asks = {.arena = arena}, spares = {.arena = arena};
+    for (size_t i = custom_after(NOT_FOUND); i != NOT_FOUND; i = custom_after(i)) {
+        if (shape.of[i] <= 0)
+            continue;
+        const char *joint = has.length > 0 ? " && " : "";
+        const char *own = arena_printf(arena, "(MY.%s ?: 0)", resources[i].name);
+        const char *asked = arena_printf(arena, "ceiling(TARGET.%s ?: 0)", resources[i].request);
+        text_printf(&has, "%s%s >= %" PRId64, joint, own, shape.of[i]);
+        text_printf(&asks, "%s%s >= %" PRId64, joint, asked, shape.of[i]);
+        text_printf(&spares, "%s(%s == 0 || %s - %s >= MY.ElbowroomAwaited * %" PRId64 ")", joint,
+                    asked, own, asked, shape.of[i]);
+    }
+    const bool any = has.length > 0;
+    text_printf(text, "ElbowroomSlotHasCustom = %s\n", any ? text_string(&has) : "undefined");
+    text_printf(text, "ElbowroomJobAsksCustom = %s\n", any ? text_string(&asks) : "undefined");
+    text_printf(text, "ElbowroomJobSparesCustom = %s\n", any ? text_string(&spares) : "undefined");
 }
 
 const char *marks_text(struct arena *arena, const struct marks *marks)
@@ -101,6 +128,7 @@ const char *marks_text(struct arena *arena, const struct marks *marks)
             value = classad_quote(arena, value);
         text_printf(&text, "%s = %s\n", mark_attribute(arena, field), value);
     }
+    add_custom_tests(&text, marks->shape);
     return text_string(&text);
 }
 

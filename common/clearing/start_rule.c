@@ -63,8 +63,10 @@ bool start_admits(const struct machine *machine, const struct marks *marks,
         return true;
     const int64_t awaited = start_awaited(machine, marks);
     struct shape wanted = shape_times(marks->shape, awaited);
-    if (job->shape.gpus == 0)
-        wanted.gpus = 0;
+    for (size_t i = 0; i < resource_count; i++) {
+        if (is_optional(i) && job->shape.of[i] == 0)
+            wanted.of[i] = 0;
+    }
     return awaited <= 0 ||
            (!job->reuses_claim && shape_covers(shape_minus(machine->free, job->shape), wanted));
 }

@@ -76,9 +76,10 @@ static void list_vacancies(struct analysis *analysis)
 static int64_t fill(struct vacancy *vacancy, const struct demand *demand, int64_t most)
 {
     const struct machine *machine = vacancy->machine;
-    const struct shape *need = demand_need(demand, machine);
-    if (need == NULL || !shape_covers(vacancy->room, *need))
+    const struct match *match = demand_match(demand, machine);
+    if (match == NULL || !shape_covers(vacancy->room, *match_least(match, demand)))
         return 0;
+    const struct shape *need = &match->shape;
     if (vacancy->kept && (vacancy->taker != NULL ? !same_text(vacancy->taker, demand->id)
                                                  : !may_take(*need, machine->marks.shape)))
         return 0;
@@ -88,7 +89,10 @@ static int64_t fill(struct vacancy *vacancy, const struct demand *demand, int64_
     }
     const int64_t count = MIN(most, shape_count(vacancy->room, *need));
     vacancy->room = shape_minus(vacancy->room, shape_times(*need, count));
-    return count;
+    if (count == most || !shape_covers(vacancy->room, *match_least(match, demand)))
+        return count;
+    vacancy->room = shape_minus(vacancy->room, *match_least(match, demand));
+    return count + 1;
 }
 
 /* Returns how many jobs fit now. Room kept for them goes first, which leaves the rest to others. */

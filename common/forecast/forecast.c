@@ -110,7 +110,7 @@ static void play(const struct machine *machine, const struct forecast *forecast,
             continue;
         idle += (double)cpus * (double)MAX(end - MAX(time, filled), 0);
         cpus += job->shape.cpus;
-        for (size_t i = 0; i < RESOURCE_COUNT; i++)
+        for (size_t i = 0; i < resource_count; i++)
             room.of[i] += job->shape.of[i];
         time = end;
     }

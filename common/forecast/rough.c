@@ -4,26 +4,24 @@
 
 #define CASES 8
 
-struct freed {
-    float of[RESOURCE_COUNT];
-};
-
-/* What small jobs and wide ones free in each step of the timeline, on average. */
+/* What small jobs and wide ones free on average: of each resource, in each step of the timeline. */
 struct rough_forecast {
     const struct job *least_wide; /* NULL if none runs */
-    struct freed small[TIMELINE_STEPS];
-    struct freed *wide;
+    float *wide;
+    float small[];
 };
 
 static const struct rough_forecast *average_course(const struct forecaster *forecaster,
                                                    const struct machine *machine)
 {
-    struct rough_forecast *rough = arena_alloc(forecaster->arena, 1, sizeof *rough);
+    const size_t cells = TIMELINE_STEPS * resource_count;
+    struct rough_forecast *rough =
+        arena_alloc(forecaster->arena, 1, sizeof *rough + cells * sizeof(float));
     for (size_t at = 0; rough != NULL && at < machine->job_count; at++) {
         const struct job *job = &machine->jobs[at];
         if (job->wide && rough->wide == NULL)
-            rough->wide = arena_alloc(forecaster->arena, TIMELINE_STEPS, sizeof *rough->wide);
-        struct freed *steps = job->wide ? rough->wide : rough->small;
+            rough->wide = arena_alloc(forecaster->arena, cells, sizeof *rough->wide);
+        float *steps = job->wide ? rough->wide : rough->small;
         if (steps == NULL)
             return NULL;
         if (job->wide &&
@@ -32,9 +30,9 @@ static const struct rough_forecast *average_course(const struct forecaster *fore
         const struct runtime_distribution runs =
             job_distribution(forecaster->estimates, job, forecaster->pool->cycle.time);
         for (size_t i = 0; i < CASES; i++) {
-            struct freed *step = &steps[timeline_step(seconds_left(&runs, i, CASES))];
-            for (size_t part = 0; part < RESOURCE_COUNT; part++)
-                step->of[part] += (float)job->shape.of[part] / CASES;
+            float *step = &steps[timeline_step(seconds_left(&runs, i, CASES)) * resource_count];
+            for (size_t part = 0; part < resource_count; part++)
+                step[part] += (float)job->shape.of[part] / CASES;
         }
     }
     return rough;
@@ -47,23 +45,22 @@ struct offer rough_offer(const struct forecaster *forecaster, const struct machi
     if (known->rough == NULL)
         known->rough = average_course(forecaster, machine);
     const struct rough_forecast *rough = known->rough;
-    struct freed room;
+    float room[RESOURCE_LIMIT] = {0};
     struct offer offer = {0};
-    for (size_t part = 0; part < RESOURCE_COUNT; part++)
-        room.of[part] = (float)machine->free.of[part];
+    for (size_t part = 0; part < resource_count; part++)
+        room[part] = (float)machine->free.of[part];
     const bool wide_leave = rough != NULL && rough->least_wide != NULL &&
                             !is_as_large(rough->least_wide, machine, need);
     for (size_t step = 0; rough != NULL && step < TIMELINE_STEPS; step++) {
         const int64_t time = timeline_middle(step);
         bool enough = true;
-        offer.idle_core_hours +=
-            room.of[RESOURCE_CPUS] * (double)(time - offer.wait) / (double)HOUR;
+        offer.idle_core_hours += room[RESOURCE_CPUS] * (double)(time - offer.wait) / (double)HOUR;
         offer.wait = offer.due = time;
-        for (size_t part = 0; part < RESOURCE_COUNT; part++) {
-            room.of[part] += rough->small[step].of[part];
-            room.of[part] += wide_leave ? rough->wide[step].of[part] : 0;
+        for (size_t part = 0; part < resource_count; part++) {
+            room[part] += rough->small[step * resource_count + part];
+            room[part] += wide_leave ? rough->wide[step * resource_count + part] : 0;
             /* A little short of it, for sums of fractions. */
-            enough = enough && room.of[part] >= (float)need.of[part] * 0.999F;
+            enough = enough && room[part] >= (float)need.of[part] * 0.999F;
         }
         if (enough)
             return offer;

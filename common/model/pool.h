@@ -47,7 +47,7 @@ static inline const char *submitter_name(const char *owner, const char *accounti
 struct marks {
     const char *demand;
     struct shape shape;         /* of one job */
-    bool unset[RESOURCE_COUNT]; /* a plan left that size empty, which in an ad is undefined */
+    bool unset[RESOURCE_LIMIT]; /* a plan left that size empty, which in an ad is undefined */
     int64_t since;
     int64_t until; /* a reservation's lease */
     int64_t backfill_until;
@@ -114,13 +114,14 @@ struct machine {
     int64_t class_number; /* machines that answer every demand alike share one, from 0 up */
     struct shape total;
     struct shape free;
-    int64_t vacate;       /* MachineMaxVacateTime */
-    int64_t heard;        /* when its ad was last renewed */
-    bool excluded;        /* by the `machines` setting */
-    bool has_elbowroom;   /* the slot's own START has execute.conf's term */
-    int64_t conf_version; /* of its execute.conf; 0 without one */
-    int64_t slot_type_id; /* the N of SLOT_TYPE_N_START, if its START lacks that term */
-    int64_t keep_seconds; /* for which execute.conf keeps room that nobody takes */
+    int64_t vacate;        /* MachineMaxVacateTime */
+    int64_t heard;         /* when its ad was last renewed */
+    int64_t accepts_until; /* from then on its START refuses every job, as a pilot's does */
+    bool excluded;         /* by the `machines` setting */
+    bool has_elbowroom;    /* the slot's own START has execute.conf's term */
+    int64_t conf_version;  /* of its execute.conf; 0 without one */
+    int64_t slot_type_id;  /* the N of SLOT_TYPE_N_START, if its START lacks that term */
+    int64_t keep_seconds;  /* for which execute.conf keeps room that nobody takes */
 
     bool draining;
     const char *drain_reason;
@@ -135,6 +136,12 @@ struct machine {
     struct job *jobs; /* they add up to total less free */
     size_t job_count;
 };
+
+/* Whether it will still accept jobs that many seconds from now. */
+static inline bool accepts_after(const struct machine *machine, int64_t now, int64_t seconds)
+{
+    return machine->accepts_until == 0 || seconds < machine->accepts_until - now;
+}
 
 /* Whether the job's leaving alone makes room for `need`, so that clearing it gains nothing. */
 static inline bool is_as_large(const struct job *job, const struct machine *machine,
@@ -168,6 +175,8 @@ static inline bool class_set_has(const struct class_set *set, int64_t number)
 struct match {
     struct shape shape; /* after the startd's rounding */
     const struct class_set *classes;
+    /* 1 if it is the demand's own shape rounded up. Not a bool: matches are compared as bytes. */
+    uint64_t rounded;
 };
 
 enum verdict {
@@ -208,19 +217,34 @@ struct demand {
     const char *machines; /* room helps only on these, whose jobs hold its quota; with spaces */
 };
 
-/* Returns the room that one job of `demand` takes on `machine`, or NULL if it cannot run there. */
-static inline const struct shape *demand_need(const struct demand *demand,
-                                              const struct machine *machine)
+/* Returns NULL if the demand's jobs cannot run on that machine. */
+static inline const struct match *demand_match(const struct demand *demand,
+                                               const struct machine *machine)
 {
     for (size_t i = 0; i < demand->match_count; i++) {
         if (class_set_has(demand->matches[i].classes, machine->class_number))
-            return &demand->matches[i].shape;
+            return &demand->matches[i];
     }
     return NULL;
 }
 
+/* Returns the room that one job of `demand` takes on `machine`, or NULL if it cannot run there. */
+static inline const struct shape *demand_need(const struct demand *demand,
+                                              const struct machine *machine)
+{
+    const struct match *match = demand_match(demand, machine);
+    return match != NULL ? &match->shape : NULL;
+}
+
 /* Whether room on the machine would help, as far as the demand's quota goes. */
 bool demand_may_clear(const struct demand *demand, const struct machine *machine);
+
+/* Returns the least room in which a job starts: a startd does not round up what would not fit. */
+static inline const struct shape *match_least(const struct match *match,
+                                              const struct demand *demand)
+{
+    return match->rounded ? &demand->shape : &match->shape;
+}
 
 /* A job that finished lately. */
 struct runtime {

@@ -6,19 +6,12 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-const struct resource resources[RESOURCE_COUNT] = {
-    {"Cpus", "TotalSlotCpus", "ChildCpus", "RequestCpus", 1, 1},
-    {"Memory", "TotalSlotMemory", "ChildMemory", "RequestMemory", 128, 128},
-    {"GPUs", "TotalSlotGPUs", "ChildGPUs", "RequestGPUs", 1, 0},
-    {"Disk", "TotalSlotDisk", "ChildDisk", "RequestDisk", 1024, 0},
-};
-
 int64_t shape_count(struct shape room, struct shape need)
 {
     if (!shape_covers(room, need))
         return 0;
     int64_t count = MIN(JOBS_PER_MACHINE_LIMIT, room.cpus);
-    for (size_t i = 0; i < RESOURCE_COUNT; i++)
+    for (size_t i = 0; i < resource_count; i++)
         count = need.of[i] > 0 ? MIN(count, room.of[i] / need.of[i]) : count;
     return count;
 }
@@ -30,5 +23,9 @@ const char *shape_text(struct arena *arena, struct shape shape)
                 format_megabytes(arena, shape.memory_mb));
     if (shape.gpus > 0)
         text_printf(&text, ", %" PRId64 " GPU%s", shape.gpus, plural(shape.gpus));
+    for (size_t i = custom_after(NOT_FOUND); i != NOT_FOUND; i = custom_after(i)) {
+        if (shape.of[i] > 0)
+            text_printf(&text, ", %" PRId64 " %s", shape.of[i], resources[i].name);
+    }
     return text_string(&text);
 }

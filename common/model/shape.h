@@ -2,25 +2,15 @@
 #ifndef ELBOWROOM_MODEL_SHAPE_H
 #define ELBOWROOM_MODEL_SHAPE_H
 
-#include "base/arena.h"
+#include "base/resources.h"
 
 #include <stdint.h>
-
-enum { RESOURCE_CPUS, RESOURCE_MEMORY, RESOURCE_GPUS, RESOURCE_DISK, RESOURCE_COUNT };
-
-/* What ads call a resource. */
-struct resource {
-    const char *name; /* what a slot has free */
-    const char *total, *child, *request;
-    int64_t step;  /* by default, a startd rounds a request up to a multiple of this */
-    int64_t least; /* what a job gets that asks for none */
-};
-extern const struct resource resources[RESOURCE_COUNT];
+#include <string.h>
 
 /* A rule that holds for every resource goes through `of`. */
 struct shape {
     union {
-        int64_t of[RESOURCE_COUNT];
+        int64_t of[RESOURCE_LIMIT];
         struct {
             int64_t cpus, memory_mb, gpus, disk_kb;
         };
@@ -29,17 +19,22 @@ struct shape {
 
 static inline bool shape_covers(struct shape room, struct shape need)
 {
-    for (size_t i = 0; i < RESOURCE_COUNT; i++) {
+    for (size_t i = 0; i < resource_count; i++) {
         if (room.of[i] < need.of[i])
             return false;
     }
     return true;
 }
 
+static inline bool shape_equal(struct shape a, struct shape b)
+{
+    return memcmp(a.of, b.of, sizeof a.of) == 0;
+}
+
 /* Returns `a` and `count` times `b` together. */
 static inline struct shape shape_add(struct shape a, int64_t count, struct shape b)
 {
-    for (size_t i = 0; i < RESOURCE_COUNT; i++)
+    for (size_t i = 0; i < RESOURCE_LIMIT; i++)
         a.of[i] += count * b.of[i];
     return a;
 }
@@ -52,7 +47,7 @@ static inline struct shape shape_add(struct shape a, int64_t count, struct shape
 #define JOBS_PER_MACHINE_LIMIT INT64_C(65536)
 int64_t shape_count(struct shape room, struct shape need);
 
-/* "8 cores, 16 GB", and the GPUs if there are any. */
+/* "8 cores, 16 GB", and any GPUs and custom resources, as in "2 GPUs, 1 fpga". */
 const char *shape_text(struct arena *arena, struct shape shape);
 
 #endif

@@ -34,7 +34,8 @@ static void consider(const struct choosing *choosing, const struct clearing *cle
     const struct given *given = choosing->given;
     const struct machine *machine = clearing->machine;
     const struct forecast *forecast = forecast_room(&given->forecaster, machine, need, job + 1);
-    if (job >= forecast->count)
+    if (job >= forecast->count ||
+        (job > 0 && !accepts_after(machine, given->now, forecast->offers[job].due)))
         return;
     struct choice choice = {&choosing->machines[machine - given->pool->machines],
                             forecast->offers[job],

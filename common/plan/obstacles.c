@@ -14,6 +14,7 @@ enum {
     FOREIGN,
     STALE,
     RESTING,
+    CLOSES,
     HAS_ROOM,
     IN_TURN
 };
@@ -29,6 +30,7 @@ static const struct reason obstacles[] = {
     [FOREIGN] = {"other-drain", "being drained or reserved by somebody else"},
     [STALE] = {"stale", "whose ad is older than stale_after"},
     [RESTING] = {"resting", "resting after a clearing"},
+    [CLOSES] = {"closes-first", "whose START will close before there could be room"},
     [HAS_ROOM] = {"has-room", "with room that waits to be taken"},
     [IN_TURN] = {"behind-large-jobs", "held by jobs at least as large"},
 };
@@ -65,9 +67,12 @@ const struct reason *find_obstacle(const struct given *given, const struct machi
         return &obstacles[RESTING];
     if (need != NULL && shape_covers(machine->free, *need))
         return &obstacles[HAS_ROOM];
-    return need == NULL || shape_covers(room_without_smaller(machine, *need), *need)
-               ? NULL
-               : &obstacles[IN_TURN];
+    if (need != NULL && !shape_covers(room_without_smaller(machine, *need), *need))
+        return &obstacles[IN_TURN];
+    if (need != NULL && machine->accepts_until != 0 &&
+        !accepts_after(machine, given->now, rough_offer(&given->forecaster, machine, *need).due))
+        return &obstacles[CLOSES];
+    return NULL;
 }
 
 struct reason explain_obstacles(const struct given *given, const struct machine_plan *machines,

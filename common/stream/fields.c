@@ -13,6 +13,7 @@ const struct field shape_fields[] = {
     {"memory_mb", FIELD_NUMBER, offsetof(struct shape, memory_mb), NULL},
     {"gpus", FIELD_NUMBER, offsetof(struct shape, gpus), NULL},
     {"disk_kb", FIELD_NUMBER, offsetof(struct shape, disk_kb), NULL},
+    {"custom", FIELD_CUSTOM, offsetof(struct shape, of), NULL},
     {0},
 };
 

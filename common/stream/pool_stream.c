@@ -16,6 +16,7 @@ struct match_row {
     const char *demand;
     const char *classes;
     struct shape shape;
+    bool rounded;
 };
 
 static const struct field machine_fields[] = {
@@ -37,6 +38,8 @@ static const struct field machine_fields[] = {
     {"drain_id", FIELD_TEXT, offsetof(struct machine, drain_id), NULL},
     {"drain_started", FIELD_OPTIONAL, offsetof(struct machine, drain_started), NULL},
     {"drain_stopped", FIELD_OPTIONAL, offsetof(struct machine, drain_stopped), NULL},
+    {"free_custom", FIELD_CUSTOM, offsetof(struct machine, free.of), NULL},
+    {"accepts_until", FIELD_OPTIONAL, offsetof(struct machine, accepts_until), NULL},
     {"conf_version", FIELD_OPTIONAL, offsetof(struct machine, conf_version), NULL},
     {"slot_type_id", FIELD_OPTIONAL, offsetof(struct machine, slot_type_id), NULL},
     {"keep_s", FIELD_OPTIONAL, offsetof(struct machine, keep_seconds), NULL},
@@ -67,6 +70,7 @@ static const struct field demand_fields[] = {
 static const struct field match_fields[] = {
     {"demand", FIELD_TEXT, offsetof(struct match_row, demand), NULL},
     {"classes", FIELD_TEXT, offsetof(struct match_row, classes), NULL},
+    {"rounded", FIELD_SWITCH, offsetof(struct match_row, rounded), NULL},
     {0},
 };
 
@@ -165,7 +169,8 @@ static void write_demand(struct sheet_writer *writer, enum row row, const struct
         const struct match *match = &demand->matches[i];
         class_set_format(match->classes, classes);
         sheet_write(writer, MATCH,
-                    &(struct match_row){demand->id, text_string(classes), match->shape});
+                    &(struct match_row){demand->id, text_string(classes), match->shape,
+                                        match->rounded != 0});
     }
 }
 
@@ -263,7 +268,7 @@ static int take_match(struct reading *reading, const struct match_row *row, stru
             KEEP(reading->arena, reading->class_sets, reading->class_set_count, &set, error) < 0)
             return -1;
     }
-    const struct match match = {row->shape, reading->class_sets[number]};
+    const struct match match = {row->shape, reading->class_sets[number], row->rounded};
     return KEEP(reading->arena, demand->matches, demand->match_count, &match, error);
 }
 

@@ -33,15 +33,19 @@ static void show_summary(const struct pool *pool, FILE *file, struct arena *aren
     int64_t cpus = 0;
     int64_t free_cpus = 0;
     size_t jobs = 0;
+    struct index startds = {.arena = arena};
     for (size_t i = 0; i < pool->machine_count; i++) {
+        index_add(&startds, pool->machines[i].startd);
         cpus += pool->machines[i].total.cpus;
         free_cpus += pool->machines[i].free.cpus;
         jobs += pool->machines[i].job_count;
     }
-    fprintf(file,
-            "Pool at %s: %zu machine%s, %" PRId64 " cores (%" PRId64 " free), %zu running job%s\n",
-            format_utc(arena, pool->cycle.time), pool->machine_count,
-            plural((long long)pool->machine_count), cpus, free_cpus, jobs, plural((long long)jobs));
+    fprintf(file, "Pool at %s: %zu machine%s", format_utc(arena, pool->cycle.time), startds.count,
+            plural((long long)startds.count));
+    if (pool->machine_count != startds.count)
+        fprintf(file, " with %zu slots", pool->machine_count);
+    fprintf(file, ", %" PRId64 " cores (%" PRId64 " free), %zu running job%s\n", cpus, free_cpus,
+            jobs, plural((long long)jobs));
     if (pool->cycle.defrag != DAEMON_UNKNOWN)
         fprintf(file, "condor_defrag is %s\n", daemon_state_words[pool->cycle.defrag]);
     for (const struct schedd *at = pool->schedds; at < pool->schedds + pool->schedd_count; at++) {
@@ -64,8 +68,8 @@ static const char *machine_state(const struct machine *machine, int64_t now, str
 
 static void show_machines(const struct pool *pool, FILE *file, struct arena *arena)
 {
-    static const char *const headings[] = {"MACHINE", ">CORES", ">FREE", ">MEMORY", ">FREE",
-                                           ">GPUS",   ">JOBS",  "STATE", NULL};
+    static const char *const headings[] = {"SLOT",  ">CORES", ">FREE", ">MEMORY", ">FREE",
+                                           ">GPUS", ">JOBS",  "STATE", NULL};
     struct table table = {.arena = arena, .headings = headings, .width = VIEW_WIDTH};
     for (size_t i = 0; i < pool->machine_count; i++) {
         const struct machine *machine = &pool->machines[i];

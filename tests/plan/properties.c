@@ -112,7 +112,7 @@ static void make_demand(struct world *world, struct demand *demand, size_t numbe
     demand->queued = world->pool.cycle.time - pick(world, 0, 5 * HOUR);
     demand->priority = one_in(world, 4) ? 1 : 0;
     demand->matches = arena_alloc(world->arena, 1, sizeof *demand->matches);
-    demand->matches[0] = (struct match){demand->shape, classes};
+    demand->matches[0] = (struct match){.shape = demand->shape, .classes = classes};
     demand->match_count = 1;
 }
 

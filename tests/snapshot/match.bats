@@ -23,7 +23,7 @@ load ../lib/snapshot
 	take
 	matches 'any: a b' 'fast: a' 'x: b'
 	seen group reason '' '' '' \
-		'every machine that suits it refuses it: slot1@a requires TARGET.Project =!= "x"' \
+		'every slot that suits it refuses it: slot1@a requires TARGET.Project =!= "x"' \
 		'no machine meets its requirement TARGET.Arch == "ARM"'
 }
 
@@ -37,7 +37,7 @@ load ../lib/snapshot
 	take
 	matches 'disk: gpu' 'gpus: gpu' 'memory: plain'
 	run rows group reason <shot
-	assert_line 'it asks for 200 GB of disk, and the largest machine has 100 GB of disk'
+	assert_line 'it asks for 200 GB of disk, and the largest slot has 100 GB of disk'
 }
 
 @test "match: a busy GPU counts, if it is of the kind required" {
@@ -62,7 +62,7 @@ load ../lib/snapshot
 	machine a 4
 	machine b 8
 	job odd 1 'RequestMemory = 1000' 'RequestDisk = 1'
-	job whole 1 'RequestCpus = TARGET.Cpus'
+	job whole 1 'RequestCpus = TARGET.TotalSlotCpus'
 	take
 	matches 'odd: a b' 'whole: a' 'whole: b'
 	seen match cpus,memory_mb,disk_kb '1|1024|1024' '4|128|1024' '8|128|1024'
@@ -151,5 +151,5 @@ load ../lib/snapshot
 	take
 	run rows group owner,verdict,reason <shot
 	assert_line --index 0 'named||'
-	assert_line --index 1 --regexp '^nameless\|\|every machine that suits it refuses it'
+	assert_line --index 1 --regexp '^nameless\|\|every slot that suits it refuses it'
 }

@@ -37,7 +37,7 @@ refused() {
 
 @test "requests that are expressions are worked out" {
 	snapshot --machines "$(recorded machines.ads)" --jobs "$(recorded groupby-expressions.ads)" >shot
-	seen group count,cpus,memory_mb,gpus '18|8|1|0' '2|8|16000|1' '1|8|16384|0'
+	seen group count,cpus,memory_mb,gpus '18|8|1|0' '2|8|16000|1' '1|8|1|0'
 }
 
 @test "a factory counts only for what it would put in the queue" {

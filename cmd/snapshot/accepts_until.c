@@ -1,0 +1,89 @@
+#include "accepts_until.h"
+
+#include "base/units.h"
+
+/* A clause that is false at all these times, a year on, is no rule about nights or weekends. */
+#define FAR_AHEAD (366 * DAY)
+#define FAR_SAMPLES 8
+#define FAR_STEP (DAY + 3 * HOUR)
+
+/* A number from here up to now is taken for a time. */
+#define EARLIEST_TIME 1000000000
+
+static bool refuses_at(struct probe *probe, const struct clause *clause, size_t machine,
+                       int64_t time)
+{
+    const int64_t now = probe->evaluator->now;
+    probe->evaluator->now = time;
+    const struct classad_value value = probe_eval(probe, clause->expr, SIDE_MACHINE, machine);
+    probe->evaluator->now = now;
+    return value.type == CLASSAD_BOOLEAN && !value.boolean;
+}
+
+/* `time() - LastHealthCheck < 600` will not close: the time that it reads moves on. */
+static bool read_a_past_time(struct probe *probe, size_t machine)
+{
+    for (size_t i = 0; i < probe->read_count; i++) {
+        const struct classad_name name = probe->names->items[probe->reads[i]].name;
+        const int64_t value =
+            quantity_of(classad_get(probe->evaluator, name.text, probe->ads[machine], NULL), 0);
+        if (value >= EARLIEST_TIME && value <= probe->evaluator->now &&
+            !is_named(&name, "DaemonStartTime"))
+            return true;
+    }
+    return false;
+}
+
+/* Returns the first second at which the clause refuses every job, or 0. */
+static int64_t closing_time(struct probe *probe, const struct clause *clause, size_t machine)
+{
+    int64_t open = probe->evaluator->now;
+    int64_t closed = open + FAR_AHEAD;
+    probe->evaluator->read_clock = false;
+    if (refuses_at(probe, clause, machine, open) || !probe->evaluator->read_clock)
+        return 0;
+    for (int64_t i = 0; i < FAR_SAMPLES; i++) {
+        if (!refuses_at(probe, clause, machine, closed + i * FAR_STEP))
+            return 0;
+    }
+    if (read_a_past_time(probe, machine))
+        return 0;
+    while (open + 1 < closed) {
+        const int64_t middle = open + (closed - open) / 2;
+        *(refuses_at(probe, clause, machine, middle) ? &closed : &open) = middle;
+    }
+    return closed;
+}
+
+static void apply_clause(struct probe *probe, const struct clause *clause, uint64_t *left,
+                         uint64_t *alike, struct pool *pool)
+{
+    bits_copy(left, clause->holders, probe->words);
+    for (size_t machine = 0; !probe_must_stop(probe);) {
+        machine = bits_first(left, machine, probe->words);
+        if (machine == NOT_FOUND)
+            return;
+        probe_next_round(probe);
+        const int64_t time = closing_time(probe, clause, machine);
+        probe_move_alike(probe, machine, left, time != 0 ? alike : NULL);
+        for (size_t at = machine;
+             time != 0 && (at = bits_first(alike, at, probe->words)) != NOT_FOUND;) {
+            int64_t *until = &pool->machines[at].accepts_until;
+            *until = *until != 0 && *until < time ? *until : time;
+            bits_flip(alike, at);
+        }
+    }
+}
+
+void find_accepts_until(struct requirements_cache *cache, struct pool *pool)
+{
+    static const struct classad no_job;
+    struct probe *probe = cache->probe;
+    uint64_t *left = probe_new_set(probe);
+    uint64_t *alike = probe_new_set(probe);
+    probe->job = &no_job;
+    for (size_t check = 0; check < cache->machine_count && !probe_must_stop(probe); check++) {
+        for (size_t i = 0; i < cache->items[check].clause_count; i++)
+            apply_clause(probe, &cache->items[check].clauses[i], left, alike, pool);
+    }
+}

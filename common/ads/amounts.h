@@ -1,0 +1,21 @@
+/* How much of each resource a slot's ad shows. */
+#ifndef ELBOWROOM_ADS_AMOUNTS_H
+#define ELBOWROOM_ADS_AMOUNTS_H
+
+#include "ads/slots.h"
+
+/* Adds the custom resources of which the slot has any. One that cannot be added is `uncounted`. */
+void add_custom_resources(struct slots *slots, const struct classad *ad);
+
+/* Returns the value of `attribute` less the slot's devices of that kind that are offline. */
+int64_t amount_in_service(struct slots *slots, const struct classad *ad, size_t resource,
+                          const char *attribute, int64_t otherwise);
+
+/* Returns the ids of the offline devices, as a list for DEVICE_SEPARATORS. */
+const char *offline_devices(struct slots *slots, const struct classad *ad, size_t resource);
+#define DEVICE_SEPARATORS ", "
+
+/* Returns what amount_in_service needs of a dynamic slot, with a comma before each name. */
+const char *amount_attributes(struct arena *arena);
+
+#endif

@@ -79,6 +79,14 @@ holds() {
 	mends warning claim-worklife 'CLAIM_WORKLIFE = ifThenElse(Owner == "guest", 0, -1)'
 	holds CLAIM_WORKLIFE 0 'Owner = "guest"'
 	holds CLAIM_WORKLIFE 1200 'Owner = "ann"'
+	local own
+	for own in 0 -1; do
+		finished 300 >history.ads
+		mends warning claim-worklife "CLAIM_WORKLIFE = $own" \
+			'CLAIM_WORKLIFE = ifThenElse(MY.ElbowroomReserved =?= true, 0, $(CLAIM_WORKLIFE))'
+		holds CLAIM_WORKLIFE 0 'ElbowroomReserved = true'
+		holds CLAIM_WORKLIFE 1200
+	done
 }
 
 @test "START keeps the site's conditions, also those inside the faulty clause" {

@@ -7,11 +7,7 @@ const char master_variable[] = "master";
 
 struct command tool_command(const struct applying *applying, const char *name)
 {
-    struct command command = {.arena = applying->arena};
-    command_add(&command, name);
-    if (!is_blank(applying->settings->collector))
-        command_add(&command, "-pool", applying->settings->collector);
-    return command;
+    return pool_tool(applying->arena, name, applying->settings->collector);
 }
 
 struct reason denial_reason(struct arena *arena, enum denial denial, const char *daemon,

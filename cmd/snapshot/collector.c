@@ -11,11 +11,7 @@
 
 struct command pool_command(const struct survey *survey, const char *program)
 {
-    struct command command = {.arena = survey->call->arena};
-    command_add(&command, program);
-    if (!is_blank(survey->call->settings.collector))
-        command_add(&command, "-pool", survey->call->settings.collector);
-    return command;
+    return pool_tool(survey->call->arena, program, survey->call->settings.collector);
 }
 
 const char *projection_with(struct survey *survey, const char *list, bool wide)

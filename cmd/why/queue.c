@@ -1,6 +1,6 @@
 #include "queue.h"
 
-#include "base/child.h"
+#include "ads/tools.h"
 #include "base/text.h"
 #include "classad/reader.h"
 
@@ -104,11 +104,7 @@ static int take_job(const struct classad *ad, void *context, struct error *error
 static struct command pool_command(const struct search *search, const char *program)
 {
     const struct invocation *call = search->inquiry->call;
-    struct command command = {.arena = call->arena};
-    command_add(&command, program);
-    if (!is_blank(call->settings.collector))
-        command_add(&command, "-pool", call->settings.collector);
-    return command;
+    return pool_tool(call->arena, program, call->settings.collector);
 }
 
 static int list_schedds(struct search *search, struct error *error)

@@ -1,6 +1,17 @@
 #include "ads/tools.h"
 
+#include "base/text.h"
+
 #include <string.h>
+
+struct command pool_tool(struct arena *arena, const char *name, const char *collector)
+{
+    struct command command = {.arena = arena};
+    command_add(&command, name);
+    if (!is_blank(collector))
+        command_add(&command, "-pool", collector);
+    return command;
+}
 
 enum denial tool_denial(const char *complaint)
 {

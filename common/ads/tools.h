@@ -1,9 +1,12 @@
-/* What HTCondor's tools mean by their complaints. */
+/* Calling HTCondor's tools, and what they mean by their complaints. */
 #ifndef ELBOWROOM_ADS_TOOLS_H
 #define ELBOWROOM_ADS_TOOLS_H
 
 #include "base/child.h"
 #include "model/pool.h"
+
+/* Starts the command line of a tool. A blank `collector` is the one in HTCondor's configuration. */
+struct command pool_tool(struct arena *arena, const char *name, const char *collector);
 
 enum denial {
     DENIAL_NONE,

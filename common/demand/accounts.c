@@ -102,13 +102,14 @@ void demand_charges(struct accounts *accounts, const struct demand *demand, stru
                charges);
 }
 
+/* Not of concurrency limits: the next small job takes one as soon as it is given up. */
 static void add_holdings(struct accounts *accounts, const struct machine *machine,
                          const struct job *job)
 {
     const char *submitter = submitter_name(job->owner, job->accounting_group);
     struct charges charges;
     charges.count = 0;
-    add_limits(accounts, submitter, (double)job->shape.cpus, job->concurrency_limits, &charges);
+    add_limits(accounts, submitter, (double)job->shape.cpus, NULL, &charges);
     add_groups(accounts, group_of(accounts, submitter), (double)job->shape.cpus, &charges);
     for (const struct charge *at = charges.items; at < charges.items + charges.count; at++) {
         struct holding *holding =
@@ -198,6 +199,12 @@ static void find_requests(struct accounts *accounts)
     }
 }
 
+/* The negotiator drops the fraction of what a group may have. */
+static double whole_cores(double cores)
+{
+    return floor(cores + CORES_SLACK);
+}
+
 static void open_groups(struct accounts *accounts)
 {
     const struct group_tree *tree = &accounts->tree;
@@ -212,14 +219,14 @@ static void open_groups(struct accounts *accounts)
             (struct account){.type = group->surplus == SURPLUS_NO ? ACCOUNT_QUOTA : ACCOUNT_SURPLUS,
                              .name = group->name,
                              .used = group->used,
-                             .maximum = MAX(group->quota, node->allocation),
-                             .quota = group->quota};
+                             .maximum = whole_cores(MAX(group->quota, node->allocation)),
+                             .quota = whole_cores(group->quota)};
         /* A static quota holds as configured, even where the pool is too small for all of them. */
-        accounts->subtrees[i] =
-            (struct account){.type = ACCOUNT_QUOTA,
-                             .name = group->name,
-                             .used = node->subtree_used,
-                             .maximum = MAX(group->subtree_quota, group->config_quota)};
+        accounts->subtrees[i] = (struct account){
+            .type = ACCOUNT_QUOTA,
+            .name = group->name,
+            .used = node->subtree_used,
+            .maximum = whole_cores(MAX(group->subtree_quota, group->config_quota))};
     }
 }
 

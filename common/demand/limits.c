@@ -80,13 +80,17 @@ int64_t limits_promise(struct accounts *accounts, const struct demand *demand,
     return jobs;
 }
 
+/* One that running jobs have used up is a plainer reason than one that is promised away. */
 static const struct charge *first_spent(const struct charges *charges)
 {
+    const struct charge *promised = NULL;
     for (const struct charge *at = charges->items; at < charges->items + charges->count; at++) {
-        if (charge_allows(*at, 0, 1) == 0)
+        if (charge_allows(*at, at->account->promised, 1) == 0)
             return at;
+        if (promised == NULL && charge_allows(*at, 0, 1) == 0)
+            promised = at;
     }
-    return NULL;
+    return promised;
 }
 
 static bool could_be_cleared(const struct demand *demand, const struct machine *machine)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "clearing/clearing.h"
+#include "demand/backoff.h"
 #include "demand/limits.h"
 
 #include <sys/param.h>
@@ -70,12 +71,41 @@ static void grant_rest(struct ration *ration, bool *could_begin, struct accounts
             limits_promise_freed(accounts, demand, could_begin, rest, &demand->machines);
 }
 
+/* No room is made for these now, so they must not hold what others could use. */
+static void find_backed_off(struct ration *rations, size_t count, const struct accounts *accounts,
+                            const struct settings *settings)
+{
+    struct arena *arena = accounts->arena;
+    struct pool pool = *accounts->pool;
+    bool has_backoffs = false;
+    for (size_t i = 0; i < pool.machine_count; i++)
+        has_backoffs = has_backoffs || !is_blank(pool.machines[i].marks.backoffs);
+    pool.demands = arena_alloc(arena, count, sizeof *pool.demands);
+    const struct estimates *none = estimates_learn(NULL, 0, arena);
+    if (!has_backoffs || arena->failed)
+        return;
+    for (pool.demand_count = 0; pool.demand_count < count; pool.demand_count++) {
+        pool.demands[pool.demand_count] = *rations[pool.demand_count].demand;
+        pool.demands[pool.demand_count].verdict = VERDICT_BLOCKED;
+    }
+    struct demand_plans plans = list_demand_plans(&pool, arena);
+    if (!arena->failed)
+        backoffs_read(&plans, &pool, settings, none, arena);
+    for (size_t i = 0; i < count && !arena->failed; i++) {
+        const struct demand_plan *plan = first_with_id(&plans, rations[i].demand->id);
+        if (plan != NULL && plan->backoff_until > pool.cycle.time)
+            rations[i].blocked = false;
+    }
+}
+
 void grant_rations(struct ration *rations, size_t count, struct accounts *accounts,
                    const struct settings *settings)
 {
     if (count == 0)
         return;
     const struct clearings clearings = list_clearings(accounts->pool, settings, accounts->arena);
+    if (accounts->tree.root != NULL || accounts->pool->books.limit_count > 0)
+        find_backed_off(rations, count, accounts, settings);
     if (accounts->arena->failed)
         return;
     /* What a clearing has cost is spent, so its jobs go before more urgent ones. */

@@ -1,0 +1,157 @@
+#!/usr/bin/env bats
+# The kinds of machine and job that sites have, with HTCondor as the judge.
+
+load ../lib/common
+load live
+load machines
+
+JOB_COUNT=108
+
+teardown() {
+	stop_pool
+}
+
+# kind CORES CONFIG_LINE... -- SUBMIT_LINE...: one more startd with these settings of its own. A job
+# with those submit lines holds part of it during the first half of the test.
+kind() {
+	CORES+=("$1")
+	shift
+	while [ "$1" != -- ]; do
+		CONFIG+=("N${#CORES[@]}.$1")
+		shift
+	done
+	HOLDERS+=("$(printf '%s\n' "${@:2}")")
+}
+
+# To test another kind of machine, add a line. Each has 2 GB a core.
+machine_kinds() {
+	CORES=() HOLDERS=()
+	# A startd finds its custom resources by the names that are set for all.
+	CONFIG=('MACHINE_RESOURCE_Licenses = 0' 'MACHINE_RESOURCE_GPUs = 0')
+	kind 6 'MACHINE_RESOURCE_GPUs = GPU-0, GPU-1, GPU-2' -- 'request_gpus = 1'
+	kind 6 'MACHINE_RESOURCE_Licenses = 3' -- 'request_licenses = 2'
+	kind 6 'MEMORY = 4048' -- 'request_cpus = 2' 'request_memory = 2048'
+	kind 7 'CONSUMPTION_POLICY = true' 'CONSUMPTION_CPUS = quantize(TARGET.RequestCpus, {2})' \
+		'MEMORY = 4048' -- 'request_cpus = 3' 'request_memory = 2048'
+	kind 6 'START = TARGET.RequestMemory < 4000 && time() < 4000000000' -- 'request_cpus = 3'
+	kind 6 'SLOT_TYPE_1 = cpus=3, memory=50%, disk=50%, swap=50%' 'SLOT_TYPE_1_PARTITIONABLE = false' \
+		'NUM_SLOTS_TYPE_1 = 2' -- 'request_cpus = 1'
+}
+
+# pick WORD...: sets PICKED to one of them, the same in every run.
+pick() {
+	SEED=$((${SEED:-7} * 16807 % 2147483647))
+	PICKED=${*:SEED / 7 % $# + 1:1}
+}
+
+on_machine() {
+	echo "regexp(\"@n$1@\", TARGET.Name)"
+}
+
+# Jobs that end at once, so that each gets its turn at whatever room there is. Most name a machine,
+# or nearly all would fit somewhere.
+seeded_jobs() {
+	local job machine more
+	printf '%s\n' 'executable = /bin/true' 'transfer_executable = false' \
+		'should_transfer_files = NO' 'request_disk = 1024'
+	for ((job = 0; job < JOB_COUNT; job++)); do
+		machine=$((job % ${#CORES[@]} + 1))
+		pick 1 1 2 2 3 4 5 6 7 'max({2, min({6, TARGET.Cpus})})' 'ifThenElse(TARGET.Cpus >= 6, 6, 4)'
+		echo "request_cpus = $PICKED"
+		pick 100 100 1000 2000 2000 2001 4048 '500 * RequestCpus'
+		echo "request_memory = $PICKED"
+		# Mostly where there are any.
+		for more in gpus:1 licenses:2; do
+			if ((machine == ${more#*:})); then pick 0 1 1 2 3; else pick 1 0 0 0 0 0 0 0 0 0 0 0 0 0; fi
+			echo "request_${more%:*} = $PICKED"
+		done
+		pick "$(on_machine $machine)"{,,,,,,,} true
+		echo "requirements = $job >= 0 && $PICKED"
+		echo queue
+	done
+}
+
+# verdicts_alone: "JOB VERDICT" for each group of the snapshot, as if no other job waited.
+verdicts_alone() {
+	local demand
+	rows group demand <shot | while read -r demand; do
+		awk -F, -v own="$demand" '($1 != "group" && $1 != "match") || $3 == own' shot | analyze-demand
+	done | awk 'NR == 1 || /^demand,/' | rows demand job,verdict | tr '|' ' '
+}
+
+# with_verdict PATTERN
+with_verdict() {
+	awk -v wanted="^($1)\$" '$2 ~ wanted { print $1 }' verdicts | sort
+}
+
+ended() {
+	admin condor_history bob -constraint 'JobStatus == 4' -af:j Owner | cut -d' ' -f1 | sort
+}
+
+have_ended() {
+	[ -z "$(comm -23 <(with_verdict "$1") <(ended))" ]
+}
+
+# just_these_start PATTERN: the jobs with those verdicts do, and no other though it has the chance.
+just_these_start() {
+	eventually have_ended "$1" || fail "did not start: $(comm -23 <(with_verdict "$1") <(ended) | xargs)"
+	eventually slots_are 0 'RemoteOwner == "bob@pool.test"'
+	negotiate
+	assert_equal "$(ended)" "$(with_verdict "$1")"
+	jobs_are 0 'Owner == "bob" && JobStatus != 1'
+}
+
+@test "a job fits exactly when HTCondor starts it, and a blocked one starts on the empty machine" {
+	cd "$BATS_TEST_TMPDIR"
+	machine_kinds
+	start_pool "$(IFS=, && echo "${CORES[*]}")" "$(condor_config "${CONFIG[@]}" \
+		'NEGOTIATOR_JOB_CONSTRAINT = Owner == "alice" || Released =?= true')"
+	configure_pool '[demand]' 'wide = Owner == "bob"'
+	for n in "${!HOLDERS[@]}"; do
+		submit alice 1 "$FOREVER" "${HOLDERS[n]}" "requirements = $(on_machine $((n + 1)))"
+	done
+	seeded_jobs | as_user bob condor_submit -terse
+	eventually slots_are "${#HOLDERS[@]}" 'Activity == "Busy"'
+	echo 'N1.OFFLINE_MACHINE_RESOURCE_GPUs = GPU-2' >"$POOL_DIR/config.d/60-offline"
+	admin condor_reconfig -startd -name "$STARTD"
+	eventually slots_are 1 'PartitionableSlot && OfflineGPUs == "GPU-2" && GPUs == 1'
+	eventually slots_are 0 'PartitionableSlot && NumDynamicSlots == 0'
+	admin snapshot >shot
+	verdicts_alone >verdicts
+	assert_equal "$(with_verdict 'fits|blocked|waiting-turn|nowhere' | wc -l)" "$JOB_COUNT"
+	for verdict in fits blocked nowhere; do
+		assert [ "$(with_verdict $verdict | wc -l)" -ge 15 ]
+	done
+
+	as_user bob condor_qedit bob Released true
+	just_these_start fits
+	remove 'Owner == "alice"'
+	just_these_start 'fits|blocked|waiting-turn'
+}
+
+@test "a job that is short of a custom resource starts, and does not without elbowroom" {
+	start_pool 6 "$EXECUTE_CONF" "$(condor_config 'MACHINE_RESOURCE_Licenses = 2')"
+	configure_pool '[demand]' 'wide = RequestCpus > 1 || RequestLicenses > 1' 'max_share = 100%' \
+		'[plan]' 'method = reserve'
+	favour alice
+	submit_finishable alice 8 'request_licenses = 1'
+	eventually running 2
+	submit bob 1 "$FOREVER" 'request_licenses = 2'
+	finish 1.0 1.1
+	eventually running 2 'Owner == "alice" && ProcId >= 2'
+	negotiate
+	running 0 'Owner == "bob"'
+
+	cycle_until slots_are 1 'PartitionableSlot && ElbowroomCustom == "licenses=2" && ElbowroomReserved'
+	finish 1.2
+	eventually slots_are 1 'PartitionableSlot && Licenses == 1'
+	# A job that needs no license starts beside the reservation; the one that is free stays so.
+	submit alice 1 "$FOREVER"
+	eventually running 1 'ClusterId == 3'
+	negotiate
+	running 1 'ClusterId == 1'
+	finish 1.3
+	eventually running 1 'Owner == "bob"'
+	cycle_until slots_are 1 'PartitionableSlot && ElbowroomEnding == "taken"'
+	no_job_restarted
+}

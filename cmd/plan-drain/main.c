@@ -7,8 +7,7 @@ static int make_plan(struct invocation *call, struct plan *plan, struct error *e
     struct pool pool;
     if (pool_read(&pool, STREAM_DEMAND, "-", call->arena, error) < 0)
         return -1;
-    const struct estimates *estimates =
-        estimates_learn(pool.runtimes, pool.runtime_count, call->arena);
+    const struct estimates *estimates = estimates_learn(&pool, call->arena);
     if (estimates == NULL)
         return fail_memory(error);
     if (plan_drain(&pool, &call->settings, estimates, machine_cost, plan, call->arena, error) < 0)

@@ -50,8 +50,7 @@ static int learn(struct world *world, int64_t now, struct error *error)
     if (world->estimates != NULL && now - world->learned < RELEARN_SECONDS)
         return 0;
     arena_reset(&world->estimates_arena);
-    world->estimates =
-        estimates_learn(world->pool.runtimes, world->pool.runtime_count, &world->estimates_arena);
+    world->estimates = estimates_learn(&world->pool, &world->estimates_arena);
     world->learned = now;
     return world->estimates == NULL ? fail_memory(error) : 0;
 }

@@ -104,8 +104,9 @@ static void remember(struct world *world, const struct job *job, int64_t now)
 {
     const size_t capacity = (size_t)world->settings.history_jobs;
     if (capacity > 0)
-        world->history[world->finished++ % capacity] = (struct runtime){
-            job->owner, job->accounting_group, job->shape.cpus, job->limit, now - job->started};
+        world->history[world->finished++ % capacity] =
+            (struct runtime){job->owner, job->accounting_group, job->shape.cpus,
+                             job->limit, now - job->started,    now};
 }
 
 /* Returns the queue whose next job the schedd would run under the same claim, or NULL. */

@@ -59,9 +59,12 @@ static int by_owner_and_length(const void *a, const void *b)
 {
     const struct runtime *first = a;
     const struct runtime *second = b;
-    const int64_t differences[] = {strcmp(first->owner, second->owner), first->cpus - second->cpus,
-                                   first->seconds - second->seconds, first->limit - second->limit,
-                                   strcmp(first->accounting_group, second->accounting_group)};
+    const int64_t differences[] = {strcmp(first->owner, second->owner),
+                                   first->cpus - second->cpus,
+                                   first->seconds - second->seconds,
+                                   first->limit - second->limit,
+                                   strcmp(first->accounting_group, second->accounting_group),
+                                   first->ended - second->ended};
     for (size_t i = 0; i < COUNT_OF(differences); i++) {
         if (differences[i] != 0)
             return differences[i] < 0 ? -1 : 1;
@@ -79,7 +82,7 @@ static int add_runtimes(struct survey *survey, struct error *error)
     for (size_t i = 0; i < pool->runtime_count; i++) {
         const struct past_job *job = &survey->past_jobs.items[i];
         pool->runtimes[i] = (struct runtime){job->owner, job->accounting_group, job->shape.cpus,
-                                             job->limit, job->seconds};
+                                             job->limit, job->seconds,          job->ended};
     }
     qsort(pool->runtimes, pool->runtime_count, sizeof *pool->runtimes, by_owner_and_length);
     return 0;

@@ -51,7 +51,7 @@ int run_stages(struct stages *stages, const struct inquiry *inquiry, struct erro
     }
     struct pool *pool = &stages->analysed;
     *pool = stages->snapshot;
-    const struct estimates *estimates = estimates_learn(pool->runtimes, pool->runtime_count, arena);
+    const struct estimates *estimates = estimates_learn(pool, arena);
     if (estimates == NULL)
         return fail_memory(error);
     if (analyze_demand(pool, settings, arena, error) < 0 ||

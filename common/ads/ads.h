@@ -19,6 +19,7 @@ struct past_job {
     int64_t queued;     /* 0 if the ad lacks QDate */
     int64_t limit;
     int64_t seconds; /* of its last run; at least 1 */
+    int64_t ended;
 };
 
 struct past_jobs {

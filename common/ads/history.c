@@ -46,6 +46,7 @@ static int take_ad(const struct classad *ad, void *context, struct error *error)
         .queued = ad_quantity(rules, ad, "QDate", 0),
         .limit = ad_limit(rules, ad),
         .seconds = seconds,
+        .ended = ad_quantity(rules, ad, "CompletionDate", 0),
     };
     for (size_t i = 0; i < resource_count; i++)
         job->shape.of[i] = MAX(past_amount(rules, ad, i), 0);

@@ -9,7 +9,7 @@
 /* What history_reading needs of each ad, besides what `runtime_limit` refers to. */
 #define HISTORY_ATTRIBUTES                                                                         \
     "Owner,AccountingGroup,RequestCpus,CpusProvisioned,JobStatus,JobUniverse,"                     \
-    "LastRemoteWallClockTime,RemoteWallClockTime"
+    "LastRemoteWallClockTime,RemoteWallClockTime,CompletionDate"
 
 struct history {
     struct ad_rules *rules;

@@ -81,7 +81,7 @@ static void find_backed_off(struct ration *rations, size_t count, const struct a
     for (size_t i = 0; i < pool.machine_count; i++)
         has_backoffs = has_backoffs || !is_blank(pool.machines[i].marks.backoffs);
     pool.demands = arena_alloc(arena, count, sizeof *pool.demands);
-    const struct estimates *none = estimates_learn(NULL, 0, arena);
+    const struct estimates *none = estimates_learn(&(struct pool){0}, arena);
     if (!has_backoffs || arena->failed)
         return;
     for (pool.demand_count = 0; pool.demand_count < count; pool.demand_count++) {

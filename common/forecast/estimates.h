@@ -10,15 +10,16 @@
 /* What is known of run times, in the form that the planner looks them up. */
 struct estimates;
 
-/* Returns NULL when memory runs out. The result may serve many plans. */
-struct estimates *estimates_learn(const struct runtime *runtimes, size_t count,
-                                  struct arena *arena);
+/* Learns from the finished jobs and the running ones' ages. Returns NULL when memory runs out. The
+ * result may serve many plans. */
+struct estimates *estimates_learn(const struct pool *pool, struct arena *arena);
 
 /* The run times that a job may still turn out to have. */
 struct runtime_distribution {
     const float *values; /* ascending; NULL if there is no history to go by */
     size_t count;
-    float scale; /* turns them into seconds */
+    size_t ended; /* from how many jobs that ended they were learned */
+    float scale;  /* turns them into seconds */
     int64_t age;
     int64_t limit; /* 0 if it has none, or has outlived it */
     bool known;    /* from its own limit or from jobs like it, not from others' or its age alone */

@@ -253,6 +253,7 @@ struct runtime {
     int64_t cpus;
     int64_t limit;
     int64_t seconds;
+    int64_t ended;
 };
 
 /* A wide job that the queue has just begun to show as running, and no slot does. */

@@ -80,6 +80,7 @@ static const struct field runtime_fields[] = {
     {"cpus", FIELD_NUMBER, offsetof(struct runtime, cpus), NULL},
     {"limit_s", FIELD_OPTIONAL, offsetof(struct runtime, limit), NULL},
     {"runtime_s", FIELD_NUMBER, offsetof(struct runtime, seconds), NULL},
+    {"ended", FIELD_OPTIONAL, offsetof(struct runtime, ended), NULL},
     {0},
 };
 

@@ -140,9 +140,13 @@ static void make_world(struct world *world)
     pool->runtime_count = one_in(world, 2) ? 60 : 0;
     pool->runtimes = arena_alloc(world->arena, 60, sizeof *pool->runtimes);
     for (size_t i = 0; i < pool->runtime_count; i++)
-        pool->runtimes[i] = (struct runtime){some_owner(world), NULL, i % 2 == 0 ? 1 : 8, 0,
-                                             pick(world, 20 * MINUTE, 14 * HOUR)};
-    world->estimates = estimates_learn(pool->runtimes, pool->runtime_count, world->arena);
+        pool->runtimes[i] = (struct runtime){some_owner(world),
+                                             NULL,
+                                             i % 2 == 0 ? 1 : 8,
+                                             0,
+                                             pick(world, 20 * MINUTE, 14 * HOUR),
+                                             pool->cycle.time - (int64_t)i * MINUTE};
+    world->estimates = estimates_learn(pool, world->arena);
 }
 
 static struct plan make_plan(struct world *world, int64_t fitting[DEMANDS])

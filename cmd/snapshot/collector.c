@@ -121,7 +121,7 @@ static int run_queries(struct inquiry *inquiry, struct error *error)
     command_add(&children[DEFRAG].command, "-defrag", "-long", "-attributes",
                 "MyAddress,DaemonStartTime");
     command_add(&children[SCHEDDS].command, "-schedd", "-long", "-attributes",
-                "Name,CollectorHost," SCHEDD_LIMIT_ATTRIBUTES);
+                ("Name,CollectorHost," SCHEDD_LIMIT_ATTRIBUTES));
     return children_run(children, QUERY_COUNT, QUERY_COUNT, take_answer, error);
 }
 

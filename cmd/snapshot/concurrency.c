@@ -19,16 +19,15 @@ struct knobs {
 static int read_knobs(struct lines *lines, struct knobs *knobs, struct error *error)
 {
     struct arena *arena = knobs->names.arena;
-    bool dumped = false; /* and not typed, so that it ends in a line end */
+    bool unfinished = false; /* a dump ends with a list of files, as a typed file does not */
     bool has_limit = false;
     int status = 0;
     while ((status = lines_next(lines, error)) > 0) {
         char *line = trim(lines->line);
-        dumped = dumped || starts_with(line, "# Configuration from");
+        unfinished = starts_with(line, "# Configuration from") ||
+                     (unfinished && !starts_with(line, "# Contributing"));
         if (line[0] == '\0' || line[0] == '#')
             continue;
-        if (dumped && lines->unterminated)
-            return fail_at(lines, error, "it is cut off in the middle of a line");
         char *equals = strchr(line, '=');
         if (equals == NULL)
             continue; /* a value of several lines, or a pasted prompt */
@@ -46,6 +45,8 @@ static int read_knobs(struct lines *lines, struct knobs *knobs, struct error *er
             knobs->items[number] =
                 (struct knob){name, arena_strdup(arena, trim(equals + 1)), lines->number};
     }
+    if (status == 0 && unfinished)
+        return fail_at(lines, error, "it is cut off before its list of configuration files");
     if (status == 0 && !has_limit)
         return fail(error, "%s: it sets no limit; save the output of `" LIMITS_COMMAND "`",
                     lines->name);

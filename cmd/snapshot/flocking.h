@@ -21,7 +21,8 @@ struct flocking {
 
 struct flocking flocking_start(struct ad_rules *rules, struct arena *arena);
 void flocking_take_schedd(struct flocking *flocking, const struct classad *ad);
-int flocking_take_submitter(const struct classad *ad, void *flocking, struct error *error);
+/* For a reading whose context is the flocking. */
+int flocking_take_submitter(const struct classad *ad, void *context, struct error *error);
 
 /* Once all is read. Until then, and if the ads do not name their collector, no schedd is a guest.
  */

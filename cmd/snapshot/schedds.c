@@ -36,7 +36,7 @@ static struct command command_for(const struct interview *interview)
         pool_command(questions->survey, question == HISTORY ? "condor_history" : "condor_q");
     command_add(&command, "-name", interview->schedd->name);
     if (question == IDLE_JOBS)
-        command_add(&command, "-allusers", "-constraint", "JobStatus == 1 && " JOB_ON_OFFER,
+        command_add(&command, "-allusers", "-constraint", ("JobStatus == 1 && " JOB_ON_OFFER),
                     "-group-by", "-long", "-attributes", questions->idle_attributes);
     else if (question == FACTORIES) /* in full: only -group-by adds what attributes refer to */
         command_add(&command, "-allusers", "-factory", "-long");

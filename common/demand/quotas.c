@@ -8,10 +8,6 @@
 /* Nothing deeper is a group, so that no recursion here is longer. */
 #define DEPTH_LIMIT 32
 
-#define EACH_CHILD(node, child)                                                                    \
-    for (struct group_node *child = (node)->first_child; (child) != NULL;                          \
-         (child) = (child)->next_sibling)
-
 struct group_node *group_above(const struct group_tree *tree, const char *name)
 {
     struct group_node *found = tree->root;
@@ -46,7 +42,7 @@ struct group_tree group_tree_of(const struct books *books, struct arena *arena)
         if (node == tree.root)
             continue;
         node->parent = group_above(&tree, or_blank(node->group->name));
-        node->next_sibling = node->parent->first_child;
+        node->next = node->parent->first_child;
         node->parent->first_child = node;
     }
     for (struct group_node *node = tree.nodes; node < end; node++) {
@@ -88,15 +84,14 @@ static double portion(struct bidder bidder, double per_weight)
 static double offer(struct group_node *node, double surplus, bool by_quota)
 {
     double weights = weight_of(own_bid(node, by_quota));
-    EACH_CHILD(node, child)
-    weights += weight_of(child_bid(child, by_quota));
+    for (struct group_node *child = node->first_child; child != NULL; child = child->next)
+        weights += weight_of(child_bid(child, by_quota));
     if (weights <= 0)
         return 0;
     double taken = portion(own_bid(node, by_quota), surplus / weights);
     node->allocation += taken;
     node->unmet -= taken;
-    EACH_CHILD(node, child)
-    {
+    for (struct group_node *child = node->first_child; child != NULL; child = child->next) {
         const double part = portion(child_bid(child, by_quota), surplus / weights);
         child->gain += part;
         node->unmet_below -= part;
@@ -116,8 +111,7 @@ static double share_surplus(struct group_node *node, double surplus)
             surplus -= taken;
         }
     }
-    EACH_CHILD(node, child)
-    {
+    for (struct group_node *child = node->first_child; child != NULL; child = child->next) {
         const double gain = child->gain;
         child->gain = 0;
         if (gain > 0)
@@ -133,8 +127,7 @@ static double share_subtree(struct group_node *node)
     double undivided = node->group->subtree_quota;
     double surplus = 0;
     node->unmet_below = 0;
-    EACH_CHILD(node, child)
-    {
+    for (struct group_node *child = node->first_child; child != NULL; child = child->next) {
         undivided -= child->group->subtree_quota;
         surplus += share_subtree(child);
         node->unmet_below += child_bid(child, true).wanted;

@@ -10,7 +10,7 @@
 
 struct group_node {
     const struct group_quota *group;
-    struct group_node *parent, *first_child, *next_sibling;
+    struct group_node *parent, *first_child, *next; /* its sibling */
     double subtree_used;
     double request;    /* the cores that its own jobs use, or could; for share_pool */
     double allocation; /* from share_pool: its quota and its surplus, as far as it requests them */

@@ -251,7 +251,7 @@ situation_snapshot() {
 
 @test "limits that are cut off, no numbers or of the wrong kind limit nothing" {
 	SITUATION=concurrency-limit
-	unusable 'cut off' --limits <(printf '# Configuration from negotiator\nFRONTIER_LIMIT = 1')
+	unusable 'cut off' --limits <(printf '# Configuration from negotiator\nCONCURRENCY_LIMIT_DEFAULT = 1\n')
 	unusable 'no number' --limits <(echo 'FRONTIER_LIMIT = few')
 	unusable 'sets no limit' --limits <(echo 'Name = "slot1"')
 }

@@ -112,18 +112,17 @@ started() {
 quotas() {
 	printf '%s\n' 'GROUP_NAMES = lhc lhc.cms lhc.atlas lhcb site osg' "GROUP_QUOTA_lhc = $(($1 + $3))" \
 		"GROUP_QUOTA_lhc.cms = $1" "GROUP_QUOTA_site = $2" "GROUP_QUOTA_lhc.atlas = $3" \
-		"GROUP_QUOTA_lhcb = $4" 'GROUP_QUOTA_osg = 2' 'GROUP_ACCEPT_SURPLUS_lhcb = true' \
+		"GROUP_QUOTA_lhcb = $4" 'GROUP_QUOTA_osg = 0' \
 		'GROUP_ACCEPT_SURPLUS_osg = true' "LICENCE_LIMIT = $5" \
 		'NEGOTIATOR_ALLOW_QUOTA_OVERSUBSCRIPTION = false'
 }
 
-# four_jobs SUBMIT_LINE: a job of bob's under each kind of limit.
-four_jobs() {
+# three_jobs SUBMIT_LINE: a job of bob's under each kind of limit.
+three_jobs() {
 	{
 		cluster lhc.cms bob 2 "$1"
 		cluster site licensed 2 "$1" 'concurrency_limits = licence'
 		cluster site capped 2 "$1"
-		cluster osg bob 2 "$1"
 	} | submit_each bob
 }
 
@@ -135,16 +134,18 @@ reserved_for() {
 }
 
 @test "room is made only within quotas, limits and ceilings, and as soon as they lift" {
-	start_pool 8,2,2,2,2 "$ROOT/etc/condor/execute.conf" "$(condor_config "$(quotas 2 4 2 6 1)")"
+	start_pool 8,2,2,2,2 "$ROOT/etc/condor/execute.conf" "$(condor_config "$(quotas 2 4 2 8 1)")"
 	configure_pool '[plan]' 'method = reserve' 'max_concurrent = 100%' 'wait_cost = 1000' \
 		'[demand]' 'max_share = 100%'
-	four_jobs 'requirements = TotalSlotCpus == 8'
+	three_jobs 'requirements = TotalSlotCpus == 8'
 	submit alice 8 "$FOREVER" 'accounting_group = lhcb' 'requirements = TotalSlotCpus == 2'
-	eventually slots_are 12 'DynamicSlot && JobStart > 0'
+	eventually slots_are 11 'DynamicSlot && JobStart > 0'
 	admin condor_userprio -setceil site.capped@pool.test 2 >/dev/null
-	four_jobs 'requirements = TotalSlotCpus == 2'
-	submit bob 1 "$FOREVER" 'accounting_group = lhc.atlas' 'request_cpus = 2' \
-		'requirements = TotalSlotCpus == 2'
+	three_jobs 'requirements = TotalSlotCpus == 2'
+	{
+		cluster lhc.atlas bob 2 'requirements = TotalSlotCpus == 2'
+		cluster osg bob 2 'requirements = TotalSlotCpus == 2'
+	} | submit_each bob
 	surely judged 'lhc.atlas.bob|no-room' 'lhc.cms.bob|group-quota' 'osg.bob|no-surplus' \
 		'site.capped|submitter-ceiling' 'site.licensed|concurrency-limit'
 	cycle
@@ -157,7 +158,7 @@ reserved_for() {
 	cycle_until reserved_for osg.bob
 
 	admin condor_userprio -setceil site.capped@pool.test 4 >/dev/null
-	negotiator_config "$(quotas 4 8 0 2 2)"
+	negotiator_config "$(quotas 4 8 0 4 2)"
 	cycle_until reserved_for lhc.cms.bob site.capped site.licensed
 	remove 'Owner == "alice"'
 	eventually running 6 'Owner == "bob" && AcctGroup != "osg"'

@@ -36,6 +36,8 @@ static int check_lease(const struct checking *checking, const struct action *act
 {
     const char *verb = verb_words[action->verb];
     const int64_t planned = checking->plan->cycle.time;
+    if (action->verb == VERB_KEEP && action->keep.until == 0)
+        return fail(error, "column keep_until: keep needs the end of its lease");
     if (action->verb != VERB_RESERVE && action->verb != VERB_RENEW)
         return 0;
     if (action->marks.shape.cpus == 0)

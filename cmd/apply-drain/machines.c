@@ -80,15 +80,33 @@ static enum step after_query(struct task *task)
     const struct reason skip = reason_to_skip(task);
     if (skip.code != NULL)
         return conclude(task, OUTCOME_SKIPPED, skip.code, skip.text);
-    if ((verb == VERB_RESERVE || verb == VERB_RENEW) && !task->before.has_elbowroom)
+    const bool reserves = verb == VERB_RESERVE || verb == VERB_RENEW;
+    if (reserves && task->before.conf_version == 0)
         return conclude(task, OUTCOME_FAILED, "no-execute-conf",
                         "it would ignore a reservation; install execute.conf there");
+    if (reserves && !task->before.has_elbowroom)
+        return conclude(task, OUTCOME_FAILED, "start-replaced",
+                        "it would ignore a reservation, as its START lacks ElbowroomRefuses");
     task->after_marks = STEP_VERIFY;
     if (verb == VERB_CANCEL)
         task->after_marks = choose_cancel(task);
     else if (verb == VERB_DRAIN && !task->before.draining)
         task->after_marks = STEP_DRAIN;
     return STEP_MARK;
+}
+
+/* Returns the input of condor_update_machine_ad. */
+static const char *marks_to_write(const struct action *action, struct arena *arena)
+{
+    return arena_printf(arena, "%s%s",
+                        action->verb == VERB_KEEP ? "" : marks_text(arena, &action->marks),
+                        action->keep.until == 0 ? "" : keep_text(arena, &action->keep));
+}
+
+static bool has_marks(const struct machine *machine, const struct action *action)
+{
+    return (action->verb == VERB_KEEP || marks_equal(&machine->marks, &action->marks)) &&
+           (action->keep.until == 0 || keep_equal(&machine->keep, &action->keep));
 }
 
 static enum step after_verify(struct task *task, const struct machine *now)
@@ -102,7 +120,7 @@ static enum step after_verify(struct task *task, const struct machine *now)
     else if (task->after_marks == STEP_CANCEL && now->draining &&
              same_text(now->drain_id, before->drain_id))
         problem = "the startd accepted the cancel, but drains on";
-    else if (!marks_equal(&now->marks, &task->action->marks))
+    else if (!has_marks(now, task->action))
         problem = "the startd accepted the marks, but lacks them";
     if (problem != NULL)
         return conclude(task, OUTCOME_FAILED, "no-effect", problem);
@@ -191,7 +209,7 @@ static int step_finished(struct child *child, struct error *error)
     if (task->step == STEP_END)
         return arena_check(arena, error);
     child->command = step_command(task);
-    child->input = task->step == STEP_MARK ? marks_text(arena, &task->action->marks) : NULL;
+    child->input = task->step == STEP_MARK ? marks_to_write(task->action, arena) : NULL;
     return 1;
 }
 
@@ -229,7 +247,7 @@ const char *machine_script(const struct applying *applying, const struct action 
     struct text script = {.arena = applying->arena};
     const char *slot = action->machine;
     script_run(&script, mark_command(applying, action->startd),
-               marks_text(applying->arena, &action->marks));
+               marks_to_write(action, applying->arena));
     if (action->verb != VERB_DRAIN && action->verb != VERB_CANCEL)
         return text_string(&script);
     /* condor_drain would take such a name for an option. */

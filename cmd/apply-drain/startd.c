@@ -1,5 +1,6 @@
 #include "startd.h"
 
+#include "ads/execute_conf.h"
 #include "classad/eval.h"
 #include "classad/reader.h"
 #include "clearing/clearing.h"
@@ -23,13 +24,7 @@ static struct command direct_query(const struct applying *applying, const char *
 struct command query_command(const struct applying *applying, const char *startd)
 {
     struct command command = direct_query(applying, startd);
-    struct text attributes = {.arena = applying->arena};
-    text_add(&attributes, "Name,MyAddress,HasElbowroom,Draining,DrainReason,DrainingRequestId,"
-                          "LastDrainStartTime,LastDrainStopTime");
-    for (const char *const *name = mark_attributes(applying->arena); name != NULL && *name != NULL;
-         name++)
-        text_printf(&attributes, ",%s", *name);
-    command_add(&command, "-long", "-attributes", text_string(&attributes));
+    command_add(&command, "-long"); /* the whole ad, as START may refer to any of it */
     return command;
 }
 
@@ -58,7 +53,6 @@ static int take_slot(const struct classad *ad, void *context, struct error *erro
         .name = reader->slot,
         .address = attribute_text(reader, ad, "MyAddress"),
         .type = SLOT_PARTITIONABLE,
-        .has_elbowroom = classad_boolean(&reader->evaluator, ad, "HasElbowroom", false),
         .draining = classad_boolean(&reader->evaluator, ad, "Draining", false),
         .drain_reason = attribute_text(reader, ad, "DrainReason"),
         .drain_id = attribute_text(reader, ad, "DrainingRequestId"),
@@ -66,6 +60,7 @@ static int take_slot(const struct classad *ad, void *context, struct error *erro
         .drain_stopped = classad_integer(&reader->evaluator, ad, "LastDrainStopTime", 0),
         .marks = marks_read(mark_attributes(arena), ad, &reader->evaluator, &reader->strings),
     };
+    read_execute_conf(&reader->evaluator, ad, &reader->strings, reader->machine);
     return arena_check(arena, error);
 }
 

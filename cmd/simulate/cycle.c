@@ -68,13 +68,11 @@ static struct node *find_node(struct world *world, const char *name)
     return machine == NULL ? NULL : &world->nodes[machine - pool->machines];
 }
 
-static void write_marks(struct world *world, struct node *node, struct marks marks, int64_t now)
+static void write_marks(struct world *world, struct node *node, struct marks marks)
 {
     marks_keep(&marks, &world->strings);
-    node_count_idle(world, node, now);
     node->room = node->machine->marks = marks;
     node->unmarked = false;
-    ad_send(node);
 }
 
 static void switch_daemon(struct world *world, const struct action *action, int64_t now)
@@ -106,7 +104,13 @@ static int apply(struct world *world, const struct action *action, int64_t now, 
     struct node *node = find_node(world, or_blank(action->machine));
     if (node == NULL)
         return fail(error, "the plan names an unknown machine, %s", or_blank(action->machine));
-    write_marks(world, node, action->marks, now);
+    node_count_idle(world, node, now);
+    if (action->verb != VERB_KEEP)
+        write_marks(world, node, action->marks);
+    if (action->keep.until != 0)
+        node->machine->keep = action->keep;
+    node_note_room(node, now);
+    ad_send(node);
     if (action_starts_clearing(action, &world->pool.cycle)) {
         world->clearings++;
         due_begin(node, now);
@@ -129,12 +133,13 @@ static int record(struct world *world, struct plan *plan, bool dry_run, struct e
 }
 
 /* With no wide job idle and no clearing under way, the plan is empty. */
-static bool has_work(const struct world *world)
+static bool has_work(const struct world *world, int64_t now)
 {
     if (world->wide_idle > 0 || world->pool.cycle.defrag == DAEMON_ON)
         return true;
     for (size_t i = 0; i < world->pool.machine_count; i++) {
-        if (node_keeps_room(&world->nodes[i]) || world->pool.machines[i].draining)
+        if (node_keeps_room(&world->nodes[i]) || world->pool.machines[i].draining ||
+            world->pool.machines[i].keep.until > now)
             return true;
     }
     return false;
@@ -144,7 +149,7 @@ int elbowroom_cycle(struct world *world, int64_t now, struct error *error)
 {
     /* Beside a peer, elbowroom only watches, as on a site's first day. */
     const bool dry_run = world->trial->policy->method == METHOD_NONE;
-    if (world->trial->ledger == NULL && (dry_run || !has_work(world)))
+    if (world->trial->ledger == NULL && (dry_run || !has_work(world, now)))
         return 0;
     struct plan plan = {0};
     struct arena *arena = &world->cycle_arena;

@@ -56,6 +56,7 @@ void daemon_keep_room(const struct world *world, struct node *node, int64_t now)
     node->room = (struct marks){.since = queue != NULL ? now : 0};
     if (queue != NULL) {
         node->room.shape = queue->group->shape;
+        node->room.until = now + world->knobs->keep;
         node->room.jobs = MIN(queue->count, shape_count(node->machine->free, node->room.shape));
     }
 }

@@ -9,7 +9,7 @@ static bool takes(const struct negotiation *negotiation, const struct node *node
                   const struct queue *queue)
 {
     return queue->count > 0 && shape_covers(node->machine->free, queue->group->shape) &&
-           node_admits(negotiation->world, node, queue, false, negotiation->now);
+           node_admits(negotiation->world, node, queue, negotiation->now);
 }
 
 /* HTCondor's default NEGOTIATOR_PRE_JOB_RANK: the fewest free cores, then the least memory. */

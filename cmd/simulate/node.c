@@ -33,15 +33,31 @@ void node_count_idle(struct world *world, struct node *node, int64_t now)
     const int64_t clearing = MIN(now, clearing_until(world, node)) - node->counted;
     world->idle_core_seconds += cpus * (double)(now - node->counted);
     world->clearing_core_seconds += cpus * (double)MAX(clearing, 0);
+    const int64_t from = node->counted + MAX(clearing, 0);
+    const int64_t kept = MIN(now, left_room_kept_until(node->machine, &node->room, from)) - from;
+    if (kept > 0)
+        world->clearing_core_seconds += (double)left_room_cpus(node->machine) * (double)kept;
     node->counted = now;
 }
 
 bool node_admits(const struct world *world, const struct node *node, const struct queue *queue,
-                 bool reused_claim, int64_t now)
+                 int64_t now)
 {
     const struct applicant job = {queue->group->shape, queue->group->owner,
-                                  queue_limit(world, queue), queue->demand.wide, reused_claim};
-    return start_admits(node->machine, &node->room, &job, world->knobs->keep, now);
+                                  queue_limit(world, queue), queue->demand.wide};
+    /* The peers keep room only for a job that waits. */
+    if (node->unmarked && !node_keeps_room(node))
+        return !node->machine->draining;
+    return start_admits(node->machine, &node->room, &job, now);
+}
+
+void node_note_room(struct node *node, int64_t now)
+{
+    struct machine *machine = node->machine;
+    if (!room_is_left(machine, &node->room, now))
+        machine->room_left = 0;
+    else if (machine->room_left == 0)
+        machine->room_left = now;
 }
 
 /* When the job leaves its slot. A drain evicts it the vacate time before its retirement ends. */
@@ -98,6 +114,7 @@ void node_start_job(struct world *world, struct node *node, struct queue *queue,
     /* No cycle of ours will end such a clearing. */
     if (node->unmarked && start_awaited(machine, &node->room) <= 0)
         node->room.ended = now;
+    node_note_room(node, now);
 }
 
 static void remember(struct world *world, const struct job *job, int64_t now)
@@ -129,22 +146,25 @@ static void end_job(struct world *world, struct node *node, size_t number, int64
     struct machine *machine = node->machine;
     const struct slot slot = node->slots[number];
     const struct job job = machine->jobs[number];
+    const bool closes =
+        node->unmarked ? machine->draining : claim_closes(machine, &node->room, job.shape, now);
     node_count_idle(world, node, now);
     machine->job_count--;
     machine->jobs[number] = machine->jobs[machine->job_count];
     node->slots[number] = node->slots[machine->job_count];
     machine->free = shape_plus(machine->free, job.shape);
     slot.queue->submitter->usage -= job.shape.cpus;
+    node_note_room(node, now);
     if (now < slot.ends) {
         world->killed++;
         queue_put_back(world, slot.queue, slot.submission);
         return;
     }
     remember(world, &job, now);
-    if (now - slot.claimed >= world->knobs->claim_worklife)
+    if (closes || now - slot.claimed >= world->knobs->claim_worklife)
         return;
     struct queue *next = successor(world, slot.queue, now);
-    if (next != NULL && node_admits(world, node, next, true, now)) {
+    if (next != NULL) {
         node_start_job(world, node, next, now, 0);
         node->slots[machine->job_count - 1].claimed = slot.claimed;
     }

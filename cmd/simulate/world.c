@@ -56,7 +56,7 @@ static int add_machine(struct setup *setup, size_t number, struct error *error)
         .vacate = world->knobs->vacate,
         .has_elbowroom = true,
         .conf_version = CONF_VERSION,
-        .keep_seconds = DEFAULT_KEEP_SECONDS,
+        .keep_seconds = world->knobs->keep,
         .jobs = arena_alloc(&world->arena, (size_t)size.cpus, sizeof(struct job)),
     };
     machine->excluded = is_excluded(setup, machine);

@@ -127,7 +127,9 @@ void queues_sort(struct world *world);
 void node_count_idle(struct world *world, struct node *node, int64_t now);
 bool node_keeps_room(const struct node *node);
 bool node_admits(const struct world *world, const struct node *node, const struct queue *queue,
-                 bool reused_claim, int64_t now);
+                 int64_t now);
+/* Call it after the change: it notes, as the startd does, since when left room is free. */
+void node_note_room(struct node *node, int64_t now);
 /* `age` is for jobs that were running before the simulation began. */
 void node_start_job(struct world *world, struct node *node, struct queue *queue, int64_t now,
                     int64_t age);

@@ -26,9 +26,9 @@ static bool admits(const struct stages *stages, const struct machine *machine,
                                         .owner = job->owner,
                                         .limit = limit,
                                         .wide = job->wide};
-    return !machine->draining && (!machine->has_elbowroom ||
-                                  start_admits(machine, &machine->marks, &applicant,
-                                               machine->keep_seconds, stages->snapshot.cycle.time));
+    return !machine->draining &&
+           (!machine->has_elbowroom ||
+            start_admits(machine, &machine->marks, &applicant, stages->snapshot.cycle.time));
 }
 
 /* Asks the START rule itself, so that it is not written again here. */

@@ -1,6 +1,7 @@
 #include "ads/execute_conf.h"
 
 #include "ads/rules.h"
+#include "clearing/marks.h"
 
 #include <strings.h>
 #include <sys/param.h>
@@ -39,7 +40,7 @@ static bool reads_our_term(const struct classad *ad, const struct classad_expr *
 }
 
 void read_execute_conf(struct classad_evaluator *evaluator, const struct classad *ad,
-                       struct machine *machine)
+                       struct index *strings, struct machine *machine)
 {
     if (!classad_boolean(evaluator, ad, "HasElbowroom", false))
         return;
@@ -47,6 +48,10 @@ void read_execute_conf(struct classad_evaluator *evaluator, const struct classad
         MAX(quantity_of(classad_get(evaluator, "ElbowroomVersion", ad, NULL), 1), 1);
     machine->keep_seconds =
         quantity_of(classad_get(evaluator, "ElbowroomKeepSeconds", ad, NULL), DEFAULT_KEEP_SECONDS);
+    machine->keep = keep_read(ad, evaluator, strings);
+    if (classad_integer(evaluator, ad, "ElbowroomRoomLeftValue", 0) == 1)
+        machine->room_left =
+            quantity_of(classad_get(evaluator, "ElbowroomRoomLeftTime", ad, NULL), 0);
     /* A draining slot hides its START. */
     const struct classad_expr *start = machine->draining ? NULL : classad_lookup(ad, "START");
     machine->has_elbowroom = start == NULL || reads_our_term(ad, start);

@@ -25,6 +25,27 @@ struct occupant *occupant_named(const struct slot *slot, const char *name, const
     return occupant;
 }
 
+void occupant_take_request(struct ad_rules *rules, struct occupant *occupant,
+                           const struct classad *ad)
+{
+    if (occupant == NULL)
+        return;
+    struct job *job = &occupant->job;
+    const struct classad_value value = classad_eval(&rules->evaluator, rules->wide, ad, NULL);
+    const bool wide = classad_is_true(value);
+    /* A request that depends on the machine says nothing here, so it cannot make a job small. */
+    for (size_t i = 0; i < RESOURCE_DISK && value.type != CLASSAD_BOOLEAN; i++) {
+        if (value.type != CLASSAD_UNDEFINED ||
+            ((i != RESOURCE_GPUS || classad_text(ad, resources[i].request) != NULL) &&
+             ad_quantity(rules, ad, resources[i].request, -1) < 0))
+            return;
+    }
+    const int64_t cpus = ad_quantity(rules, ad, "RequestCpus", job->shape.cpus);
+    job->on_wide_claim = !wide && (job->wide || job->on_wide_claim);
+    job->wide = wide;
+    job->unused_cpus = MAX(job->shape.cpus - MAX(cpus, 1), 0);
+}
+
 /* "alice@example.org" is the job's Owner "alice", and likewise for its AccountingGroup. */
 static const char *without_domain(struct slots *slots, const char *user)
 {
@@ -252,12 +273,13 @@ static int freshest_first(const void *a, const void *b)
 }
 
 /* Shares what no ad accounts for among the jobs from `first` on, or takes it off the machine. */
-static void spread(struct machine *machine, size_t first, struct shape left)
+static void spread(struct machine *machine, size_t first, bool unknown, struct shape left)
 {
     const int64_t count = (int64_t)(machine->job_count - first);
     for (size_t i = 0; i < resource_count; i++) {
         const int64_t amount = left.of[i];
-        if (count == 0 || amount < 0) {
+        /* Disk drifts. Given to a job that is known, it could make that job seem large. */
+        if (count == 0 || amount < 0 || (i == RESOURCE_DISK && !unknown)) {
             machine->total.of[i] -= amount;
             continue;
         }
@@ -302,7 +324,7 @@ void occupants_settle(struct slots *slots, struct slot *slot, int64_t now)
     for (size_t i = 0; i < machine->job_count; i++)
         machine->jobs[i] =
             i < known ? roster.items[i].job : (struct job){.retirement = least_retirement};
-    spread(machine, unknown > 0 ? known : 0, left);
+    spread(machine, unknown > 0 ? known : 0, unknown > 0, left);
     for (size_t i = known; i < machine->job_count; i++)
         machine->jobs[i].wide = slot_job_is_wide(slots, &machine->jobs[i], NULL);
 }

@@ -16,4 +16,8 @@ struct occupant *occupant_named(const struct slot *slot, const char *name, const
 /* Gives the machine jobs that add up to its total less what is free. */
 void occupants_settle(struct slots *slots, struct slot *slot, int64_t now);
 
+/* Judges it by the request in a job's ad, as the claim may be older. Does nothing to NULL. */
+void occupant_take_request(struct ad_rules *rules, struct occupant *occupant,
+                           const struct classad *ad);
+
 #endif

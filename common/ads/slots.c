@@ -147,7 +147,7 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
         return -1;
     *machine = fresh;
     read_drain(slots, ad, machine);
-    read_execute_conf(&rules->evaluator, ad, machine);
+    read_execute_conf(&rules->evaluator, ad, &slots->strings, machine);
     machine->marks = marks_read(slots->mark_attributes, ad, &rules->evaluator, &slots->strings);
     slot->retirement = ad_quantity(rules, ad, "MaxJobRetirementTime", 0);
     slot->occupant_count = ad_quantity(rules, ad, "NumDynamicSlots", 0);
@@ -261,15 +261,14 @@ void slots_take_running_job(struct slots *slots, const struct classad *job)
         number < slots->count ? occupant_named(&slots->items[number], name, id) : NULL;
     if (occupant == NULL || occupant->id == 0)
         note_starting(slots, job);
+    /* A claim that has passed to this job since its ad was sent is judged by this job too. */
+    if (number < slots->count)
+        occupant_take_request(rules, occupant_named(&slots->items[number], name, ""), job);
     if (occupant == NULL)
         return;
     const int64_t limit = ad_limit(rules, job);
-    const struct classad_value wide = classad_eval(&rules->evaluator, rules->wide, job, NULL);
     occupant->job.limit = limit > 0 ? limit : occupant->job.limit;
     occupant->vacate = MAX(occupant->vacate, ad_vacate(rules, job));
-    /* A request that depends on the machine says nothing here, so it cannot make a job small. */
-    if (wide.type == CLASSAD_BOOLEAN)
-        occupant->job.wide = wide.boolean;
     if (occupant->job.wide && is_blank(occupant->job.id))
         occupant->job.id = arena_strdup(slots->arena, id);
 }

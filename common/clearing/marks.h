@@ -25,4 +25,10 @@ bool marks_equal(const struct marks *a, const struct marks *b);
 /* Makes the marks' strings last as long as `strings`. */
 void marks_keep(struct marks *marks, struct index *strings);
 
+/* To read, write and compare the keep marks. */
+struct keep keep_read(const struct classad *ad, struct classad_evaluator *evaluator,
+                      struct index *strings);
+const char *keep_text(struct arena *arena, const struct keep *keep);
+bool keep_equal(const struct keep *a, const struct keep *b);
+
 #endif

@@ -47,7 +47,7 @@ const struct job *reservation_intruder(const struct clearing *clearing,
             .shape = job->shape, .owner = job->owner, .limit = job->limit, .wide = job->wide};
         /* The machine admitted it a little before its start. */
         if (job->started > in_force &&
-            !start_admits(machine, marks, &asked, 0, job->started - APPLY_SECONDS))
+            !start_admits(machine, marks, &asked, job->started - APPLY_SECONDS))
             return job;
     }
     return NULL;

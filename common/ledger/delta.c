@@ -240,7 +240,7 @@ static void put_start(struct writing *writing, const struct start *start)
 /* What they change shows in the clearing's own row. */
 static bool is_routine(const struct action *action, const struct cycle *cycle)
 {
-    if (action->verb != VERB_RENEW && action->verb != VERB_MARK)
+    if (action->verb != VERB_RENEW && action->verb != VERB_MARK && action->verb != VERB_KEEP)
         return false;
     return action->outcome == OUTCOME_DONE ||
            (action->outcome != OUTCOME_FAILED && !action_starts_clearing(action, cycle));

@@ -3,6 +3,7 @@
 
 #include "base/index.h"
 #include "base/text.h"
+#include "clearing/start_rule.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -31,14 +32,18 @@ static enum idleness why_idle(const struct pool *pool, const struct machine *mac
 static void count_jobs(const struct machine *machine, struct plan *plan, struct arena *arena)
 {
     for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
+        plan->totals.busy_cpus -= job->unused_cpus;
         if (!job->wide)
             continue;
-        plan->totals.wide_cpus += job->shape.cpus;
+        plan->totals.wide_cpus += job->shape.cpus - job->unused_cpus;
         struct start *start = plan->cycle.time - job->started <= RECENT_SECONDS
                                   ? ARENA_PUSH(arena, plan->starts, plan->start_count)
                                   : NULL;
-        if (start != NULL)
-            *start = (struct start){machine->name, *job};
+        if (start == NULL)
+            continue;
+        *start = (struct start){machine->name, *job};
+        start->job.shape.cpus -= job->unused_cpus;
+        start->job.unused_cpus = 0;
     }
 }
 
@@ -55,6 +60,11 @@ static void count_cores(const struct pool *pool, const struct settings *settings
             clearing_cpus += clearing++->idle_cpus;
         if (machine_is_stale(at, pool->cycle.time, settings))
             continue;
+        if (clearing_cpus == 0 && !at->draining &&
+            pool->cycle.time < left_room_kept_until(at, &at->marks, pool->cycle.time)) {
+            clearing_cpus = left_room_cpus(at);
+            totals->kept_cpus += clearing_cpus;
+        }
         totals->machines++;
         totals->old_conf_machines += at->conf_version > 0 && at->conf_version < CONF_VERSION;
         totals->cpus += at->total.cpus;

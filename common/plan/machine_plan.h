@@ -18,6 +18,7 @@ struct given {
 struct machine_plan {
     struct clearing clearing;
     struct assignment assignment;
+    struct keep keep; /* to be written, unless its `until` is 0 */
     enum verb verb;
     struct reason reason;
     struct reason unseen; /* why it goes on although no job of its demand can be seen */

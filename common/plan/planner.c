@@ -21,7 +21,9 @@ static struct action action_on(const struct machine_plan *plan)
                            .drain_id = plan->verb == VERB_CANCEL ? machine->drain_id : NULL,
                            .code = plan->reason.code,
                            .reason = plan->reason.text,
-                           .marks = plan->clearing.marks,
+                           .marks =
+                               plan->verb == VERB_KEEP ? (struct marks){0} : plan->clearing.marks,
+                           .keep = plan->keep,
                            .expected_idle_core_hours = plan->expected_idle_core_hours};
 }
 
@@ -49,6 +51,7 @@ int plan_drain(const struct pool *pool, const struct settings *settings,
     if (settings->steer_defrag || settings->method != METHOD_DEFRAG)
         choose_machines(&given, queues, machines, &demands, &budget);
     continue_clearings(&given, &backfill, machines, &budget);
+    keep_left_room(&given, &demands, &budget, machines);
 
     *plan = (struct plan){.cycle = pool->cycle,
                           .totals = {.method = settings->method},

@@ -31,6 +31,10 @@ void choose_machines(const struct given *given, const struct demand_queues *queu
 void continue_clearings(const struct given *given, const struct backfill *backfill,
                         struct machine_plan *machines, struct budget *budget);
 
+/* keep.c: sets, renews and ends the marks that keep the room which wide jobs leave. */
+void keep_left_room(const struct given *given, const struct demand_plans *demands,
+                    const struct budget *budget, struct machine_plan *machines);
+
 /* defrag_switch.c. Returns VERB_NONE if the daemon is to stay as it is. */
 struct action switch_defrag(const struct given *given, const struct machine_plan *machines,
                             const struct budget *budget, struct demand_plans *demands);

@@ -55,7 +55,7 @@ static void run_job(struct world *world, struct machine *machine, struct shape s
 {
     struct job *job = &machine->jobs[machine->job_count++];
     *job = (struct job){.owner = some_owner(world), .shape = shape};
-    job->started = world->pool.cycle.time - age;
+    job->started = world->pool.cycle.time - (age > 0 ? age : 1); /* before this cycle's marks */
     job->limit = one_in(world, 3) ? pick(world, HOUR, 12 * HOUR) : 0;
     job->retirement = one_in(world, 200) ? pick(world, 0, HOUR) : INT32_MAX;
     job->wide = shape.cpus > 1 || shape.memory_mb > 8192;

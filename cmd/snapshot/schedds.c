@@ -95,6 +95,9 @@ static int take_answer(struct child *child, struct error *error)
     return 1;
 }
 
+/* condor_q finds no job unless all that the constraint reads is asked for too. */
+#define CLAIM_ATTRIBUTES "CpusProvisioned,MemoryProvisioned,GPUsProvisioned"
+
 /* Returns an expression: whether a running job's slot is wide, whatever the job asked for. */
 static const char *has_wide_claim(struct survey *survey)
 {
@@ -116,7 +119,8 @@ int ask_schedds(struct survey *survey, struct error *error)
         .survey = survey,
         .idle_attributes =
             mentions_projection(&survey->names, IDLE_JOB_ATTRIBUTES, &survey->queue.relevant),
-        .running_attributes = projection_with(survey, RUNNING_JOB_ATTRIBUTES, true),
+        .running_attributes =
+            projection_with(survey, RUNNING_JOB_ATTRIBUTES "," CLAIM_ATTRIBUTES, true),
         .history_attributes = projection_with(survey, HISTORY_ATTRIBUTES, false),
         /* Of the others, their slots say all there is to know. */
         .running_constraint =

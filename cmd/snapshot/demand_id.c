@@ -49,6 +49,8 @@ const char *demand_id(struct names *names, const struct group *group,
     add_custom_requests(&text, names, group->ad);
     if (group->accounting_group[0] != '\0' || group->concurrency_limits[0] != '\0')
         text_printf(&text, "%s\n%s\n", group->accounting_group, group->concurrency_limits);
+    if (group->terms.hosts > 1)
+        text_printf(&text, "%" PRId64 " hosts\n", group->terms.hosts);
     const uint64_t hash = hash_bytes(text_string(&text), text.length);
 
     text_clear(&text);

@@ -114,6 +114,7 @@ static size_t demand_number(struct builder *builder, const struct group *group,
                 demand->priority, or_blank(matching->reason));
     text_printf(&key, "%s\n%s\n", group->accounting_group, group->concurrency_limits);
     text_add_bytes(&key, (const char *)&group->trial, sizeof group->trial);
+    text_add_bytes(&key, (const char *)&group->terms, sizeof group->terms);
     text_add_bytes(&key, (const char *)&demand->shape, sizeof demand->shape);
     for (size_t i = 0; i < matching->place_count; i++)
         text_add_bytes(&key, (const char *)&matching->places[i], sizeof matching->places[i]);
@@ -160,6 +161,9 @@ static int add_group(struct builder *builder, const struct group *group, struct 
                          ? NULL
                          : arena_printf(builder->arena, TRIAL_PREFIX "%zu", group->trial),
         .shape = matching.shape,
+        .hosts = group->terms.hosts,
+        .not_before =
+            group->terms.not_before > builder->pool->cycle.time ? group->terms.not_before : 0,
     };
     apply_settings(builder, group, &matching, &demand);
     if (matching.unknown)

@@ -165,19 +165,23 @@ static const char *keep_string(struct queue *queue, const struct classad *ad, co
     return arena_strdup(queue->arena, classad_string(&queue->rules->evaluator, ad, name, ""));
 }
 
-static int add_jobs(struct queue *queue, const struct classad *ad, size_t schedd,
+static int add_jobs(struct queue *queue, const struct classad *as_queued, size_t schedd,
                     struct tally tally, struct error *error)
 {
+    struct classad layer = {.arena = &queue->scratch, .base = as_queued};
+    const struct job_terms terms = job_terms_apply(queue->rules, &layer);
+    const struct classad *ad = layer.count > 0 ? &layer : as_queued;
     struct reached reached = reach(queue->names, ad, &queue->relevant, &queue->scratch);
     const bool young = tally.queued > queue->young_after;
     const bool incomplete =
         reached.computed && !is_single_job(ad) && classad_text(ad, "JobCount") != NULL;
     if (reached.computed && !incomplete)
-        reach_everything(queue, ad, &reached);
+        reach_everything(queue, as_queued, &reached);
 
     struct text key = {.arena = &queue->scratch};
     const uint32_t head[] = {(uint32_t)schedd, young, incomplete, (uint32_t)queue->trials};
     text_add_bytes(&key, (const char *)head, sizeof head);
+    text_add_bytes(&key, (const char *)&terms, sizeof terms);
     for (const struct own *own = reached.own; own < reached.own + reached.own_count; own++) {
         const uint32_t name = (uint32_t)own->name;
         text_add_bytes(&key, (const char *)&name, sizeof name);
@@ -194,6 +198,7 @@ static int add_jobs(struct queue *queue, const struct classad *ad, size_t schedd
             .accounting_group = keep_string(queue, ad, "AccountingGroup"),
             .concurrency_limits = keep_string(queue, ad, "ConcurrencyLimits"),
             .trial = queue->trials,
+            .terms = terms,
             .young = young,
             .incomplete = incomplete,
         };

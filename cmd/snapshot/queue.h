@@ -3,10 +3,11 @@
 #define ELBOWROOM_SNAPSHOT_QUEUE_H
 
 #include "ads/slots.h"
+#include "job_terms.h"
 #include "names.h"
 
 /* What is needed of each idle job, besides the queue's `relevant`. */
-#define IDLE_JOB_ATTRIBUTES "JobStatus,JobUniverse,Owner,QDate"
+#define IDLE_JOB_ATTRIBUTES JOB_TERMS_ATTRIBUTES ",JobStatus,JobUniverse,Owner,QDate"
 
 /* The schedd offers the negotiator no job that the job router has taken, or that cools down. */
 #define JOB_ON_OFFER "Managed =!= \"External\" && (JobCoolDownExpiration > time()) =!= true"
@@ -28,6 +29,7 @@ void tally_add(struct tally *tally, struct tally more);
 struct group {
     const struct classad *ad; /* the relevant attributes; equal texts are one definition */
     const char *schedd, *owner, *accounting_group, *concurrency_limits;
+    struct job_terms terms;
     struct tally tally;
     size_t trial;    /* its number among the ads of --try, or 0 */
     bool young;      /* queued within min_wait */

@@ -99,10 +99,18 @@ bool clearing_is_open(const struct clearing *clearing)
     return clearing->whose == OURS && clearing->phase != PHASE_ENDED;
 }
 
+/* The dedicated scheduler claims each room as it comes, and starts the job when it has them all. */
+static int64_t claimed_rooms(const struct clearing *clearing)
+{
+    const struct marks *marks = &clearing->marks;
+    return marks->hosts > 0 ? idle_claims(clearing->machine, marks->owner, marks->shape) : 0;
+}
+
 bool clearing_has_room(const struct clearing *clearing)
 {
     const struct shape need = clearing->marks.shape;
-    return need.cpus > 0 && shape_covers(clearing->machine->free, need);
+    return need.cpus > 0 &&
+           (shape_covers(clearing->machine->free, need) || claimed_rooms(clearing) > 0);
 }
 
 int64_t clearing_pending(const struct clearing *clearing)
@@ -114,7 +122,7 @@ int64_t clearing_still_coming(const struct clearing *clearing)
 {
     const struct machine *machine = clearing->machine;
     const int64_t there = machine->draining ? 0 : shape_count(machine->free, clearing->marks.shape);
-    return MAX(clearing_pending(clearing) - there, 0);
+    return MAX(clearing_pending(clearing) - there - claimed_rooms(clearing), 0);
 }
 
 enum verb clearing_begin(struct clearing *clearing, enum method method, const struct cycle *cycle)
@@ -136,6 +144,7 @@ void clearing_give(struct clearing *clearing, const struct demand *demand, int64
     clearing->marks.accounting_group = demand->accounting_group;
     clearing->marks.schedd = demand->schedd;
     clearing->marks.shape = need != NULL ? *need : demand->shape;
+    clearing->marks.hosts = demand->hosts;
     clearing->marks.jobs = 1;
     clearing->marks.unseen = 0;
     clearing_set_ready(clearing, 0, now);

@@ -28,6 +28,7 @@ const struct field marks_fields[] = {
     {"backoffs", FIELD_TEXT, offsetof(struct marks, backoffs), NULL},
     {"accounting_group", FIELD_TEXT, offsetof(struct marks, accounting_group), NULL},
     {"overrun_owners", FIELD_TEXT, offsetof(struct marks, overrun_owners), NULL},
+    {"hosts", FIELD_OPTIONAL, offsetof(struct marks, hosts), NULL},
     {"unseen", FIELD_OPTIONAL, offsetof(struct marks, unseen), NULL},
     {"cause", FIELD_TEXT, offsetof(struct marks, cause), NULL},
     {"taken_by", FIELD_TEXT, offsetof(struct marks, taken_by), NULL},

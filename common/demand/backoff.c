@@ -146,7 +146,8 @@ struct reason doubt_refusal(const struct demand_plan *demand, struct arena *aren
 {
     const struct track_record *record = demand->record;
     const bool failed = record->failures > 0 && !demand->runs;
-    if (record->rooms == 0 || !(failed || (!record->proven && record->kinds > MANY_KINDS)))
+    if (record->rooms == 0 || (demand->demand->hosts > 1 && demand->held > 0) ||
+        !(failed || (!record->proven && record->kinds > MANY_KINDS)))
         return (struct reason){0};
     return REASON(arena, "unproven", "%s %s, so room is made for one job until one starts",
                   submitter_name(demand->demand->owner, demand->demand->accounting_group),

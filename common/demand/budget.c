@@ -110,6 +110,8 @@ struct budget budget_of(const struct pool *pool, const struct demand_plans *dema
         if (at->backoff_until > pool->cycle.time)
             continue;
         queue += at->idle;
+        if (at->demand->not_before > pool->cycle.time)
+            continue;
         budget.jobs_left -= at->fitting;
         budget.cores_left -= at->fitting * at->demand->shape.cpus;
     }
@@ -201,6 +203,10 @@ static bool is_starving(const struct budget *budget, const struct demand_plan *p
 
 struct reason share_refusal(const struct budget *budget, const struct demand_plan *demand)
 {
+    /* Room for part of a parallel job is worth nothing without the rest. */
+    const bool parallel = demand->demand->hosts > 1;
+    if (parallel && (demand->held > 0 || demand->fitting % demand->demand->hosts > 0))
+        return (struct reason){0};
     if (budget->cores_left == budget->core_limit || is_starving(budget, demand))
         return (struct reason){0};
     if (budget->jobs_left <= 0)
@@ -209,7 +215,7 @@ struct reason share_refusal(const struct budget *budget, const struct demand_pla
                       " wide job%s, and so many run or have room coming",
                       budget->settings->queue_ratio * 100, budget->job_target,
                       plural(budget->job_target));
-    if (budget->cores_left < demand->demand->shape.cpus)
+    if (budget->cores_left < demand->demand->shape.cpus * (parallel ? demand->demand->hosts : 1))
         return REASON(budget->arena, "max-share",
                       "max_share = %g%% gives wide jobs %" PRId64 " cores, and %" PRId64
                       " are in use or coming",

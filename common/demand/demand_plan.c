@@ -1,6 +1,7 @@
 #include "demand/demand_plan.h"
 
 #include "base/text.h"
+#include "base/units.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -20,7 +21,7 @@ static bool is_wanted(const struct demand *demand, const struct index *under_way
 
 static bool same_matches(const struct demand *a, const struct demand *b)
 {
-    return a->match_count == b->match_count &&
+    return a->match_count == b->match_count && a->not_before == b->not_before &&
            (a->match_count == 0 ||
             memcmp(a->matches, b->matches, a->match_count * sizeof *a->matches) == 0);
 }
@@ -38,6 +39,20 @@ static struct demand_plan *plan_for(struct demand_plans *plans, const struct dem
         (*link)->demand = demand;
     }
     return *link;
+}
+
+/* Each host of a parallel job counts as a job. Such jobs get room one after another. */
+static void add_part(struct demand_plan *plan, const struct demand *part)
+{
+    const int64_t hosts = MAX(part->hosts, 1);
+    const int64_t count = part->hosts > 1 && part->verdict != VERDICT_FITS
+                              ? hosts
+                              : MIN(part->count, QUANTITY_MAX / hosts) * hosts;
+    const int64_t ready = part->verdict == VERDICT_FITS ? count : MIN(part->hosts_ready, count);
+    plan->idle += count;
+    plan->fitting += ready;
+    plan->blocked += part->verdict == VERDICT_BLOCKED ? count - ready : 0;
+    plan->in_turn += part->verdict == VERDICT_WAITING_TURN ? count - ready : 0;
 }
 
 struct demand_plans list_demand_plans(const struct pool *pool, struct arena *arena)
@@ -63,10 +78,7 @@ struct demand_plans list_demand_plans(const struct pool *pool, struct arena *are
         if (owner == NOT_FOUND)
             continue;
         plan->owner = &owners[owner];
-        plan->idle += demand->count;
-        plan->fitting += demand->verdict == VERDICT_FITS ? demand->count : 0;
-        plan->blocked += demand->verdict == VERDICT_BLOCKED ? demand->count : 0;
-        plan->in_turn += demand->verdict == VERDICT_WAITING_TURN ? demand->count : 0;
+        add_part(plan, demand);
     }
     for (const struct machine *at = pool->machines; at < end; at++) {
         const size_t owner =

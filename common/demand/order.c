@@ -68,6 +68,8 @@ int by_urgency(const void *left, const void *right)
     const struct demand *b = right;
     if (a->wide != b->wide)
         return a->wide ? -1 : 1;
+    if (a->not_before != b->not_before)
+        return a->not_before < b->not_before ? -1 : 1;
     if (a->priority != b->priority)
         return a->priority > b->priority ? -1 : 1;
     if (a->turn != b->turn)

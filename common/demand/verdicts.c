@@ -6,8 +6,10 @@
 #include "clearing/start_rule.h"
 #include "demand/limits.h"
 #include "demand/order.h"
+#include "demand/parallel.h"
 #include "demand/rations.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -42,7 +44,8 @@ struct analysis {
     size_t ration_count;
     struct vacancy *vacancies;
     size_t vacancy_count;
-    struct index asked; /* matches, so that like demands cost one look at the machines */
+    struct index claimants; /* owners whose idle claims a parallel job has been given */
+    struct index asked;     /* matches, so that like demands cost one look at the machines */
     struct finding *findings;
     size_t finding_count;
     struct demand *judged;
@@ -193,6 +196,13 @@ static void give(struct analysis *analysis, const struct demand *demand, int64_t
     part->verdict = finding.verdict;
     part->code = finding.code;
     part->reason = finding.reason;
+    if (finding.verdict == VERDICT_FITS)
+        part->hosts_ready = 0;
+    if (demand->not_before != 0 &&
+        (finding.verdict == VERDICT_FITS || finding.verdict == VERDICT_BLOCKED))
+        part->reason =
+            arena_printf(analysis->arena, "it is deferred until %s; for now, %s",
+                         format_utc(analysis->arena, demand->not_before), finding.reason);
 }
 
 /* Returns the verdict that needs no look at the machines, or VERDICT_NONE. */
@@ -215,12 +225,46 @@ static struct finding judge_alone(const struct analysis *analysis, const struct 
     return (struct finding){VERDICT_NONE, NULL, NULL};
 }
 
+/* It fits only whole. The dedicated scheduler is under no submitter's quota. */
+static struct judgement judge_parallel(struct analysis *analysis, struct demand *demand)
+{
+    const int64_t hosts = demand->hosts;
+    const struct host_rooms rooms = count_host_rooms(analysis->pool, demand);
+    if (rooms.ever < hosts)
+        return (struct judgement){
+            .rest = {VERDICT_NOWHERE, "too-few-hosts",
+                     arena_printf(
+                         analysis->arena,
+                         "it needs %" PRId64
+                         " hosts at once, and the machines that it matches have room for %" PRId64,
+                         hosts, rooms.ever)}};
+    const size_t claimants = analysis->claimants.count;
+    const bool first = index_add(&analysis->claimants, or_blank(demand->owner)) == claimants;
+    struct judgement judgement = {.first_place = "claims that the dedicated scheduler holds"};
+    int64_t ready = first ? MIN(rooms.claimed, demand->count * hosts) : 0;
+    ready += place(analysis, demand, demand->count * hosts - ready, &judgement.first_place);
+    judgement.placed = ready / hosts;
+    demand->hosts_ready = ready % hosts;
+    judgement.rest =
+        rooms.clearable >= (judgement.placed + 1) * hosts
+            ? (struct finding){VERDICT_BLOCKED, "no-room",
+                               arena_printf(analysis->arena,
+                                            "%" PRId64 " of its %" PRId64
+                                            " hosts have room; all would once smaller jobs leave",
+                                            demand->hosts_ready, hosts)}
+            : (struct finding){VERDICT_WAITING_TURN, "behind-large-jobs",
+                               "too few hosts would have room unless jobs at least as large ended"};
+    return judgement;
+}
+
 /* The negotiator starts the jobs that fit before any other, so they are charged first. */
 static struct judgement judge(struct analysis *analysis, struct demand *demand)
 {
     struct judgement judgement = {.rest = judge_alone(analysis, demand)};
     if (judgement.rest.verdict != VERDICT_NONE || demand->count == 0)
         return judgement;
+    if (demand->hosts > 0)
+        return judge_parallel(analysis, demand);
     const int64_t allowed = limits_allow(&analysis->accounts, demand, demand->count);
     judgement.placed = place(analysis, demand, allowed, &judgement.first_place);
     limits_promise(&analysis->accounts, demand, NULL, judgement.placed);
@@ -269,6 +313,7 @@ int analyze_demand(struct pool *pool, const struct settings *settings, struct ar
                                 .arena = arena,
                                 .accounts = accounts_of(pool, arena),
                                 .rations = arena_alloc(arena, count, sizeof *analysis.rations),
+                                .claimants = {.arena = arena},
                                 .asked = {.arena = arena}};
     struct demand *groups = arena_alloc(arena, count, sizeof *groups);
     struct judgement *judgements = arena_alloc(arena, count, sizeof *judgements);

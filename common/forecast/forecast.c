@@ -133,6 +133,7 @@ static void sum_up(const struct course courses[CASES], struct forecast *forecast
         }
         offer.wait /= CASES;
         offer.due = times[CASES / 2];
+        offer.late = times[CASES * 9 / 10];
         forecast->offers[job] = offer;
     }
 }

@@ -10,6 +10,7 @@
 struct offer {
     int64_t wait;           /* seconds from now, on average */
     int64_t due;            /* as likely sooner as later */
+    int64_t late;           /* nine times in ten it comes by then */
     double idle_core_hours; /* beyond what the earlier ones cost */
 };
 

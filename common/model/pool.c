@@ -25,3 +25,12 @@ bool demand_may_clear(const struct demand *demand, const struct machine *machine
 {
     return is_blank(demand->machines) || list_has(demand->machines, " ", machine->name);
 }
+
+int64_t idle_claims(const struct machine *machine, const char *owner, struct shape need)
+{
+    int64_t count = 0;
+    for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++)
+        count += job->started == 0 && !is_blank(owner) && same_text(job->owner, owner) &&
+                 shape_covers(job->shape, need);
+    return count;
+}

@@ -65,6 +65,7 @@ struct marks {
     enum ending ending;
     const char *cause;    /* the reason code of its ending */
     const char *taken_by; /* the submitter whose job took the room, if not its own */
+    int64_t hosts;        /* that the job needs at once, if it is of the parallel universe */
     int64_t unseen;       /* since when the queue has shown no job of its demand */
     /* These two pass from one clearing on the machine to the next. */
     const char *earlier_starts; /* times that still count against per_hour */
@@ -159,6 +160,9 @@ static inline bool is_as_large(const struct job *job, const struct machine *mach
 /* Returns what would be free once every job smaller than `need` had left. */
 struct shape room_without_smaller(const struct machine *machine, struct shape need);
 
+/* Returns for how many jobs of `need` the owner holds claims there that run nothing. */
+int64_t idle_claims(const struct machine *machine, const char *owner, struct shape need);
+
 /* A set of machine classes. Equal sets should be one object: work is cached by its address. */
 struct class_set {
     uint64_t *words;
@@ -191,6 +195,8 @@ enum verdict {
 };
 extern const char *const verdict_words[];
 
+#define HOSTS_LIMIT INT64_C(100000)
+
 /* A group of like idle jobs. The parts of a group that was split share its id. */
 struct demand {
     const char *id; /* the same in every cycle; letters, digits, '.', '_' and '-' only */
@@ -203,6 +209,10 @@ struct demand {
     struct shape shape; /* as requested; the least, if that depends on the machine */
     int64_t queued;     /* of its oldest job */
     int64_t limit;
+    int64_t not_before; /* when a deferred job may match */
+    int64_t hosts;      /* that each job needs at once, if it is of the parallel universe */
+    int64_t
+        hosts_ready; /* from `analyze-demand`: those that the first job has room or a claim for */
     double priority;
     bool wide;
     /* One, unless the request depends on the machine; none if it matches nowhere. */

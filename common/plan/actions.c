@@ -6,17 +6,36 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* Returns when the demand's job could take a room that stood ready: now, for most. */
+static int64_t can_start_at(const struct given *given, const struct demand_plan *demand)
+{
+    if (demand == NULL)
+        return given->now;
+    int64_t time = MAX(given->now, demand->demand->not_before);
+    for (const struct assignment *at = demand->clearings; at != NULL && demand->demand->hosts > 1;
+         at = at->next) {
+        const struct marks *marks = &at->clearing->marks;
+        if (!clearing_has_room(at->clearing))
+            time = MAX(time, given->now + MAX(due_without_newcomers(&given->forecaster,
+                                                                    at->clearing->machine,
+                                                                    marks->shape, marks->since),
+                                              1));
+    }
+    return time;
+}
+
 /* Returns the clearing's marks with a fresh lease. */
 static struct marks leased(const struct given *given, const struct backfill *backfill,
-                           const struct clearing *clearing)
+                           const struct clearing *clearing, int64_t can_start)
 {
     struct marks marks = clearing->marks;
     const int64_t due =
         due_without_newcomers(&given->forecaster, clearing->machine, marks.shape, marks.since);
     marks.until = given->now + given->settings->lease;
-    backfill_mark(backfill, clearing->machine,
-                  MIN(given->now + due, marks.since + given->settings->max_duration), given->now,
-                  &marks, given->arena);
+    backfill_mark(
+        backfill, clearing->machine,
+        MIN(MAX(given->now + due, can_start), marks.since + given->settings->max_duration),
+        given->now, &marks, given->arena);
     return marks;
 }
 
@@ -29,7 +48,8 @@ static void describe_start(const struct given *given, const struct backfill *bac
     const int64_t wait = forecast->offers[0].wait;
     for (size_t i = 0; i < forecast->count && i < (size_t)marks->jobs; i++)
         machine->expected_idle_core_hours += forecast->offers[i].idle_core_hours;
-    marks->expected = given->now + wait;
+    const int64_t can_start = can_start_at(given, machine->assignment.demand);
+    marks->expected = MAX(given->now + wait, can_start);
     machine->reason = REASON(
         arena, "begun",
         "room for %" PRId64 " job%s of %s (%s): %s in about %s, for about %.1f idle core-hours",
@@ -39,7 +59,7 @@ static void describe_start(const struct given *given, const struct backfill *bac
                                           : "a drain for each, the first",
         format_duration(arena, MAX(wait, 1)), machine->expected_idle_core_hours);
     if (marks->method == METHOD_RESERVE)
-        *marks = leased(given, backfill, &machine->clearing);
+        *marks = leased(given, backfill, &machine->clearing, can_start);
 }
 
 static bool marks_changed(const struct clearing *clearing)
@@ -67,7 +87,8 @@ static void go_on(const struct given *given, const struct backfill *backfill,
     struct marks *marks = &clearing->marks;
     /* No job can come while its demand is unseen, so its room does not count as ready. */
     const bool unseen = machine->assignment.demand == NULL;
-    const bool ready = !unseen && clearing_has_room(clearing);
+    const int64_t can_start = can_start_at(given, machine->assignment.demand);
+    const bool ready = !unseen && can_start == given->now && clearing_has_room(clearing);
     /* A job that keeps starting and being refused must not put off `grace` for ever. */
     const bool resets =
         unseen ? same_text(machine->unseen.code, "silent-schedd") : marks->method == METHOD_RESERVE;
@@ -78,7 +99,7 @@ static void go_on(const struct given *given, const struct backfill *backfill,
         : unseen ? machine->unseen
                  : (struct reason){"clearing", "its demand still waits, and so does the room"};
     if (clearing->phase == PHASE_RESERVED) {
-        const struct marks fresh = leased(given, backfill, clearing);
+        const struct marks fresh = leased(given, backfill, clearing, can_start);
         if (marks_changed(clearing) || backfill_differs(&fresh, marks, given->now) ||
             lease_needs_renewal(marks, settings, given->now)) {
             act(machine, VERB_RENEW, state);

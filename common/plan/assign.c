@@ -45,6 +45,9 @@ static bool could_serve(const struct clearing *clearing, const struct demand_pla
 {
     const struct machine *machine = clearing->machine;
     const struct shape *need = demand_need(demand->demand, machine);
+    /* One machine is of no use to a parallel job, and would stand long for a deferred one. */
+    if (demand->demand->hosts > 1 || demand->demand->not_before > budget->cycle->time)
+        return false;
     if (need == NULL || !needs_more(demand, budget->cycle->time))
         return false;
     if (!machine->draining && shape_covers(machine->free, *need))

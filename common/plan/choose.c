@@ -6,6 +6,8 @@
 #include "plan/obstacles.h"
 #include "plan/short_list.h"
 
+#include <inttypes.h>
+
 /* A clearing moves only to a machine that costs less than this share, and this much less. */
 #define MOVE_SHARE 0.5
 #define MOVE_CORE_HOURS 2.0
@@ -94,8 +96,30 @@ static struct reason not_worth_it(const struct given *given, struct supply suppl
                   last, offer.idle_core_hours, saved);
 }
 
+/* A deferred job's room should stand ready when it may match, and not long before. */
+static struct reason too_early(const struct given *given, const struct demand *demand,
+                               struct offer offer)
+{
+    const struct settings *settings = given->settings;
+    const int64_t lead =
+        MIN(offer.late + settings->lease / 3, settings->max_duration - settings->grace);
+    if (given->now + lead >= demand->not_before)
+        return (struct reason){0};
+    return REASON(given->arena, "too-early",
+                  "it is deferred until %s, so a clearing need not begin before about %s",
+                  format_utc(given->arena, demand->not_before),
+                  format_utc(given->arena, demand->not_before - lead));
+}
+
+/* A machine's plan as it was before it took on a job. */
+struct before {
+    struct machine_plan *machine;
+    struct machine_plan plan;
+};
+
 /* Makes room for one more job, or returns why not. */
-static struct reason serve(struct choosing *choosing, struct demand_plan *demand)
+static struct reason serve_one(struct choosing *choosing, struct demand_plan *demand,
+                               struct before *before)
 {
     const struct given *given = choosing->given;
     struct budget *budget = choosing->budget;
@@ -113,7 +137,12 @@ static struct reason serve(struct choosing *choosing, struct demand_plan *demand
         choosing->hopeless[demand - choosing->demands->items] = true;
         return explain_obstacles(given, choosing->machines, demand->demand);
     }
-    refusal = not_worth_it(given, expect_supply(given, choosing->queues, demand), choice.offer);
+    /* Room that wide jobs leave is not kept until a later time, or until more of it has come. */
+    if (demand->demand->not_before > given->now)
+        refusal = too_early(given, demand->demand, choice.offer);
+    else if (demand->demand->hosts <= 1)
+        refusal = not_worth_it(given, expect_supply(given, choosing->queues, demand), choice.offer);
+    *before = (struct before){choice.machine, *choice.machine};
     if (refusal.code == NULL && widens) {
         clearing_uncount(budget, &choice.machine->assignment);
         choice.machine->clearing.marks.jobs++;
@@ -122,6 +151,40 @@ static struct reason serve(struct choosing *choosing, struct demand_plan *demand
         begin_clearing(given, choice.machine, demand, budget);
     }
     return refusal;
+}
+
+static void undo(struct choosing *choosing, struct demand_plan *demand, const struct before *before)
+{
+    clearing_uncount(choosing->budget, &before->machine->assignment);
+    *before->machine = before->plan;
+    if (clearing_is_open(&before->machine->clearing))
+        clearing_count(choosing->budget, &before->machine->assignment, demand);
+    else
+        choosing->budget->starts_left++;
+}
+
+/* A parallel job gets room for all of its hosts, or for none. */
+static struct reason serve(struct choosing *choosing, struct demand_plan *demand)
+{
+    struct arena *arena = choosing->given->arena;
+    struct before only;
+    if (demand->demand->hosts <= 1)
+        return serve_one(choosing, demand, &only);
+    const struct owner_plan owner = *demand->owner;
+    struct before *steps = NULL;
+    size_t count = 0;
+    struct reason refusal = {0};
+    while (refusal.code == NULL && unserved(demand) > 0 && ARENA_PUSH(arena, steps, count) != NULL)
+        refusal = serve_one(choosing, demand, &steps[count - 1]);
+    if (refusal.code == NULL || count == 1)
+        return refusal;
+    for (size_t i = count - 1; i-- > 0;)
+        undo(choosing, demand, &steps[i]);
+    *demand->owner = owner;
+    rankings_rewind(&choosing->rankings);
+    return REASON(arena, "not-all-hosts",
+                  "it needs room on %" PRId64 " more hosts at once, and only %zu can be had: %s",
+                  unserved(demand), count - 1, refusal.text);
 }
 
 static size_t keep_open(const struct choosing *choosing, struct demand_plan **open, size_t count)

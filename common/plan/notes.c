@@ -25,29 +25,31 @@ static struct note note_on(const struct demand *demand, int64_t count)
                          .count = count};
 }
 
-/* Returns the seconds until the first of the rooms, or NEVER. */
+static const char *separator(const struct text *text)
+{
+    return text->length > 0 ? "; " : "";
+}
+
+/* Returns the seconds until the first of the rooms, or NEVER; `latest` is for the last. */
 static int64_t tell_clearings(const struct given *given, const struct demand_plan *demand,
-                              struct note *note, struct text *text)
+                              struct note *note, struct text *text, int64_t *latest)
 {
     int64_t soonest = NEVER;
     int64_t machines = 0;
     for (const struct assignment *at = demand->clearings; at != NULL; at = at->next, machines++) {
         const int64_t wait = forecast_wait(clearing_forecast(given, at->clearing));
+        *latest = clearing_has_room(at->clearing) ? *latest : MAX(*latest, wait);
         if (wait <= soonest) {
             soonest = wait;
             note->machine = at->clearing->machine->name;
         }
     }
     if (machines > 0)
-        text_printf(text, "room for %" PRId64 " is being made on %s", demand->held, note->machine);
+        text_printf(text, "%sroom for %" PRId64 " is being made on %s", separator(text),
+                    demand->held, note->machine);
     if (machines > 1)
         text_printf(text, " and %" PRId64 " other machine%s", machines - 1, plural(machines - 1));
     return soonest;
-}
-
-static const char *separator(const struct text *text)
-{
-    return text->length > 0 ? "; " : "";
 }
 
 /* The code is that of the jobs that are worst off. */
@@ -71,7 +73,11 @@ static struct reason tell_demand(const struct given *given, const struct demand_
                    "concurrency limit",
                    format_utc(given->arena, demand->backoff_until),
                    is_blank(demand->demand->first_job) ? "JOB" : demand->demand->first_job);
-    int64_t wait = tell_clearings(given, demand, note, &text);
+    int64_t latest = 0;
+    if (demand->demand->hosts > 1)
+        text_printf(&text, "a parallel job, of whose %" PRId64 " hosts each counts here as a job",
+                    demand->demand->hosts);
+    int64_t wait = tell_clearings(given, demand, note, &text, &latest);
     const char *code = demand->clearings != NULL ? "clearing" : demand->fitting > 0 ? "fits" : NULL;
     const char *one = demand->fitting == 1 ? "s" : "";
     if (demand->fitting > 0)
@@ -93,7 +99,12 @@ static struct reason tell_demand(const struct given *given, const struct demand_
         code = "behind-large-jobs";
     }
     const int64_t left = demand->fitting > 0 ? 0 : supply.first;
-    wait = MIN(wait, left);
+    wait = demand->demand->hosts > 1
+               ? (unserved(demand) > 0 || demand->in_turn > 0 ? NEVER : latest)
+               : MIN(wait, left);
+    if (demand->demand->not_before > given->now)
+        wait = MAX(wait < NEVER && demand->clearings != NULL ? wait : 0,
+                   demand->demand->not_before - given->now);
     if (wait < NEVER)
         note->expected = given->now + wait;
     if (wait > 0 && wait < NEVER)

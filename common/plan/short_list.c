@@ -69,6 +69,12 @@ struct rankings rankings_new(const struct given *given, const struct demand_plan
     return rankings;
 }
 
+void rankings_rewind(struct rankings *rankings)
+{
+    for (size_t i = 0; i < rankings->count; i++)
+        rankings->items[i].first = 0;
+}
+
 struct short_list short_list(const struct given *given, const struct machine_plan *machines,
                              struct rankings *rankings, const struct demand *demand)
 {

@@ -15,6 +15,9 @@ struct rankings {
 
 struct rankings rankings_new(const struct given *given, const struct demand_plans *demands);
 
+/* For when machines that had begun are free again. */
+void rankings_rewind(struct rankings *rankings);
+
 /* Machines that could begin for a demand, the most promising first. */
 struct short_list {
     const struct clearing *items[SHORT_LIST];

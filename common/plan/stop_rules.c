@@ -164,10 +164,13 @@ void stop_clearings(const struct given *given, struct machine_plan *machines,
             finish_ended(given, at);
         if (!clearing_is_open(&at->clearing))
             continue;
+        const struct demand_plan *demand = first_with_id(demands, marks->demand);
         struct stop stop = stop_regardless(given, &at->clearing);
-        if (stop.ending == ENDING_NONE && first_with_id(demands, marks->demand) != NULL)
+        if (stop.ending == ENDING_NONE && demand != NULL)
             stop = stop_unused(given, &at->clearing);
-        if (stop.failure != FAILURE_NONE)
+        /* A drain may be over before a deferred job could come. */
+        if (stop.failure != FAILURE_NONE && demand != NULL &&
+            demand->demand->not_before <= given->now)
             marks->backoffs = backoff_extend(demands, marks, stop.failure, given->settings,
                                              given->now, given->arena);
         marks->taken_by = stop.taken_by;

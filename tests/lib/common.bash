@@ -30,7 +30,7 @@ rows() {
 
 # recorded NAME: the path of a file recorded from a real pool, such as machines.ads.
 recorded() {
-	local path=$BATS_FILE_TMPDIR/recorded-$1
+	local path=$BATS_FILE_TMPDIR/recorded-${1//\//-}
 	local draft=$path.$BASHPID
 	[ -e "$path" ] || {
 		gzip -dc "$ROOT/tests/recorded/$1.gz" >"$draft"

@@ -59,7 +59,7 @@ all_or_none() {
 }
 
 @test "parallel: a claim that the dedicated scheduler holds is progress, and the next machine is cleared" {
-	configure '[plan]' 'method = reserve' '[demand]' 'max_share = 100%'
+	configure '[pool]' 'host = pool.test' '[plan]' 'method = reserve' '[demand]' 'max_share = 100%'
 	snapshot --machines "$(recorded parallel-universe/machines.ads)" \
 		--jobs "$(recorded parallel-universe/jobs.ads)" | analyze-demand >demand.csv
 	assert_equal "$(csv-rows demand hosts,count,verdict,hosts_ready <demand.csv | grep ^2)" '2|1|blocked|1'

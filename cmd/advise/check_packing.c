@@ -173,7 +173,8 @@ void check_packing(struct advice *advice, const struct daemon *negotiator)
             .text = WORDS(
                 advice,
                 "%s, so small jobs spread over every machine, and a wide job finds no "
-                "room even in a half-empty pool.%s%s",
+                "room even in a half-empty pool.%s%s For a full pool, `elbowroom simulate --sweep "
+                "like_with_like=no,yes` shows whether like-with-like.conf pays.",
                 !packs ? "NEGOTIATOR_DEPTH_FIRST is false: a machine gets one job a pass"
                        : WORDS(advice, "%s prefers the emptiest machine", knob_types[decides].name),
                 rank != NULL ? " " : "", rank != NULL ? in_this_pool(advice, sizes) : ""),

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* A real cycle learns afresh each time; an hour's new history changes the estimates very little. */
+/* A real cycle learns afresh each time. After the first day, an hour changes very little. */
 #define RELEARN_SECONDS HOUR
 
 static void add_demand(struct world *world, const struct queue *queue)
@@ -47,7 +47,8 @@ static void take_snapshot(struct world *world, int64_t now)
 
 static int learn(struct world *world, int64_t now, struct error *error)
 {
-    if (world->estimates != NULL && now - world->learned < RELEARN_SECONDS)
+    const int64_t good_for = MIN(RELEARN_SECONDS, (now - world->trial->start) / 20);
+    if (world->estimates != NULL && now - world->learned < good_for)
         return 0;
     arena_reset(&world->estimates_arena);
     world->estimates = estimates_learn(&world->pool, &world->estimates_arena);

@@ -98,15 +98,10 @@ static int take_answer(struct child *child, struct error *error)
 /* condor_q finds no job unless all that the constraint reads is asked for too. */
 #define CLAIM_ATTRIBUTES "CpusProvisioned,MemoryProvisioned,GPUsProvisioned"
 
-/* Returns an expression: whether a running job's slot is wide, whatever the job asked for. */
-static const char *has_wide_claim(struct survey *survey)
-{
-    struct arena *arena = survey->call->arena;
-    return arena_printf(arena,
-                        "[RequestCpus = CpusProvisioned; RequestMemory = MemoryProvisioned; "
-                        "RequestGPUs = GPUsProvisioned; IsWide = (%s)].IsWide",
-                        classad_unparse(arena, survey->rules.wide));
-}
+/* The claim was made for a larger job. Less than 128 MB is the startd's rounding. */
+#define CLAIM_IS_LARGER                                                                            \
+    "CpusProvisioned > RequestCpus || GPUsProvisioned > (RequestGPUs ?: 0) || "                    \
+    "MemoryProvisioned >= RequestMemory + 128"
 
 int ask_schedds(struct survey *survey, struct error *error)
 {
@@ -129,7 +124,7 @@ int ask_schedds(struct survey *survey, struct error *error)
                          "isUndefined(RequestCpus + RequestMemory) || "
                          "JobMaxVacateTime > 0 || KillSigTimeout > 0 || %s)",
                          classad_unparse(arena, survey->rules.runtime_limit),
-                         classad_unparse(arena, survey->rules.wide), has_wide_claim(survey)),
+                         classad_unparse(arena, survey->rules.wide), CLAIM_IS_LARGER),
         .history_limit = arena_printf(arena, "%" PRId64, settings->history_jobs),
     };
     struct interview *interviews = arena_alloc(arena, pool->schedd_count, sizeof *interviews);

@@ -43,7 +43,9 @@ static void find_demands(struct keeping *keeping, const struct demand_plans *dem
     const struct pool *pool = keeping->given->pool;
     for (const struct demand_plan *at = demands->items;
          at < demands->items + demands->count && keeping->demand_count < DEMAND_LIMIT; at++) {
-        if (jobs_that_may_run(at) > 0 && at->backoff_until <= keeping->given->now)
+        /* A deferred or parallel job could not take one room within a few negotiation cycles. */
+        if (at->demand->not_before <= keeping->given->now && at->demand->hosts <= 1 &&
+            jobs_that_may_run(at) > 0 && at->backoff_until <= keeping->given->now)
             keeping->demands[keeping->demand_count++] = at;
     }
     for (size_t i = 0; i < pool->demand_count && keeping->demand_count > 0; i++) {

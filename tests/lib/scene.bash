@@ -118,7 +118,7 @@ obey() {
 				names[i] = name
 			}
 		}
-		$2 != "" {
+		$2 != "" && $1 != "keep" {
 			for (i = 4; i <= NF; i++)
 				print now, "advertise", $2, "Elbowroom" names[i - 3] "=" (i - 3 <= text_count && $i != "" ? "\"" $i "\"" : $i)
 		}

@@ -53,6 +53,17 @@ begins_in_time() {
 	verdicts 'bob|1|fits' 'ann|1|blocked'
 }
 
+@test "deferred: the room that a wide job leaves is not kept for it" {
+	unlimited reserve
+	machine n1 8 1x8
+	deferred 36000
+	plan
+	acts
+	idle bob 1x8
+	plan
+	acts 'keep|slot1@n1'
+}
+
 @test "deferred: a window that has passed, or a time that moves with the clock, gets no room" {
 	machine n1 8 8x1
 	deferred -1000

@@ -8,6 +8,9 @@
 #include <string.h>
 #include <sys/param.h>
 
+/* The most dynamic slots for which room is set aside on the word of one ad. */
+#define ROOM_LIMIT 1024
+
 static uint64_t hash_text(const char *text)
 {
     return text[0] == '\0' ? 0 : hash_bytes(text, strlen(text));
@@ -80,11 +83,23 @@ static bool slot_job_is_wide(struct slots *slots, const struct job *job, const s
     return wide;
 }
 
-struct occupant *occupant_of_slot(struct slots *slots, const struct classad *ad, int64_t heard)
+static struct occupant *new_occupant(struct slots *slots, struct slot *slot)
+{
+    if (slot->room == NULL && slot->occupant_count > 0 && slot->occupant_count <= ROOM_LIMIT) {
+        slot->room = arena_alloc(slots->arena, (size_t)slot->occupant_count, sizeof *slot->room);
+        slot->room_size = slot->room == NULL ? 0 : (size_t)slot->occupant_count;
+    }
+    return slot->room_used < slot->room_size
+               ? &slot->room[slot->room_used++]
+               : arena_alloc(&slots->unsettled, 1, sizeof *slot->room);
+}
+
+struct occupant *occupant_of_slot(struct slots *slots, struct slot *slot, const struct classad *ad,
+                                  int64_t heard)
 {
     struct ad_rules *rules = slots->rules;
     struct classad_evaluator *evaluator = &rules->evaluator;
-    struct occupant *occupant = arena_alloc(&slots->unsettled, 1, sizeof *occupant);
+    struct occupant *occupant = new_occupant(slots, slot);
     if (occupant == NULL)
         return NULL;
     struct job *job = &occupant->job;
@@ -317,7 +332,10 @@ void occupants_settle(struct slots *slots, struct slot *slot, int64_t now)
     const int64_t missing = slot->occupant_count - (int64_t)known;
     const size_t unknown =
         (size_t)MIN(MIN(left.cpus, missing > 0 ? missing : left.cpus), JOBS_PER_MACHINE_LIMIT);
-    machine->jobs = arena_alloc(slots->arena, known + unknown, sizeof *machine->jobs);
+    const size_t bytes = (known + unknown) * sizeof *machine->jobs;
+    machine->jobs = slot->room != NULL && bytes <= slot->room_size * sizeof *slot->room
+                        ? memset(slot->room, 0, bytes) /* the roster is a copy */
+                        : arena_alloc(slots->arena, 1, bytes);
     if (machine->jobs == NULL)
         return;
     machine->job_count = known + unknown;

@@ -5,7 +5,8 @@
 #include "ads/slots.h"
 
 /* Each returns NULL if memory ran out. The first takes the ad of a dynamic or a static slot. */
-struct occupant *occupant_of_slot(struct slots *slots, const struct classad *ad, int64_t heard);
+struct occupant *occupant_of_slot(struct slots *slots, struct slot *slot, const struct classad *ad,
+                                  int64_t heard);
 
 /* Returns a partitionable slot's Child lists as text: they are parsed only if they are needed. */
 const char **occupants_keep_lists(struct slots *slots, const struct classad *ad);

@@ -154,7 +154,7 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
     slot->lists = occupants_keep_lists(slots, ad);
     if (machine->type == SLOT_STATIC) {
         const bool taken = is_taken(kept_string(slots, ad, "State"));
-        slot->dynamic = taken ? occupant_of_slot(slots, ad, heard) : NULL;
+        slot->dynamic = taken ? occupant_of_slot(slots, slot, ad, heard) : NULL;
         machine->free = taken ? (struct shape){0} : machine->total;
     }
     if (slots->store != NULL && (slot->ad = keep_emptied(slots, ad, machine)) == NULL)
@@ -180,7 +180,7 @@ int slots_take_ad(struct slots *slots, const struct classad *ad, struct error *e
     if (slot == NULL)
         return fail_memory(error);
     if (dynamic) {
-        struct occupant *occupant = occupant_of_slot(slots, ad, heard);
+        struct occupant *occupant = occupant_of_slot(slots, slot, ad, heard);
         if (occupant == NULL)
             return fail_memory(error);
         occupant->next = slot->dynamic;

@@ -28,6 +28,9 @@ struct slot {
     int64_t retirement;       /* that a new job would get */
     int64_t occupant_count;   /* by its own ad; 0 if that does not say */
     const char **lists;       /* its Child lists */
+    /* Room for that many occupants, whose jobs take it over once they are settled. */
+    struct occupant *room;
+    size_t room_size, room_used;
     struct occupant *dynamic; /* by the ads of its dynamic slots */
 };
 

@@ -56,6 +56,14 @@ static int parse_real(const char *text, double *value, struct error *error)
 /* pandas saves the whole numbers of a column that has empty cells as "8.0". */
 static int parse_whole(const char *text, int64_t *value, struct error *error)
 {
+    /* Most cells are a few digits, for which strtonum would be most of the time spent. */
+    int64_t number = 0;
+    const char *end = text;
+    for (; *end >= '0' && *end <= '9' && number <= QUANTITY_MAX; end++)
+        number = 10 * number + (*end - '0');
+    *value = number;
+    if (*end == '\0' && number <= QUANTITY_MAX)
+        return 0;
     char digits[CELL_SIZE];
     const char *point = strchr(text, '.');
     if (point != NULL && point > text && (size_t)(point - text) < CELL_SIZE &&
@@ -92,14 +100,15 @@ static int parse_value(const struct field *field, void *value, const char *text,
         return arena_check(strings->arena, error);
     case FIELD_NUMBER:
     case FIELD_OPTIONAL:
-        return parse_whole(empty ? "0" : text, value, error);
+        return parse_whole(text, value, error);
     case FIELD_EMPTY:
         *(bool *)value = empty;
         return 0;
     case FIELD_REAL:
         return parse_real(text, value, error);
     case FIELD_SWITCH:
-        return parse_switch(empty ? "no" : text, value, error);
+        *(bool *)value = false;
+        return empty ? 0 : parse_switch(text, value, error);
     case FIELD_CUSTOM:
         return custom_parse(text, true, value, error);
     case FIELD_WORD:
@@ -117,20 +126,36 @@ int field_parse(const struct field *field, void *record, const char *text, struc
 }
 
 /* Readers drop the space around a cell that is not quoted. */
-static bool needs_quotes(const char *cell, size_t length)
+static bool is_dropped(char c)
 {
-    return strpbrk(cell, ",\"\r\n") != NULL || strchr(" \t", cell[0]) != NULL ||
-           strchr(" \t", cell[length - 1]) != NULL;
+    return c == ' ' || c == '\t';
+}
+
+static void write_cell(FILE *file, const char *cell)
+{
+    const size_t plain = strcspn(cell, ",\"\r\n");
+    if (cell[plain] != '\0' || is_dropped(cell[0]) || is_dropped(cell[plain - 1])) {
+        csv_fwrite(file, cell, strlen(cell));
+        return;
+    }
+    for (size_t i = 0; i < plain; i++)
+        putc_unlocked(cell[i], file);
 }
 
 void csv_write_row(FILE *file, const char *const cells[], size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        const size_t length = is_blank(cells[i]) ? 0 : strlen(cells[i]);
-        if (length > 0 && needs_quotes(cells[i], length))
-            csv_fwrite(file, cells[i], length);
-        else if (length > 0)
-            fwrite_unlocked(cells[i], 1, length, file);
-        putc_unlocked(i + 1 < count ? ',' : '\n', file);
+    /* Most cells are empty, so their commas go out together. */
+    static const char commas[] = ",,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,";
+    for (size_t i = 0; i < count;) {
+        if (cells[i] != NULL && cells[i][0] != '\0')
+            write_cell(file, cells[i]);
+        size_t next = i + 1;
+        while (next + 1 < count && cells[next] == NULL && next - i < sizeof commas - 1)
+            next++;
+        if (next - i > 1)
+            fwrite_unlocked(commas, 1, next - i, file);
+        else
+            putc_unlocked(next < count ? ',' : '\n', file);
+        i = next;
     }
 }

@@ -4,6 +4,8 @@
 #include <strings.h>
 
 #define FIRST_CAPACITY 8
+#define PLAIN_DIGIT_LIMIT 18
+#define PLAIN_STRING_LIMIT 1000
 
 struct classad_name classad_name_of(const char *text, size_t length)
 {
@@ -151,13 +153,36 @@ const struct classad_expr *classad_lookup(const struct classad *ad, const char *
     return definition == NULL ? NULL : classad_parsed(definition);
 }
 
+/* Most values are a short number or a string without escapes, and need no parser. */
+static const struct classad_expr *plain_literal(struct arena *arena, const char *text)
+{
+    struct classad_value value = {CLASSAD_INTEGER, .integer = 0};
+    size_t length = 0;
+    if (text[0] == '"') {
+        length = strcspn(text + 1, "\"\\\n");
+        if (text[length + 1] != '"' || text[length + 2] != '\0' || length > PLAIN_STRING_LIMIT)
+            return NULL;
+        value = (struct classad_value){CLASSAD_STRING,
+                                       .string = arena_strndup(arena, text + 1, length)};
+    } else {
+        for (; classad_is_digit(text[length]) && length < PLAIN_DIGIT_LIMIT; length++)
+            value.integer = 10 * value.integer + (text[length] - '0');
+        if (length == 0 || text[length] != '\0' || (text[0] == '0' && length > 1))
+            return NULL;
+    }
+    struct classad_expr *expr = arena_alloc(arena, 1, sizeof *expr);
+    if (expr != NULL)
+        *expr = (struct classad_expr){.kind = CLASSAD_LITERAL, .height = 1, .value = value};
+    return expr;
+}
+
 static const struct classad_expr *parse_or_explain(struct arena *arena, const char *text)
 {
     static const struct classad_expr no_memory = {
         .kind = CLASSAD_LITERAL, .value = {CLASSAD_UNKNOWN, .why = "out of memory"}};
-    const struct classad_expr *expr = NULL;
+    const struct classad_expr *expr = plain_literal(arena, text);
     struct error error;
-    if (classad_parse(arena, text, &expr, &error) == 0)
+    if (expr != NULL || classad_parse(arena, text, &expr, &error) == 0)
         return expr;
     struct classad_expr *unknown = arena_alloc(arena, 1, sizeof *unknown);
     if (unknown == NULL)

@@ -193,6 +193,14 @@ struct classad_value classad_get(struct classad_evaluator *evaluator, const char
                                  const struct classad *my, const struct classad *target)
 {
     const struct classad_expr reference = reference_to(name);
+    struct classad_definition *definition = classad_find(my, &reference.name);
+    if (evaluator->observe == NULL && definition == NULL && target == NULL &&
+        strcasecmp(name, "CurrentTime") != 0)
+        return UNDEFINED_VALUE;
+    const struct classad_expr *expr = definition == NULL ? &reference : classad_parsed(definition);
+    if (evaluator->observe == NULL && expr->kind == CLASSAD_LITERAL &&
+        expr->value.type != CLASSAD_UNKNOWN)
+        return expr->value;
     return classad_eval(evaluator, &reference, my, target);
 }
 

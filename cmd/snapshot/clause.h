@@ -10,8 +10,9 @@ struct clause {
     enum side side;
     const uint64_t *holders; /* the machines that it is asked of */
 
-    /* For a comparison between something of the machine's and anything else: */
     bool examined;
+    bool few_holders;
+    /* For a comparison between something of the machine's and anything else: */
     const struct sorted_values *sorted; /* by the former, or NULL */
     uint32_t other;                     /* which operand is the latter */
 };
@@ -31,6 +32,10 @@ struct clause_evaluator {
 };
 
 void clause_evaluator_start(struct clause_evaluator *evaluator, struct probe *probe);
+
+/* Returns all the machines in the order of an attribute, or NULL if too few have a value. */
+const struct sorted_values *machines_sorted_by(struct clause_evaluator *evaluator,
+                                               const struct classad_name *attribute);
 
 /* Adds to `answers`, for the probe's job. They are incomplete if probe_must_stop afterwards. */
 void clause_evaluate(struct clause_evaluator *evaluator, struct clause *clause,

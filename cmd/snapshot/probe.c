@@ -77,7 +77,7 @@ size_t probe_keep_set(struct probe *probe, const uint64_t *set)
 
 uint64_t probe_work(const struct probe *probe)
 {
-    return probe->evaluator->steps + probe->overhead;
+    return probe->evaluator->steps + probe->overhead - probe->excused;
 }
 
 bool probe_must_stop(const struct probe *probe)

@@ -36,6 +36,7 @@ struct probe {
     uint64_t *alike;              /* room to work in */
 
     uint64_t overhead; /* work besides the evaluator's, in its steps */
+    uint64_t excused;  /* work that counts against no job */
     uint64_t stop_at;
 };
 

@@ -194,7 +194,8 @@ static void make_key(struct requirements_cache *cache, size_t check)
         if (index_find_bytes(&cache->reads, pair, sizeof pair) != NOT_FOUND)
             text_add_bytes(&cache->key, (const char *)entry, sizeof entry);
     }
-    cache->probe->overhead += LOOKUP_STEPS + job->count;
+    if (check >= cache->machine_count)
+        cache->probe->overhead += LOOKUP_STEPS + job->count;
 }
 
 static size_t evaluate_and_keep(struct requirements_cache *cache, size_t check)
@@ -209,7 +210,8 @@ static size_t evaluate_and_keep(struct requirements_cache *cache, size_t check)
     probe->job_read = NULL;
     if (probe_must_stop(probe))
         return NOT_FOUND;
-    probe->overhead += KEEPING_STEPS + probe->words;
+    if (check >= cache->machine_count)
+        probe->overhead += KEEPING_STEPS + probe->words;
     make_key(cache, check);
     const size_t refused = probe_keep_set(probe, answers.refused);
     const size_t unknown = probe_keep_set(probe, answers.unknown);

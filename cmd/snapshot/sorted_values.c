@@ -36,7 +36,7 @@ const struct sorted_values *sorted_values_new(struct machine_value *items, size_
     uint64_t *prefixes = arena_alloc(arena, (count / STRIDE + 2) * words, sizeof *prefixes);
     if (sorted == NULL || prefixes == NULL)
         return NULL;
-    *sorted = (struct sorted_values){items, count, 0, words, prefixes};
+    *sorted = (struct sorted_values){items, count, 0, 0, words, prefixes};
     qsort(items, count, sizeof *items, by_value);
     for (size_t i = 0; i < count; i++) {
         uint64_t *next = prefixes + (i / STRIDE + 1) * words;
@@ -44,6 +44,8 @@ const struct sorted_values *sorted_values_new(struct machine_value *items, size_
             bits_copy(next, next - words, words);
         bits_add(next, items[i].machine);
         sorted->number_count += items[i].string == NULL;
+        sorted->distinct_strings +=
+            items[i].string != NULL && (i == 0 || by_value(&items[i - 1], &items[i]) != 0);
     }
     return sorted;
 }
@@ -86,4 +88,17 @@ void sorted_values_above(const struct sorted_values *sorted, const struct machin
 {
     select_range(sorted, count_before(sorted, value, true),
                  value->string == NULL ? sorted->number_count : sorted->count, set);
+}
+
+void sorted_values_strings(const struct sorted_values *sorted, uint64_t *set)
+{
+    select_range(sorted, sorted->number_count, sorted->count, set);
+}
+
+void sorted_values_add_equal(const struct sorted_values *sorted, const char *string, uint64_t *set)
+{
+    const struct machine_value value = {.string = string};
+    const size_t end = count_before(sorted, &value, true);
+    for (size_t i = count_before(sorted, &value, false); i < end; i++)
+        bits_add(set, sorted->items[i].machine);
 }

@@ -5,7 +5,7 @@
 #include "classad/value.h"
 
 struct machine_value {
-    const char *string; /* NULL for a number */
+    const char *string; /* NULL for a number; in lower case among sorted values */
     double number;
     size_t machine;
 };
@@ -15,7 +15,7 @@ bool machine_value_from(struct classad_value value, size_t machine, struct machi
 
 struct sorted_values {
     struct machine_value *items; /* numbers, then strings without regard to case */
-    size_t count, number_count;
+    size_t count, number_count, distinct_strings;
     size_t words;
     uint64_t *prefixes; /* the sets of the first 0, 64, 128... items */
 };
@@ -29,5 +29,11 @@ void sorted_values_below(const struct sorted_values *sorted, const struct machin
                          uint64_t *set);
 void sorted_values_above(const struct sorted_values *sorted, const struct machine_value *value,
                          uint64_t *set);
+
+/* Sets `set` to the machines whose value is a string. */
+void sorted_values_strings(const struct sorted_values *sorted, uint64_t *set);
+
+/* Adds the machines that have this string, in any letter case. */
+void sorted_values_add_equal(const struct sorted_values *sorted, const char *string, uint64_t *set);
 
 #endif

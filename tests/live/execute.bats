@@ -21,7 +21,7 @@ reserve() {
 	mark "Since=$EPOCHSECONDS" "Until=$((EPOCHSECONDS + 600))" "$@"
 }
 
-@test "a reservation admits large and short jobs, refuses reused claims, and reopens by itself" {
+@test "a reservation admits large and short jobs, closes claims, and reopens by itself" {
 	start_pool 6 "$EXECUTE_CONF"
 	favour alice
 	submit_finishable alice 4

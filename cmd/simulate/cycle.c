@@ -30,6 +30,7 @@ static void take_snapshot(struct world *world, int64_t now)
     pool->demands = world->demands;
     pool->demand_count = 0;
     queues_sort(world);
+    books_rank_submitters(world);
     for (size_t i = 0; i < world->waiting_count; i++)
         add_demand(world, world->waiting[i]);
     for (size_t i = 0; i < world->endless_count; i++)

@@ -17,7 +17,16 @@ void priorities_update(struct world *world, int64_t seconds)
         at->priority = MAX(kept * at->priority + (1 - kept) * (double)at->usage, BEST_PRIORITY);
 }
 
-/* Links each submitter's queues, and lists the submitters with the best priority first. */
+/* The group that has least of its quota, and in a group the best priority. */
+static bool goes_before(const struct submitter *a, const struct submitter *b)
+{
+    if (a->group == b->group)
+        return a->priority < b->priority;
+    return a->group->sort_key != b->group->sort_key ? a->group->sort_key < b->group->sort_key
+                                                    : a->group < b->group;
+}
+
+/* Links each submitter's queues, and lists the submitters in their order. */
 static size_t line_up(struct queue **queues, size_t count, struct submitter **line)
 {
     size_t length = 0;
@@ -32,7 +41,7 @@ static size_t line_up(struct queue **queues, size_t count, struct submitter **li
         if (submitter->idle != queues[i])
             continue;
         size_t at = length++;
-        for (; at > 0 && submitter->priority < line[at - 1]->priority; at--)
+        for (; at > 0 && goes_before(submitter, line[at - 1]); at--)
             line[at] = line[at - 1];
         line[at] = submitter;
     }
@@ -43,7 +52,7 @@ static size_t line_up(struct queue **queues, size_t count, struct submitter **li
  * Returns whether anything changed. */
 static bool spin(struct negotiation *negotiation, struct submitter **line, size_t *length)
 {
-    const double pie = (double)negotiation->world->cpus;
+    const double pie = line[0]->group->subtree_quota;
     double weights = 0;
     for (size_t i = 0; i < *length; i++)
         weights += 1 / line[i]->priority;
@@ -67,7 +76,12 @@ static bool spin(struct negotiation *negotiation, struct submitter **line, size_
 void share_fairly(struct negotiation *negotiation, struct queue **queues, size_t count)
 {
     struct submitter **line = negotiation->world->line;
-    size_t length = line_up(queues, count, line);
-    while (negotiation->open_count > 0 && spin(negotiation, line, &length))
-        continue;
+    struct submitter **end = line + line_up(queues, count, line);
+    for (size_t members = 0; line < end; line += members) {
+        for (members = 1; line + members < end && line[members]->group == line[0]->group;)
+            members++;
+        for (size_t length = members;
+             length > 0 && negotiation->open_count > 0 && spin(negotiation, line, &length);)
+            continue;
+    }
 }

@@ -16,6 +16,7 @@ static const struct setting table[] = {
     {NAMED(vacate), SETTING_DURATION_OR_NEVER, "10m", 0},
     {NAMED(keep), SETTING_DURATION_OR_NEVER, "210s", 0},
     {"", "wide_first", offsetof(struct knobs, order_text), SETTING_TEXT, "fair-share", 0},
+    {"", "quotas", offsetof(struct knobs, quotas_text), SETTING_TEXT, "", 0},
     {NAMED(like_with_like), SETTING_SWITCH, "no", 0},
     {NAMED(defrag_interval), SETTING_DURATION, "30s", 1},
     {NAMED(defrag_per_hour), SETTING_RATE, "unlimited", 0},
@@ -50,6 +51,24 @@ static int parse_order(const char *text, enum order *order, struct arena *arena,
     return 0;
 }
 
+static int parse_quotas(struct knobs *knobs, struct arena *arena, struct error *error)
+{
+    knobs->quotas = NULL;
+    knobs->quota_count = 0;
+    const char *rest = knobs->quotas_text;
+    for (const char *word; (word = list_next(arena, &rest, " \t")) != NULL;) {
+        const char *colon = strrchr(word, ':');
+        struct quota *quota = ARENA_PUSH(arena, knobs->quotas, knobs->quota_count);
+        if (quota == NULL)
+            return fail_memory(error);
+        if (colon == NULL || colon == word ||
+            parse_integer(colon + 1, 1, QUANTITY_MAX, &quota->cores, error) < 0)
+            return fail(error, "\"%.60s\" is not OWNER:CORES, such as ann+bob:800", word);
+        quota->owners = arena_strndup(arena, word, (size_t)(colon - word));
+    }
+    return 0;
+}
+
 int knobs_init(struct knobs *knobs, const struct settings *settings, struct arena *arena,
                struct error *error)
 {
@@ -69,7 +88,8 @@ int knobs_set(struct knobs *knobs, const char *name, const char *value, struct a
     if (knob != NULL)
         return setting_assign(knobs, knob, value, arena, error) < 0 ||
                        parse_whole(knobs->whole_text, &knobs->defrag_whole, error) < 0 ||
-                       parse_order(knobs->order_text, &knobs->order, arena, error) < 0
+                       parse_order(knobs->order_text, &knobs->order, arena, error) < 0 ||
+                       parse_quotas(knobs, arena, error) < 0
                    ? fail_in(error, "%s", name)
                    : 0;
     if (strcasecmp(name, "method") == 0)

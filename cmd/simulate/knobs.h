@@ -9,6 +9,12 @@ enum { WHOLE_WIDEST = -1, WHOLE_OLDEST = -2, WHOLE_MACHINE = -3 };
 
 enum order { ORDER_FAIR_SHARE, ORDER_WIDE_FIRST, ORDER_SMALL_FIRST };
 
+/* An accounting group that accepts no surplus. */
+struct quota {
+    const char *owners; /* joined by + */
+    int64_t cores;
+};
+
 /* Durations are seconds. elbowroom-simulate(1) explains each. */
 struct knobs {
     struct settings settings;
@@ -23,6 +29,9 @@ struct knobs {
     const char *order_text;
     enum order order;
     bool like_with_like;
+    const char *quotas_text;
+    struct quota *quotas;
+    size_t quota_count;
 
     int64_t defrag_interval;
     double defrag_per_hour;

@@ -5,10 +5,17 @@
 
 #include <string.h>
 
+/* A job of any width starts while some of the quota is left. */
+static bool has_job_to_start(const struct queue *queue)
+{
+    const struct group_quota *group = queue->submitter->group;
+    return queue->count > 0 && (group->surplus != SURPLUS_NO || group->used < group->quota);
+}
+
 static bool takes(const struct negotiation *negotiation, const struct node *node,
                   const struct queue *queue)
 {
-    return queue->count > 0 && shape_covers(node->machine->free, queue->group->shape) &&
+    return has_job_to_start(queue) && shape_covers(node->machine->free, queue->group->shape) &&
            node_admits(negotiation->world, node, queue, negotiation->now);
 }
 
@@ -135,7 +142,10 @@ void fill_pool(struct world *world, int64_t now)
          node++) {
         for (size_t refused = 0; refused < world->endless_count;) {
             struct queue *queue = world->endless[turn++ % world->endless_count];
-            refused = shape_covers(node->machine->free, queue->group->shape) ? 0 : refused + 1;
+            refused =
+                has_job_to_start(queue) && shape_covers(node->machine->free, queue->group->shape)
+                    ? 0
+                    : refused + 1;
             if (refused == 0)
                 node_start_job(world, node, queue, now,
                                random_between(&random, 0, queue->next_seconds - 1));

@@ -93,6 +93,7 @@ void node_start_job(struct world *world, struct node *node, struct queue *queue,
     struct slot *slot = &node->slots[machine->job_count++];
     node_count_idle(world, node, now);
     *job = (struct job){.owner = queue->group->owner,
+                        .accounting_group = queue->demand.accounting_group,
                         .shape = queue->group->shape,
                         .queued = queue_oldest(world, queue),
                         .started = started,
@@ -105,7 +106,7 @@ void node_start_job(struct world *world, struct node *node, struct queue *queue,
         job->id = arena_printf(&world->arena, SCHEDD_NAME "#%zu.0", slot->submission + 1);
     if (slot->submission != NO_JOB && world->first_started[slot->submission] == 0)
         world->first_started[slot->submission] = now;
-    queue->submitter->usage += job->shape.cpus;
+    books_charge(queue->submitter, job->shape.cpus);
     machine->free = shape_minus(machine->free, job->shape);
     if (slot->ends < node->next_event) {
         node->next_event = slot->ends;
@@ -153,7 +154,7 @@ static void end_job(struct world *world, struct node *node, size_t number, int64
     machine->jobs[number] = machine->jobs[machine->job_count];
     node->slots[number] = node->slots[machine->job_count];
     machine->free = shape_plus(machine->free, job.shape);
-    slot.queue->submitter->usage -= job.shape.cpus;
+    books_charge(slot.queue->submitter, -job.shape.cpus);
     node_note_room(node, now);
     if (now < slot.ends) {
         world->killed++;

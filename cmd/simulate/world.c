@@ -115,6 +115,7 @@ static int add_queue(struct setup *setup, size_t number, struct error *error)
     if (match == NULL || owner == NOT_FOUND)
         return fail_memory(error);
     queue->submitter = &world->submitters[owner];
+    queue->submitter->name = group->owner;
     world->submitter_count = setup->owners.count;
     *match = (struct match){.shape = group->shape, .classes = classes_for(setup, group->shape)};
     queue->group = group;
@@ -162,7 +163,7 @@ static int populate(struct setup *setup, struct error *error)
         if (demand->wide && shape_is_wider(demand->shape, world->widest))
             world->widest = demand->shape;
     }
-    return 0;
+    return books_init(world, error);
 }
 
 static void allocate(struct world *world)

@@ -14,6 +14,8 @@
 
 /* An owner, as the negotiator's accountant sees them. */
 struct submitter {
+    const char *name;
+    struct group_quota *group;
     double priority;    /* the lower, the sooner served and the larger the share */
     int64_t usage;      /* cores */
     struct queue *idle; /* in a negotiation cycle: its queues that may yet start a job */
@@ -140,6 +142,12 @@ void node_stop_drain(struct world *world, struct node *node, int64_t now);
 /* ads.c. A command to a startd has its ad sent at once. */
 void ad_outdate(const struct world *world, struct node *node, int64_t now);
 void ad_send(struct node *node);
+
+/* books.c. `cpus` is negative when a job ends. */
+int books_init(struct world *world, struct error *error);
+void books_charge(struct submitter *submitter, int64_t cpus);
+/* Lists the priorities of those whose jobs wait, for the planner. */
+void books_rank_submitters(struct world *world);
 
 /* due.c. Check whenever cores come free or the marks change. */
 void due_begin(struct node *node, int64_t now);

@@ -202,6 +202,19 @@ no 0 1"
 	assert_output 300
 }
 
+@test "a group at its quota starts nothing, and only the peer clears a machine for it" {
+	# User 2's first wide job has one machine all day. The other machine is the staircase.
+	{ job 0 86400 4 -1 2 && staircase | awk '{ $2 += 60; print }'; } >trace
+	set -- policy,clearings,never_started --swf trace --machines 2x4 --days 0.25 --policy most-small-first,reserve
+	run figures "$@" --set max_share=100% quotas=user2:5
+	assert_output $'most-small-first 1 0\nreserve 1 0'
+	run figures "$@" --set max_share=100% quotas=user2:4
+	assert_line --index 0 --regexp '^most-small-first [1-9] 1$'
+	assert_line --index 1 'reserve 0 1'
+	run -1 simulate --swf trace --machines 2x4 --set quotas=user7:4
+	assert_output --partial "no job's owner is user7"
+}
+
 @test "the wide, priority and machines settings hold" {
 	{ job 0 600 2 -1 1 && job 0 3600 2 -1 2; } >trace
 	set -- --swf trace --machines 1x2 --policy none
@@ -334,6 +347,7 @@ reserve started 0"
 	wrong "only one of --scenario, --swf and --history" --scenario mixed --swf x
 	wrong "--replay-queue needs --swf" --replay-queue
 	wrong '"maybe" is not fair-share, yes or no' --set wide_first=maybe
+	wrong "is not OWNER:CORES" --set quotas=genomics
 	wrong "--swf needs --machines" --swf x
 	wrong '"100" is not COUNTxCORES' --machines 100
 	wrong '"64" is not an amount of memory' --machines 2x8:64

@@ -222,11 +222,57 @@ struct reading {
     struct index class_texts;
     const struct class_set **class_sets; /* numbered as their texts */
     size_t class_set_count;
+    /* The jobs that follow the latest machine's row. Gathering them first halves the memory. */
+    struct job *jobs;
+    size_t job_count, most_jobs;
+    struct index with_late_jobs; /* machines whose jobs are in an array that can grow */
 };
+
+static int give_gathered_jobs(struct reading *reading, struct error *error)
+{
+    if (reading->job_count == 0)
+        return 0;
+    struct machine *machine = &reading->pool->machines[reading->pool->machine_count - 1];
+    machine->jobs = arena_alloc(reading->arena, reading->job_count, sizeof *machine->jobs);
+    if (machine->jobs == NULL)
+        return fail_memory(error);
+    machine->job_count = reading->job_count;
+    memcpy(machine->jobs, reading->jobs, reading->job_count * sizeof *machine->jobs);
+    reading->job_count = 0;
+    return 0;
+}
+
+static int gather_job(struct reading *reading, const struct job *job, struct error *error)
+{
+    if (reading->job_count == reading->most_jobs &&
+        ARENA_PUSH(reading->arena, reading->jobs, reading->most_jobs) == NULL)
+        return fail_memory(error);
+    reading->jobs[reading->job_count++] = *job;
+    return 0;
+}
+
+/* For a job whose row was moved behind that of a later machine. */
+static int add_late_job(struct reading *reading, struct machine *machine, const struct job *job,
+                        struct error *error)
+{
+    if (index_find(&reading->with_late_jobs, machine->name) == NOT_FOUND) {
+        index_add(&reading->with_late_jobs, machine->name);
+        const struct machine before = *machine;
+        machine->jobs = NULL;
+        machine->job_count = 0;
+        for (size_t i = 0; i < before.job_count; i++) {
+            if (KEEP(reading->arena, machine->jobs, machine->job_count, &before.jobs[i], error) < 0)
+                return -1;
+        }
+    }
+    return KEEP(reading->arena, machine->jobs, machine->job_count, job, error);
+}
 
 static int take_machine(struct reading *reading, const struct machine *machine, struct error *error)
 {
     struct pool *pool = reading->pool;
+    if (give_gathered_jobs(reading, error) < 0)
+        return -1;
     if (is_blank(machine->name))
         return fail(error, "the machine has no name");
     if (machine->class_number >= CLASS_LIMIT)
@@ -246,13 +292,17 @@ static int take_on_machine(struct reading *reading, enum row row, const void *re
                            struct error *error)
 {
     const char *name = *(const char *const *)record;
+    const struct pool *pool = reading->pool;
+    /* Equal strings of a stream are one. */
+    if (row == JOB && pool->machine_count > 0 &&
+        name == pool->machines[pool->machine_count - 1].name)
+        return gather_job(reading, &((const struct start *)record)->job, error);
     const size_t number = index_find(&reading->machines, name);
     if (number == NOT_FOUND)
         return fail(error, "no row before this one describes the machine \"%s\"", name);
     struct machine *machine = &reading->pool->machines[number];
     if (row == JOB)
-        return KEEP(reading->arena, machine->jobs, machine->job_count,
-                    &((const struct start *)record)->job, error);
+        return add_late_job(reading, machine, &((const struct start *)record)->job, error);
     machine->marks = ((const struct marks_row *)record)->marks;
     return 0;
 }
@@ -285,7 +335,7 @@ static int take_row(void *context, size_t row, const void *record, struct error 
     if (row == SHEET_END && pool->machine_count == 0)
         return fail(error, "the output of %s lists no machine", stream_source(reading->stream));
     if (row == SHEET_END)
-        return 0;
+        return give_gathered_jobs(reading, error);
     switch ((enum row)row) {
     case HEADING:
         return take_heading(record, reading->stream, &pool->cycle, error);
@@ -330,6 +380,7 @@ int pool_read(struct pool *pool, enum stream stream, const char *path, struct ar
                               .stream = stream,
                               .arena = arena,
                               .machines = {.arena = arena},
+                              .with_late_jobs = {.arena = arena},
                               .class_texts = {.arena = arena}};
     *pool = (struct pool){0};
     if (sheet_read(&pool_sheet, path, stream_source(stream), take_row, &reading, arena, error) < 0)

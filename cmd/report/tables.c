@@ -49,6 +49,12 @@ static void put_owner_and_shape(struct rows *rows, const struct entry *row)
     put_number(rows, known ? row->shape.gpus : -1);
 }
 
+static void put_custom(struct rows *rows, struct shape shape)
+{
+    char text[CUSTOM_TEXT_SIZE];
+    put_text(rows, arena_strdup(&rows->arena, custom_format(shape.of, text)));
+}
+
 static void write_header(struct rows *rows)
 {
     if (rows->header != NULL)
@@ -105,6 +111,7 @@ static void write_clearing(void *context, const struct reported_clearing *cleari
     put_text(rows, row->reason);
     put_text(rows, row->code);
     put_text(rows, row->accounting_group);
+    put_custom(rows, row->shape);
     end_row(rows);
 }
 
@@ -131,6 +138,7 @@ static void write_wide(struct rows *rows, const struct report *report)
         put_owner_and_shape(rows, &tally->row);
         put_jobs(rows, tally);
         put_text(rows, tally->row.accounting_group);
+        put_custom(rows, tally->row.shape);
         end_row(rows);
     }
 }
@@ -198,9 +206,9 @@ static const struct csv_table {
     {"attention", "topic,name,first,last,message", write_attention},
     {"clearings",
      "machine,ours,method,demand,owner,cpus,memory_mb,gpus,since,ended,seconds,idle_core_hours,"
-     "expected_seconds,actual_seconds,ending,reason,code,accounting_group",
+     "expected_seconds,actual_seconds,ending,reason,code,accounting_group,custom",
      NULL},
-    {"wide", "owner,cpus,memory_mb,gpus," JOB_COLUMNS ",accounting_group", write_wide},
+    {"wide", "owner,cpus,memory_mb,gpus," JOB_COLUMNS ",accounting_group,custom", write_wide},
     {"groups", "accounting_group," JOB_COLUMNS ",clearings,idle_core_hours", write_groups},
     {"defrag", "begin,end,seconds,dry_run,why_on,why_off", write_defrag},
     {"actions", "action,machine,outcome,count,first,last,detail", write_actions},

@@ -29,8 +29,9 @@ static void make_key(struct text *key, const struct entry *row)
 {
     const bool waiting = row->kind == ENTRY_WAITING;
     const struct shape shape = waiting ? row->shape : (struct shape){0};
-    const int64_t numbers[] = {row->kind,    row->since, row->verdict,    row->verb,
-                               row->outcome, shape.cpus, shape.memory_mb, shape.gpus};
+    const int64_t numbers[] = {row->kind,       row->since,   row->verdict,
+                               row->verb,       row->outcome, shape.cpus,
+                               shape.memory_mb, shape.gpus,   shape_custom_key(shape)};
     text_clear(key);
     text_add_bytes(key, (const char *)numbers, sizeof numbers);
     text_add(key, or_blank(waiting ? row->owner : row->machine));

@@ -71,6 +71,7 @@ static const struct ledger_column columns[] = {
     {{"code", FIELD_TEXT, AT(code), NULL}, CLEARING | WAITING | ACTION},
     {{"accounting_group", FIELD_TEXT, AT(accounting_group), NULL}, SHAPED},
     {{"old_conf_machines", FIELD_OPTIONAL, AT(totals.old_conf_machines), NULL}, CYCLE},
+    {{"custom", FIELD_CUSTOM, AT(shape.of), NULL}, SHAPED},
 };
 
 int layout_add(struct layout *layout, const char *name, struct arena *arena, struct error *error)

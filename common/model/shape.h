@@ -31,6 +31,13 @@ static inline bool shape_equal(struct shape a, struct shape b)
     return memcmp(a.of, b.of, sizeof a.of) == 0;
 }
 
+/* Stands for all the custom amounts in a key that does not outlast the process. */
+static inline int64_t shape_custom_key(struct shape shape)
+{
+    return (int64_t)hash_bytes(shape.of + RESOURCE_FIRST_CUSTOM,
+                               CUSTOM_RESOURCE_LIMIT * sizeof *shape.of);
+}
+
 /* Returns `a` and `count` times `b` together. */
 static inline struct shape shape_add(struct shape a, int64_t count, struct shape b)
 {

@@ -86,10 +86,9 @@ static void sum_waiting(const struct pool *pool, struct plan *plan, struct arena
             continue;
         struct shape shape = at->shape;
         shape.disk_kb = 0;
-        const size_t number =
-            index_add(&sums, arena_printf(arena, "%d %" PRId64 " %" PRId64 " %" PRId64 " %s\n%s",
-                                          at->verdict, shape.cpus, shape.memory_mb, shape.gpus,
-                                          or_blank(at->owner), or_blank(at->accounting_group)));
+        const size_t number = index_add(
+            &sums, arena_printf(arena, "%d %s %s\n%s", at->verdict, shape_text(arena, shape),
+                                or_blank(at->owner), or_blank(at->accounting_group)));
         if (number == plan->waiting_count)
             ARENA_PUSH(arena, plan->waiting, plan->waiting_count);
         if (arena->failed)

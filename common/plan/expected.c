@@ -36,7 +36,7 @@ const struct demand_queues *form_queues(const struct given *given,
         const struct demand *demand = demands->items[i].demand;
         const int64_t key[] = {demand->match_count > 0 ? (intptr_t)demand->matches[0].classes : 0,
                                demand->shape.cpus, demand->shape.memory_mb / 1024,
-                               demand->shape.gpus};
+                               demand->shape.gpus, shape_custom_key(demand->shape)};
         const size_t number = demands->items[i].backoff_until > given->now
                                   ? NOT_FOUND
                                   : index_add_bytes(&keys, key, sizeof key);

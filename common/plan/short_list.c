@@ -81,7 +81,8 @@ struct short_list short_list(const struct given *given, const struct machine_pla
     struct short_list lists[] = {{.last_resort = false}, {.last_resort = true}};
     /* Jobs within a factor of two of each other share the ranking of the first that asks. */
     const struct shape shape = demand->shape;
-    const int size[] = {magnitude(shape.cpus), magnitude(shape.memory_mb / 1024), shape.gpus > 0};
+    const int64_t size[] = {magnitude(shape.cpus), magnitude(shape.memory_mb / 1024),
+                            shape.gpus > 0, shape_custom_key(shape)};
     const size_t number = index_add_bytes(&rankings->sizes, size, sizeof size);
     if (number == rankings->count &&
         ARENA_PUSH(given->arena, rankings->items, rankings->count) != NULL)

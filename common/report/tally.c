@@ -37,6 +37,7 @@ size_t tally_find(struct tallies *tallies, const struct entry *row, struct arena
                            shape.cpus,
                            howmany(shape.memory_mb, MEMORY_STEP_MB),
                            shape.gpus,
+                           shape_custom_key(shape),
                            row->verdict,
                            row->verb,
                            row->outcome};

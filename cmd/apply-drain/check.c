@@ -12,7 +12,7 @@
 
 struct checking {
     const struct plan *plan; /* as far as it has been read */
-    struct index *subjects;  /* the startds that have an action; "" is the daemon */
+    struct index *subjects;  /* the slots that have an action; "" is the daemon */
 };
 
 bool is_for_daemon(const struct action *action)
@@ -64,9 +64,9 @@ static int check_action(const void *context, const struct action *action, struct
     if (strlen(action->machine) > NAME_LIMIT)
         return fail(error, "column machine: longer than the limit of %zu bytes", NAME_LIMIT);
     const size_t known = checking->subjects->count;
-    if (index_add(checking->subjects, startd_of(action)) < known)
+    if (index_add(checking->subjects, or_blank(action->machine)) < known)
         return fail(error, "a second action for %s; keep one of the two",
-                    daemon ? "condor_defrag" : startd_of(action));
+                    daemon ? "condor_defrag" : action->machine);
     return check_lease(checking, action, error);
 }
 

@@ -53,10 +53,13 @@ struct defrag_knobs defrag_knobs_for(const struct applying *applying, const stru
                       classad_quote_for_config(arena, list), defrag_awaits_drain,
                       retirement_test(applying))},
         {"DEFRAG_WHOLE_MACHINE_EXPR", defrag_has_room},
-        /* The daemon takes a drain with no reason for its own. */
+        /* The daemon takes a drain with no reason for its own. Another slot of the startd may have
+           the room of a clearing that has ended. */
         {"DEFRAG_CANCEL_REQUIREMENTS",
-         arena_printf(arena, "DrainReason =!= undefined && (time() >= %s || %s)", lapse,
-                      defrag_has_room)},
+         arena_printf(
+             arena,
+             "DrainReason =!= undefined && (time() >= %s || (ElbowroomEnded =?= undefined && %s))",
+             lapse, defrag_has_room)},
         {"DEFRAG_DRAINING_SCHEDULE", "graceful"},
         {"DEFRAG_DRAINING_START_EXPR", "false"},
         /* The planner has applied the limits, and the daemon keeps no cap but the list. */

@@ -10,6 +10,7 @@
 
 #include "clearing/clearing.h"
 #include "clearing/marks.h"
+#include "clearing/slot_marks.h"
 
 #include <string.h>
 #include <time.h>
@@ -98,9 +99,10 @@ static enum step after_query(struct task *task)
 /* Returns the input of condor_update_machine_ad. */
 static const char *marks_to_write(const struct action *action, struct arena *arena)
 {
-    return arena_printf(arena, "%s%s",
-                        action->verb == VERB_KEEP ? "" : marks_text(arena, &action->marks),
-                        action->keep.until == 0 ? "" : keep_text(arena, &action->keep));
+    const char *lines = arena_printf(
+        arena, "%s%s", action->verb == VERB_KEEP ? "" : marks_text(arena, &action->marks),
+        action->keep.until == 0 ? "" : keep_text(arena, &action->keep));
+    return action->shares_startd ? slot_marks_text(arena, lines, action->machine) : lines;
 }
 
 static bool has_marks(const struct machine *machine, const struct action *action)
@@ -183,6 +185,7 @@ static enum step next_step(struct task *task, const struct child *child)
     if (task->step == STEP_VERIFY)
         return after_verify(task, &machine);
     task->before = machine;
+    task->action->shares_startd |= machine.type == SLOT_SHARED;
     task->startd = machine.address;
     return after_query(task);
 }

@@ -34,6 +34,7 @@ struct slot_reader {
     struct classad_evaluator evaluator;
     struct index strings;
     bool found;
+    size_t slots; /* partitionable ones */
 };
 
 static const char *attribute_text(struct slot_reader *reader, const struct classad *ad,
@@ -46,6 +47,7 @@ static int take_slot(const struct classad *ad, void *context, struct error *erro
 {
     struct slot_reader *reader = context;
     struct arena *arena = reader->strings.arena;
+    reader->slots++;
     if (strcasecmp(attribute_text(reader, ad, "Name"), reader->slot) != 0)
         return 0;
     reader->found = true;
@@ -72,6 +74,8 @@ int read_machine(struct machine *machine, const struct action *action, int outpu
     struct classad_reading reading = {.each = take_slot, .context = &reader, .lenient = true};
     const int result = classad_read_descriptor(&reading, output, "condor_status", error);
     classad_evaluator_free(&reader.evaluator);
+    if (reader.slots > 1)
+        machine->type = SLOT_SHARED;
     if (result == 0 && !reader.found)
         return fail(error, "the startd %s has no partitionable slot of that name", action->startd);
     if (result == 0 && !is_address(machine->address))
@@ -105,12 +109,14 @@ struct command drain_command(const struct applying *applying, const struct actio
                              shape.cpus > 0 ? shape_text(arena, shape) : "a wide job"));
     /* It is asked of every slot. The partitionable one, like any without a job, is idle. */
     if (!applying->settings->evict)
-        command_add(&command, "-check",
-                    arena_printf(arena,
-                                 "Activity == \"Idle\" || RetirementTimeRemaining - "
-                                 "max({(MachineMaxVacateTime ?: 600), "
-                                 "(JobMaxVacateTime ?: (KillSigTimeout ?: 0))}) > %" PRId64,
-                                 applying->settings->lease));
+        command_add(
+            &command, "-check",
+            arena_printf(
+                arena,
+                "Activity == \"Idle\" || BackfillSlot =?= true || RetirementTimeRemaining - "
+                "max({(MachineMaxVacateTime ?: 600), "
+                "(JobMaxVacateTime ?: (KillSigTimeout ?: 0))}) > %" PRId64,
+                applying->settings->lease));
     command_add(&command, slot);
     return command;
 }

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#define LAYER_LIMIT 6
+#define LAYER_LIMIT USES
 #define NAMED_ROW_LIMIT 16 /* machines; with more, bars are packed and named on hover only */
 #define NAMED_ROW_HEIGHT 30
 #define PACKED_HEIGHT 300.0

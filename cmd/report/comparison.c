@@ -68,7 +68,8 @@ static const char *clearing_share(const struct report *report)
 
 static const char *idle_share(const struct report *report)
 {
-    const double busy = report->core_seconds[USE_WIDE] + report->core_seconds[USE_SMALL];
+    const double busy = report->core_seconds[USE_WIDE] + report->core_seconds[USE_SMALL] +
+                        report->core_seconds[USE_BACKFILL];
     return percent_text(report, pool_share(report, report->pool_core_seconds - busy));
 }
 

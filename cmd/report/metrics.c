@@ -15,6 +15,7 @@ struct unit {
 
 static const struct unit plain = {"", "", 1}, seconds = {"_seconds", "_seconds", 1},
                          core_time = {"_core_hours", "_core_seconds", 1.0 / HOUR},
+                         gpu_time = {"_gpu_hours", "_gpu_seconds", 1.0 / HOUR},
                          job_time = {"_job_hours", "_job_seconds", 1.0 / HOUR},
                          share = {"_percent", "_ratio", 100};
 
@@ -161,6 +162,10 @@ static struct figures figures_of(const struct report *report)
     put_cores(&out, report);
     put_clearings(&out, report);
     put_wide(&out, report);
+    put(&out, "backfill", &core_time, report->core_seconds[USE_BACKFILL],
+        "Running jobs of backfill slots.");
+    put(&out, "clearing_idle", &gpu_time, report->clearing_gpu_seconds,
+        "GPUs idle beside the cores that were idle while clearing.");
     return out;
 }
 

@@ -53,6 +53,9 @@ static void describe_cost(struct text *text, const struct report *report)
                     hours_text(report, report->all_others.idle_core_seconds -
                                            report->site_defrag.idle_core_seconds),
                     counted(report, others, "drain"));
+    if (report->clearing_gpu_seconds > 0)
+        text_printf(text, " Beside those cores, %s GPU-hours stood idle.",
+                    hours_text(report, report->clearing_gpu_seconds));
     if (report->all_ours.count > 0)
         text_printf(text, " Of elbowroom's %s, wide jobs took %s.",
                     counted(report, report->all_ours.count, "clearing"),
@@ -116,6 +119,8 @@ static void add_cores(struct page *page)
     const struct report *report = page->report;
     struct table table = {.arena = report->arena, .headings = headings};
     for (size_t use = 0; use < USES; use++) {
+        if (use == USE_BACKFILL && report->core_seconds[use] == 0)
+            continue;
         table_text(&table, use_terms[use].phrase);
         table_text(&table, hours_text(report, report->core_seconds[use]));
         table_text(&table, percent_text(report, pool_share(report, report->core_seconds[use])));

@@ -4,6 +4,7 @@
 #include "ads/ads.h"
 #include "base/lines.h"
 #include "base/units.h"
+#include "model/startd.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -99,13 +100,13 @@ static int add_saved(struct workload *workload, const char *path, const struct s
         return -1;
     for (size_t i = 0; i < pool.machine_count; i++) {
         const struct machine *machine = &pool.machines[i];
-        if (machine->type != SLOT_PARTITIONABLE || machine->total.cpus < 1)
+        if (!slot_can_be_cleared(machine) || machine->total.cpus < 1)
             workload->other_slots++;
         else if (add_machines(workload, 1, machine->total, error) < 0)
             return fail_in(error, "%s", path);
     }
     if (workload->machine_count == 0)
-        return fail(error, "%s: no startd with a single partitionable slot", path);
+        return fail(error, "%s: no startd with a partitionable slot", path);
     return 0;
 }
 

@@ -328,6 +328,9 @@ void occupants_settle(struct slots *slots, struct slot *slot, int64_t now)
         roster.items[known++] = occupant;
     }
 
+    /* What else a backfill slot lacks is in use on the other slots. */
+    if (machine->type == SLOT_BACKFILL)
+        left = (struct shape){0};
     /* Cores that are in use with no ad to show for it stand for jobs of which nothing is known. */
     const int64_t missing = slot->occupant_count - (int64_t)known;
     const size_t unknown =

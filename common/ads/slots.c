@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "clearing/marks.h"
+#include "model/startd.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -159,6 +160,11 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
     }
     if (slots->store != NULL && (slot->ad = keep_emptied(slots, ad, machine)) == NULL)
         return fail_memory(error);
+    if (classad_boolean(&rules->evaluator, ad, "BackfillSlot", false))
+        machine->type = SLOT_BACKFILL;
+    /* Marks that were written for the whole startd show here too, and mean nothing. */
+    if (!slot_can_be_cleared(machine) && !machine->draining)
+        machine->marks = (struct marks){0};
     return 0;
 }
 
@@ -281,18 +287,10 @@ static int by_name(const void *a, const void *b)
 
 static void find_shared_startds(struct pool *pool, struct arena *scratch)
 {
-    struct index startds = {.arena = scratch};
-    size_t *counts = arena_alloc(scratch, pool->machine_count, sizeof *counts);
-    for (size_t i = 0; counts != NULL && i < pool->machine_count; i++) {
-        const size_t number = index_add(&startds, pool->machines[i].startd);
-        if (number == NOT_FOUND)
-            return;
-        counts[number]++;
-    }
-    for (size_t i = 0; counts != NULL && i < pool->machine_count; i++) {
-        struct machine *machine = &pool->machines[i];
-        if (machine->type != SLOT_STATIC && counts[index_find(&startds, machine->startd)] > 1)
-            machine->type = SLOT_SHARED;
+    link_slots(pool, scratch);
+    for (struct machine *at = pool->machines; at < pool->machines + pool->machine_count; at++) {
+        if (at->type == SLOT_PARTITIONABLE && at->first_slot != NULL)
+            at->type = SLOT_SHARED;
     }
 }
 

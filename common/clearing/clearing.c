@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "clearing/start_rule.h"
+#include "model/startd.h"
 
 #include <sys/param.h>
 
@@ -66,11 +67,13 @@ struct clearing clearing_of(const struct machine *machine, const struct cycle *c
     const int64_t now = cycle->time;
     struct clearing clearing = {.machine = machine, .marks = machine->marks};
     struct marks *marks = &clearing.marks;
-    if (machine->draining)
-        clearing.drain = drain_is_ours(machine, settings) ? OURS : OTHERS;
+    if (machine->draining && !drain_is_ours(machine, settings))
+        clearing.drain = OTHERS;
+    else if (machine->draining && drained_slot(machine) == machine)
+        clearing.drain = OURS;
     /* We never begin on such a slot, but the daemon may have. */
     if (machine_is_stale(machine, now, settings) ||
-        (machine->type != SLOT_PARTITIONABLE && clearing.drain != OURS))
+        (!slot_can_be_cleared(machine) && clearing.drain != OURS))
         return clearing;
     clearing.phase = phase_of(machine, marks, now);
     if (is_another_hosts(&clearing, cycle, settings)) {

@@ -25,7 +25,7 @@ struct clearing {
     struct marks marks; /* completed, with the method; as they will stand after the plan */
     enum phase phase;
     enum whose whose; /* OTHERS: another elbowroom host's */
-    enum whose drain; /* the machine's, which need not belong to this clearing */
+    enum whose drain; /* need not belong to this clearing; NOBODYS if ours for another slot */
     int64_t taken;    /* jobs that have started in its room */
 };
 
@@ -66,17 +66,21 @@ bool marks_reserve(const struct marks *marks);
 const struct job *reservation_intruder(const struct clearing *clearing,
                                        const struct settings *settings);
 #define CODE_NOT_HOLDING "not-holding"
+#define CODE_RESERVED "reserved" /* a job waits for room that is kept for another */
 bool lease_needs_renewal(const struct marks *marks, const struct settings *settings, int64_t now);
 
 /* drain.c, for the methods drain and defrag */
 #define DRAIN_REASON "elbowroom" /* how ours begins; and the DEFRAG_NAME of our daemon */
 bool drain_is_ours(const struct machine *machine, const struct settings *settings);
+/* A drain covers a whole startd. Returns the one slot for whose sake the latest counts. */
+const struct machine *drained_slot(const struct machine *machine);
 bool drain_has_begun(const struct machine *machine, const struct marks *marks);
 /* Whether the machine's latest drain belongs to these marks. */
 bool drain_is_marked(const struct machine *machine, const struct marks *marks);
 /* Whether there was room when the drain stopped: what is free, and what has started since. */
 bool drain_made_room(const struct clearing *clearing);
-/* Returns the seconds for which a drain is sure to kill no job there, less a lease. */
+/* Returns the seconds for which a drain is sure to kill no job on the startd, less a lease. The
+ * jobs of a backfill slot have agreed to it. */
 int64_t seconds_until_eviction(const struct machine *machine, const struct settings *settings);
 
 /* defrag.c */

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "model/startd.h"
 
 #include <sys/param.h>
 
@@ -26,6 +27,27 @@ bool drain_is_marked(const struct machine *machine, const struct marks *marks)
            (marks->ended == 0 || machine->drain_started <= marks->ended);
 }
 
+static int64_t marked_since(const struct machine *slot)
+{
+    return slot_can_be_cleared(slot) && drain_is_marked(slot, &slot->marks) ? slot->marks.since : 0;
+}
+
+static int64_t cpus_to_clear(const struct machine *slot)
+{
+    return slot_can_be_cleared(slot) ? slot->total.cpus : 0;
+}
+
+const struct machine *drained_slot(const struct machine *machine)
+{
+    const struct machine *best = first_slot(machine);
+    for (const struct machine *at = best->next_slot; at != NULL; at = at->next_slot) {
+        if (marked_since(at) != marked_since(best) ? marked_since(at) > marked_since(best)
+                                                   : cpus_to_clear(at) > cpus_to_clear(best))
+            best = at;
+    }
+    return best;
+}
+
 bool drain_made_room(const struct clearing *clearing)
 {
     const struct machine *machine = clearing->machine;
@@ -40,7 +62,10 @@ bool drain_made_room(const struct clearing *clearing)
 int64_t seconds_until_eviction(const struct machine *machine, const struct settings *settings)
 {
     int64_t least = NEVER;
-    for (size_t i = 0; i < machine->job_count && !settings->evict; i++)
-        least = MIN(least, machine->jobs[i].retirement - machine->vacate - settings->lease);
+    EACH_SLOT(machine, at)
+    {
+        for (size_t i = 0; i < at->job_count && at->type != SLOT_BACKFILL && !settings->evict; i++)
+            least = MIN(least, at->jobs[i].retirement - at->vacate - settings->lease);
+    }
     return least;
 }

@@ -45,6 +45,9 @@ const struct job *reservation_intruder(const struct clearing *clearing,
     for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
         const struct applicant asked = {
             .shape = job->shape, .owner = job->owner, .limit = job->limit, .wide = job->wide};
+        /* What was spare for a job with GPUs when it came is not known any more. */
+        if (job->shape.gpus > 0 && marks->shape.gpus == 0)
+            continue;
         /* The machine admitted it a little before its start. */
         if (job->started > in_force &&
             !start_admits(machine, marks, &asked, job->started - APPLY_SECONDS))

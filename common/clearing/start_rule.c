@@ -118,13 +118,33 @@ int64_t left_room_cpus(const struct machine *machine)
     return kept.memory_mb < machine->free.memory_mb ? kept.cpus : machine->free.cpus;
 }
 
+struct shape spare_for_gpu_jobs(const struct machine *machine, const struct marks *marks)
+{
+    const struct shape need = marks->shape;
+    if (!marks_reserve(marks) || need.gpus > 0 || machine->conf_version < CONF_VERSION_GPUS ||
+        (machine->free.cpus >= need.cpus && machine->free.memory_mb >= need.memory_mb))
+        return (struct shape){0};
+    struct shape spare =
+        shape_minus(machine->free, shape_times(need, start_awaited(machine, marks)));
+    struct shape whole = shape_minus(machine->total, shape_times(need, marks_awaited(marks)));
+    for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++)
+        whole = shape_add(whole, job->shape.gpus > 0 ? -1 : 0, job->shape);
+    spare.cpus = whole.cpus;
+    spare.memory_mb = whole.memory_mb;
+    for (size_t i = 0; i < resource_count; i++)
+        spare.of[i] = MAX(spare.of[i], 0);
+    return spare;
+}
+
 bool start_admits(const struct machine *machine, const struct marks *marks,
                   const struct applicant *job, int64_t now)
 {
     if (machine->draining)
         return false;
     if (is_reserved(machine, marks, now))
-        return backfills(marks, job, now) || is_large_or_beside(machine, marks, job);
+        return backfills(marks, job, now) || is_large_or_beside(machine, marks, job) ||
+               (job->shape.gpus > 0 &&
+                shape_covers(spare_for_gpu_jobs(machine, marks), job->shape));
     return drain_admits(machine, marks, job, now) &&
            (job->wide || now >= left_room_kept_until(machine, marks, now) ||
             shape_covers(job->shape, machine->keep.shape) ||

@@ -45,4 +45,7 @@ int64_t left_room_kept_until(const struct machine *machine, const struct marks *
 /* Returns the free cores that small jobs cannot have until then. */
 int64_t left_room_cpus(const struct machine *machine);
 
+/* Returns what more jobs with GPUs may take of a slot that is reserved for jobs without. */
+struct shape spare_for_gpu_jobs(const struct machine *machine, const struct marks *marks);
+
 #endif

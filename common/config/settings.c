@@ -31,6 +31,7 @@ static const struct setting table[] = {
     {"plan", NAMED(lease), SETTING_LEASE, "15m", 1},
     {"plan", NAMED(backoff), SETTING_DURATION, "2h", 0},
     {"plan", NAMED(wait_cost), SETTING_FACTOR, "2", 0},
+    {"plan", NAMED(gpu_cost), SETTING_FACTOR, "10", 0},
     {"plan", NAMED(learn_backfill), SETTING_SWITCH, "yes", 0},
     {"plan", NAMED(evict), SETTING_SWITCH, "no", 0},
     {"plan", NAMED(steer_defrag), SETTING_SWITCH, "yes", 0},

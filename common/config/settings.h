@@ -35,6 +35,7 @@ struct settings {
     int64_t lease;
     int64_t backoff;
     double wait_cost;
+    double gpu_cost;
     bool learn_backfill;
     bool evict;
     bool steer_defrag;

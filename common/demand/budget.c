@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "model/startd.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -50,7 +51,8 @@ static void list_starts(const struct machine *machine, int64_t after, struct sta
     const struct marks *marks = &machine->marks;
     starts->after = after;
     starts->count = 0;
-    add_start(starts, machine->drain_started);
+    if (drained_slot(machine) == machine)
+        add_start(starts, machine->drain_started);
     if (!drain_is_marked(machine, marks) || machine->drain_started < marks->since)
         add_start(starts, marks->since);
     const char *rest = marks->earlier_starts;
@@ -94,7 +96,9 @@ struct budget budget_of(const struct pool *pool, const struct demand_plans *dema
     int64_t queue = 0;
     for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
          at++) {
-        machines += at->type != SLOT_STATIC;
+        if (at->type == SLOT_BACKFILL)
+            continue;
+        machines += slot_can_be_cleared(at);
         cpus += at->total.cpus;
         for (const struct job *job = at->jobs; job < at->jobs + at->job_count; job++) {
             if (!job->wide)

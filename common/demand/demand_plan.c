@@ -50,6 +50,8 @@ static void add_part(struct demand_plan *plan, const struct demand *part)
                               : MIN(part->count, QUANTITY_MAX / hosts) * hosts;
     const int64_t ready = part->verdict == VERDICT_FITS ? count : MIN(part->hosts_ready, count);
     plan->idle += count;
+    if (same_text(part->code, CODE_RESERVED))
+        plan->reserved = part->reason;
     plan->fitting += ready;
     plan->blocked += part->verdict == VERDICT_BLOCKED ? count - ready : 0;
     plan->in_turn += part->verdict == VERDICT_WAITING_TURN ? count - ready : 0;

@@ -35,6 +35,7 @@ struct demand_plan {
     struct demand_plan *same_id; /* the next with this id, which matches other machines */
     struct owner_plan *owner;
     int64_t idle, fitting, blocked, in_turn; /* jobs */
+    const char *reserved; /* says where room for it is kept for another job, or is NULL */
 
     int64_t held;   /* jobs that clearings are for */
     int64_t coming; /* those of them whose room is not free for the taking yet */

@@ -4,6 +4,7 @@
 #include "clearing/clearing.h"
 #include "demand/backoff.h"
 #include "demand/limits.h"
+#include "model/startd.h"
 
 #include <sys/param.h>
 
@@ -29,7 +30,7 @@ static struct clearings list_clearings(const struct pool *pool, const struct set
     for (size_t i = 0; i < pool->machine_count && !arena->failed; i++) {
         const struct machine *machine = &pool->machines[i];
         if (!phase_holds(phase_of(machine, &machine->marks, pool->cycle.time))) {
-            found.could_begin[i] = machine->type == SLOT_PARTITIONABLE && !machine->excluded &&
+            found.could_begin[i] = slot_can_be_cleared(machine) && !machine->excluded &&
                                    !machine->draining &&
                                    !machine_is_stale(machine, pool->cycle.time, settings);
             continue;

@@ -8,6 +8,7 @@
 #include "demand/order.h"
 #include "demand/parallel.h"
 #include "demand/rations.h"
+#include "model/startd.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18,8 +19,9 @@
 struct vacancy {
     const struct machine *machine;
     struct shape room;
-    bool kept;         /* for its marked shape */
-    const char *taker; /* the demand that it is kept for, if that still waits */
+    bool kept;          /* for its marked shape */
+    const char *taker;  /* the demand that it is kept for, if that still waits */
+    struct shape spare; /* of kept room, for jobs with GPUs */
 };
 
 struct finding {
@@ -69,10 +71,19 @@ static void list_vacancies(struct analysis *analysis)
             ARENA_PUSH(analysis->arena, analysis->vacancies, analysis->vacancy_count);
         if (vacancy == NULL)
             return;
-        *vacancy = (struct vacancy){at, at->free, room_is_kept(at, now), NULL};
+        *vacancy = (struct vacancy){at, at->free, room_is_kept(at, now), NULL,
+                                    spare_for_gpu_jobs(at, &at->marks)};
         if (vacancy->kept && index_find(&waiting, or_blank(at->marks.demand)) != NOT_FOUND)
             vacancy->taker = at->marks.demand;
     }
+}
+
+static bool is_kept_from(const struct vacancy *vacancy, const struct demand *demand,
+                         struct shape need)
+{
+    return vacancy->kept &&
+           (vacancy->taker != NULL ? !same_text(vacancy->taker, demand->id)
+                                   : !may_take(need, vacancy->machine->marks.shape));
 }
 
 /* Returns how many of the demand's jobs, up to `most`, the vacancy takes. */
@@ -83,9 +94,10 @@ static int64_t fill(struct vacancy *vacancy, const struct demand *demand, int64_
     if (match == NULL || !shape_covers(vacancy->room, *match_least(match, demand)))
         return 0;
     const struct shape *need = &match->shape;
-    if (vacancy->kept && (vacancy->taker != NULL ? !same_text(vacancy->taker, demand->id)
-                                                 : !may_take(*need, machine->marks.shape)))
-        return 0;
+    if (is_kept_from(vacancy, demand, *need)) {
+        most = need->gpus > 0 ? MIN(most, shape_count(vacancy->spare, *need)) : 0;
+        vacancy->spare = shape_minus(vacancy->spare, shape_times(*need, most));
+    }
     if (machine->type == SLOT_STATIC) {
         vacancy->room = (struct shape){0};
         return 1;
@@ -143,7 +155,7 @@ static struct finding look_at_machines(const struct analysis *analysis, const st
         if (!shape_covers(at->total, *need))
             continue;
         possible = true;
-        if (at->type == SLOT_STATIC)
+        if (!slot_can_be_cleared(at))
             continue;
         partitionable = true;
         /* Free room that a more urgent wide job is about to take is no room to be made. */
@@ -158,10 +170,10 @@ static struct finding look_at_machines(const struct analysis *analysis, const st
                              at->name)};
     }
     if (possible)
-        return (struct finding){VERDICT_WAITING_TURN,
-                                partitionable ? "behind-large-jobs" : "static-slots",
-                                partitionable ? "only jobs at least as large stand in its way"
-                                              : "only static slots suit it, and they are taken"};
+        return (struct finding){
+            VERDICT_WAITING_TURN, partitionable ? "behind-large-jobs" : "static-slots",
+            partitionable ? "only jobs at least as large stand in its way"
+                          : "only static or backfill slots suit it, and they are taken"};
     return (struct finding){
         VERDICT_NOWHERE, largest == NULL ? "no-match" : "too-large",
         largest == NULL
@@ -180,6 +192,26 @@ static struct finding judge_unplaced(struct analysis *analysis, const struct dem
     struct finding *kept = ARENA_PUSH(analysis->arena, analysis->findings, analysis->finding_count);
     if (kept != NULL)
         *kept = finding;
+    return finding;
+}
+
+/* Says so if a job that has no room would have, but for a clearing of ours. */
+static struct finding blame_kept_room(const struct analysis *analysis, const struct demand *demand,
+                                      struct finding finding)
+{
+    for (size_t i = 0; i < analysis->vacancy_count; i++) {
+        const struct vacancy *vacancy = &analysis->vacancies[i];
+        const struct machine *machine = vacancy->machine;
+        const struct shape *need = vacancy->kept ? demand_need(demand, machine) : NULL;
+        if (need != NULL && shape_covers(vacancy->room, *need) &&
+            is_kept_from(vacancy, demand, *need))
+            return (struct finding){
+                finding.verdict, CODE_RESERVED,
+                arena_printf(analysis->arena, "there is room on %s, but elbowroom keeps it for %s",
+                             machine->name,
+                             is_blank(machine->marks.demand) ? "another job"
+                                                             : machine->marks.demand)};
+    }
     return finding;
 }
 
@@ -273,6 +305,7 @@ static struct judgement judge(struct analysis *analysis, struct demand *demand)
     judgement.rest = judge_unplaced(analysis, demand);
     if (judgement.rest.verdict == VERDICT_NOWHERE)
         return judgement;
+    judgement.rest = blame_kept_room(analysis, demand, judgement.rest);
     struct ration *ration = &analysis->rations[analysis->ration_count++];
     *ration =
         (struct ration){.demand = demand,

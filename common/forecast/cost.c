@@ -17,8 +17,8 @@
 double machine_cost(const struct settings *settings, const struct machine *machine,
                     struct offer offer)
 {
-    double cost =
-        offer.idle_core_hours + MAX(settings->wait_cost, LEAST_WAIT_COST) * hours(offer.wait);
+    double cost = offer.idle_core_hours + settings->gpu_cost * offer.idle_gpu_hours +
+                  MAX(settings->wait_cost, LEAST_WAIT_COST) * hours(offer.wait);
     if (offer.due > settings->max_duration ||
         (settings->method != METHOD_RESERVE &&
          offer.due > seconds_until_eviction(machine, settings)))
@@ -28,5 +28,6 @@ double machine_cost(const struct settings *settings, const struct machine *machi
 
 double rough_cost(const struct settings *settings, struct offer offer)
 {
-    return offer.idle_core_hours + (settings->wait_cost + ROUGH_WAIT_COST) * hours(offer.wait);
+    return offer.idle_core_hours + settings->gpu_cost * offer.idle_gpu_hours +
+           (settings->wait_cost + ROUGH_WAIT_COST) * hours(offer.wait);
 }

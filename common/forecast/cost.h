@@ -5,6 +5,17 @@
 #include "config/settings.h"
 #include "forecast/forecast.h"
 
+/*
+ * beside.c: adds the idle GPUs to an offer and, as a drain closes the whole startd, the idle cores
+ * of its other slots. What stands idle in the first `earlier` seconds is an earlier job's cost.
+ */
+struct offer whole_offer(const struct forecaster *forecaster, enum method method,
+                         const struct machine *machine, struct offer offer, int64_t earlier);
+/* The same for one job of a forecast. */
+struct offer whole_forecast(const struct forecaster *forecaster, enum method method,
+                            const struct machine *machine, const struct forecast *forecast,
+                            size_t job);
+
 /* `simulate` may hand the planner a rival to machine_cost. */
 typedef double (*cost_function)(const struct settings *settings, const struct machine *machine,
                                 struct offer offer);

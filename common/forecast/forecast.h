@@ -12,6 +12,7 @@ struct offer {
     int64_t due;            /* as likely sooner as later */
     int64_t late;           /* nine times in ten it comes by then */
     double idle_core_hours; /* beyond what the earlier ones cost */
+    double idle_gpu_hours;  /* likewise; see whole_offer */
 };
 
 struct forecast {

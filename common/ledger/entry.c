@@ -71,6 +71,8 @@ static const struct ledger_column columns[] = {
     {{"code", FIELD_TEXT, AT(code), NULL}, CLEARING | WAITING | ACTION},
     {{"accounting_group", FIELD_TEXT, AT(accounting_group), NULL}, SHAPED},
     {{"old_conf_machines", FIELD_OPTIONAL, AT(totals.old_conf_machines), NULL}, CYCLE},
+    {{"backfill_cpus", FIELD_OPTIONAL, AT(totals.backfill_cpus), NULL}, CYCLE},
+    {{"clearing_gpus", FIELD_OPTIONAL, AT(totals.clearing_gpus), NULL}, CYCLE},
     {{"custom", FIELD_CUSTOM, AT(shape.of), NULL}, SHAPED},
 };
 

@@ -21,12 +21,13 @@ extern const char *const verb_words[];
 enum outcome { OUTCOME_NONE, OUTCOME_DONE, OUTCOME_DRY_RUN, OUTCOME_SKIPPED, OUTCOME_FAILED };
 extern const char *const outcome_words[];
 
-/* A plan has at most one action for each machine, and one for the daemon, which comes last. */
+/* A plan has at most one action for each slot, and one for the daemon, which comes last. */
 struct action {
     enum verb verb;
     const char *machine; /* blank for the daemon */
     const char *startd;
     const char *address;  /* of the startd; may be blank, or out of date */
+    bool shares_startd;   /* so the marks have to hold for this slot alone */
     const char *drain_id; /* of the drain to cancel */
     const char *code, *reason;
     /* All of the machine's marks from now on. For defrag-on: the most urgent demand's shape. */
@@ -53,14 +54,17 @@ struct note {
     const char *code, *reason;
 };
 
-/* The pool's cores. What is neither busy nor in one of the three idle sums awaits a match. */
+/* The pool's cores. What is not busy, backfilled or in one of the three idle sums awaits a match.
+ */
 struct totals {
     enum method method;
-    int64_t machines;
+    int64_t machines;          /* startds, however many slots each has */
     int64_t old_conf_machines; /* with the execute.conf of an earlier release */
     int64_t cpus;
     int64_t busy_cpus;
     int64_t wide_cpus;     /* the part of the busy ones that runs wide jobs */
+    int64_t backfill_cpus; /* running jobs of backfill slots; no part of the busy ones */
+    int64_t clearing_gpus; /* idle beside the clearing_cpus */
     int64_t clearing_cpus; /* free on machines that anybody is clearing */
     int64_t kept_cpus;     /* the part of those that wide jobs have left, and is kept for others */
     int64_t stranded_cpus; /* free, and wanted by jobs for which the memory left is too little */

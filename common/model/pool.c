@@ -4,7 +4,7 @@
 
 const char *const method_words[] = {"", "defrag", "drain", "reserve", NULL};
 const char *const ending_words[] = {"", "taken", "unneeded", "timed-out", "unused", "failed", NULL};
-const char *const slot_type_words[] = {"partitionable", "shared", "static", NULL};
+const char *const slot_type_words[] = {"partitionable", "shared", "static", "backfill", NULL};
 const char *const verdict_words[] = {"",        "small",   "fits",    "blocked", "waiting-turn",
                                      "nowhere", "unknown", "limited", NULL};
 const char *const surplus_words[] = {"no", "byquota", "regroup", NULL};

@@ -98,13 +98,15 @@ struct job {
 
 enum slot_type {
     SLOT_PARTITIONABLE,
-    SLOT_SHARED, /* one of several slots of a startd, which a drain or a mark covers as a whole */
-    SLOT_STATIC  /* runs one job; all of it is free, or none */
+    SLOT_SHARED,  /* partitionable, and its startd has other slots; see model/startd.h */
+    SLOT_STATIC,  /* runs one job; all of it is free, or none */
+    SLOT_BACKFILL /* runs jobs that agree to be evicted, on what the other slots have free */
 };
 extern const char *const slot_type_words[];
 
 #define CONF_VERSION 2           /* this release's ElbowroomVersion; the first had none, and is 1 */
 #define CONF_VERSION_KEEPS 2     /* the first that reads the keep marks */
+#define CONF_VERSION_GPUS 2      /* the first that admits jobs for spare GPUs */
 #define DEFAULT_KEEP_SECONDS 210 /* for an execute.conf that does not say */
 
 struct machine {
@@ -112,6 +114,7 @@ struct machine {
     const char *startd;  /* the name that condor_update_machine_ad takes */
     const char *address; /* the startd's MyAddress */
     enum slot_type type;
+    const struct machine *first_slot, *next_slot; /* of its startd; NULL if it has no other */
     int64_t class_number; /* machines that answer every demand alike share one, from 0 up */
     struct shape total;
     struct shape free;
@@ -134,7 +137,7 @@ struct machine {
     struct keep keep;
     int64_t
         room_left;    /* since when room that `keep` asks for is free, if the startd has noted it */
-    struct job *jobs; /* they add up to total less free */
+    struct job *jobs; /* they add up to total less free, except on a backfill slot */
     size_t job_count;
 };
 

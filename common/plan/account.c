@@ -4,6 +4,7 @@
 #include "base/index.h"
 #include "base/text.h"
 #include "clearing/start_rule.h"
+#include "model/startd.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -47,6 +48,18 @@ static void count_jobs(const struct machine *machine, struct plan *plan, struct 
     }
 }
 
+/* Whether it is the first slot of its startd that counts. */
+static bool stands_for_startd(const struct machine *machine, int64_t now,
+                              const struct settings *settings)
+{
+    EACH_SLOT(machine, at)
+    {
+        if (at->type != SLOT_BACKFILL && !machine_is_stale(at, now, settings))
+            return at == machine;
+    }
+    return false;
+}
+
 static void count_cores(const struct pool *pool, const struct settings *settings, struct plan *plan,
                         struct arena *arena)
 {
@@ -58,23 +71,28 @@ static void count_cores(const struct pool *pool, const struct settings *settings
         int64_t clearing_cpus = 0;
         for (; clearings_left > 0 && strcmp(clearing->machine, at->name) == 0; clearings_left--)
             clearing_cpus += clearing++->idle_cpus;
-        if (machine_is_stale(at, pool->cycle.time, settings))
+        if (machine_is_stale(at, pool->cycle.time, settings) || at->type == SLOT_BACKFILL)
             continue;
+        const struct shape idle = slot_idle(at);
         if (clearing_cpus == 0 && !at->draining &&
             pool->cycle.time < left_room_kept_until(at, &at->marks, pool->cycle.time)) {
-            clearing_cpus = left_room_cpus(at);
+            clearing_cpus = MIN(left_room_cpus(at), idle.cpus);
             totals->kept_cpus += clearing_cpus;
         }
-        totals->machines++;
-        totals->old_conf_machines += at->conf_version > 0 && at->conf_version < CONF_VERSION;
+        if (stands_for_startd(at, pool->cycle.time, settings)) {
+            totals->machines++;
+            totals->old_conf_machines += at->conf_version > 0 && at->conf_version < CONF_VERSION;
+        }
+        const bool closed = clearing_cpus > 0 || at->draining;
+        totals->backfill_cpus += at->free.cpus - idle.cpus;
+        totals->clearing_gpus += closed && idle.cpus > 0 ? idle.gpus : 0;
         totals->cpus += at->total.cpus;
         totals->busy_cpus += at->total.cpus - at->free.cpus;
         totals->clearing_cpus += clearing_cpus;
         count_jobs(at, plan, arena);
-        const enum idleness cause =
-            at->free.cpus > 0 && clearing_cpus == 0 ? why_idle(pool, at) : AWAITS_MATCH;
-        totals->stranded_cpus += cause == STRANDED ? at->free.cpus : 0;
-        totals->unwanted_cpus += cause == UNWANTED ? at->free.cpus : 0;
+        const enum idleness cause = idle.cpus > 0 && !closed ? why_idle(pool, at) : AWAITS_MATCH;
+        totals->stranded_cpus += cause == STRANDED ? idle.cpus : 0;
+        totals->unwanted_cpus += cause == UNWANTED ? idle.cpus : 0;
     }
 }
 

@@ -46,18 +46,24 @@ static void describe_start(const struct given *given, const struct backfill *bac
     struct marks *marks = &machine->clearing.marks;
     const struct forecast *forecast = clearing_forecast(given, &machine->clearing);
     const int64_t wait = forecast->offers[0].wait;
-    for (size_t i = 0; i < forecast->count && i < (size_t)marks->jobs; i++)
-        machine->expected_idle_core_hours += forecast->offers[i].idle_core_hours;
+    double gpu_hours = 0;
+    for (size_t i = 0; i < forecast->count && i < (size_t)marks->jobs; i++) {
+        const struct offer offer = whole_forecast(&given->forecaster, marks->method,
+                                                  machine->clearing.machine, forecast, i);
+        machine->expected_idle_core_hours += offer.idle_core_hours;
+        gpu_hours += offer.idle_gpu_hours;
+    }
     const int64_t can_start = can_start_at(given, machine->assignment.demand);
     marks->expected = MAX(given->now + wait, can_start);
     machine->reason = REASON(
         arena, "begun",
-        "room for %" PRId64 " job%s of %s (%s): %s in about %s, for about %.1f idle core-hours",
+        "room for %" PRId64 " job%s of %s (%s): %s in about %s, for about %.1f idle core-hours%s",
         marks->jobs, plural(marks->jobs), marks->demand, shape_text(arena, marks->shape),
         marks->jobs == 1                  ? "expected"
         : marks->method == METHOD_RESERVE ? "the first"
                                           : "a drain for each, the first",
-        format_duration(arena, MAX(wait, 1)), machine->expected_idle_core_hours);
+        format_duration(arena, MAX(wait, 1)), machine->expected_idle_core_hours,
+        gpu_hours > 0 ? arena_printf(arena, " and %.1f idle GPU-hours", gpu_hours) : "");
     if (marks->method == METHOD_RESERVE)
         *marks = leased(given, backfill, &machine->clearing, can_start);
 }

@@ -39,9 +39,10 @@ static void consider(const struct choosing *choosing, const struct clearing *cle
     if (job >= forecast->count ||
         (job > 0 && !accepts_after(machine, given->now, forecast->offers[job].due)))
         return;
-    struct choice choice = {&choosing->machines[machine - given->pool->machines],
-                            forecast->offers[job],
-                            given->cost(given->settings, machine, forecast->offers[job]), false};
+    const struct offer offer =
+        whole_forecast(&given->forecaster, given->settings->method, machine, forecast, job);
+    struct choice choice = {&choosing->machines[machine - given->pool->machines], offer,
+                            given->cost(given->settings, machine, offer), false};
     if (best->machine == NULL || best->last_resort || choice.cost < best->cost ||
         (choice.cost == best->cost && choice.machine < best->machine))
         *best = choice;

@@ -2,6 +2,7 @@
 #include "plan/steps.h"
 
 #include "base/text.h"
+#include "model/startd.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -49,11 +50,12 @@ void note_execute_conf(const struct given *given, struct plan *plan)
     struct some_machines old = {0};
     for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
          at++) {
-        if (at->conf_version == 0 || at->type != SLOT_PARTITIONABLE || at->excluded)
+        if (at->conf_version == 0 || !slot_can_be_cleared(at) || at->excluded)
             continue;
         if (!at->has_elbowroom)
             count_machine(&replaced, at);
-        if (at->conf_version < CONF_VERSION)
+        /* One file serves all slots of a startd. */
+        if (at->conf_version < CONF_VERSION && drained_slot(at) == at)
             count_machine(&old, at);
     }
     if (replaced.count > 0)

@@ -1,6 +1,8 @@
 /* Finds out from the ads who is clearing which machine, and lists that for the ledger. */
 #include "plan/steps.h"
 
+#include "model/startd.h"
+
 #include <sys/param.h>
 
 static bool idles_cores(const struct clearing *clearing)
@@ -10,6 +12,14 @@ static bool idles_cores(const struct clearing *clearing)
     return phase_holds(clearing->phase) &&
            (clearing->whose == OTHERS || clearing->phase == PHASE_RESERVED ||
             drain_is_marked(clearing->machine, &clearing->marks));
+}
+
+static int64_t idle_cpus(const struct machine *machine)
+{
+    int64_t cpus = 0;
+    EACH_SLOT(machine, at)
+    cpus += at == machine || machine->draining ? slot_idle(at).cpus : 0;
+    return cpus;
 }
 
 static struct clearing_record record_of(const struct given *given, const struct clearing *clearing)
@@ -23,7 +33,7 @@ static struct clearing_record record_of(const struct given *given, const struct 
                                      .ours = clearing->whose == OURS,
                                      .marks = *marks,
                                      .idle_cpus =
-                                         idles_cores(clearing) ? clearing->machine->free.cpus : 0};
+                                         idles_cores(clearing) ? idle_cpus(clearing->machine) : 0};
     if (!record.ours) {
         record.code = "other-host";
         record.reason = arena_printf(given->arena, "elbowroom on %s", marks->host);
@@ -85,13 +95,14 @@ static void list_others_drain(const struct given *given, const struct clearing *
     const bool recent =
         machine->drain_started != 0 && given->now - machine->drain_stopped <= RECENT_SECONDS;
     if (machine_is_stale(machine, given->now, given->settings) ||
+        drained_slot(machine) != machine ||
         (machine->draining ? clearing->drain == OURS
                            : !recent || drain_is_marked(machine, &machine->marks)))
         return;
     struct clearing_record record = {
         .machine = machine->name, .marks.since = machine->drain_started, .code = "other-drain"};
     if (machine->draining || keeps_room(given, machine)) {
-        record.idle_cpus = machine->free.cpus;
+        record.idle_cpus = idle_cpus(machine);
         record.reason = machine->drain_reason;
     } else {
         record.marks.ended = MAX(machine->drain_stopped, machine->drain_started);

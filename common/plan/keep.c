@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "clearing/marks.h"
 #include "clearing/start_rule.h"
+#include "model/startd.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -58,7 +59,7 @@ static bool can_keep(const struct given *given, const struct machine_plan *plan)
 {
     const struct machine *machine = plan->clearing.machine;
     return machine->has_elbowroom && machine->conf_version >= CONF_VERSION_KEEPS &&
-           machine->type == SLOT_PARTITIONABLE && !is_foreign(plan) &&
+           slot_can_be_cleared(machine) && !is_foreign(plan) &&
            !machine_is_stale(machine, given->now, given->settings) &&
            (machine->keep.until <= given->now || is_blank(machine->keep.host) ||
             same_text(machine->keep.host, given->pool->cycle.host));

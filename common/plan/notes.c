@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-#define MACHINE_NOTE_LIMIT 20 /* of each kind */
+#define MACHINE_NOTE_LIMIT 20
 
 static void add_note(struct plan *plan, struct note note, struct reason reason, struct arena *arena)
 {
@@ -48,7 +48,7 @@ static int64_t tell_clearings(const struct given *given, const struct demand_pla
         text_printf(text, "%sroom for %" PRId64 " is being made on %s", separator(text),
                     demand->held, note->machine);
     if (machines > 1)
-        text_printf(text, " and %" PRId64 " other machine%s", machines - 1, plural(machines - 1));
+        text_printf(text, " and %" PRId64 " other slot%s", machines - 1, plural(machines - 1));
     return soonest;
 }
 
@@ -98,6 +98,10 @@ static struct reason tell_demand(const struct given *given, const struct demand_
                     separator(&text), demand->in_turn);
         code = "behind-large-jobs";
     }
+    if (demand->reserved != NULL && (unserved(demand) > 0 || demand->in_turn > 0)) {
+        text_printf(&text, "; %s", demand->reserved);
+        code = CODE_RESERVED;
+    }
     const int64_t left = demand->fitting > 0 ? 0 : supply.first;
     wait = demand->demand->hosts > 1
                ? (unserved(demand) > 0 || demand->in_turn > 0 ? NEVER : latest)
@@ -113,15 +117,14 @@ static struct reason tell_demand(const struct given *given, const struct demand_
     return (struct reason){code, text_string(&text)};
 }
 
-static void note_machines(const struct given *given, bool stale, struct reason reason,
-                          struct plan *plan)
+static void note_stale(const struct given *given, struct plan *plan)
 {
+    const struct reason reason = {"stale", "left alone: its ad is older than stale_after"};
     const struct pool *pool = given->pool;
     int64_t count = 0;
     for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
          at++) {
-        if ((stale ? machine_is_stale(at, given->now, given->settings) : at->type == SLOT_SHARED) &&
-            ++count <= MACHINE_NOTE_LIMIT)
+        if (machine_is_stale(at, given->now, given->settings) && ++count <= MACHINE_NOTE_LIMIT)
             add_note(plan, (struct note){.machine = at->name}, reason, given->arena);
     }
     if (count > MACHINE_NOTE_LIMIT)
@@ -167,12 +170,5 @@ void write_notes(const struct given *given, const struct demand_plans *demands,
                         "stopped before max_duration",
                         silent),
                  arena);
-    note_machines(
-        given, false,
-        (struct reason){
-            "shared-startd",
-            "left out: its startd has several slots, and a drain or a mark covers them all"},
-        plan);
-    note_machines(given, true,
-                  (struct reason){"stale", "left alone: its ad is older than stale_after"}, plan);
+    note_stale(given, plan);
 }

@@ -1,6 +1,7 @@
 #include "plan/obstacles.h"
 
 #include "base/text.h"
+#include "model/startd.h"
 
 #include <inttypes.h>
 
@@ -26,7 +27,8 @@ static const struct reason obstacles[] = {
                    "without execute.conf, which method = reserve needs (no HasElbowroom)"},
     [NO_TERM] = {"start-replaced", "whose START lacks the ElbowroomRefuses term of execute.conf"},
     [EXCLUDED] = {"excluded", "left out by the machines setting"},
-    [SHARED] = {"shared-startd", "sharing a startd with other slots"},
+    [SHARED] = {"shared-startd", "on a startd with another slot that is clearing, resting or left "
+                                 "out (a drain covers them all)"},
     [FOREIGN] = {"other-drain", "being drained or reserved by somebody else"},
     [STALE] = {"stale", "whose ad is older than stale_after"},
     [RESTING] = {"resting", "resting after a clearing"},
@@ -44,6 +46,20 @@ static bool is_resting(const struct given *given, const struct marks *marks)
     return marks->ended >= given->now && marks->ending != ENDING_TAKEN;
 }
 
+static bool drain_would_disturb(const struct given *given, const struct machine_plan *plan)
+{
+    const struct machine *machine = plan->clearing.machine;
+    EACH_SLOT(machine, at)
+    {
+        const struct machine_plan *other = plan + (at - machine);
+        if (at != machine && at->type != SLOT_BACKFILL &&
+            (at->excluded || is_foreign(other) || clearing_is_open(&other->clearing) ||
+             is_resting(given, &other->clearing.marks)))
+            return true;
+    }
+    return false;
+}
+
 const struct reason *find_obstacle(const struct given *given, const struct machine_plan *plan,
                                    const struct shape *need)
 {
@@ -55,14 +71,16 @@ const struct reason *find_obstacle(const struct given *given, const struct machi
         return &obstacles[FOREIGN];
     if (clearing_is_open(&plan->clearing))
         return &obstacles[CLEARING];
-    if (machine->type != SLOT_PARTITIONABLE)
-        return &obstacles[machine->type == SLOT_SHARED ? SHARED : IN_TURN];
+    if (!slot_can_be_cleared(machine))
+        return &obstacles[IN_TURN];
     if (machine->excluded)
         return &obstacles[EXCLUDED];
     if (reserving && !machine->has_elbowroom)
         return &obstacles[machine->conf_version == 0 ? NO_CLAUSE : NO_TERM];
     if (!reserving && seconds_until_eviction(machine, given->settings) <= 0)
         return &obstacles[KILLS];
+    if ((!reserving || machine->draining) && drain_would_disturb(given, plan))
+        return &obstacles[SHARED];
     if (machine->draining || is_resting(given, &plan->clearing.marks))
         return &obstacles[RESTING];
     if (need != NULL && shape_covers(machine->free, *need))
@@ -92,7 +110,7 @@ struct reason explain_obstacles(const struct given *given, const struct machine_
     struct text text = {.arena = given->arena};
     size_t telling = CLEARING;
     const char *separator = ": ";
-    text_add(&text, "no machine that suits it can begin");
+    text_add(&text, "no slot that suits it can begin");
     for (size_t i = 0; i < COUNT_OF(obstacles); i++) {
         if (counts[i] > 0) {
             text_printf(&text, "%s%" PRId64 " %s", separator, counts[i], obstacles[i].text);

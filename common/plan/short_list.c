@@ -35,11 +35,12 @@ static struct ranking rank_machines(const struct given *given, const struct mach
     if (ranking.ranks == NULL)
         return ranking;
     EACH_MACHINE (given, machines, at) {
-        if (find_obstacle(given, at, NULL) == NULL)
-            ranking.ranks[ranking.count++] =
-                (struct rank){rough_cost(given->settings, rough_offer(&given->forecaster,
-                                                                      at->clearing.machine, need)),
-                              at};
+        const struct machine *machine = at->clearing.machine;
+        if (find_obstacle(given, at, NULL) != NULL)
+            continue;
+        const struct offer offer = whole_offer(&given->forecaster, given->settings->method, machine,
+                                               rough_offer(&given->forecaster, machine, need), 0);
+        ranking.ranks[ranking.count++] = (struct rank){rough_cost(given->settings, offer), at};
     }
     qsort(ranking.ranks, ranking.count, sizeof *ranking.ranks, cheapest_first);
     return ranking;

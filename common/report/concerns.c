@@ -64,11 +64,10 @@ static void add_failure(struct finder *finder, const struct failure *failure)
 {
     const struct report *report = finder->report;
     const struct entry *row = failure->row;
-    const char *others =
-        failure->machines == 1
-            ? ""
-            : arena_printf(report->arena, " and %s",
-                           counted(report, failure->machines - 1, "other machine"));
+    const char *others = failure->machines == 1
+                             ? ""
+                             : arena_printf(report->arena, " and %s",
+                                            counted(report, failure->machines - 1, "other slot"));
     const char *times = failure->count == 1 ? "once" : counted(report, failure->count, "time");
     add(finder, row->machine, failure->when, "%s%s%s%s%s: %s", verb_words[row->verb],
         is_blank(row->machine) ? "" : " on ", row->machine, others,

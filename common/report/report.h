@@ -6,7 +6,16 @@
 #include "report/range.h"
 
 /* What a core is doing. Each core is in exactly one. */
-enum use { USE_WIDE, USE_SMALL, USE_CLEARING, USE_STRANDED, USE_UNWANTED, USE_UNMATCHED, USES };
+enum use {
+    USE_WIDE,
+    USE_SMALL,
+    USE_BACKFILL,
+    USE_CLEARING,
+    USE_STRANDED,
+    USE_UNWANTED,
+    USE_UNMATCHED,
+    USES
+};
 
 /* The values of `enum ending`, then what else can be said of a clearing when the range ends. */
 enum result { RESULT_ENDED = ENDING_FAILED + 1, RESULT_UNDER_WAY, RESULT_LOST, RESULTS };
@@ -103,6 +112,7 @@ struct report {
     struct entry latest; /* the last cycle */
 
     double pool_core_seconds, core_seconds[USES];
+    double clearing_gpu_seconds;
     double peak_wide_share;
     struct slice slices[SLICES];
 

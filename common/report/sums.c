@@ -141,6 +141,7 @@ static void split_cores(const struct totals *totals, int64_t cores[USES])
     cores[USE_CLEARING] = take(&left, totals->clearing_cpus);
     cores[USE_SMALL] = take(&left, totals->busy_cpus);
     cores[USE_WIDE] = take(&cores[USE_SMALL], totals->wide_cpus);
+    cores[USE_BACKFILL] = take(&left, totals->backfill_cpus);
     cores[USE_STRANDED] = take(&left, totals->stranded_cpus);
     cores[USE_UNWANTED] = take(&left, totals->unwanted_cpus);
     cores[USE_UNMATCHED] = left;
@@ -178,6 +179,7 @@ void sum_cycle(const struct visit *visit, const struct entry *cycle)
     report->paused_seconds += cycle->paused ? seconds : 0;
     report->over_share_seconds += wide > limit ? seconds : 0;
     report->pool_core_seconds += all * (double)seconds;
+    report->clearing_gpu_seconds += (double)cycle->totals.clearing_gpus * (double)seconds;
     if (all > 0)
         report->peak_wide_share = MAX(report->peak_wide_share, wide / all);
     for (size_t use = 0; use < USES; use++)

@@ -46,6 +46,8 @@ const struct field totals_fields[] = {
     {"max_share", FIELD_REAL, offsetof(struct totals, max_share), NULL},
     {"kept_cpus", FIELD_OPTIONAL, offsetof(struct totals, kept_cpus), NULL},
     {"old_conf_machines", FIELD_OPTIONAL, offsetof(struct totals, old_conf_machines), NULL},
+    {"backfill_cpus", FIELD_OPTIONAL, offsetof(struct totals, backfill_cpus), NULL},
+    {"clearing_gpus", FIELD_OPTIONAL, offsetof(struct totals, clearing_gpus), NULL},
     {0},
 };
 

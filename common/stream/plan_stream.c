@@ -17,6 +17,7 @@ static const struct field action_fields[] = {
     {"machines", FIELD_TEXT, offsetof(struct action, machines), NULL},
     {"expected_idle_core_hours", FIELD_REAL, offsetof(struct action, expected_idle_core_hours),
      NULL},
+    {"shares_startd", FIELD_SWITCH, offsetof(struct action, shares_startd), NULL},
     {0},
 };
 

@@ -1,4 +1,5 @@
 /* The snapshot and the demand stream. */
+#include "model/startd.h"
 #include "stream/books_rows.h"
 #include "stream/class_text.h"
 #include "stream/fields.h"
@@ -386,5 +387,6 @@ int pool_read(struct pool *pool, enum stream stream, const char *path, struct ar
     if (sheet_read(&pool_sheet, path, stream_source(stream), take_row, &reading, arena, error) < 0)
         return -1;
     qsort(pool->machines, pool->machine_count, sizeof *pool->machines, by_name);
-    return 0;
+    link_slots(pool, arena);
+    return arena_check(arena, error);
 }

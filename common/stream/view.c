@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "clearing/clearing.h"
+#include "model/startd.h"
 #include "stream/table.h"
 
 #include <inttypes.h>
@@ -36,8 +37,8 @@ static void show_summary(const struct pool *pool, FILE *file, struct arena *aren
     struct index startds = {.arena = arena};
     for (size_t i = 0; i < pool->machine_count; i++) {
         index_add(&startds, pool->machines[i].startd);
-        cpus += pool->machines[i].total.cpus;
-        free_cpus += pool->machines[i].free.cpus;
+        cpus += pool->machines[i].type == SLOT_BACKFILL ? 0 : pool->machines[i].total.cpus;
+        free_cpus += slot_idle(&pool->machines[i]).cpus;
         jobs += pool->machines[i].job_count;
     }
     fprintf(file, "Pool at %s: %zu machine%s", format_utc(arena, pool->cycle.time), startds.count,
@@ -61,8 +62,8 @@ static const char *machine_state(const struct machine *machine, int64_t now, str
         return arena_printf(arena, "draining: %s", or_blank(machine->drain_reason));
     if (phase_of(machine, &machine->marks, now) == PHASE_RESERVED)
         return arena_printf(arena, "reserved for %s", or_blank(machine->marks.demand));
-    if (machine->type != SLOT_PARTITIONABLE)
-        return machine->type == SLOT_STATIC ? "static slot" : "shares its startd";
+    if (!slot_can_be_cleared(machine))
+        return machine->type == SLOT_STATIC ? "static slot" : "backfill slot";
     return machine->excluded ? "left out by the machines setting" : "";
 }
 

@@ -117,7 +117,7 @@ refute_called() {
 		action=drain|machine=>column machine: drain needs a slot's name
 		action=drain|machine=slot1@>column machine: drain needs a slot's name
 		action=drain|machine=$(printf '%02000d' 0)>column machine: longer than the limit
-		action=cancel|machine=slot2@a>a second action for a
+		action=cancel|machine=slot1@a>a second action for slot1@a
 		action=defrag-off|machine=slot1@b>column machine: defrag-off is for the whole pool
 		$(action reserve slot1@b)>column until: reserve needs the end of its lease
 		$(action renew slot1@b cpus= until=$((NOW + 99)))>column cpus: renew needs the cores

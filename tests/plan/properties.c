@@ -78,7 +78,7 @@ static void make_machine(struct world *world, struct machine *machine, size_t nu
     const int64_t now = world->pool.cycle.time;
     const int64_t cpus = INT64_C(4) << pick(world, 0, 4);
     machine->name = machine->startd = arena_printf(world->arena, "slot1@n%02zu", number);
-    machine->type = one_in(world, 20) ? SLOT_SHARED : SLOT_PARTITIONABLE;
+    machine->type = one_in(world, 20) ? SLOT_BACKFILL : SLOT_PARTITIONABLE;
     machine->class_number = pick(world, 0, CLASSES - 1);
     machine->free = machine->total = (struct shape){.of = {cpus, cpus * 2048, 0, 1 << 20}};
     machine->vacate = 600;

@@ -206,7 +206,7 @@ load ../lib/report
 	EOF
 	run -0 table attention message
 	assert_output - <<-EOF
-		drain on n2 and 2 other machines, 4 times from 01:00 to 05:00: n2 is not authorised
+		drain on n2 and 2 other slots, 4 times from 01:00 to 05:00: n2 is not authorised
 		drain on n4, once at 00:00: no answer
 		cancel on n4, once at 06:00: no answer
 	EOF

@@ -1,6 +1,8 @@
 /* Whether the pool is ready for each of elbowroom's methods, and which to choose. */
 #include "checks.h"
 
+#include "model/startd.h"
+
 #include <string.h>
 
 #define BIT(need) (1U << (need))
@@ -95,15 +97,66 @@ void check_authorisation(struct advice *advice)
                        "condor@$(TRUST_DOMAIN)");
 }
 
+static bool is_left_out(const struct machine *machine, enum method method)
+{
+    bool usable = false, any_excluded = false;
+    EACH_SLOT(machine, at)
+    {
+        usable |= slot_can_be_cleared(at) && !at->excluded;
+        any_excluded |= at->type != SLOT_BACKFILL && at->excluded;
+    }
+    return !usable || (method != METHOD_RESERVE && any_excluded);
+}
+
+static bool is_usable(const struct pool *pool, enum method method)
+{
+    for (size_t i = 0; i < pool->machine_count; i++) {
+        if (!is_left_out(&pool->machines[i], method))
+            return true;
+    }
+    return false;
+}
+
+/* Returns the words that limit "ready" to the machines on which room can be made, if need be. */
+static const char *exceptions(struct advice *advice, enum method method)
+{
+    const struct pool *pool = &advice->inputs->pool;
+    const char *example = NULL;
+    size_t all = 0, left_out = 0;
+    for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
+         at++) {
+        all += first_slot(at) == at;
+        if (first_slot(at) == at && is_left_out(at, method) && left_out++ == 0)
+            example = at->startd;
+    }
+    if (left_out > 0)
+        return WORDS(advice,
+                     ", on %zu of the %zu machines. It leaves out the rest, such as %s, for lack "
+                     "of a partitionable slot or by the machines setting",
+                     all - left_out, all, example);
+    const struct need_state *slots = &advice->needs[NEED_SLOTS];
+    return slots->lack == NULL
+               ? ""
+               : WORDS(advice,
+                       ", but it leaves out the machines without a partitionable slot, such as %s",
+                       or_blank(slots->unmet));
+}
+
 static enum level judge(struct advice *advice, const struct method_needs *method_needs)
 {
     struct text missing = {.arena = advice->arena}, unseen = missing, text = missing;
+    const struct pool *pool = &advice->inputs->pool;
     for (enum need need = 0; need < NEED_COUNT; need++) {
         const struct need_state *need_state = &advice->needs[need];
         /* Static slots here and there do not keep the other machines from being used. */
-        if ((method_needs->needs & BIT(need)) == 0 || (need == NEED_SLOTS && need_state->met))
+        if ((method_needs->needs & BIT(need)) == 0 ||
+            (need == NEED_SLOTS && need_state->met &&
+             (pool->machine_count == 0 || is_usable(pool, method_needs->method))))
             continue;
-        if (need_state->lack != NULL)
+        if (need == NEED_SLOTS && need_state->met)
+            text_add(&missing, "a startd with a partitionable slot, of which the machines setting "
+                               "leaves no slot out");
+        else if (need_state->lack != NULL)
             text_printf(&missing, "%s%s%s%s", missing.length > 0 ? "; " : "", need_state->lack,
                         need_state->met ? ", missing on some nodes, such as " : "",
                         need_state->met ? or_blank(need_state->unmet) : "");
@@ -121,15 +174,16 @@ static enum level judge(struct advice *advice, const struct method_needs *method
     const bool daemon_lacks = advice->needs[NEED_DAEMON].lack != NULL;
     const bool clause_lacks = advice->needs[NEED_CLAUSE].lack != NULL;
     const bool snippet_helps = method_needs->method == METHOD_DEFRAG ? daemon_lacks : clause_lacks;
-    remark(advice, NULL,
-           (struct remark){level, WORDS(advice, "method-%s", method_words[method_needs->method]),
-                           level == LEVEL_READY
-                               ? WORDS(advice, "The configuration has all that method = %s needs.",
-                                       method_words[method_needs->method])
-                               : text_string(&text),
-                           .snippet = level == LEVEL_NOT_READY && snippet_helps
-                                          ? method_needs->snippet
-                                          : NULL});
+    remark(
+        advice, NULL,
+        (struct remark){level, WORDS(advice, "method-%s", method_words[method_needs->method]),
+                        level == LEVEL_READY
+                            ? WORDS(advice, "The configuration has all that method = %s needs%s.",
+                                    method_words[method_needs->method],
+                                    exceptions(advice, method_needs->method))
+                            : text_string(&text),
+                        .snippet = level == LEVEL_NOT_READY && snippet_helps ? method_needs->snippet
+                                                                             : NULL});
     return level;
 }
 

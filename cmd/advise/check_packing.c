@@ -1,6 +1,8 @@
 /* Whether the negotiator spreads small jobs over every machine. */
 #include "checks.h"
 
+#include "model/startd.h"
+
 #include "rewrite.h"
 #include "sample.h"
 
@@ -23,7 +25,7 @@ static struct sizes measure(const struct pool *pool)
     struct sizes sizes = {.smallest = QUANTITY_MAX};
     for (size_t i = 0; i < pool->machine_count; i++) {
         const struct machine *machine = &pool->machines[i];
-        if (machine->type == SLOT_STATIC)
+        if (!slot_can_be_cleared(machine))
             continue;
         sizes.count++;
         sizes.smallest = MIN(sizes.smallest, machine->total.cpus);

@@ -1,13 +1,15 @@
 /* Slots of a fixed size, which no drain or reservation can reshape. */
 #include "checks.h"
 
+#include "model/startd.h"
+
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 #define RECIPE "recipes/no-preemption.conf"
 #define FIRST_PARTITIONABLE_BY_DEFAULT 23
-#define LACK "a startd whose only slot is a partitionable one"
+#define LACK "a partitionable slot"
 #define ALL_CORES "?(*cpu?(s)*([ ])=*([ ]))@(100%|auto|1/1)*"
 #define RESTART "# Then restart the startd.\n"
 
@@ -26,11 +28,25 @@ struct layout {
     struct text removal;   /* lines that take the static ones away */
 };
 
+static bool is_backfill_type(struct advice *advice, const struct daemon *startd, int type)
+{
+    const char *flag = WORDS(advice, "SLOT_TYPE_%d_BACKFILL", type);
+    return conf_find(startd->conf, startd->scope, flag) != NULL &&
+           number_or(advice, startd, flag, 0) != 0;
+}
+
+bool is_backfill(struct advice *advice, const struct daemon *startd)
+{
+    return startd->machine != NULL ? startd->machine->type == SLOT_BACKFILL
+                                   : is_backfill_type(advice, startd, startd->slot_type);
+}
+
 static void read_slot_type(struct advice *advice, const struct daemon *startd, int type,
                            struct layout *layout)
 {
     const char *name = WORDS(advice, "NUM_SLOTS_TYPE_%d", type);
-    if (conf_find(startd->conf, startd->scope, name) == NULL)
+    if (conf_find(startd->conf, startd->scope, name) == NULL ||
+        is_backfill_type(advice, startd, type))
         return;
     /* A count that cannot be worked out is usually $(DETECTED_CPUS) or the like. */
     const struct expansion text = conf_get(startd->conf, startd->scope, name);
@@ -118,8 +134,7 @@ void check_slot_types(struct advice *advice, const struct daemon *startd)
     struct layout layout;
     if (!read_layout(advice, startd, &layout))
         return;
-    note_need(advice, startd, NEED_SLOTS,
-              layout.partitionable == 1 && layout.fixed == 0 ? NULL : LACK);
+    note_need(advice, startd, NEED_SLOTS, layout.partitionable > 0 ? NULL : LACK);
     if (layout.fixed == 0)
         return;
     const bool whole = layout.fixed == 1 && layout.partitionable == 0 && !layout.partial;
@@ -200,11 +215,12 @@ void check_static_machines(struct advice *advice)
 {
     struct inputs *inputs = advice->inputs;
     struct totals parts = {.place.role = ROLE_STARTD}, wholes = parts;
-    bool any_usable = false;
+    bool any_usable = false, any_partitionable = false;
     for (size_t i = 0; i < inputs->pool.machine_count; i++) {
         const struct machine *machine = &inputs->pool.machines[i];
         const int64_t cpus = machine->total.cpus;
-        any_usable |= machine->type == SLOT_PARTITIONABLE;
+        any_usable |= slot_can_be_cleared(machine) && !machine->excluded;
+        any_partitionable |= slot_can_be_cleared(machine);
         if (machine->type != SLOT_STATIC)
             continue;
         const int64_t all = ad_quantity(&inputs->rules, inputs->slots.ads[i], "TotalCpus", NEVER);
@@ -215,5 +231,8 @@ void check_static_machines(struct advice *advice)
     report_slots(advice, &wholes, "whole-machine-slots", "whole-machine",
                  "Each runs one job, however small, or waits empty for a wide one.");
     if (inputs->pool.machine_count > 0)
-        note_need(advice, NULL, NEED_SLOTS, any_usable ? NULL : LACK);
+        note_need(advice, NULL, NEED_SLOTS,
+                  any_usable          ? NULL
+                  : any_partitionable ? LACK " that the machines setting lets in"
+                                      : LACK);
 }

@@ -117,6 +117,9 @@ static bool applies(struct advice *advice, const struct check *check, const stru
 {
     if (is_unused(advice, daemon) && check->run != check_steering)
         return false;
+    /* Its jobs are meant to be evicted, and no room is made or kept there. */
+    if (check->per_slot_type && check->run != check_values && is_backfill(advice, daemon))
+        return false;
     return check->shown == NOT_SHOWN ? !daemon->from_ads
                                      : !leaves_to_ads(advice->inputs, daemon, check->shown);
 }

@@ -28,6 +28,7 @@ void check_claims(struct advice *advice, const struct daemon *startd);
 void check_slot_types(struct advice *advice, const struct daemon *startd);
 
 /* Returns whether the startd may have slots of that type. Type 0 is what it has by default. */
+bool is_backfill(struct advice *advice, const struct daemon *startd);
 bool has_slot_type(struct advice *advice, const struct daemon *startd, int type);
 
 /* Of the startd's slots of its `slot_type`. Returns false if that is not known. */

@@ -179,6 +179,7 @@ static const struct classad_expr *without_names(struct naming *naming,
 const struct classad_expr *clause_without_names(struct clause_evaluator *evaluator,
                                                 const struct clause *clause, uint64_t *named)
 {
-    struct naming naming = {evaluator, evaluator->probe, clause, named, 0};
+    struct naming naming = {evaluator, evaluator->probe, clause, NULL, 0};
+    naming.named = named;
     return without_names(&naming, clause->expr, 0);
 }

@@ -9,6 +9,7 @@
 struct ending_wide_job {
     const struct machine *machine;
     const struct job *job;
+    int64_t class_number, cpus; /* of those two, which lie far apart in memory */
     uint8_t steps[CASES];
     int64_t claimants; /* idle jobs that could use its room */
 };
@@ -36,7 +37,10 @@ void ending_jobs_add(struct ending_wide_jobs *jobs, const struct forecaster *for
             runs.known ? ARENA_PUSH(forecaster->arena, jobs->items, jobs->count) : NULL;
         if (ending == NULL)
             continue;
-        *ending = (struct ending_wide_job){.machine = machine, .job = job};
+        *ending = (struct ending_wide_job){.machine = machine,
+                                           .job = job,
+                                           .class_number = machine->class_number,
+                                           .cpus = job->shape.cpus};
         for (size_t step = 0; step < CASES; step++)
             ending->steps[step] = (uint8_t)timeline_step(seconds_left(&runs, step, CASES));
     }
@@ -50,18 +54,25 @@ void ending_jobs_trim(struct ending_wide_jobs *jobs)
     }
 }
 
-static int64_t rooms_left(const struct ending_wide_job *ending, const struct demand *demand)
+/* Returns what one of the demand's jobs would take of the room that it leaves, or NULL. */
+static const struct shape *need_served(const struct ending_wide_job *ending,
+                                       const struct demand *demand)
 {
-    const struct shape *need = demand_need(demand, ending->machine);
-    if (need == NULL || !is_as_large(ending->job, ending->machine, *need))
-        return 0;
-    return MAX(shape_count(ending->job->shape, *need), 1);
+    for (const struct match *at = demand->matches; at < demand->matches + demand->match_count;
+         at++) {
+        if (class_set_has(at->classes, ending->class_number))
+            return ending->cpus >= at->shape.cpus &&
+                           is_as_large(ending->job, ending->machine, at->shape)
+                       ? &at->shape
+                       : NULL;
+    }
+    return NULL;
 }
 
 void ending_jobs_claim(struct ending_wide_jobs *jobs, const struct demand *demand, int64_t idle)
 {
     for (size_t i = 0; i < jobs->count; i++)
-        jobs->items[i].claimants += rooms_left(&jobs->items[i], demand) > 0 ? idle : 0;
+        jobs->items[i].claimants += need_served(&jobs->items[i], demand) != NULL ? idle : 0;
 }
 
 struct rooms ending_jobs_rooms(const struct ending_wide_jobs *jobs, const struct demand *demand,
@@ -69,7 +80,8 @@ struct rooms ending_jobs_rooms(const struct ending_wide_jobs *jobs, const struct
 {
     struct rooms rooms = {{0}};
     for (const struct ending_wide_job *at = jobs->items; at < jobs->items + jobs->count; at++) {
-        const float left = (float)rooms_left(at, demand);
+        const struct shape *need = need_served(at, demand);
+        const float left = need == NULL ? 0 : (float)MAX(shape_count(at->job->shape, *need), 1);
         for (size_t i = 0; i < CASES && left > 0; i++)
             rooms.in_step[at->steps[i]] += left * (float)idle / (float)at->claimants / CASES;
     }

@@ -34,8 +34,13 @@ machine_kinds() {
 	kind 7 'CONSUMPTION_POLICY = true' 'CONSUMPTION_CPUS = quantize(TARGET.RequestCpus, {2})' \
 		'MEMORY = 4048' -- 'request_cpus = 3' 'request_memory = 2048'
 	kind 6 'START = TARGET.RequestMemory < 4000 && time() < 4000000000' -- 'request_cpus = 3'
-	kind 6 'SLOT_TYPE_1 = cpus=3, memory=50%, disk=50%, swap=50%' 'SLOT_TYPE_1_PARTITIONABLE = false' \
-		'NUM_SLOTS_TYPE_1 = 2' -- 'request_cpus = 1'
+	# The same goes for a slot type's kind: 1 is partitionable, 2 a backfill slot, and 3 static.
+	CONFIG+=('SLOT_TYPE_2_PARTITIONABLE = true' 'SLOT_TYPE_2_BACKFILL = true'
+		'SLOT_TYPE_2_START = TARGET.RequestMemory > 1000')
+	kind 6 'NUM_SLOTS_TYPE_1 = 0' 'SLOT_TYPE_3 = 50%' 'NUM_SLOTS_TYPE_3 = 2' -- 'request_cpus = 1'
+	kind 8 'SLOT_TYPE_1 = 5/8' 'SLOT_TYPE_3 = 3/8' 'NUM_SLOTS_TYPE_3 = 1' -- 'request_cpus = 4'
+	kind 8 'SLOT_TYPE_1 = 50%' 'NUM_SLOTS_TYPE_1 = 2' -- 'request_cpus = 3'
+	kind 6 'SLOT_TYPE_2 = 100%' 'NUM_SLOTS_TYPE_2 = 1' -- 'request_cpus = 2'
 }
 
 # pick WORD...: sets PICKED to one of them, the same in every run.
@@ -115,8 +120,10 @@ just_these_start() {
 	echo 'N1.OFFLINE_MACHINE_RESOURCE_GPUs = GPU-2' >"$POOL_DIR/config.d/60-offline"
 	admin condor_reconfig -startd -name "$STARTD"
 	eventually slots_are 1 'PartitionableSlot && OfflineGPUs == "GPU-2" && GPUs == 1'
-	eventually slots_are 0 'PartitionableSlot && NumDynamicSlots == 0'
+	eventually slots_are $((${#HOLDERS[@]} - 1)) 'PartitionableSlot && NumDynamicSlots == 1'
+	eventually slots_are 1 'BackfillSlot && Cpus == 4'
 	admin snapshot >shot
+	assert_equal "$(rows machine slot_type <shot | sort -u | xargs)" 'backfill partitionable shared static'
 	verdicts_alone >verdicts
 	assert_equal "$(with_verdict 'fits|blocked|waiting-turn|nowhere' | wc -l)" "$JOB_COUNT"
 	for verdict in fits blocked nowhere; do

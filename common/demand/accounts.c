@@ -1,6 +1,7 @@
 #include "demand/accounts.h"
 
 #include "base/text.h"
+#include "demand/backoff.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -102,16 +103,23 @@ void demand_charges(struct accounts *accounts, const struct demand *demand, stru
                charges);
 }
 
-/* Not of concurrency limits: the next small job takes one as soon as it is given up. */
+void job_charges(struct accounts *accounts, const struct job *job, struct charges *charges)
+{
+    const char *submitter = submitter_name(job->owner, job->accounting_group);
+    charges->count = 0;
+    add_limits(accounts, submitter, (double)job->shape.cpus, job->concurrency_limits, charges);
+    add_groups(accounts, group_of(accounts, submitter), (double)job->shape.cpus, charges);
+}
+
 static void add_holdings(struct accounts *accounts, const struct machine *machine,
                          const struct job *job)
 {
-    const char *submitter = submitter_name(job->owner, job->accounting_group);
     struct charges charges;
-    charges.count = 0;
-    add_limits(accounts, submitter, (double)job->shape.cpus, NULL, &charges);
-    add_groups(accounts, group_of(accounts, submitter), (double)job->shape.cpus, &charges);
+    job_charges(accounts, job, &charges);
     for (const struct charge *at = charges.items; at < charges.items + charges.count; at++) {
+        /* The next small job takes a concurrency limit as soon as it is given up. */
+        if (at->account->type == ACCOUNT_CONCURRENCY)
+            continue;
         struct holding *holding =
             ARENA_PUSH(accounts->arena, at->account->holdings, at->account->holding_count);
         if (holding != NULL)
@@ -127,6 +135,12 @@ void accounts_find_holdings(struct accounts *accounts)
             add_holdings(accounts, &pool->machines[i], &pool->machines[i].jobs[j]);
     }
     accounts->has_holdings = true;
+}
+
+bool is_put_off(const struct accounts *accounts, const struct demand *demand)
+{
+    return demand->not_before > accounts->pool->cycle.time ||
+           index_find(&accounts->backed_off, or_blank(demand->id)) != NOT_FOUND;
 }
 
 /* A group's idle jobs, in cores. */
@@ -157,7 +171,7 @@ static void count_idle(const struct accounts *accounts, const struct demand *dem
 {
     struct charges charges;
     demand_limits(accounts, demand, &charges);
-    int64_t jobs = demand->match_count > 0 ? demand->count : 0;
+    int64_t jobs = demand->match_count > 0 && !is_put_off(accounts, demand) ? demand->count : 0;
     for (size_t i = 0; i < charges.count; i++)
         jobs = charge_allows(charges.items[i], 0, jobs);
     idle->usable += (double)jobs * (double)demand->shape.cpus;
@@ -230,13 +244,15 @@ static void open_groups(struct accounts *accounts)
     }
 }
 
-struct accounts accounts_of(const struct pool *pool, struct arena *arena)
+struct accounts accounts_of(const struct pool *pool, const struct settings *settings,
+                            struct arena *arena)
 {
     const struct books *books = &pool->books;
     struct accounts accounts = {.pool = pool,
                                 .arena = arena,
                                 .tree = group_tree_of(books, arena),
-                                .submitters = {.arena = arena}};
+                                .submitters = {.arena = arena},
+                                .backed_off = {.arena = arena}};
     for (size_t type = 0; type < COUNT_OF(accounts.limits); type++)
         accounts.limits[type] = (struct limit_accounts){
             {.arena = arena}, arena_alloc(arena, books->limit_count, sizeof(struct account))};
@@ -250,6 +266,8 @@ struct accounts accounts_of(const struct pool *pool, struct arena *arena)
                                                     .used = limit->used,
                                                     .maximum = limit->maximum};
     }
+    if (accounts.tree.root != NULL || books->limit_count > 0)
+        accounts.backed_off = backed_off_demands(pool, settings, arena);
     if (accounts.tree.root != NULL)
         open_groups(&accounts);
     return accounts;

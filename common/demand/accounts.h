@@ -2,6 +2,7 @@
 #ifndef ELBOWROOM_DEMAND_ACCOUNTS_H
 #define ELBOWROOM_DEMAND_ACCOUNTS_H
 
+#include "config/settings.h"
 #include "demand/quotas.h"
 #include "model/pool.h"
 
@@ -55,14 +56,22 @@ struct accounts {
     struct index submitters;
     struct group_node **groups; /* numbered as the submitters */
     size_t submitter_count;
+    struct index backed_off; /* ids of demands */
     bool has_holdings;
 };
 
 /* Works out each group's allocation, from the books and from the pool's demands. */
-struct accounts accounts_of(const struct pool *pool, struct arena *arena);
+struct accounts accounts_of(const struct pool *pool, const struct settings *settings,
+                            struct arena *arena);
+
+/* Whether the demand is deferred or backed off, so that it must not hold what others could use. */
+bool is_put_off(const struct accounts *accounts, const struct demand *demand);
 
 void demand_charges(struct accounts *accounts, const struct demand *demand,
                     struct charges *charges);
+
+/* A running job's schedd is not known, and is left out. */
+void job_charges(struct accounts *accounts, const struct job *job, struct charges *charges);
 
 /* Returns how many jobs, up to `most`, the account lets start once `freed` of it is given up. */
 int64_t charge_allows(struct charge charge, double freed, int64_t most);

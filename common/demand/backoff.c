@@ -12,9 +12,8 @@
 #define GROWTH 4   /* with the default of 2h, a submitter costs at most three clearings a day */
 #define LONGEST 16 /* times the setting */
 #define LOSSES_FORGIVEN 1 /* a job with a better priority may come at any time */
-#define MANY_KINDS                                                                                 \
-    10 /* of job, none of which has run: more like a mistake than like a campaign                  \
-        */
+/* So many kinds of job, none of which has run, are more like a mistake than like a campaign. */
+#define MANY_KINDS 10
 #define LOST "lost"
 #define REMEMBERED (2 * DAY) /* after it has run out, so that a repeat counts */
 
@@ -140,6 +139,33 @@ void backoffs_read(struct demand_plans *plans, const struct pool *pool,
                 impose_marked(plans, &names, records, &backoff);
         }
     }
+}
+
+struct index backed_off_demands(const struct pool *pool, const struct settings *settings,
+                                struct arena *arena)
+{
+    struct index ids = {.arena = arena};
+    bool has_backoffs = false;
+    for (size_t i = 0; i < pool->machine_count; i++)
+        has_backoffs = has_backoffs || !is_blank(pool->machines[i].marks.backoffs);
+    if (!has_backoffs)
+        return ids;
+    struct pool all_blocked = *pool;
+    all_blocked.demands = arena_alloc(arena, pool->demand_count, sizeof *pool->demands);
+    for (size_t i = 0; i < pool->demand_count && !arena->failed; i++) {
+        all_blocked.demands[i] = pool->demands[i];
+        all_blocked.demands[i].verdict = pool->demands[i].wide ? VERDICT_BLOCKED : VERDICT_SMALL;
+    }
+    const struct estimates *none = estimates_learn(&(struct pool){0}, arena);
+    struct demand_plans plans =
+        arena->failed ? (struct demand_plans){0} : list_demand_plans(&all_blocked, arena);
+    if (!arena->failed)
+        backoffs_read(&plans, pool, settings, none, arena);
+    for (size_t i = 0; i < plans.count; i++) {
+        if (plans.items[i].backoff_until > pool->cycle.time)
+            index_add(&ids, or_blank(plans.items[i].demand->id));
+    }
+    return ids;
 }
 
 struct reason doubt_refusal(const struct demand_plan *demand, struct arena *arena)

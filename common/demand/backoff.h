@@ -19,6 +19,10 @@ void backoffs_read(struct demand_plans *plans, const struct pool *pool,
                    const struct settings *settings, const struct estimates *estimates,
                    struct arena *arena);
 
+/* Returns the ids of the wide demands that are backed off, whatever their verdicts. */
+struct index backed_off_demands(const struct pool *pool, const struct settings *settings,
+                                struct arena *arena);
+
 /* Notes a failure of the demand that the marks name. Returns the machine's backoffs with it. */
 const char *backoff_extend(struct demand_plans *plans, const struct marks *marks,
                            enum failure failure, const struct settings *settings, int64_t now,

@@ -93,7 +93,7 @@ static const struct charge *first_spent(const struct charges *charges)
     return promised;
 }
 
-static bool could_be_cleared(const struct demand *demand, const struct machine *machine)
+bool could_be_cleared(const struct demand *demand, const struct machine *machine)
 {
     const struct shape *need = demand_need(demand, machine);
     return need != NULL && shape_covers(room_without_smaller(machine, *need), *need);
@@ -130,6 +130,41 @@ int64_t limits_promise_freed(struct accounts *accounts, const struct demand *dem
     }
     *machines = text_string(&names);
     return jobs;
+}
+
+static double held_by_smaller(const struct account *account, struct shape need)
+{
+    double held = 0;
+    for (size_t i = 0; i < account->holding_count && held < (double)need.cpus; i++) {
+        const struct holding *holding = &account->holdings[i];
+        held += is_as_large(holding->job, holding->machine, need) ? 0 : holding->amount;
+    }
+    return held;
+}
+
+bool limits_promise_in_doubt(struct accounts *accounts, const struct demand *demand)
+{
+    struct charges charges;
+    demand_charges(accounts, demand, &charges);
+    accounts_find_holdings(accounts);
+    for (const struct charge *at = charges.items; at < charges.items + charges.count; at++) {
+        if (charge_allows(*at, held_by_smaller(at->account, demand->shape), 1) == 0)
+            return false;
+    }
+    promise(&charges, demand, NULL, 1);
+    return true;
+}
+
+bool limits_allow_after(const struct charges *idle, const struct charges *running)
+{
+    for (const struct charge *at = idle->items; at < idle->items + idle->count; at++) {
+        double freed = 0;
+        for (size_t i = 0; i < running->count; i++)
+            freed += running->items[i].account == at->account ? running->items[i].amount : 0;
+        if (charge_allows(*at, freed, 1) == 0)
+            return false;
+    }
+    return true;
 }
 
 static const char *figure(struct arena *arena, double value)

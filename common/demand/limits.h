@@ -22,6 +22,18 @@ int64_t limits_promise(struct accounts *accounts, const struct demand *demand,
 int64_t limits_promise_freed(struct accounts *accounts, const struct demand *demand, bool *usable,
                              int64_t most, const char **machines);
 
+/*
+ * For a demand that has nothing left: promises one job, if it could start after smaller jobs that
+ * hold its quota have ended anywhere. Their successors may well take the quota first.
+ */
+bool limits_promise_in_doubt(struct accounts *accounts, const struct demand *demand);
+
+/* Returns whether an idle job could start once a running one has ended. Each has its charges. */
+bool limits_allow_after(const struct charges *idle, const struct charges *running);
+
+/* Returns whether the demand would have room on the machine once smaller jobs have left. */
+bool could_be_cleared(const struct demand *demand, const struct machine *machine);
+
 /* Returns why the demand has nothing left, with the figures; no reason if it has. */
 struct reason limits_explain(struct accounts *accounts, const struct demand *demand);
 

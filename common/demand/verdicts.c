@@ -4,10 +4,10 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "clearing/start_rule.h"
+#include "demand/grants.h"
 #include "demand/limits.h"
 #include "demand/order.h"
 #include "demand/parallel.h"
-#include "demand/rations.h"
 #include "model/startd.h"
 
 #include <inttypes.h>
@@ -34,7 +34,7 @@ struct judgement {
     int64_t placed; /* jobs that fit now */
     const char *first_place;
     struct finding rest;
-    const struct ration *ration; /* of the rest; NULL if no limit bears on their verdict */
+    const struct grant *grant; /* of the rest; NULL if no limit bears on their verdict */
 };
 
 struct analysis {
@@ -42,8 +42,8 @@ struct analysis {
     const struct settings *settings;
     struct arena *arena;
     struct accounts accounts;
-    struct ration *rations;
-    size_t ration_count;
+    struct grant *grants;
+    size_t grant_count;
     struct vacancy *vacancies;
     size_t vacancy_count;
     struct index claimants; /* owners whose idle claims a parallel job has been given */
@@ -299,37 +299,43 @@ static struct judgement judge(struct analysis *analysis, struct demand *demand)
         return judge_parallel(analysis, demand);
     const int64_t allowed = limits_allow(&analysis->accounts, demand, demand->count);
     judgement.placed = place(analysis, demand, allowed, &judgement.first_place);
-    limits_promise(&analysis->accounts, demand, NULL, judgement.placed);
+    if (!is_put_off(&analysis->accounts, demand))
+        limits_promise(&analysis->accounts, demand, NULL, judgement.placed);
     if (judgement.placed == demand->count)
         return judgement;
     judgement.rest = judge_unplaced(analysis, demand);
     if (judgement.rest.verdict == VERDICT_NOWHERE)
         return judgement;
     judgement.rest = blame_kept_room(analysis, demand, judgement.rest);
-    struct ration *ration = &analysis->rations[analysis->ration_count++];
-    *ration =
-        (struct ration){.demand = demand,
-                        .wanted = demand->count - judgement.placed,
-                        .blocked = judgement.rest.verdict == VERDICT_BLOCKED,
-                        .has_room = judgement.placed == allowed && has_vacancy(analysis, demand)};
-    judgement.ration = ration;
+    struct grant *grant = &analysis->grants[analysis->grant_count++];
+    *grant =
+        (struct grant){.demand = demand,
+                       .wanted = demand->count - judgement.placed,
+                       .blocked = judgement.rest.verdict == VERDICT_BLOCKED,
+                       .has_room = judgement.placed == allowed && has_vacancy(analysis, demand)};
+    judgement.grant = grant;
     return judgement;
+}
+
+static struct finding fits_on(const struct analysis *analysis, const char *place)
+{
+    return (struct finding){
+        VERDICT_FITS, "fits",
+        arena_printf(analysis->arena,
+                     "there is room on %s; it waits for the negotiator, a quota or a limit",
+                     place)};
 }
 
 static void give_verdicts(struct analysis *analysis, const struct demand *demand,
                           const struct judgement *judgement)
 {
     if (judgement->placed > 0)
-        give(
-            analysis, demand, judgement->placed,
-            (struct finding){
-                VERDICT_FITS, "fits",
-                arena_printf(analysis->arena,
-                             "there is room on %s; it waits for the negotiator, a quota or a limit",
-                             judgement->first_place)});
+        give(analysis, demand, judgement->placed, fits_on(analysis, judgement->first_place));
     const int64_t rest = demand->count - judgement->placed;
-    const int64_t granted = judgement->ration != NULL ? judgement->ration->granted : rest;
-    give(analysis, demand, granted, judgement->rest);
+    const int64_t granted = judgement->grant != NULL ? judgement->grant->granted : rest;
+    const char *ready_on = judgement->grant != NULL ? judgement->grant->ready_on : NULL;
+    give(analysis, demand, granted,
+         ready_on != NULL ? fits_on(analysis, ready_on) : judgement->rest);
     if (granted < rest) {
         const struct reason why = limits_explain(&analysis->accounts, demand);
         give(analysis, demand, rest - granted,
@@ -344,8 +350,8 @@ int analyze_demand(struct pool *pool, const struct settings *settings, struct ar
     struct analysis analysis = {.pool = pool,
                                 .settings = settings,
                                 .arena = arena,
-                                .accounts = accounts_of(pool, arena),
-                                .rations = arena_alloc(arena, count, sizeof *analysis.rations),
+                                .accounts = accounts_of(pool, settings, arena),
+                                .grants = arena_alloc(arena, count, sizeof *analysis.grants),
                                 .claimants = {.arena = arena},
                                 .asked = {.arena = arena}};
     struct demand *groups = arena_alloc(arena, count, sizeof *groups);
@@ -360,7 +366,7 @@ int analyze_demand(struct pool *pool, const struct settings *settings, struct ar
         list_vacancies(&analysis);
     for (size_t i = 0; i < count; i++)
         judgements[i] = judge(&analysis, &groups[i]);
-    grant_rations(analysis.rations, analysis.ration_count, &analysis.accounts, settings);
+    grant_within_limits(analysis.grants, analysis.grant_count, &analysis.accounts, settings);
     for (size_t i = 0; i < count; i++)
         give_verdicts(&analysis, &groups[i], &judgements[i]);
     pool->demands = analysis.judged;

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "clearing/marks.h"
 #include "clearing/start_rule.h"
+#include "demand/limits.h"
 #include "model/startd.h"
 
 #include <inttypes.h>
@@ -16,10 +17,19 @@
 #define ACTION_LIMIT 100 /* in a cycle, for this purpose alone */
 #define DEMAND_LIMIT 200 /* the most urgent are considered */
 
+/* Jobs that only a quota or limit holds back, which a running wide job may give up. */
+struct limited {
+    const struct demand *demand;
+    struct charges charges;
+};
+
 struct keeping {
     const struct given *given;
     const struct demand_plan *demands[DEMAND_LIMIT]; /* that may run */
     size_t demand_count;
+    struct limited *limited;
+    size_t limited_count;
+    struct accounts accounts;  /* if any job is limited */
     struct index small_owners; /* who have small jobs idle */
     int64_t cores_left, jobs_left;
 };
@@ -39,17 +49,54 @@ static int64_t jobs_that_may_run(const struct demand_plan *demand)
     return demand->fitting + demand->blocked + demand->in_turn;
 }
 
+/* A deferred or parallel job could not take one room within a few negotiation cycles. */
+static bool could_take_room(const struct given *given, const struct demand *demand)
+{
+    return demand->not_before <= given->now && demand->hosts <= 1;
+}
+
+static bool any_waits(const struct keeping *keeping)
+{
+    return keeping->demand_count + keeping->limited_count > 0;
+}
+
+static void find_limited(struct keeping *keeping)
+{
+    const struct given *given = keeping->given;
+    const struct demand *first = given->pool->demands;
+    size_t count = 0;
+    for (size_t i = 0; i < given->pool->demand_count; i++)
+        count += first[i].verdict == VERDICT_LIMITED;
+    if (count == 0)
+        return;
+    keeping->accounts = accounts_of(given->pool, given->settings, given->arena);
+    keeping->limited =
+        arena_alloc(given->arena, MIN(count, DEMAND_LIMIT), sizeof *keeping->limited);
+    for (const struct demand *at = first;
+         at < first + given->pool->demand_count && !given->arena->failed; at++) {
+        if (!could_take_room(given, at) || is_put_off(&keeping->accounts, at))
+            continue;
+        if (at->verdict == VERDICT_FITS || at->verdict == VERDICT_BLOCKED)
+            limits_promise(&keeping->accounts, at, NULL, at->count);
+        if (at->verdict != VERDICT_LIMITED || keeping->limited_count == DEMAND_LIMIT)
+            continue;
+        struct limited *limited = &keeping->limited[keeping->limited_count++];
+        limited->demand = at;
+        demand_charges(&keeping->accounts, at, &limited->charges);
+    }
+}
+
 static void find_demands(struct keeping *keeping, const struct demand_plans *demands)
 {
     const struct pool *pool = keeping->given->pool;
     for (const struct demand_plan *at = demands->items;
          at < demands->items + demands->count && keeping->demand_count < DEMAND_LIMIT; at++) {
-        /* A deferred or parallel job could not take one room within a few negotiation cycles. */
-        if (at->demand->not_before <= keeping->given->now && at->demand->hosts <= 1 &&
-            jobs_that_may_run(at) > 0 && at->backoff_until <= keeping->given->now)
+        if (could_take_room(keeping->given, at->demand) && jobs_that_may_run(at) > 0 &&
+            at->backoff_until <= keeping->given->now)
             keeping->demands[keeping->demand_count++] = at;
     }
-    for (size_t i = 0; i < pool->demand_count && keeping->demand_count > 0; i++) {
+    find_limited(keeping);
+    for (size_t i = 0; i < pool->demand_count && any_waits(keeping); i++) {
         if (!pool->demands[i].wide)
             index_add(&keeping->small_owners, or_blank(pool->demands[i].owner));
     }
@@ -73,7 +120,7 @@ static int64_t seconds_until_left(const struct keeping *keeping, const struct ma
     if (room_is_left(machine, &machine->marks, given->now))
         return 0;
     const bool marked = machine->keep.until > given->now;
-    if (!marked && keeping->demand_count == 0)
+    if (!marked && !any_waits(keeping))
         return -1;
     int64_t least = NEVER;
     bool any = marked || clearing_is_open(&plan->clearing);
@@ -97,16 +144,22 @@ static int soonest_first(const void *left, const void *right)
     return (a->plan > b->plan) - (a->plan < b->plan);
 }
 
+static int64_t rooms_left_by(const struct job *job, const struct machine *machine,
+                             struct shape need)
+{
+    struct shape spare = machine->free;
+    spare.cpus = 0; /* small jobs take those at once */
+    return has_wide_claim(job) ? shape_count(shape_plus(job->shape, spare), need) : 0;
+}
+
 /* Returns how many jobs of `need` could follow the wide jobs that run there, or are about to. */
 static int64_t rooms_for(const struct machine_plan *plan, struct shape need, int64_t waiting)
 {
     const struct machine *machine = plan->clearing.machine;
     const struct clearing *clearing = &plan->clearing;
-    struct shape spare = machine->free;
-    spare.cpus = 0; /* small jobs take those at once */
     int64_t rooms = 0;
     for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++)
-        rooms += has_wide_claim(job) ? shape_count(shape_plus(job->shape, spare), need) : 0;
+        rooms += rooms_left_by(job, machine, need);
     if (clearing_is_open(clearing) && waiting > clearing_pending(clearing))
         rooms += clearing_pending(clearing) * shape_count(clearing->marks.shape, need);
     return rooms;
@@ -125,26 +178,64 @@ static bool claims_need_closing(const struct keeping *keeping, const struct mach
            index_find(&keeping->small_owners, or_blank(plan->clearing.marks.owner)) != NOT_FOUND;
 }
 
+/* Adds to `rooms`, for each limited demand, those whose job also gives up what it lacks. */
+static void count_freed_rooms(struct keeping *keeping, const struct machine *machine,
+                              int64_t *rooms)
+{
+    for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
+        if (!has_wide_claim(job) || keeping->limited_count == 0)
+            continue;
+        struct charges held;
+        job_charges(&keeping->accounts, job, &held);
+        for (size_t i = 0; i < keeping->limited_count; i++) {
+            const struct shape *need = demand_need(keeping->limited[i].demand, machine);
+            if (need != NULL && limits_allow_after(&keeping->limited[i].charges, &held))
+                rooms[i] += rooms_left_by(job, machine, *need);
+        }
+    }
+}
+
 /* Any wide job may take the room, so it is measured in the narrowest that waits for it. */
-static struct keep wanted_keep(const struct keeping *keeping, const struct machine_plan *plan)
+static void add_waiting(struct keep *keep, int64_t *waiting_cores, struct shape need, int64_t rooms,
+                        int64_t waiting)
+{
+    if (rooms == 0)
+        return;
+    *waiting_cores += waiting * need.cpus;
+    if (keep->jobs == 0 || need.cpus < keep->shape.cpus ||
+        (need.cpus == keep->shape.cpus && need.memory_mb < keep->shape.memory_mb))
+        *keep = (struct keep){.shape = need, .jobs = rooms};
+}
+
+static struct keep wanted_keep(struct keeping *keeping, const struct machine_plan *plan)
 {
     const struct given *given = keeping->given;
     const struct machine *machine = plan->clearing.machine;
     const bool left = room_is_left(machine, &machine->marks, given->now);
     struct keep keep = {0};
     int64_t waiting_cores = 0;
-    for (size_t i = 0; i < keeping->demand_count && !machine->excluded; i++) {
+    if (machine->excluded)
+        return keep;
+    for (size_t i = 0; i < keeping->demand_count; i++) {
         const int64_t waiting = jobs_that_may_run(keeping->demands[i]);
         const struct shape *need = demand_need(keeping->demands[i]->demand, machine);
-        const int64_t rooms = need == NULL ? 0
-                                           : rooms_for(plan, *need, waiting) +
-                                                 (left ? shape_count(machine->free, *need) : 0);
-        if (rooms == 0)
-            continue;
-        waiting_cores += waiting * need->cpus;
-        if (keep.jobs == 0 || need->cpus < keep.shape.cpus ||
-            (need->cpus == keep.shape.cpus && need->memory_mb < keep.shape.memory_mb))
-            keep = (struct keep){.shape = *need, .jobs = rooms};
+        if (need != NULL)
+            add_waiting(&keep, &waiting_cores, *need,
+                        rooms_for(plan, *need, waiting) +
+                            (left ? shape_count(machine->free, *need) : 0),
+                        waiting);
+    }
+    /* The books still count a job that has just ended, until the next negotiation cycle. */
+    const bool just_left = given->now < left_room_kept_until(machine, &machine->marks, given->now);
+    int64_t freed_rooms[DEMAND_LIMIT] = {0};
+    count_freed_rooms(keeping, machine, freed_rooms);
+    for (size_t i = 0; i < keeping->limited_count; i++) {
+        const struct demand *demand = keeping->limited[i].demand;
+        const struct shape *need = demand_need(demand, machine);
+        if (need != NULL)
+            add_waiting(&keep, &waiting_cores, *need,
+                        freed_rooms[i] + (just_left ? shape_count(machine->free, *need) : 0),
+                        demand->count);
     }
     if (keep.jobs == 0)
         return keep;

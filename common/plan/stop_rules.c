@@ -23,6 +23,16 @@ static const struct reason taken = {"taken", "a wide job has taken the room"};
 const struct reason would_evict = {
     "would-evict", "a job's retirement time is running out, and the drain would kill it"};
 
+/* Returns the submitter's place in the negotiator's order; 0 if none of its wide jobs waits. */
+static int64_t turn_of(const struct pool *pool, const char *submitter)
+{
+    for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
+        if (at->wide && same_text(submitter_name(at->owner, at->accounting_group), submitter))
+            return at->turn;
+    }
+    return 0;
+}
+
 static struct stop stop_taken(const struct given *given, const struct clearing *clearing)
 {
     const struct machine *machine = clearing->machine;
@@ -41,7 +51,9 @@ static struct stop stop_taken(const struct given *given, const struct clearing *
     struct stop stop =
         STOP(ENDING_TAKEN, "taken-by-other", "a wide job of %s has taken the room that was for %s",
              or_blank(other), own);
-    stop.failure = FAILURE_LOST;
+    /* To lose to a submitter that is served first is no sign that anything holds the job back. */
+    const int64_t turn = turn_of(given->pool, other);
+    stop.failure = turn > 0 && turn < turn_of(given->pool, own) ? FAILURE_NONE : FAILURE_LOST;
     stop.taken_by = other;
     return stop;
 }

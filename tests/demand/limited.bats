@@ -265,3 +265,132 @@ situation_snapshot() {
 	analyze
 	verdicts 'ann|1|blocked'
 }
+
+# keeps [MACHINE|JOBS...]: plans, and exactly these keep marks are written.
+keeps() {
+	local IFS=$'\n'
+	plan
+	assert_equal "$(csv-rows action keep_until,machine,keep_jobs <plan.csv |
+		sed -n 's/^[0-9][0-9]*|slot1@//p')" "$*"
+}
+
+@test "room is kept where a wide job's end frees the quota, and not for a demand that stays limited" {
+	unlimited reserve
+	machine n1 8 1x8,owner=cms.sam
+	machine n2 8 1x8,owner=rest.tom
+	cms_has 8 8
+	grouped ann cms 3x8
+	keeps 'n1|1'
+	codes 'ann|3|group-quota'
+	cms_has 8 16
+	keeps
+	cms_has 8 8
+	submitter cms.ann 1 0 'Ceiling = 0'
+	keeps
+}
+
+@test "room is kept where a wide job's end frees a concurrency limit" {
+	unlimited reserve
+	machine n1 8 1x8,owner=ann,concurrency=licence
+	machine n2 8 1x8,owner=ann
+	echo 'LICENCE_LIMIT = 1' >limits
+	idle ann 2x8 'ConcurrencyLimits="licence"'
+	keeps 'n1|1'
+	codes 'ann|2|concurrency-limit'
+}
+
+@test "room that was just left stays kept while the books still count the job that left it" {
+	unlimited reserve
+	machine n1 8
+	advertise n1 ElbowroomKeepCpus=8 ElbowroomKeepMemoryMb=8192 ElbowroomKeepJobs=1 \
+		"ElbowroomKeepUntil=$((NOW + 900))" 'ElbowroomKeepHost="here"' \
+		ElbowroomRoomLeftValue=1 "ElbowroomRoomLeftTime=$NOW"
+	cms_has 8 8
+	grouped ann cms 1x8
+	keeps
+	later 300
+	keeps 'n1|'
+}
+
+@test "a group whose small jobs take its quota back elsewhere costs one clearing, and is backed off" {
+	unlimited reserve
+	machine n1 8 8x1,owner=cms.sam
+	machine n2 8 8x1
+	cms_has 8 8
+	grouped ann cms 2x8
+	begins 'n1 ann 1'
+	obey
+	later 60
+	machine n1 8
+	machine n2 8 8x1,owner=cms.sam
+	ends
+	codes 'ann|1|fits' 'ann|1|group-quota'
+	obey
+	later 600
+	ends 'n1 unused'
+	obey
+	later 60
+	machine n1 8 8x1
+	begins
+	later 7200
+	begins 'n2 ann 1'
+}
+
+@test "a demand that no machine may be cleared for leaves its part of the quota to another" {
+	unlimited reserve 'machines = OpSys != "GPU"'
+	full 3 8
+	machine gpu 8 8x1 'OpSys="GPU"'
+	cms_has 8 0
+	grouped ann cms 1x8 'Requirements=OpSys == "GPU"'
+	later 1
+	grouped bob cms 1x8
+	begins 'n? bob 1'
+}
+
+@test "a deferred job that fits now leaves its part of the quota to one that is due" {
+	unlimited reserve
+	full 3 8
+	machine n4 4
+	cms_has 4 0
+	grouped ann cms 1x4 "DeferralTime=$((NOW + 86400))"
+	grouped bob cms 1x8
+	begins 'n? bob 1'
+}
+
+@test "jobs that are deferred or backed off request no surplus" {
+	full 4 8
+	root 32
+	group cms 8 byquota 8
+	group rest 24 no 0
+	grouped ann cms 1x8
+	grouped bob rest 3x8 "DeferralTime=$((NOW + 86400))"
+	analyze
+	codes 'ann|1|no-room' 'bob|3|no-room'
+	dequeue bob
+	grouped bob rest 3x8
+	analyze
+	codes 'ann|1|no-surplus' 'bob|3|no-room'
+	advertise n4 "ElbowroomBackoffs=\"$(csv-rows demand demand <demand.csv | grep bob):1:$((NOW + 600))\""
+	analyze
+	codes 'ann|1|no-room' 'bob|3|no-room'
+}
+
+@test "room that goes to a submitter whom the negotiator serves first is no reason for a backoff" {
+	local _
+	unlimited reserve
+	submitter ann 900 0
+	submitter bob 1 0
+	idle ann 1x8
+	for _ in 1 2 3; do
+		machine n1 8 8x1
+		begins 'n1 ann 1'
+		obey
+		later 60
+		idle bob 1x8
+		machine n1 8 1x8,owner=bob,age=10
+		ends 'n1 taken'
+		obey
+		later 60
+		dequeue bob
+	done
+}

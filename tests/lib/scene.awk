@@ -38,6 +38,8 @@ function run_jobs(slot, word, time, machine,    parts, size, job, ad, i, count) 
 		machine["Cpus"] -= ad["Cpus"] = size[2]
 		machine["Memory"] -= ad["Memory"] = job["memory"]
 		machine["GPUs"] -= ad["GPUs"] = job["gpus"]
+		if ("concurrency" in job)
+			ad["ConcurrencyLimits"] = quote(job["concurrency"])
 		machine["Disk"] -= ad["Disk"] = job["disk"]
 		put_all("machines", ad)
 	}

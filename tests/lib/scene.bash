@@ -24,7 +24,8 @@ describe() {
 }
 
 # machine NAME CORES [COUNTxCORES[,KEY=VALUE...]]... [ATTRIBUTE=VALUE...]: describes it, or anew.
-# It has 2 GB for each core. Its jobs' keys: owner, age, limit, retirement, memory, gpus and disk.
+# It has 2 GB for each core. Its jobs' keys: owner, age, limit, retirement, memory, gpus, disk
+# and concurrency.
 machine() { describe machine "$@"; }
 
 # full COUNT CORES: machines n1, n2... full of 1-core jobs.

@@ -165,6 +165,25 @@ reserved_for() {
 	no_job_restarted
 }
 
+@test "a group whose wide job holds all of its quota keeps the room for its next one" {
+	start_pool 4 "$(condor_config 'CLAIM_WORKLIFE = 0')" "$EXECUTE_CONF" \
+		"$(condor_config 'ELBOWROOM_KEEP_SECONDS = 9000' 'GROUP_NAMES = mcore score' \
+			'GROUP_QUOTA_mcore = 2' 'GROUP_QUOTA_score = 2' 'GROUP_ACCEPT_SURPLUS_score = true' \
+			'GROUP_SORT_EXPR = ifThenElse(AccountingGroup == "score", 1, 2)' \
+			'GROUP_AUTOREGROUP_score = true')"
+	configure_pool '[plan]' 'method = reserve' '[demand]' 'max_share = 100%'
+	submit_finishable bob 2 'request_cpus = 2' 'accounting_group = mcore'
+	eventually running 1
+	submit alice 6 "$FOREVER" 'accounting_group = score'
+	eventually running 2 'Owner == "alice"'
+	surely judged 'mcore.bob|group-quota'
+	cycle
+	eventually slots_are 1 'PartitionableSlot && ElbowroomKeepLive'
+	finish 1.0
+	eventually running 1 'Owner == "bob" && ProcId == 1'
+	running 2 'Owner == "alice"'
+}
+
 advertise() {
 	printf '%s\n' "${@:2}" 'MyAddress = "<127.0.0.1:9>"' 'ScheddIpAddr = "<127.0.0.1:9>"' |
 		admin condor_advertise "$1" - >/dev/null

@@ -78,6 +78,7 @@ refused() {
 	seen group schedd,count,job,queued "other|1|3.0|$((NOW - 1000))" 'submit|2|2.0|5'
 }
 
+# The first release gave this id too, and the marks that it left name it.
 @test "a demand keeps its id when its jobs, the machines and the time change" {
 	machine a 8
 	job bob 8 'Requirements = TARGET.Machine =!= Avoided' 'Avoided = "b"'
@@ -312,6 +313,26 @@ fake_pool() {
 	fake_pool
 	fake condor_status 'echo "Error: communication error" >&2; exit 1'
 	refused 'cannot ask the collector: condor_status: Error: communication error'
+}
+
+@test "another pool's schedd counts, and has to answer, only while it offers jobs here" {
+	fake_pool
+	machine a 8 'COLLECTOR_HOST_STRING = "cm"'
+	printf 'Name = "%s"\nCollectorHost = "%s"\n\n' home cm far cm.far >schedds
+	fake condor_status 'case "$*" in *"=!= true"*) cat machines ;; *-schedd*) cat schedds ;;
+		*-submitters*) cat submitters ;; esac'
+	offer() { printf 'Name = "%s@far"\nScheddName = "far"\nIdleJobs = 1\n' "$1" >submitters; }
+	offer ann
+	snapshot >shot
+	seen group schedd home
+	offer bob
+	snapshot >shot
+	seen group schedd far home
+	fake condor_q 'case "$*" in *far*) exit 1 ;; *-group-by*) cat jobs ;; esac'
+	run -1 snapshot
+	: >submitters
+	snapshot >shot
+	seen group schedd home
 }
 
 @test "fault: a failing history costs only a warning, but failing factories are no answer" {

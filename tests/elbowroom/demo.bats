@@ -25,24 +25,29 @@ part() {
 	sed -n "/^==== $1\\./,/^==== $(($1 + 1))\\./p" out
 }
 
-@test "with wide jobs queued, the demo says why they wait and switches defrag on" {
+@test "with wide jobs queued, the demo says why they wait and reserves machines" {
 	run -0 part 1
 	assert_line --regexp '^bob-8c-.* 2  8 cores.* blocked '
 	assert_line --regexp '^bob-64c-.* nowhere .*64 cores'
-	assert_line --regexp '^defrag-on '
-	refute_line --regexp '^defrag-off '
-	assert grep -q 'condor_on .* -daemon defrag' 'a folder/commands.txt'
+	assert_line --regexp '^reserve +slot1@'
+	assert grep -q condor_update_machine_ad 'a folder/commands.txt'
+	refute_output --partial execute.conf
 }
 
-@test "with small jobs alone, the demo switches defrag off" {
-	run -0 part 2
-	assert_line --regexp '^alice-1c-.* 40  1 core.* small '
-	assert_line --regexp '^defrag-off '
-	refute_line --regexp '^(defrag-on|mark) '
+@test "the README's example is what why prints in the demo" {
+	run -0 sed -n '/^\$ elbowroom why/,/^```/{//!p}' "$ROOT/README.md"
+	assert_line --regexp '^  clearing '
+	assert_equal "$output" "$(part 2 | sed -n '/^job 2\.0/,/^$/p')"
 }
 
-@test "the demo ends with a simulated day's report, and where its HTML is" {
-	run -0 part 3
+@test "the demo switches defrag on for wide jobs, and off for small jobs alone" {
+	assert_equal "$(part 3 | grep -o '^defrag-o[nf]*')" $'defrag-on\ndefrag-off'
+}
+
+@test "the demo ends with a simulated day's status and report, recommends reserve, and says where its HTML is" {
+	run -0 part 4
+	assert_line --regexp '^OK: the last cycle ran '
+	assert_line --partial 'choose method = reserve'
 	assert_line --partial 'Drain report for Monday 2026-03-02'
 	assert_line --regexp '^simulated: .* 1,440 cycles$'
 	assert_equal "${lines[-1]}" "The report with its charts: $PWD/a folder/report.html"
@@ -53,7 +58,7 @@ part() {
 	assert [ ! -e called ]
 	# On a slow machine, simulate shows its progress.
 	assert_equal "$(grep -v '^simulate: run ' errors)" ''
-	assert [ "$(wc -l <out)" -le 150 ]
+	assert [ "$(wc -l <out)" -le 165 ]
 }
 
 @test "the demo leaves a folder that is in use alone" {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# docs/first-day.md, followed on a real pool: the commands are taken from the page itself.
+# The README and docs/first-day.md, followed on a real pool: the commands are taken from the pages themselves.
 
 load ../lib/common
 load ../lib/project
@@ -13,17 +13,19 @@ as_root() {
 	"$ROOT/tests/live/pool" root "$POOL" env -u ELBOWROOM_CONFIG PATH=/usr/sbin:/usr/bin "$@"
 }
 
-# commands HEADING: those on the page between that heading and the next.
+# commands HEADING [PAGE]: those on the page between that heading and the next.
 commands() {
 	awk -v wanted="$1" '/^```/ { code = /sh$/; next }
 		!code && /^#+ / { here = index($0, wanted) > 0 }
-		code && here' "$ROOT/docs/first-day.md" | grep .
+		code && here' "$ROOT/${2:-docs/first-day.md}" | grep .
 }
 
-# follow HEADING. The package is built beforehand, perhaps for another Debian than the pool's.
+# follow HEADING [PAGE]. The package is built beforehand, perhaps for another Debian than the pool's.
+# The wide job is 2.0.
 follow() {
 	local script
-	script=$(commands "$1" | sed -e '/^make deb$/d' -e 's/^apt-get install/dpkg --force-depends -i/') || return
+	script=$(commands "$@" | sed -e '/^make deb$/d' -e 's/ 1234\.0$/ 2.0/' \
+		-e 's/^apt-get install/dpkg --force-depends -i/') || return
 	as_root bash -eo pipefail -c "$script"
 }
 
@@ -56,6 +58,7 @@ new_site() {
 		echo "SEC_CLIENT_AUTHENTICATION_METHODS = IDTOKENS, ANONYMOUS" >~condor/.condor/user_config'
 	eventually slots_are 4 'DynamicSlot && Activity == "Busy"'
 	submit bob 1 3600 'request_cpus = 2'
+	eventually slots_are 1 'PartitionableSlot && Cpus == 0'
 }
 
 # cron_runs COMMAND: the crontab's line for it, with as little around it as cron gives.
@@ -72,9 +75,7 @@ after_cron() {
 }
 
 up_to_the_dry_run() {
-	new_site
 	run -0 follow '1. Install'
-	eventually slots_are 1 'PartitionableSlot && Cpus == 0'
 	run -0 follow '2. Look at the pool'
 	assert_output --regexp 'blocked|retirement time'
 	run -0 follow '3. Authorise'
@@ -96,9 +97,17 @@ remove_all() {
 	no_job_restarted
 }
 
-@test "the first day with reserve: install, token, dry run, report, pause, go live, remove" {
+@test "the first day with reserve: README, install, token, dry run, status, why, report, pause, go live, remove" {
+	new_site
+	run -0 follow 'Try it on your pool' README.md
+	assert_line --regexp '^OK: the last cycle ran '
+	assert_line --regexp '^bob \(2 cores.* blocked$'
+	assert_line --regexp '^  not done .*method = reserve'
 	up_to_the_dry_run
-	run -0 follow '5. Read the report'
+	run -0 follow '5. See what'
+	assert_line --regexp '^OK: the last cycle ran '
+	assert_line --regexp '^  planned +slot1@n1@pool.test'
+	run -0 follow 'Read the report'
 	assert_output --regexp 'bob +2 cores'
 	follow '7. Pause'
 	run -0 follow '6. Go live'
@@ -106,11 +115,12 @@ remove_all() {
 	follow 'Go on'
 	eventually after_cron slots_are 1 'PartitionableSlot && ElbowroomReserved'
 	run -0 follow '6. Go live'
-	assert_line --regexp '^slot1@n1@pool.test reserve bob-2c-'
+	assert_line --regexp '^slot1@n1@pool.test +bob \(2 cores'
 	remove_all
 }
 
 @test "the first day with defrag: the token switches and steers the daemon" {
+	new_site
 	up_to_the_dry_run
 	run -0 follow 'instead'
 	as_root sh -c 'echo "DEFRAG_INTERVAL = 2" >/etc/condor/config.d/99-zz-hurry.conf && condor_reconfig'

@@ -1,7 +1,7 @@
 # `make install` and `make uninstall`. Both honour PREFIX and DESTDIR.
 
 PREFIX ?= /usr/local
-MAN_PAGES := $(wildcard cmd/*/*.1 cron/*.1 etc/*.5)
+MAN_PAGES := $(wildcard cmd/*/*.1 cron/*.1) $(BUILD)/elbowroom.ini.5
 
 # The programs find these relative to themselves, so only the prefix can be chosen.
 TOP = $(DESTDIR)$(PREFIX)

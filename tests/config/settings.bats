@@ -31,7 +31,7 @@ refused() {
 	awk '/^\[/ { gsub(/[][]/, ""); section = $0 } sub(/^;/, "") { print section, $0 }' \
 		"$ROOT/etc/elbowroom.ini" | diff wanted -
 	awk '/^\.Ss \[/ { gsub(/[][]/, ""); section = $2 } sub(/^\.It Ic /, "") { sub(/ No/, ""); print section, $0 }' \
-		"$ROOT/etc/elbowroom.ini.5" | diff wanted -
+		<(sed '/^\.Sh SETTINGS OF/q' "$BUILD/elbowroom.ini.5") | diff wanted -
 }
 
 @test "settings: etc/elbowroom.ini changes nothing, with or without its semicolons" {

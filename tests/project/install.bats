@@ -24,6 +24,12 @@ holds_execute_conf() {
 	assert cmp "$1/etc/condor/config.d/99-elbowroom.conf" "$ROOT/etc/condor/execute.conf"
 }
 
+# links_work PREFIX
+links_work() {
+	run -0 broken_links "$1/share/doc/elbowroom" "$1/share/man"
+	assert_output ''
+}
+
 demo_runs() {
 	run -0 away "$1" demo "$BATS_TEST_TMPDIR/demo"
 	assert_output --regexp 'defrag-on.*defrag-off'
@@ -48,7 +54,6 @@ demo_runs() {
 	assert_line ./opt/er/share/man/man1/elbowroom.1
 	assert_line ./opt/er/share/man/man5/elbowroom.ini.5
 	assert_line ./opt/er/share/elbowroom/condor/execute.conf
-	assert [ -s 'stage dir/opt/er/share/doc/elbowroom/docs/../etc/prometheus/alerts.yml' ]
 	assert_equal "$(ls 'stage dir/opt/er/bin')" elbowroom
 	run -0 grep -rhoE '[^ ]*/bin/elbowroom' 'stage dir/opt/er/share/elbowroom/cron'
 	assert_equal "$(sort -u <<<"$output")" /opt/er/bin/elbowroom
@@ -57,6 +62,7 @@ demo_runs() {
 	printf '[plan]\nlease = 7m\n' >'new place/etc/elbowroom/elbowroom.ini'
 	run -0 away 'new place/bin/elbowroom' setting lease
 	assert_output 420
+	links_work 'new place'
 	demo_runs 'new place/bin/elbowroom'
 }
 
@@ -96,6 +102,7 @@ demo_runs() {
 	assert_equal "$(cat control/conffiles)" /etc/elbowroom/elbowroom.ini
 	run -0 dpkg-deb -f elbowroom_*.deb Depends
 	assert_output --regexp 'libcsv3.*libiniparser.*libpcre2'
+	links_work root/usr
 	demo_runs root/usr/bin/elbowroom
 
 	dpkg-deb -x elbowroom-execute_*_all.deb node
@@ -117,6 +124,7 @@ demo_runs() {
 	run -0 rpm --dbpath "$PWD/db" -qp --requires elbowroom-[0-9]*.rpm
 	assert_output --partial libcsv.so
 	assert_line gawk
+	links_work root/usr
 	demo_runs root/usr/bin/elbowroom
 
 	mkdir node

@@ -2,6 +2,7 @@
 # The manual keeps up with the programs.
 
 load ../lib/common
+load ../lib/project
 
 setup() {
 	cd "$ROOT" || return
@@ -19,14 +20,36 @@ setup() {
 	assert [ "$count" -ge 50 ]
 }
 
-@test "every link between the pages leads to a file" {
-	local page target missing=()
-	for page in README.md docs/*.md; do
-		while read -r target; do
-			[ -e "$(dirname "$page")/$target" ] || missing+=("$page:$target")
-		done < <(grep -oP '\]\(\K[^):#]+(?=[)#])' "$page")
+@test "every link between the pages leads to a file, and to a heading in it" {
+	run -0 broken_links .
+	assert_output ''
+}
+
+# settings: the name of each, in elbowroom.ini and in execute.conf.
+settings() {
+	sed -n 's/^;\(\w*\) =.*/\1/p' etc/elbowroom.ini
+	sed -n '/^## Settings/,/^## /s/^\(\w*\) =.*/\1/p' etc/condor/execute.conf
+}
+
+@test "each setting has a comment above it, and the man page has those very words" {
+	local name file words page
+	page=$(sed '/^\./d' "$BUILD/elbowroom.ini.5" | tr -d ' \n')
+	assert [ "$(settings | wc -l)" -ge 39 ]
+	for name in $(settings); do
+		file=etc/elbowroom.ini
+		[[ $name != ELBOWROOM_* ]] || file=etc/condor/execute.conf
+		words=$(awk -v name="$name" '$1 == name || $1 == ";" name { print text; exit }
+			{ text = sub(/^# /, "") ? text $0 : "" }' "$file" | tr -d ' ')
+		[[ -n $words && $page == *"$words"* ]] || fail "$name is not explained in $file and the man page"
 	done
-	assert_equal "${missing[*]}" ''
+}
+
+@test "no other page lists the settings or repeats a default" {
+	local names
+	names=$(settings | paste -sd'|')
+	run -1 grep -nE -e '^\|[^|]*\bsettings? \| (default|meaning) \|' \
+		-e "\`($names)\` \([0-9]" -e "^\\.It (Ic|Ev) ($names)( |\$)" \
+		README.md docs/*.md cmd/*/*.1 cron/*.1 etc/elbowroom.ini.5.in
 }
 
 @test "docs/codes.md lists each reason code that a program has, and no other" {

@@ -4,6 +4,7 @@
 #include "demand/backoff.h"
 #include "demand/order.h"
 #include "plan/obstacles.h"
+#include "plan/queue_jump.h"
 #include "plan/short_list.h"
 
 #include <inttypes.h>
@@ -20,6 +21,7 @@ struct choosing {
     struct budget *budget;
     struct rankings rankings;
     bool *hopeless; /* in step with the demands: no machine can begin for it in this plan */
+    bool pool_is_full;
 };
 
 /* The room for one more job: on a machine that begins, or on one that is clearing already. */
@@ -143,6 +145,8 @@ static struct reason serve_one(struct choosing *choosing, struct demand_plan *de
         refusal = too_early(given, demand->demand, choice.offer);
     else if (demand->demand->hosts <= 1)
         refusal = not_worth_it(given, expect_supply(given, choosing->queues, demand), choice.offer);
+    if (refusal.code == NULL && !choosing->pool_is_full)
+        refusal = queue_jump_refusal(given, choosing->demands, demand->demand, choice.offer);
     *before = (struct before){choice.machine, *choice.machine};
     if (refusal.code == NULL && widens) {
         clearing_uncount(budget, &choice.machine->assignment);
@@ -274,7 +278,8 @@ void choose_machines(const struct given *given, const struct demand_queues *queu
                                 demands,
                                 budget,
                                 rankings_new(given, demands),
-                                arena_alloc(given->arena, demands->count, sizeof(bool))};
+                                arena_alloc(given->arena, demands->count, sizeof(bool)),
+                                demands->count > 0 && pool_is_full(given->pool)};
     struct demand_plan **open =
         arena_alloc(given->arena, demands->count, sizeof(struct demand_plan *));
     /* Each choice changes what is best for the rest, so go on until nothing changes. */

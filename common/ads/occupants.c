@@ -116,6 +116,10 @@ struct occupant *occupant_of_slot(struct slots *slots, struct slot *slot, const 
     job->queued = queued_of(id);
     job->started = ad_quantity(rules, ad, "JobStart", 0);
     job->limit = ad_limit(rules, ad);
+    /* A slot has the text of a job's attribute, without the others that it refers to. */
+    const struct classad_expr *declared = classad_unbracketed(rules->runtime_limit);
+    job->limit_unknown = job->limit == 0 && declared->kind == CLASSAD_REFERENCE &&
+                         classad_find(ad, &declared->name) != NULL;
     job->retirement = ad_quantity(rules, ad, "RetirementTimeRemaining", -1);
     job->wide = slot_job_is_wide(slots, job, ad);
     job->id = job->wide ? arena_strdup(slots->arena, id) : NULL;

@@ -5,8 +5,7 @@
 
 #include <sys/param.h>
 
-/* The least time that a plan is given to reach the machine. */
-#define APPLY_SECONDS 15
+#define LEAST_DELAY 15
 
 /* This is how execute.conf tells, whatever the mark `method` says. */
 bool marks_reserve(const struct marks *marks)
@@ -30,27 +29,39 @@ void reservation_end(struct marks *marks, int64_t now)
         marks->ending = ENDING_UNNEEDED;
 }
 
+/* Returns the machine with the most that can have been free at `time`. */
+static struct machine machine_at(const struct machine *machine, int64_t time)
+{
+    struct machine then = *machine;
+    for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
+        if (job->started == 0 || job->started >= time)
+            then.free = shape_plus(then.free, job->shape);
+    }
+    return then;
+}
+
+/* A false alarm throws a good clearing away, so a job has the benefit of every doubt. */
 const struct job *reservation_intruder(const struct clearing *clearing,
                                        const struct settings *settings)
 {
     const struct machine *machine = clearing->machine;
     const struct marks *marks = &clearing->marks;
-    /* Once the room has been there, jobs may have started beside it. */
-    if (clearing->phase != PHASE_RESERVED || clearing->taken > 0 || marks->ready != 0 ||
-        clearing_has_room(clearing))
+    if (clearing->phase != PHASE_RESERVED || clearing->taken > 0 || clearing_has_room(clearing))
         return NULL;
-    /* Earlier jobs came under earlier marks. These surely hold half way to their renewal. */
-    const int64_t in_force =
-        MAX(marks->since, marks->until - settings->lease) + MAX(settings->lease / 6, APPLY_SECONDS);
+    /* For the marks to reach the machine, and for a job that it has admitted to start. */
+    const int64_t delay = MAX(settings->lease / 6, LEAST_DELAY);
+    /* Earlier jobs came under earlier marks. */
+    const int64_t in_force = MAX(marks->since, marks->until - settings->lease) + delay;
     for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
-        const struct applicant asked = {
-            .shape = job->shape, .owner = job->owner, .limit = job->limit, .wide = job->wide};
         /* What was spare for a job with GPUs when it came is not known any more. */
-        if (job->shape.gpus > 0 && marks->shape.gpus == 0)
+        if (job->started <= in_force || (job->shape.gpus > 0 && marks->shape.gpus == 0))
             continue;
-        /* The machine admitted it a little before its start. */
-        if (job->started > in_force &&
-            !start_admits(machine, marks, &asked, job->started - APPLY_SECONDS))
+        const struct machine then = machine_at(machine, job->started - delay);
+        const struct applicant asked = {.shape = job->shape,
+                                        .owner = job->owner,
+                                        .limit = job->limit_unknown ? 1 : job->limit,
+                                        .wide = job->wide};
+        if (!start_admits(&then, marks, &asked, job->started - delay))
             return job;
     }
     return NULL;

@@ -93,6 +93,7 @@ struct job {
     int64_t retirement;  /* what is left at the snapshot's time: the ad's age is taken off */
     int64_t unused_cpus; /* of its slot, which was claimed for a larger job */
     bool wide;
+    bool limit_unknown; /* it declares one that its slot cannot evaluate */
     bool on_wide_claim; /* it is small, and its slot would be wide */
 };
 

@@ -63,6 +63,7 @@ const struct field job_fields[] = {
     {"wide", FIELD_SWITCH, offsetof(struct job, wide), NULL},
     {"unused_cpus", FIELD_OPTIONAL, offsetof(struct job, unused_cpus), NULL},
     {"on_wide_claim", FIELD_SWITCH, offsetof(struct job, on_wide_claim), NULL},
+    {"limit_unknown", FIELD_SWITCH, offsetof(struct job, limit_unknown), NULL},
     {0},
 };
 

@@ -33,7 +33,8 @@ function run_jobs(slot, word, time, machine,    parts, size, job, ad, i, count) 
 		ad["LastHeardFrom"] = machine["LastHeardFrom"]
 		ad["GlobalJobId"] = quote("ap1#" (++running + 1000) ".0#" whole(time - job["age"] - 60))
 		ad["RemoteOwner"] = quote(job["owner"] "@example.org")
-		ad["JobStart"] = whole(time - job["age"]); ad["MaxRuntime"] = job["limit"]
+		ad["JobStart"] = job["age"] == "" ? "" : whole(time - job["age"])
+		ad["MaxRuntime"] = job["limit"]
 		ad["RetirementTimeRemaining"] = whole(job["retirement"] - (now - time))
 		machine["Cpus"] -= ad["Cpus"] = size[2]
 		machine["Memory"] -= ad["Memory"] = job["memory"]

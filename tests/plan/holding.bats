@@ -84,6 +84,37 @@ reserved() {
 	ends
 }
 
+@test "holding: nor are jobs that started beside a room which is short of a GPU" {
+	unlimited reserve
+	machine n1 5 1x1,gpus=1 TotalSlotGPUs=1
+	idle ann 1x2 RequestGPUs=1
+	begins 'n1 ann 1'
+	cycle 280
+	machine n1 5 1x1,gpus=1,age=3880 2x1,age=20 TotalSlotGPUs=1
+	ends
+}
+
+@test "holding: nor those beside a room that backfill or a job about to start has filled since" {
+	unlimited reserve
+	machine n1 10 10x1
+	idle ann 1x8
+	cycle 280
+	machine n1 10 2x1,age=30 8x1,age=20,limit=60
+	ends
+	machine n1 10 2x1,age=20 1x8,owner=ann,age=
+	ends
+}
+
+@test "holding: nor backfill that started a minute after its match, or whose slot cannot tell its limit" {
+	reserved
+	local due
+	due=$(csv-rows action backfill_until <plan.csv)
+	machine n1 8 7x1 "1x1,age=20,limit=$((due - (NOW - 80)))"
+	ends
+	machine n1 8 7x1 '1x1,age=20,limit=Minutes * 60'
+	ends
+}
+
 @test "taken: the marks and the plan say whose job took the room" {
 	reserved
 	machine n1 8 1x8,owner=bob,age=10

@@ -194,9 +194,13 @@ int64_t due_without_newcomers(const struct forecaster *forecaster, const struct 
     struct machine without = *machine;
     without.jobs = arena_alloc(forecaster->arena, machine->job_count, sizeof *without.jobs);
     without.job_count = 0;
+    /* Among newcomers, a slot that shows no start is one more of them. */
+    int64_t latest = 0;
+    for (size_t i = 0; i < machine->job_count; i++)
+        latest = MAX(latest, machine->jobs[i].started);
     for (size_t i = 0; without.jobs != NULL && i < machine->job_count; i++) {
         const struct job *job = &machine->jobs[i];
-        if (job->started > since && !is_as_large(job, machine, need))
+        if ((job->started != 0 ? job->started : latest) > since && !is_as_large(job, machine, need))
             without.free = shape_plus(without.free, job->shape);
         else
             without.jobs[without.job_count++] = *job;

@@ -62,6 +62,17 @@ backfills() {
 	shows plan.csv action action,backfill_until 'renew|'
 }
 
+@test "backfill: nor does one that has its claim and has yet to start" {
+	unlimited reserve
+	machine n1 8 8x1,limit=7200
+	idle ann 1x8
+	idle sam 9x1 MaxRuntime=3000
+	cycle 400
+	machine n1 8 7x1,age=10,limit=3000 1x1,age=
+	plan
+	shows plan.csv action action,backfill_until 'renew|'
+}
+
 # barred OWNERS: plans, and these owners' declared limits count for nothing.
 barred() {
 	plan

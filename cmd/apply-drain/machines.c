@@ -24,6 +24,7 @@ struct task {
     enum step step;
     enum step after_marks;
     struct machine before;
+    bool checked_again;
 };
 
 static enum step conclude(struct task *task, enum outcome outcome, const char *code,
@@ -130,6 +131,11 @@ static enum step after_verify(struct task *task, const struct machine *now)
                                                  : STEP_END;
 }
 
+static bool check_failed(const struct child *child)
+{
+    return strstr(child->problem, "error code 10003") != NULL;
+}
+
 static struct reason explain(const struct task *task, const struct child *child)
 {
     static const char *const levels[] = {
@@ -139,7 +145,7 @@ static struct reason explain(const struct task *task, const struct child *child)
     struct arena *arena = task->applying->arena;
     const char *problem = child->problem;
     enum denial denial = tool_denial(problem);
-    if (strstr(problem, "error code 10003") != NULL)
+    if (check_failed(child))
         return (struct reason){
             "would-evict",
             "a job there has too little retirement time left, so the drain could kill it"};
@@ -170,6 +176,11 @@ static enum step next_step(struct task *task, const struct child *child)
     if (child->status != 0) {
         if (retry_by_name(task, child))
             return STEP_QUERY;
+        /* A job that has just started shows no retirement time until a query makes it. */
+        if (check_failed(child) && !task->checked_again) {
+            task->checked_again = true;
+            return STEP_QUERY;
+        }
         set_outcome(task->action, OUTCOME_FAILED, explain(task, child));
         /* Jobs may depend on a cancel, so it goes ahead without its marks. */
         return task->step == STEP_MARK && task->after_marks == STEP_CANCEL ? STEP_CANCEL : STEP_END;

@@ -36,6 +36,19 @@ negotiations_reach() {
 	no_job_restarted
 }
 
+@test "a job that starts just before the drain does not make it fail" {
+	start_pool 2 <(printf '%s\n' 'MAXJOBRETIREMENTTIME = 3600' 'POLLING_INTERVAL = 600' \
+		'UPDATE_INTERVAL = 600')
+	submit alice 1 3000 'hold = true'
+	# shellcheck disable=SC2016
+	printf '%s\n' '#!/bin/sh' '[ -e released ] || condor_release alice >released' \
+		'until grep -q "Idle -> Busy" ../log/StartLog.n1; do sleep 0.05; done' \
+		'exec "$(PATH=/usr/sbin:/usr/bin command -v condor_drain)" "$@"' >"$POOL_DIR/bin/condor_drain"
+	chmod +x "$POOL_DIR/bin/condor_drain"
+	assert_equal "$(apply "$(action drain slot1@n1@pool.test cpus=2)")" 'done|'
+	no_job_restarted
+}
+
 @test "condor_defrag drains a machine with an idle claim, but none with an unprotected job" {
 	start_defrag_pool 2,2
 	local first='requirements = regexp("@n1@", TARGET.Name)' second='requirements = regexp("@n2@", TARGET.Name)'

@@ -56,15 +56,6 @@ give_token() {
 		on "$1" admin sh -c 'umask 077 && cd ~condor && mkdir -p .condor/tokens.d && cat >.condor/tokens.d/elbowroom'
 }
 
-# A job shows no retirement time until its startd next polls. A drain at that moment is refused, and
-# the next cycle asks again. Any other failure counts.
-cycle() {
-	local said
-	said=$(admin elbowroom cycle 2>&1) && return
-	echo "$said"
-	! grep -qv 'cannot drain .* too little retirement time' <<<"$said"
-}
-
 both_rooms_taken() {
 	slots_are 2 'PartitionableSlot && ElbowroomEnding =?= "taken" && Draining =!= true'
 }

@@ -82,13 +82,9 @@ static enum step after_query(struct task *task)
     const struct reason skip = reason_to_skip(task);
     if (skip.code != NULL)
         return conclude(task, OUTCOME_SKIPPED, skip.code, skip.text);
-    const bool reserves = verb == VERB_RESERVE || verb == VERB_RENEW;
-    if (reserves && task->before.conf_version == 0)
-        return conclude(task, OUTCOME_FAILED, "no-execute-conf",
-                        "it would ignore a reservation; install execute.conf there");
-    if (reserves && !task->before.has_elbowroom)
-        return conclude(task, OUTCOME_FAILED, "start-replaced",
-                        "it would ignore a reservation, as its START lacks ElbowroomRefuses");
+    const struct reason ignored = reservation_ignored(&task->before);
+    if (ignored.code != NULL && (verb == VERB_RESERVE || verb == VERB_RENEW))
+        return conclude(task, OUTCOME_FAILED, ignored.code, ignored.text);
     task->after_marks = STEP_VERIFY;
     if (verb == VERB_CANCEL)
         task->after_marks = choose_cancel(task);

@@ -1,7 +1,6 @@
 #include "clearing/clearing.h"
 
 #include "base/text.h"
-#include "clearing/start_rule.h"
 #include "model/startd.h"
 
 #include <sys/param.h>
@@ -22,6 +21,12 @@ enum phase phase_of(const struct machine *machine, const struct marks *marks, in
 bool phase_holds(enum phase phase)
 {
     return phase != PHASE_NONE && phase != PHASE_ENDED && phase != PHASE_LAPSED;
+}
+
+bool room_is_kept(const struct machine *machine, int64_t now)
+{
+    return phase_holds(phase_of(machine, &machine->marks, now)) &&
+           start_awaited(machine, &machine->marks) > 0;
 }
 
 /* Its own host would have ended a drain by now, so past max_duration it is anybody's to end. */

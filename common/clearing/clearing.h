@@ -5,6 +5,7 @@
 #ifndef ELBOWROOM_CLEARING_CLEARING_H
 #define ELBOWROOM_CLEARING_CLEARING_H
 
+#include "clearing/start_rule.h"
 #include "config/settings.h"
 #include "model/plan.h"
 
@@ -35,6 +36,9 @@ enum phase phase_of(const struct machine *machine, const struct marks *marks, in
 /* Whether it has begun, and has neither ended nor lapsed. */
 bool phase_holds(enum phase phase);
 
+/* Whether the marks still await a job. Once the last has come, execute.conf reopens the machine. */
+bool room_is_kept(const struct machine *machine, int64_t now);
+
 /* A drain of ours that lacks marks gets new ones, without a demand. */
 struct clearing clearing_of(const struct machine *machine, const struct cycle *cycle,
                             const struct settings *settings);
@@ -61,7 +65,8 @@ bool marks_changed_between(const struct marks *marks, int64_t from, int64_t to);
 /* reserve.c */
 /* Makes the marks those of a reservation that has ended by `now`, whatever they said. */
 void reservation_end(struct marks *marks, int64_t now);
-bool marks_reserve(const struct marks *marks);
+/* Returns why the slot would not obey a reservation, or no reason. */
+struct reason reservation_ignored(const struct machine *machine);
 /* Returns a job that has started although the reservation should have refused it, or NULL. */
 const struct job *reservation_intruder(const struct clearing *clearing,
                                        const struct settings *settings);
@@ -84,9 +89,8 @@ bool drain_made_room(const struct clearing *clearing);
 int64_t seconds_until_eviction(const struct machine *machine, const struct settings *settings);
 
 /* defrag.c */
-#define DEFRAG_LIST_BYTES                                                                          \
-    ((size_t)48 * 1024) /* of machines' names: they travel in one argument                         \
-                         */
+/* Of machines' names, which travel in one argument. */
+#define DEFRAG_LIST_BYTES ((size_t)48 * 1024)
 /* Returns the DEFRAG_NAME, and what follows it, if condor_defrag drains the machine; or NULL. */
 const char *defrag_draining(const struct machine *machine);
 /* clearing_has_room and PHASE_MARKED, as the daemon evaluates them. */

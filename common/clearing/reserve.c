@@ -1,16 +1,19 @@
 /* method = reserve: execute.conf turns small jobs away for as long as the lease runs. */
 #include "clearing/clearing.h"
 
-#include "clearing/start_rule.h"
-
 #include <sys/param.h>
 
 #define LEAST_DELAY 15
 
-/* This is how execute.conf tells, whatever the mark `method` says. */
-bool marks_reserve(const struct marks *marks)
+struct reason reservation_ignored(const struct machine *machine)
 {
-    return marks->until != 0;
+    if (machine->conf_version == 0)
+        return (struct reason){"no-execute-conf",
+                               "it ignores a reservation; install execute.conf there"};
+    if (!machine->has_elbowroom)
+        return (struct reason){"start-replaced",
+                               "it ignores a reservation, as its START lacks ElbowroomRefuses"};
+    return (struct reason){0};
 }
 
 /* After a third of it, so that a cycle or two may fail. */

@@ -1,7 +1,6 @@
 #include "clearing/start_rule.h"
 
 #include "base/text.h"
-#include "clearing/clearing.h"
 
 #include <sys/param.h>
 
@@ -23,6 +22,12 @@ bool took_room(const struct job *job, const struct marks *marks)
            may_take(job->shape, marks->shape) && job->shape.disk_kb >= marks->shape.disk_kb;
 }
 
+/* This is how execute.conf tells, whatever the mark `method` says. */
+bool marks_reserve(const struct marks *marks)
+{
+    return marks->until != 0;
+}
+
 /* A drain makes room for one. */
 int64_t marks_awaited(const struct marks *marks)
 {
@@ -35,12 +40,6 @@ int64_t start_awaited(const struct machine *machine, const struct marks *marks)
     for (size_t i = 0; i < machine->job_count; i++)
         awaited -= took_room(&machine->jobs[i], marks);
     return awaited;
-}
-
-bool room_is_kept(const struct machine *machine, int64_t now)
-{
-    return phase_holds(phase_of(machine, &machine->marks, now)) &&
-           start_awaited(machine, &machine->marks) > 0;
 }
 
 static bool is_live(const struct machine *machine, const struct marks *marks)

@@ -29,12 +29,11 @@ bool may_take(struct shape shape, struct shape marked);
 /* Whether the job has started in room that was made under these marks: ElbowroomServed. */
 bool took_room(const struct job *job, const struct marks *marks);
 
+bool marks_reserve(const struct marks *marks);
+
 /* Return the jobs that are to start under these marks, and those of them that have yet to. */
 int64_t marks_awaited(const struct marks *marks);
 int64_t start_awaited(const struct machine *machine, const struct marks *marks);
-
-/* Whether the marks still await a job. Once the last has come, execute.conf reopens the machine. */
-bool room_is_kept(const struct machine *machine, int64_t now);
 
 /* Whether room that the keep marks ask for is free: ElbowroomRoomLeft. */
 bool room_is_left(const struct machine *machine, const struct marks *marks, int64_t now);

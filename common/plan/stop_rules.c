@@ -70,16 +70,15 @@ static struct stop stop_regardless(const struct given *given, const struct clear
         return STOP(ENDING_UNNEEDED, "other-drain", "somebody else has begun to drain the machine");
     if (clearing->phase == PHASE_LAPSED)
         return STOP(ENDING_FAILED, "lapsed", "its lease ran out before it was renewed");
+    const struct reason ignored = reservation_ignored(clearing->machine);
+    if (clearing->phase == PHASE_RESERVED && ignored.code != NULL)
+        return (struct stop){.ending = ENDING_FAILED, .reason = ignored};
     const struct job *intruder = reservation_intruder(clearing, settings);
     if (intruder != NULL)
         return STOP(ENDING_FAILED, CODE_NOT_HOLDING,
                     "the reservation does not hold: a small job of %s started at %s; run elbowroom "
                     "advise on that machine's configuration",
                     or_blank(intruder->owner), format_utc(given->arena, intruder->started));
-    if (clearing->phase == PHASE_RESERVED && !clearing->machine->has_elbowroom)
-        return STOP(ENDING_FAILED,
-                    clearing->machine->conf_version == 0 ? "no-execute-conf" : "start-replaced",
-                    "the slot's START lacks the term of execute.conf, and ignores the reservation");
     if (clearing->machine->excluded && (settings->steer_defrag || marks->method != METHOD_DEFRAG))
         return STOP(ENDING_UNNEEDED, "excluded", "the machines setting leaves the machine out");
     if (age >= settings->max_duration)

@@ -243,6 +243,12 @@ refute_called() {
 	sed -i /HasElbowroom/d "$FAKE/a.slot"
 	apply 1 "$(action reserve slot1@a until=$((NOW + 900)))"
 	assert_codes no-execute-conf
+	echo 'START = TARGET.Owner != "nobody"' >>"$FAKE/b.slot"
+	apply 1 "$(action reserve slot1@b until=$((NOW + 900)))"
+	assert_codes start-replaced
+	assert [ ! -s "$FAKE/b.marks" ]
+	echo 'START = MY.ElbowroomRefuses =!= true' >>"$FAKE/b.slot"
+	apply 0 "$(action reserve slot1@b until=$((NOW + 900)))"
 }
 
 @test "in a pause nothing starts, but clearings go on and end" {

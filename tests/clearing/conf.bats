@@ -31,6 +31,8 @@ conf_notes() {
 	machine n1 8 8x1
 	idle ann 1x8
 	cycle
+	later 200
+	machine n1 8 7x1 1x1,age=20
 	advertise n1 START=true SlotTypeID=3
 	ends 'n1 failed'
 	shows plan.csv action action,code 'unreserve|start-replaced'

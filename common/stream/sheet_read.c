@@ -152,42 +152,12 @@ static void end_row(int terminator, void *context)
     start_row(reader);
 }
 
-/*
- * Nearly every row has nothing to unquote or trim, and libcsv's call for each of its many empty
- * cells would take most of the time. Returns false if the line is not such a row.
- */
-static bool take_plain_line(struct reader *reader)
-{
-    const struct lines *lines = &reader->lines;
-    if (reader->layouts == NULL || reader->row_bytes > 0 || lines->line[0] == ',' ||
-        lines->length == 0 || strpbrk(lines->line, "\" \t\r") != NULL)
-        return false;
-    text_add_bytes(&reader->row, lines->line, lines->length);
-    char *bytes = reader->row.bytes;
-    const size_t length = reader->row.length;
-    size_t count = 1;
-    reader->starts[0] = 1;
-    for (size_t at = 1; at < length; at++) {
-        if (bytes[at] != ',')
-            continue;
-        bytes[at] = '\0';
-        if (count < COLUMN_LIMIT)
-            reader->starts[count] = at + 1;
-        count++;
-    }
-    reader->cell_count = count;
-    end_row('\n', reader);
-    return true;
-}
-
 static int feed_line(struct reader *reader, struct csv_parser *parser)
 {
     const struct lines *lines = &reader->lines;
     const char *line_end = lines->crlf ? "\r\n" : "\n";
     if (reader->row_bytes == 0)
         reader->row_line = lines->number;
-    if (take_plain_line(reader))
-        return reader->failed ? -1 : 0;
     reader->row_bytes += lines->length;
     if (reader->row_bytes > LINE_LIMIT)
         return fail(reader->error, "%s:%ld: the row is longer than the limit of %zu MB",

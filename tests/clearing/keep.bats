@@ -133,7 +133,8 @@ marked_renewed_and_ended() {
 	idle ann 1x1 RequestMemory=9000 RequestDisk=800000
 	cycle
 	machine n1 8 2x1,disk=450000 1x1,memory=9216,age=10
-	ends
+	plan
+	shows plan.csv clearing machine,ending 'slot1@n1|'
 	machine n1 8 1x1,memory=9216,disk=800768,age=10
 	ends 'n1 taken'
 }

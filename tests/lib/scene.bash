@@ -26,6 +26,7 @@ describe() {
 # machine NAME CORES [COUNTxCORES[,KEY=VALUE...]]... [ATTRIBUTE=VALUE...]: describes it, or anew.
 # It has 2 GB for each core. Its jobs' keys: owner, age, limit, retirement, memory, gpus, disk
 # and concurrency.
+# With an empty age, the slot is claimed and its job has yet to start.
 machine() { describe machine "$@"; }
 
 # full COUNT CORES: machines n1, n2... full of 1-core jobs.

@@ -47,9 +47,10 @@ reserved() { slots_are "$1" "PartitionableSlot && ElbowroomReserved && (${2:-tru
 	no_job_restarted
 }
 
-@test "a drain for one slot ends when that slot has room, and evicts nothing from the other" {
-	two_slots 'MAXJOBRETIREMENTTIME = 86400'
-	use_method drain
+# drains_for_one_slot METHOD [CONFIG_LINE...]
+drains_for_one_slot() {
+	two_slots 'MAXJOBRETIREMENTTIME = 86400' "${@:2}"
+	use_method "$1"
 	submit bob 1 "$FOREVER" 'request_cpus = 2' "$(in_slot 2)"
 	cycle_until slots_are 2 'PartitionableSlot && Draining'
 	finish 2.0 2.1
@@ -58,6 +59,15 @@ reserved() { slots_are "$1" "PartitionableSlot && ElbowroomReserved && (${2:-tru
 	cycle_until slots_are 1 'PartitionableSlot && ElbowroomEnding == "taken"'
 	slots_are 1 'PartitionableSlot && ElbowroomSince =!= undefined'
 	no_job_restarted
+}
+
+@test "a drain for one slot ends when that slot has room, and evicts nothing from the other" {
+	drains_for_one_slot drain
+}
+
+@test "so does a drain by condor_defrag" {
+	drains_for_one_slot defrag "$(<"$ROOT/etc/condor/central-manager.conf")" 'DEFRAG_INTERVAL = 2' \
+		'DEFRAG_UPDATE_INTERVAL = 2'
 }
 
 @test "the cores that a reservation gathers run evictable jobs until the wide job starts" {

@@ -8,6 +8,7 @@
 #define DEFAULT_WORKLIFE 1200
 #define LOSS_WORTH_SAVING 0.01
 #define WAIT_WORTH_SAVING HOUR
+#define CLOSES "ElbowroomClosesClaim"
 #define CLAIMS_TRIED 2000
 #define MANY_JOBS 50 /* past this many to a claim, it outlasts its limit by a job's remainder */
 
@@ -52,6 +53,42 @@ static const char *cost_text(struct advice *advice, int64_t worklife, struct cos
                  100 * cost.loss, format_duration(advice->arena, (int64_t)cost.wait));
 }
 
+/* Returns whether the startd has an execute.conf that closes claims by CLAIM_WORKLIFE. */
+static bool has_closing(struct advice *advice, const struct daemon *startd)
+{
+    return !is_blank(conf_get(startd->conf, startd->scope, CLOSES).text) &&
+           number_or(advice, startd, "HasElbowroom", 0) != 0;
+}
+
+static bool is_overwritten(struct advice *advice, const struct daemon *startd,
+                           const struct classad_expr *expr)
+{
+    struct classad slot = sample_claim(advice, startd, 0);
+    const struct classad job = sample_job(advice, 1);
+    int64_t worklife = 0;
+    classad_set(&slot, CLOSES, "true");
+    return has_closing(advice, startd) &&
+           !(classad_as_integer(value_of(advice, expr, &slot, &job), &worklife) && worklife == 0);
+}
+
+static const char *closing(struct advice *advice, const char *worklife)
+{
+    return WORDS(advice, "ifThenElse(MY." CLOSES " =?= true, 0, %s)", worklife);
+}
+
+static void report_overwritten(struct advice *advice, const struct daemon *startd,
+                               const struct classad_expr *expr)
+{
+    remark(advice, startd,
+           (struct remark){LEVEL_WARNING, "worklife-overwritten",
+                           "execute.conf is installed, but another line replaces its "
+                           "CLAIM_WORKLIFE. So claims stay open on a reserved machine, and a small "
+                           "job that is turned away there is charged a run that it never had.",
+                           .fix = knob_line(advice, startd, KNOB_CLAIM_WORKLIFE,
+                                            closing(advice, classad_unparse(advice->arena, expr))),
+                           .snippet = "execute.conf"});
+}
+
 void check_claims(struct advice *advice, const struct daemon *startd)
 {
     int64_t worklife = 0;
@@ -59,7 +96,10 @@ void check_claims(struct advice *advice, const struct daemon *startd)
     if (expr == NULL)
         return;
     const struct classad slot = sample_claim(advice, startd, 0), job = sample_job(advice, 1);
+    const bool overwritten = is_overwritten(advice, startd, expr);
     if (!classad_as_integer(value_of(advice, expr, &slot, &job), &worklife)) {
+        if (overwritten)
+            report_overwritten(advice, startd, expr);
         not_checked(advice, startd, "CLAIM_WORKLIFE depends on the job or on the moment.");
         return;
     }
@@ -94,8 +134,13 @@ void check_claims(struct advice *advice, const struct daemon *startd)
     struct remark said = {.level = LEVEL_INFO, .text = text_string(&text)};
     if (too_long || too_short) {
         said.level = LEVEL_WARNING;
+        const char *usual = with_usual_value(advice, expr, &slot, &job, DEFAULT_WORKLIFE);
         said.fix = knob_line(advice, startd, KNOB_CLAIM_WORKLIFE,
-                             with_usual_value(advice, expr, &slot, &job, DEFAULT_WORKLIFE));
+                             has_closing(advice, startd) && (overwritten || !mentions(expr, CLOSES))
+                                 ? closing(advice, usual)
+                                 : usual);
+    } else if (overwritten) {
+        report_overwritten(advice, startd, expr);
     }
     remark(advice, startd, said);
 }

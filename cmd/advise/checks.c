@@ -27,6 +27,7 @@ static const struct check {
     {"freed-cores", check_start, ROLE_STARTD, KNOB_START, true},
     {"runtime-limit", check_runtime_limit, ROLE_STARTD, NOT_SHOWN, false},
     {"claim-worklife", check_claims, ROLE_STARTD, NOT_SHOWN, true},
+    {"few-jobs-offered", check_offers, ROLE_SCHEDD, NOT_SHOWN, false},
     {"static-slots", check_slot_types, ROLE_STARTD, NOT_SHOWN, false},
 };
 
@@ -78,7 +79,7 @@ static void report_unseen(struct advice *advice)
             say_unseen(advice, "host-not-seen",
                        WORDS(advice, "The knobs of condor_defrag were not checked.%s",
                              knobs_passed_over(advice, role)));
-        if (first == NULL)
+        if (first == NULL && role != ROLE_SCHEDD) /* whose one knob most versions lack */
             say_unseen(advice, "host-not-seen",
                        WORDS(advice,
                              "The configuration of %s was not seen: %s. Save `condor_config_val "

@@ -25,6 +25,7 @@ void check_rank_preemption(struct advice *advice, const struct daemon *startd);
 void check_start(struct advice *advice, const struct daemon *startd);
 void check_runtime_limit(struct advice *advice, const struct daemon *startd);
 void check_claims(struct advice *advice, const struct daemon *startd);
+void check_offers(struct advice *advice, const struct daemon *schedd);
 void check_slot_types(struct advice *advice, const struct daemon *startd);
 
 /* Returns whether the startd may have slots of that type. Type 0 is what it has by default. */

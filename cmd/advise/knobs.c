@@ -9,6 +9,7 @@ const struct role_words roles[ROLE_HOST + 1] = {
     [ROLE_DEFRAG] = {"DEFRAG", "condor_defrag", "the host of condor_defrag"},
     [ROLE_NEGOTIATOR] = {"NEGOTIATOR", "condor_negotiator", "the central manager"},
     [ROLE_STARTD] = {"STARTD", "condor_startd", "the execute nodes"},
+    [ROLE_SCHEDD] = {"SCHEDD", "condor_schedd", "the access points"},
     [ROLE_HOST] = {NULL, NULL, "that host"},
 };
 
@@ -61,6 +62,8 @@ const struct knob_type knob_types[KNOB_COUNT] = {
     [KNOB_NUM_SLOTS] = STARTD("NUM_SLOTS", TEXT, "", NULL),
     [KNOB_HAS_ELBOWROOM] = STARTD("HasElbowroom", NUMBER, "", "HasElbowroom"),
     [KNOB_RUNTIME_LIMIT] = STARTD("ELBOWROOM_RUNTIME_LIMIT", TEXT, "", NULL),
+    [KNOB_UPLOADS_PER_USER] = {"MAX_CONCURRENT_UPLOADS_PER_USER", ROLE_SCHEDD, KNOB_IS_NUMBER,
+                               "$(MAX_CONCURRENT_UPLOADS:100)/5", NULL}, /* from 25.11 */
 };
 
 static const struct {

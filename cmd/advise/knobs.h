@@ -3,7 +3,7 @@
 #define ELBOWROOM_ADVISE_KNOBS_H
 
 /* The daemon that reads a knob. ROLE_HOST is a host's configuration as a whole. */
-enum role { ROLE_DEFRAG, ROLE_NEGOTIATOR, ROLE_STARTD, ROLE_HOST };
+enum role { ROLE_DEFRAG, ROLE_NEGOTIATOR, ROLE_STARTD, ROLE_SCHEDD, ROLE_HOST };
 #define ROLE_COUNT ROLE_HOST /* of daemons */
 
 struct role_words {
@@ -45,6 +45,7 @@ enum knob {
     KNOB_NUM_SLOTS,
     KNOB_HAS_ELBOWROOM,
     KNOB_RUNTIME_LIMIT,
+    KNOB_UPLOADS_PER_USER,
     KNOB_COUNT
 };
 

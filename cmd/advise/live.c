@@ -224,6 +224,8 @@ static void ask_schedds(struct batch *batch, const struct listing *schedds)
         const char *whom = arena_printf(inputs->arena, "schedd %s", name);
         if (!is_blank(chosen) && !lists_word(inputs->arena, chosen, name))
             continue;
+        if (schedds->items[i].address[0] == '<')
+            ask_daemon(batch, ROLE_SCHEDD, whom, schedds->items[i].address);
         struct query *query = ask(batch, whom, "condor_q");
         command_add(&query->command, "-name", name, "-allusers", "-group-by", "-long",
                     "-attributes", "JobStatus,JobUniverse,RequestCpus");
@@ -247,10 +249,11 @@ static void add_daemons(struct inputs *inputs, const struct query *query)
     daemon.scope.local = conf_get(daemon.conf, (struct scope){0}, "LOCALNAME").text;
     if (query->role == ROLE_STARTD)
         inputs_add_startd(inputs, daemon, query->machine);
-    else if (query->role == ROLE_NEGOTIATOR)
+    else if (query->role != ROLE_DEFRAG)
         inputs_add_daemon(inputs, daemon);
-    inputs_add_host(inputs, daemon.where, daemon.conf,
-                    query->role == ROLE_STARTD ? 0 : ROLE_BIT(ROLE_DEFRAG));
+    if (query->role != ROLE_SCHEDD)
+        inputs_add_host(inputs, daemon.where, daemon.conf,
+                        query->role == ROLE_STARTD ? 0 : ROLE_BIT(ROLE_DEFRAG));
 }
 
 /* For the daemons that could not be asked, and that run here. */

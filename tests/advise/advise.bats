@@ -307,7 +307,7 @@ setup() {
 	assert_output --partial '86400 costs 0.1% of throughput and a wait of 12h'
 	site 'CLAIM_WORKLIFE = -1'
 	finds warning claim-worklife
-	site 'CLAIM_WORKLIFE = 3600'
+	site 'CLAIM_WORKLIFE = ifThenElse(MY.ElbowroomClosesClaim =?= true, 0, 3600)'
 	finds_nothing
 }
 

@@ -218,6 +218,8 @@ documented_checks() {
 			'NEGOTIATOR_PRE_JOB_RANK = Memory')" \
 		"$(printf '%s\n' "$DRAINING" 'DEFRAG_CANCEL_REQUIREMENTS = Cpus == TotalCpus' \
 			'SLOT_TYPE_1_PARTITIONABLE = false')" \
+		"$(printf '%s\n' 'CLAIM_WORKLIFE = 1500' 'CONDOR_VERSION = 25.11.0' \
+			'DAEMON_LIST = $(DAEMON_LIST) SCHEDD')" \
 		'ALLOW_ADMINISTRATOR = condor@*'; do
 		site "$faults"
 		ask "${POOL_FILES[@]}"
@@ -231,4 +233,29 @@ documented_checks() {
 		done
 	done
 	assert_equal "$(sort -u raised)" "$(documented_checks)"
+}
+
+@test "a later CLAIM_WORKLIFE that leaves claims open on a reserved machine is wrapped again" {
+	mends warning worklife-overwritten 'CLAIM_WORKLIFE = Owner == "guest" ? 60 : 1500'
+	holds CLAIM_WORKLIFE 0 'ElbowroomClosesClaim = true'
+	holds CLAIM_WORKLIFE 60 'Owner = "guest"'
+	mends warning claim-worklife 'CLAIM_WORKLIFE = -1'
+	holds CLAIM_WORKLIFE 0 'ElbowroomClosesClaim = true'
+	holds CLAIM_WORKLIFE 1200
+	site 'ElbowroomVersion =' 'ElbowroomClosesClaim =' 'CLAIM_WORKLIFE = 1500'
+	finds_nothing "${POOL_FILES[@]}"
+}
+
+@test "a schedd that offers few jobs of a submitter is found, from the version that does so" {
+	local version schedd='DAEMON_LIST = $(DAEMON_LIST) SCHEDD' line
+	for version in 25.11.0 26.0.1; do
+		mends warning few-jobs-offered "$schedd" "CONDOR_VERSION = $version"
+		assert_output --partial 'at most 20 '
+	done
+	for line in 'CONDOR_VERSION = 25.10.1' 'CONDOR_VERSION = 25.0.14' 'CONDOR_VERSION =' \
+		'MAX_CONCURRENT_UPLOADS = 0' 'SCHEDD_ENABLE_PER_USER_MATCH_LIMITS = false' \
+		'DAEMON_LIST = MASTER NEGOTIATOR STARTD DEFRAG'; do
+		site "$schedd" 'CONDOR_VERSION = 25.14.1' "$line"
+		finds_nothing "${POOL_FILES[@]}"
+	done
 }

@@ -2,15 +2,13 @@
 #ifndef ELBOWROOM_SNAPSHOT_QUEUE_H
 #define ELBOWROOM_SNAPSHOT_QUEUE_H
 
+#include "ads/offer.h"
 #include "ads/slots.h"
 #include "job_terms.h"
 #include "names.h"
 
 /* What is needed of each idle job, besides the queue's `relevant`. */
 #define IDLE_JOB_ATTRIBUTES JOB_TERMS_ATTRIBUTES ",JobStatus,JobUniverse,Owner,QDate"
-
-/* The schedd offers the negotiator no job that the job router has taken, or that cools down. */
-#define JOB_ON_OFFER "Managed =!= \"External\" && (JobCoolDownExpiration > time()) =!= true"
 
 /* What is needed of a running job, besides what `wide` and `runtime_limit` refer to. */
 #define RUNNING_JOB_ATTRIBUTES                                                                     \

@@ -194,12 +194,20 @@ int advise_owner(const struct stages *stages, const struct demand *trial, struct
         if (judge_instead(stages, trial, trial, &as_wide, error) < 0)
             return -1;
         answer->no_room = answer->cause;
-        answer->cause =
-            as_wide.verdict == VERDICT_LIMITED ? as_wide.cause : small_cause(stages, trial, room);
+        answer->cause = as_wide.verdict == VERDICT_LIMITED || trial->hosts > 1
+                            ? as_wide.cause
+                            : small_cause(stages, trial, room);
+        if (trial->match_count > 0 && trial->not_before != 0) {
+            answer->cause = REASON(stages->arena, "too-early", "it is deferred until %s",
+                                   format_utc(stages->arena, trial->not_before));
+            answer->expected = trial->not_before;
+        }
         if (room.open != NULL)
             return 0;
     }
-    if (room.open == NULL && as_wide.verdict != VERDICT_LIMITED)
+    if (trial->not_before != 0) /* what has room now says nothing of then */
+        return 0;
+    if (room.open == NULL && trial->hosts <= 1 && as_wide.verdict != VERDICT_LIMITED)
         advise_backfill(stages, room, answer);
     return advise_size(stages, trial, question, error);
 }

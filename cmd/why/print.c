@@ -31,9 +31,10 @@ static const char *ahead_text(const struct answer *answer, struct arena *arena)
 
 static const char *start_text(const struct answer *answer, int64_t now, struct arena *arena)
 {
-    if (answer->verdict == VERDICT_FITS)
+    if (answer->verdict == VERDICT_FITS && answer->expected <= now)
         return "in the next negotiation cycle, unless something that elbowroom cannot see stops it";
-    if (answer->verdict != VERDICT_BLOCKED && answer->verdict != VERDICT_WAITING_TURN)
+    if (answer->expected == 0 && answer->verdict != VERDICT_BLOCKED &&
+        answer->verdict != VERDICT_WAITING_TURN)
         return NULL;
     const char *known =
         answer->expected == 0
@@ -58,6 +59,8 @@ static void print_text(const struct answer *answer, int64_t now, struct arena *a
     text_printf(&title, ": %s", state_words[answer->state]);
     if (answer->verdict != VERDICT_NONE)
         text_printf(&title, ", asks for %s", shape_text(arena, answer->shape));
+    if (answer->hosts > 1)
+        text_printf(&title, " on each of %" PRId64 " hosts", answer->hosts);
     printf("%s\n", printable(arena, text_string(&title)));
     print_line(arena, "verdict", verdict_words[answer->verdict]);
     print_line(arena, "cause", answer->cause.text);

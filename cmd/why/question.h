@@ -39,6 +39,7 @@ struct answer {
     const char *job, *schedd, *owner;
     enum state state;
     struct shape shape;
+    int64_t hosts; /* of a parallel job */
     enum verdict verdict;
     struct reason cause;
     struct room *rooms;
@@ -55,8 +56,9 @@ struct question {
     int64_t cluster, proc; /* proc is -1 for a cluster's first idle job */
     struct found_job *found;
     size_t found_count;
-    int64_t like_ahead; /* like jobs that its schedd offers before it */
-    size_t trial;       /* its number among the ads given to snapshot --try; 0 if it is not idle */
+    bool unmaterialized; /* a factory has yet to make it */
+    int64_t like_ahead;  /* like jobs that its schedd offers before it */
+    size_t trial;        /* its number among the ads given to snapshot --try; 0 if it is not idle */
     struct variant *variants; /* the least changed first */
     size_t variant_count;
     struct answer answer;

@@ -78,6 +78,14 @@ static void keep_job(struct search *search, struct question *question, const str
         *found = (struct found_job){schedd, classad_keep(&search->store, ad, NULL, NULL)};
 }
 
+/* `proc` is -1 for any job of the factory. */
+static bool is_yet_to_make(const struct search *search, const struct classad *factory, int64_t proc)
+{
+    const int64_t next = number(search, factory, "JobMaterializeNextProcId");
+    proc = proc < 0 ? next : proc;
+    return proc >= next && proc < number(search, factory, "TotalSubmitProcs");
+}
+
 static int take_job(const struct classad *ad, void *context, struct error *error)
 {
     struct search *search = context;
@@ -89,13 +97,16 @@ static int take_job(const struct classad *ad, void *context, struct error *error
             return fail(error, "-group-by leaves out single jobs; save `" JOBS_COMMAND "`");
     }
     const char *schedd = schedd_of(search, ad);
-    if (classad_text(ad, "ProcId") == NULL || !is_wanted(search, schedd))
+    if (!is_wanted(search, schedd))
         return 0;
     const int64_t cluster = number(search, ad, "ClusterId");
     const int64_t proc = number(search, ad, "ProcId");
     EACH_QUESTION (search->inquiry, at) {
-        if (at->answer.state == STATE_MISSING && at->cluster == cluster &&
-            (at->proc < 0 || at->proc == proc))
+        if (at->answer.state != STATE_MISSING || at->cluster != cluster)
+            continue;
+        if (classad_text(ad, "ProcId") == NULL)
+            at->unmaterialized |= is_yet_to_make(search, ad, at->proc);
+        else if (at->proc < 0 || at->proc == proc)
             keep_job(search, at, ad, schedd);
     }
     return arena_check(search->store.arena, error);
@@ -176,8 +187,9 @@ static int read_ads(struct search *search, struct command command, const char *s
     return children_run(children, count, (size_t)call->settings.parallel, take_answer, error);
 }
 
-/* Looks for the jobs that are still missing, in the queues or in the histories. */
-static int look_for_missing(struct search *search, bool history, struct error *error)
+enum source { QUEUES, HISTORIES, FACTORIES };
+
+static int look_for_missing(struct search *search, enum source source, struct error *error)
 {
     struct arena *arena = search->store.arena;
     struct text constraint = {.arena = arena};
@@ -186,15 +198,17 @@ static int look_for_missing(struct search *search, bool history, struct error *e
         if (at->answer.state != STATE_MISSING)
             continue;
         text_printf(&constraint, "%sClusterId == %" PRId64, count++ > 0 ? " || " : "", at->cluster);
-        if (at->proc >= 0)
+        if (at->proc >= 0 && source != FACTORIES)
             text_printf(&constraint, " && ProcId == %" PRId64, at->proc);
     }
     struct command command = {.arena = arena};
-    if (history)
+    if (source == HISTORIES)
         command_add(&command, "condor_history", "-scanlimit", HISTORY_SCAN_LIMIT, "-attributes",
                     "ClusterId,ProcId,Owner,JobStatus,EnteredCurrentStatus,ExitCode");
     else
         command_add(&command, "condor_q", "-allusers");
+    if (source == FACTORIES)
+        command_add(&command, "-factory");
     command_add(&command, "-constraint", text_string(&constraint));
     if (arena_check(arena, error) < 0)
         return -1;
@@ -217,7 +231,8 @@ static enum state state_in_queue(const struct search *search, const struct quest
 static struct index shared_attributes(const struct classad *ad, struct arena *arena)
 {
     struct index names = {.arena = arena};
-    const char *roots = "Owner AccountingGroup ConcurrencyLimits Requirements RequireGPUs";
+    const char *roots = "Owner AccountingGroup ConcurrencyLimits Requirements RequireGPUs "
+                        "JobUniverse MinHosts Managed";
     for (const char *name; (name = list_next(arena, &roots, " ")) != NULL;)
         index_add(&names, name);
     for (size_t i = 0; i < resource_count; i++)
@@ -290,12 +305,12 @@ int find_jobs(struct inquiry *inquiry, const struct given *files, const char *sc
                             .wanted = schedd,
                             .store = {.arena = arena},
                             .schedds = {.arena = arena}};
-    if ((live && list_schedds(&search, error) < 0) || look_for_missing(&search, false, error) < 0 ||
-        check_wanted(&search, error) < 0)
+    if ((live && list_schedds(&search, error) < 0) ||
+        look_for_missing(&search, QUEUES, error) < 0 || check_wanted(&search, error) < 0)
         return -1;
     EACH_QUESTION (inquiry, at)
         at->answer.state = state_in_queue(&search, at);
-    if (live && look_for_missing(&search, true, error) < 0)
+    if (live && look_for_missing(&search, HISTORIES, error) < 0)
         return -1;
     EACH_QUESTION (inquiry, at) {
         if (at->answer.state == STATE_MISSING && at->found_count > 0)
@@ -303,5 +318,5 @@ int find_jobs(struct inquiry *inquiry, const struct given *files, const char *sc
         if (at->answer.state == STATE_IDLE && count_like_ahead(&search, at, error) < 0)
             return -1;
     }
-    return 0;
+    return live ? look_for_missing(&search, FACTORIES, error) : 0;
 }

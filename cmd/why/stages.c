@@ -2,6 +2,7 @@
 
 #include "trials.h"
 
+#include "ads/offer.h"
 #include "base/text.h"
 #include "clearing/clearing.h"
 #include "demand/verdicts.h"
@@ -14,7 +15,7 @@ bool is_of_group(const struct demand *trial, const struct demand *group)
 {
     return group->count > 0 && same_text(trial->id, group->id) && trial->wide == group->wide &&
            trial->priority == group->priority && trial->limit == group->limit &&
-           trial->match_count == group->match_count &&
+           trial->not_before == group->not_before && trial->match_count == group->match_count &&
            (trial->match_count == 0 || memcmp(trial->matches, group->matches,
                                               trial->match_count * sizeof *trial->matches) == 0);
 }
@@ -27,7 +28,8 @@ static void follow_group(const struct pool *pool, struct demand *trial)
     for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
         if (is_of_group(trial, at))
             return;
-        if (like == NULL && at->count > 0 && same_text(at->id, trial->id))
+        if (like == NULL && at->count > 0 && same_text(at->id, trial->id) &&
+            at->not_before == trial->not_before)
             like = at;
     }
     if (like == NULL)
@@ -173,6 +175,12 @@ static const struct note *note_on(const struct plan *plan, const struct demand *
     return NULL;
 }
 
+/* The planner counts each host of a parallel job as a job. */
+static bool has_clearing(const struct prospects *prospects, const struct answer *answer)
+{
+    return answer->own_ahead * MAX(answer->hosts, 1) < prospects->held;
+}
+
 /* A clearing is for one demand's jobs. Any other room goes to the jobs ahead first. */
 static int64_t expected_start(const struct plan *plan, const struct demand *trial,
                               const struct answer *answer)
@@ -181,11 +189,13 @@ static int64_t expected_start(const struct plan *plan, const struct demand *tria
     if (note == NULL)
         return 0;
     const struct prospects *prospects = note->prospects;
-    const int64_t place = answer->own_ahead < prospects->held ? answer->own_ahead : answer->ahead;
+    const int64_t place = has_clearing(prospects, answer) ? answer->own_ahead : answer->ahead;
     if (place == 0)
-        return note->expected;
+        return note->expected == 0 ? 0 : MAX(note->expected, trial->not_before);
+    if (trial->hosts > 1) /* the planner foresees only the first parallel job of a demand */
+        return 0;
     const int64_t wait = time_of_job(&prospects->rooms, prospects->run_time, place + 1);
-    return wait < NEVER ? MAX(plan->cycle.time + wait, note->expected) : 0;
+    return wait < NEVER ? MAX(plan->cycle.time + wait, MAX(note->expected, trial->not_before)) : 0;
 }
 
 static bool has_begun(const struct answer *answer)
@@ -197,6 +207,16 @@ static bool has_begun(const struct answer *answer)
     return false;
 }
 
+static bool is_on_offer(const struct stages *stages, const struct classad *job)
+{
+    struct classad_evaluator evaluator = {.now = stages->snapshot.cycle.time};
+    struct classad_definition rule = {.text = JOB_ON_OFFER, .arena = stages->arena};
+    const struct classad_expr *expr = classad_parsed(&rule);
+    const bool offered = expr == NULL || classad_is_true(classad_eval(&evaluator, expr, job, NULL));
+    classad_evaluator_free(&evaluator);
+    return offered;
+}
+
 void place_job(const struct stages *stages, const struct demand *trial, struct question *question)
 {
     struct answer *answer = &question->answer;
@@ -204,23 +224,24 @@ void place_job(const struct stages *stages, const struct demand *trial, struct q
     int64_t before = 0;
     int64_t in_part = 0;
     const struct demand *part = find_part(pool, trial, question->like_ahead, &before, &in_part);
-    if (part == NULL) {
+    if (part == NULL || !is_on_offer(stages, question->found->ad)) {
         answer->cause = (struct reason){
             "not-on-offer", "its schedd does not offer it to this pool, or has just started it"};
         return;
     }
     answer->shape = trial->shape;
+    answer->hosts = trial->hosts;
     answer->verdict = part->verdict;
     answer->cause = (struct reason){part->code, part->reason};
     answer->own_ahead = before + in_part;
     answer->ahead = answer->own_ahead + others_ahead(pool, trial, part);
     list_rooms(stages, trial->id, answer);
     if (part->verdict == VERDICT_FITS)
-        answer->expected = pool->cycle.time;
+        answer->expected = MAX(pool->cycle.time, trial->not_before);
     if (part->verdict == VERDICT_FITS || !wants_room(part))
         return;
     const struct note *note = note_on(&stages->next, trial);
-    if (note != NULL && answer->own_ahead >= note->prospects->held)
+    if (note != NULL && !has_clearing(note->prospects, answer))
         answer->no_room = note->prospects->refusal;
     /* Even in a pause, the planner counts on a drain that is only marked. */
     const struct note *now = note_on(&stages->under_way, trial);

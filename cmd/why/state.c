@@ -48,7 +48,10 @@ void describe_state(struct inquiry *inquiry, struct question *question)
     struct arena *arena = inquiry->call->arena;
     struct ad_rules *rules = &inquiry->rules;
     struct answer *answer = &question->answer;
-    if (answer->state == STATE_MISSING) {
+    if (answer->state == STATE_MISSING && question->unmaterialized) {
+        answer->cause = (struct reason){
+            "no-such-job", "its cluster has yet to put it in the queue; see condor_q -factory"};
+    } else if (answer->state == STATE_MISSING) {
         answer->cause = (struct reason){"no-such-job", "it is not in the queue"};
     } else if (answer->state == STATE_UNKNOWN) {
         answer->cause =

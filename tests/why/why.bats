@@ -200,3 +200,57 @@ says() {
 	says 1.0 verdict,code,planned,fit_cpus 'limited|concurrency-limit||'
 	says 2.0 verdict,code 'small|concurrency-limit'
 }
+
+@test "a job that is not on offer is told so, and is ahead of none of its like" {
+	busy a 8 8
+	job bob 8 'Managed = "External"'
+	job bob 8
+	job bob 8 "JobCoolDownExpiration = $((NOW + 60))"
+	job bob 8 "JobCoolDownExpiration = $((NOW - 60))" 'JobPrio = -1'
+	says 1.0 verdict,code '|not-on-offer'
+	says 2.0 verdict,ahead 'blocked|0'
+	says 3.0 verdict,code '|not-on-offer'
+	says 4.0 verdict blocked
+}
+
+@test "a deferred job starts at its time, and is not told that it could start now" {
+	local later=("DeferralTime = $((NOW + 7200))" 'DeferralPrepTime = 0'
+		'Requirements = time() >= DeferralTime - DeferralPrepTime')
+	busy a 8 4
+	job bob 4 "${later[@]}"
+	job alice 1 "${later[@]}"
+	job carol 8 "${later[@]}"
+	says 1.0 verdict,expected "fits|$((NOW + 7200))"
+	run -0 ask 1.0
+	assert_line --regexp '^  start +in about 2h'
+	says 2.0 verdict,code,expected "small|too-early|$((NOW + 7200))"
+	says 3.0 verdict,fit_cpus 'blocked|'
+}
+
+@test "a parallel job is judged by all of its hosts" {
+	busy a 8 6
+	busy b 8 6
+	job bob 1 'JobUniverse = 11' 'MinHosts = 6'
+	configure '[demand]' 'wide = RequestCpus > 1'
+	says 1.0 code no-room
+	: >./jobs
+	job bob 4 'JobUniverse = 11' 'MinHosts = 2'
+	job bob 4 'JobUniverse = 11' 'MinHosts = 2'
+	reserve 'max_concurrent = 2'
+	says 2.0 verdict,fit_cpus,refusal_code 'blocked|2|'
+	says 3.0 expected ''
+	run -0 ask 3.0
+	assert_line --partial 'on each of 2 hosts'
+}
+
+@test "a job that its factory has yet to make is not just missing" {
+	busy a 8 8
+	job bob 8
+	printf '%s\n' 'Owner = "bob"' 'ClusterId = 1' 'RequestCpus = 8' 'TotalSubmitProcs = 50' \
+		'JobMaterializeNextProcId = 1' '' >>./jobs
+	run -1 ask 1.49
+	assert_line --partial 'condor_q -factory'
+	run -1 ask 1.50
+	refute_output --partial factory
+	says 1 job,state '1.0|idle'
+}

@@ -51,7 +51,7 @@ setup() {
 	finds error drain-kills
 	site 'SLOT_TYPE_1_MAXJOBRETIREMENTTIME = 0'
 	finds error drain-kills
-	site 'SLOT_TYPE_1_CLAIM_WORKLIFE = 1200' 'CLAIM_WORKLIFE = -1'
+	site 'SLOT_TYPE_1_CLAIM_WORKLIFE = MY.ElbowroomClosesClaim =?= true ? 0 : 1200' 'CLAIM_WORKLIFE = -1'
 	finds_nothing
 }
 

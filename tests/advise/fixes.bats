@@ -191,7 +191,8 @@ rank_of() {
 @test "a misspelt line is not brought to life if it would replace a policy or do harm" {
 	mends warning misspelt-knob 'MAX_JOB_RETIREMENT_TIME = 1'
 	holds MAXJOBRETIREMENTTIME 1209600
-	mends warning misspelt-knob 'CLAIM_WORKLIFE = Owner == "guest" ? 0 : 1200' 'CLAIM_WORKLIFF = 1200'
+	mends warning misspelt-knob 'CLAIM_WORKLIFE = Owner =?= "guest" || MY.ElbowroomClosesClaim =?= true ? 0 : 1200' \
+		'CLAIM_WORKLIFF = 1200'
 	holds CLAIM_WORKLIFE 0 'Owner = "guest"'
 	mends warning misspelt-knob 'use POLICY : Hold_If_Memory_Exceeded' 'MAX_JOB_RETIREMENT_TIME = 999999'
 	refute_line --regexp '^MAXJOB'

@@ -172,15 +172,16 @@ reserved_for() {
 			'GROUP_SORT_EXPR = ifThenElse(AccountingGroup == "score", 1, 2)' \
 			'GROUP_AUTOREGROUP_score = true')"
 	configure_pool '[plan]' 'method = reserve' '[demand]' 'max_share = 100%'
-	submit_finishable bob 2 'request_cpus = 2' 'accounting_group = mcore'
+	submit_finishable bob 1 'request_cpus = 2' 'accounting_group = mcore'
 	eventually running 1
 	submit alice 6 "$FOREVER" 'accounting_group = score'
 	eventually running 2 'Owner == "alice"'
+	submit bob 1 "$FOREVER" 'request_cpus = 2' 'accounting_group = mcore'
 	surely judged 'mcore.bob|group-quota'
 	cycle
 	eventually slots_are 1 'PartitionableSlot && ElbowroomKeepLive'
 	finish 1.0
-	eventually running 1 'Owner == "bob" && ProcId == 1'
+	eventually running 1 'ClusterId == 3'
 	running 2 'Owner == "alice"'
 }
 

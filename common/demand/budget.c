@@ -215,14 +215,14 @@ struct reason share_refusal(const struct budget *budget, const struct demand_pla
         return (struct reason){0};
     if (budget->jobs_left <= 0)
         return REASON(budget->arena, "queue-ratio",
-                      "queue_ratio = %g%% aims at %" PRId64
-                      " wide job%s, and so many run or have room coming",
+                      "queue_ratio = %g%% asks for %" PRId64
+                      " running wide job%s, and that many run or have room on the way",
                       budget->settings->queue_ratio * 100, budget->job_target,
                       plural(budget->job_target));
     if (budget->cores_left < demand->demand->shape.cpus * (parallel ? demand->demand->hosts : 1))
         return REASON(budget->arena, "max-share",
-                      "max_share = %g%% gives wide jobs %" PRId64 " cores, and %" PRId64
-                      " are in use or coming",
+                      "max_share = %g%% allows wide jobs %" PRId64 " cores, and %" PRId64
+                      " are in use or being cleared",
                       budget->settings->max_share * 100, budget->core_limit,
                       budget->core_limit - budget->cores_left);
     return (struct reason){0};

@@ -103,7 +103,7 @@ static void go_on(const struct given *given, const struct backfill *backfill,
     const struct reason state =
         ready    ? (struct reason){"ready", "the room is ready, and is kept for the job to take"}
         : unseen ? machine->unseen
-                 : (struct reason){"clearing", "its demand still waits, and so does the room"};
+                 : (struct reason){"clearing", "its jobs still wait, and there is no room yet"};
     if (clearing->phase == PHASE_RESERVED) {
         const struct marks fresh = leased(given, backfill, clearing, can_start);
         if (marks_changed(clearing) || backfill_differs(&fresh, marks, given->now) ||

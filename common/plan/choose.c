@@ -90,11 +90,11 @@ static struct reason not_worth_it(const struct given *given, struct supply suppl
     const char *last = format_duration(given->arena, supply.last);
     if (saved == 0)
         return REASON(given->arena, "room-coming",
-                      "room that wide jobs leave should serve them within %s, sooner than "
-                      "another clearing could",
+                      "running wide jobs should leave enough room within %s, sooner than another "
+                      "clearing would",
                       last);
     return REASON(given->arena, "not-worth-it",
-                  "room that wide jobs leave should serve them within %s; another clearing "
+                  "running wide jobs should leave enough room within %s; another clearing "
                   "would idle %.1f core-hours to save %.1f hours of waiting (see wait_cost)",
                   last, offer.idle_core_hours, saved);
 }

@@ -23,13 +23,14 @@ static void add_note(struct some_machines some, const char *code, const char *te
 {
     struct note *note = some.count > 0 ? ARENA_PUSH(arena, plan->notes, plan->note_count) : NULL;
     if (note != NULL)
-        *note = (struct note){.machine = some.first->name,
-                              .count = some.count,
-                              .code = code,
-                              .reason = some.count == 1
-                                            ? text
-                                            : arena_printf(arena, "it and %" PRId64 " more: %s",
-                                                           some.count - 1, text)};
+        *note = (struct note){
+            .machine = some.first->name,
+            .count = some.count,
+            .code = code,
+            .reason = some.count == 1
+                          ? text
+                          : arena_printf(arena, "on this machine and %" PRId64 " more: %s",
+                                         some.count - 1, text)};
 }
 
 static const char *how_to_mend(const struct machine *machine, struct arena *arena)
@@ -63,7 +64,7 @@ void note_execute_conf(const struct given *given, struct plan *plan)
                  given->arena);
     add_note(
         old, "old-execute-conf",
-        "execute.conf is of an earlier release, so a job that a reservation turns away may "
-        "be charged a run, and the room that a wide job leaves is not kept; install the new one",
+        "execute.conf is of an earlier release; install the new one. Until then, a refused job may "
+        "have its NumShadowStarts raised, and the room that a wide job leaves is not kept",
         plan, given->arena);
 }

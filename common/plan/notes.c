@@ -45,8 +45,8 @@ static int64_t tell_clearings(const struct given *given, const struct demand_pla
         }
     }
     if (machines > 0)
-        text_printf(text, "%sroom for %" PRId64 " is being made on %s", separator(text),
-                    demand->held, note->machine);
+        text_printf(text, "%sroom for %" PRId64 " job%s is being made on %s", separator(text),
+                    demand->held, plural(demand->held), note->machine);
     if (machines > 1)
         text_printf(text, " and %" PRId64 " other slot%s", machines - 1, plural(machines - 1));
     return soonest;
@@ -75,7 +75,7 @@ static struct reason tell_demand(const struct given *given, const struct demand_
                    is_blank(demand->demand->first_job) ? "JOB" : demand->demand->first_job);
     int64_t latest = 0;
     if (demand->demand->hosts > 1)
-        text_printf(&text, "a parallel job, of whose %" PRId64 " hosts each counts here as a job",
+        text_printf(&text, "a parallel job on %" PRId64 " hosts; each host counts here as one job",
                     demand->demand->hosts);
     int64_t wait = tell_clearings(given, demand, note, &text, &latest);
     const char *code = demand->clearings != NULL ? "clearing" : demand->fitting > 0 ? "fits" : NULL;
@@ -88,14 +88,16 @@ static struct reason tell_demand(const struct given *given, const struct demand_
         struct reason refusal =
             demand->refusal.code != NULL ? demand->refusal : start_refusal(budget);
         if (refusal.code == NULL)
-            refusal = (struct reason){"not-its-turn", "another demand goes first"};
-        text_printf(&text, "%sno clearing for %" PRId64 ": %s", separator(&text), unserved(demand),
-                    refusal.text);
+            refusal = (struct reason){"not-its-turn", "other wide jobs get room first"};
+        text_printf(&text, "%sno clearing for %" PRId64 " job%s: %s", separator(&text),
+                    unserved(demand), plural(unserved(demand)), refusal.text);
         code = refusal.code;
         prospects->refusal = refusal;
     } else if (demand->in_turn > 0) {
-        text_printf(&text, "%sclearing would not help %" PRId64 ": jobs as large are in the way",
-                    separator(&text), demand->in_turn);
+        text_printf(&text,
+                    "%sclearing would not help %" PRId64
+                    " job%s: only jobs at least as large are in the way",
+                    separator(&text), demand->in_turn, plural(demand->in_turn));
         code = "behind-large-jobs";
     }
     if (demand->reserved != NULL && (unserved(demand) > 0 || demand->in_turn > 0)) {
@@ -164,11 +166,12 @@ void write_notes(const struct given *given, const struct demand_plans *demands,
                         silent == NULL ? "" : "known to be "),
                  arena);
     if (silent != NULL)
-        add_note(plan, (struct note){0},
-                 REASON(arena, "silent-schedd",
-                        "schedd %s did not answer, so nothing begun for its jobs is "
-                        "stopped before max_duration",
-                        silent),
-                 arena);
+        add_note(
+            plan, (struct note){0},
+            REASON(
+                arena, "silent-schedd",
+                "schedd %s did not answer, so the clearings for its jobs go on, up to max_duration",
+                silent),
+            arena);
     note_stale(given, plan);
 }

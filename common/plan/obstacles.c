@@ -20,7 +20,7 @@ enum {
     IN_TURN
 };
 static const struct reason obstacles[] = {
-    [CLEARING] = {"clearing-already", "clearing already"},
+    [CLEARING] = {"clearing-already", "already being cleared"},
     [KILLS] = {"no-retirement", "where a drain would kill jobs for lack of retirement time (raise "
                                 "MAXJOBRETIREMENTTIME, or set method = reserve or evict = yes)"},
     [NO_CLAUSE] = {"no-execute-conf",
@@ -31,9 +31,9 @@ static const struct reason obstacles[] = {
                                  "out (a drain covers them all)"},
     [FOREIGN] = {"other-drain", "being drained or reserved by somebody else"},
     [STALE] = {"stale", "whose ad is older than stale_after"},
-    [RESTING] = {"resting", "resting after a clearing"},
+    [RESTING] = {"resting", "left alone for now after an earlier clearing (see backoff)"},
     [CLOSES] = {"closes-first", "whose START will close before there could be room"},
-    [HAS_ROOM] = {"has-room", "with room that waits to be taken"},
+    [HAS_ROOM] = {"has-room", "with room that no job has taken yet"},
     [IN_TURN] = {"behind-large-jobs", "held by jobs at least as large"},
 };
 
@@ -110,7 +110,7 @@ struct reason explain_obstacles(const struct given *given, const struct machine_
     struct text text = {.arena = given->arena};
     size_t telling = CLEARING;
     const char *separator = ": ";
-    text_add(&text, "no slot that suits it can begin");
+    text_add(&text, "no suitable slot can be cleared now");
     for (size_t i = 0; i < COUNT_OF(obstacles); i++) {
         if (counts[i] > 0) {
             text_printf(&text, "%s%" PRId64 " %s", separator, counts[i], obstacles[i].text);

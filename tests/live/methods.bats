@@ -84,7 +84,7 @@ machine_returns_to_work() {
 	wide_job_starves
 	cycle_until machine_has 'Draining && regexp("^elbowroom", DrainReason) && ElbowroomCpus == 8'
 	run notes
-	assert_output --regexp "room for 1 is being made on $SLOT; the first should start in about"
+	assert_output --regexp "room for 1 job is being made on $SLOT; the first should start in about"
 	finish 1.{1..8}
 	eventually free_cores_are 8
 	cycle

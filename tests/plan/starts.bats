@@ -61,7 +61,7 @@ queue_ratio_counts() {
 		planning "method = $METHOD" 'max_concurrent = 12' '[demand]' 'max_share = 1' "queue_ratio = ${case%:*}"
 		makes_room_for "${case#*:}"
 	done
-	says plan.csv note 'queue_ratio = 20% aims at 2 wide jobs'
+	says plan.csv note 'queue_ratio = 20% asks for 2 running wide jobs'
 }
 @test "how much: queue_ratio is a share of the wide jobs, idle and running" {
 	by_each_method queue_ratio_counts
@@ -73,7 +73,7 @@ max_share_counts() {
 	idle ann 20x8
 	planning "method = $METHOD" 'max_concurrent = 10'
 	makes_room_for 4
-	says plan.csv note 'max_share = 50% gives wide jobs 40 cores'
+	says plan.csv note 'max_share = 50% allows wide jobs 40 cores'
 }
 @test "how much: max_share caps the cores of running and coming wide jobs" {
 	by_each_method max_share_counts

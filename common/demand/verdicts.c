@@ -166,7 +166,7 @@ static struct finding look_at_machines(const struct analysis *analysis, const st
             return (struct finding){
                 VERDICT_BLOCKED, "no-room",
                 arena_printf(analysis->arena,
-                             "no machine has room; %s, for one, would once smaller jobs leave",
+                             "no machine has room; smaller jobs are in the way, as on %s",
                              at->name)};
     }
     if (possible)
@@ -280,10 +280,11 @@ static struct judgement judge_parallel(struct analysis *analysis, struct demand 
     judgement.rest =
         rooms.clearable >= (judgement.placed + 1) * hosts
             ? (struct finding){VERDICT_BLOCKED, "no-room",
-                               arena_printf(analysis->arena,
-                                            "%" PRId64 " of its %" PRId64
-                                            " hosts have room; all would once smaller jobs leave",
-                                            demand->hosts_ready, hosts)}
+                               arena_printf(
+                                   analysis->arena,
+                                   "%" PRId64 " of its %" PRId64
+                                   " hosts have room; smaller jobs are in the way on the others",
+                                   demand->hosts_ready, hosts)}
             : (struct finding){VERDICT_WAITING_TURN, "behind-large-jobs",
                                "too few hosts would have room unless jobs at least as large ended"};
     return judgement;

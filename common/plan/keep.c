@@ -284,7 +284,7 @@ static struct reason reason_to_write(const struct given *given, const struct mac
     const struct keep *has = &machine->keep;
     if (wanted->jobs == 0 && has->until > given->now && first_silent_schedd(given->pool) == NULL)
         return (struct reason){"keep-ended",
-                               "no wide job that may have more room waits for room here"};
+                               "no waiting wide job could get the room here any more"};
     if (wanted->jobs == 0 || given->pool->cycle.paused)
         return (struct reason){0};
     /* Room that only stands free gets no new lease: an old startd has no other clock for it. */
@@ -293,8 +293,9 @@ static struct reason reason_to_write(const struct given *given, const struct mac
          2 * (has->until - given->now) > given->settings->lease))
         return (struct reason){0};
     return REASON(given->arena, "keep",
-                  "wide jobs wait: room that one leaves is kept for up to %" PRId64 " of %s",
-                  wanted->jobs, shape_text(given->arena, wanted->shape));
+                  "when a wide job ends here, its room is kept for up to %" PRId64
+                  " waiting job%s (%s)",
+                  wanted->jobs, plural(wanted->jobs), shape_text(given->arena, wanted->shape));
 }
 
 void keep_left_room(const struct given *given, const struct demand_plans *demands,

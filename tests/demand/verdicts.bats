@@ -20,7 +20,7 @@ load ../lib/scene
 		'cat|2|8|8192|0|blocked' 'dan|1|16|16384|0|waiting-turn' 'eve|1|32|32768|0|nowhere' \
 		'fay|1|4|4096|0|unknown' 'ann|3|1|1024|0|small'
 	says demand.csv demand 'there is room on slot1@n2'
-	says demand.csv demand 'slot1@n1, for one, would once smaller jobs leave'
+	says demand.csv demand 'smaller jobs are in the way, as on slot1@n1'
 	says demand.csv demand 'noSuchFunction'
 	assert_equal "$(csv-rows demand reason <demand.csv | grep -c .)" 6
 }

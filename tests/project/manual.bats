@@ -48,7 +48,7 @@ settings() {
 	local names
 	names=$(settings | paste -sd'|')
 	run -1 grep -nE -e '^\|[^|]*\bsettings? \| (default|meaning) \|' \
-		-e "\`($names)\` \([0-9]" -e "^\\.It (Ic|Ev) ($names)( |\$)" \
+		-e "\`($names)\`( \([0-9]|: [0-9].* by default)" -e "^\\.It (Ic|Ev) ($names)( |\$)" \
 		README.md docs/*.md cmd/*/*.1 cron/*.1 etc/elbowroom.ini.5.in
 }
 

@@ -1,6 +1,7 @@
 #include "plan/queue_jump.h"
 
 #include "forecast/supply.h"
+#include "model/startd.h"
 
 #include <inttypes.h>
 
@@ -8,7 +9,7 @@ bool pool_is_full(const struct pool *pool)
 {
     int64_t spare = 0;
     for (size_t i = 0; i < pool->machine_count; i++)
-        spare += pool->machines[i].free.cpus;
+        spare += slot_idle(&pool->machines[i]).cpus;
     for (size_t i = 0; i < pool->demand_count && spare >= 0; i++)
         spare -= pool->demands[i].wide ? 0 : pool->demands[i].count;
     return spare < 0;
@@ -29,8 +30,10 @@ struct reason queue_jump_refusal(const struct given *given, const struct demand_
             narrower += at->idle;
     }
     double cpus = 0;
-    for (size_t i = 0; i < given->pool->machine_count && narrower > 0; i++)
-        cpus += (double)given->pool->machines[i].total.cpus;
+    for (size_t i = 0; i < given->pool->machine_count && narrower > 0; i++) {
+        const struct machine *machine = &given->pool->machines[i];
+        cpus += machine->type == SLOT_BACKFILL ? 0 : (double)machine->total.cpus;
+    }
     /* Each of them waits as much longer as the pool needs to make up the core-hours. */
     const double taken = offer.idle_core_hours + hours(run_time) * (double)demand->shape.cpus;
     const double delay = narrower > 0 ? (double)narrower * taken / cpus : 0;

@@ -290,14 +290,12 @@ left_out() {
 	unlimited "$METHOD" 'machines = TotalCpus < 16'
 	machine n1 16 16x1
 	machine n2 8 8x1 LastHeardFrom=$((NOW - 901))
-	machine slot1@n3 8 8x1
-	machine slot2@n3 8 8x1
 	idle ann 1x8
 	begins
-	says plan.csv note '1 left out by the machines setting; 2 sharing a startd with other slots; 1 whose ad is older'
-	shows plan.csv note machine '' slot1@n3 slot2@n3 slot1@n2
+	says plan.csv note '1 left out by the machines setting; 1 whose ad is older'
+	shows plan.csv note machine '' slot1@n2
 }
-@test "where: not on a machine that is excluded, stale or shares its startd, and notes say so" {
+@test "where: not on a machine that is excluded or stale, and notes say so" {
 	by_each_method left_out
 }
 

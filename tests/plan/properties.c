@@ -85,6 +85,7 @@ static void make_machine(struct world *world, struct machine *machine, size_t nu
     machine->heard = one_in(world, 20) ? now - DAY : 0;
     machine->excluded = one_in(world, 12);
     machine->has_elbowroom = !one_in(world, 10);
+    machine->conf_version = machine->has_elbowroom ? 1 : 0;
     machine->jobs = arena_alloc(world->arena, (size_t)cpus, sizeof *machine->jobs);
     fill_machine(world, machine, 8 * HOUR);
     if (one_in(world, 12)) {

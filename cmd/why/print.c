@@ -22,11 +22,13 @@ static const char *ahead_text(const struct answer *answer, struct arena *arena)
     const int64_t others = answer->ahead - answer->own_ahead;
     if (answer->ahead == 0)
         return answer->verdict == VERDICT_SMALL ? NULL : "no job";
-    return arena_printf(arena, "%" PRId64 " job%s: %" PRId64 " like it of the same owner%s",
-                        answer->ahead, plural(answer->ahead), answer->own_ahead,
-                        others == 0 ? ""
-                                    : arena_printf(arena, ", and %" PRId64 " other wide job%s",
-                                                   others, plural(others)));
+    struct text text = {.arena = arena};
+    if (answer->own_ahead > 0)
+        text_printf(&text, "%" PRId64 " similar job%s of the same owner%s", answer->own_ahead,
+                    plural(answer->own_ahead), others > 0 ? ", and " : "");
+    if (others > 0)
+        text_printf(&text, "%" PRId64 " other wide job%s", others, plural(others));
+    return text_string(&text);
 }
 
 static const char *start_text(const struct answer *answer, int64_t now, struct arena *arena)
@@ -38,13 +40,13 @@ static const char *start_text(const struct answer *answer, int64_t now, struct a
         return NULL;
     const char *known =
         answer->expected == 0
-            ? "cannot be foreseen from what is under way"
+            ? "not known yet"
             : arena_printf(arena, "in about %s",
                            format_duration(arena, MAX(answer->expected - now, MINUTE)));
     if (answer->expected_planned == 0 ||
         (answer->expected != 0 && answer->expected_planned >= answer->expected))
         return known;
-    return arena_printf(arena, "%s; in about %s if what is planned begins", known,
+    return arena_printf(arena, "%s; in about %s if the planned clearing begins", known,
                         format_duration(arena, MAX(answer->expected_planned - now, MINUTE)));
 }
 

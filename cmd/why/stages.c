@@ -127,9 +127,9 @@ static void add_room(struct answer *answer, struct room room, struct arena *aren
 static const char *progress(const struct stages *stages, const struct clearing *clearing)
 {
     const int64_t age = stages->analysed.cycle.time - clearing->marks.since;
-    return arena_printf(stages->arena, "%s for %s; %lld of %lld cores are free",
+    return arena_printf(stages->arena, "%s %s ago; %lld of the %lld cores needed are free",
                         clearing->phase == PHASE_RESERVED   ? "reserved"
-                        : clearing->phase == PHASE_DRAINING ? "draining"
+                        : clearing->phase == PHASE_DRAINING ? "began to drain"
                                                             : "drained, and marked",
                         format_duration(stages->arena, MAX(age, 1)),
                         (long long)MIN(clearing->machine->free.cpus, clearing->marks.shape.cpus),

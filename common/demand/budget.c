@@ -106,7 +106,7 @@ struct budget budget_of(const struct pool *pool, const struct demand_plans *dema
             queue++;
             budget.jobs_left--;
             budget.cores_left -= job->shape.cpus - job->unused_cpus;
-            budget.widest_running = MAX(budget.widest_running, job->shape.cpus);
+            budget.widest_running = MAX(budget.widest_running, job->shape.cpus - job->unused_cpus);
         }
     }
     for (const struct demand_plan *at = demands->items; at < demands->items + demands->count;

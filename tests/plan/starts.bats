@@ -209,6 +209,17 @@ turns_across_cycles() {
 	assert_equal "$(csv-rows action cpus <plan.csv | sort | xargs)" '2 8'
 }
 
+@test "for whom: a narrow job on a wider job's claim does not count as that wide" {
+	planning 'method = reserve' '[demand]' 'max_share = 25%'
+	machine n1 8 8x1
+	machine w1 8 1x8 'START=TARGET.Owner != "ann"'
+	idle sam 1x2 JobStatus=2 'RemoteHost="slot1_1@w1"' GlobalJobId=
+	idle ann 1x8
+	begins
+	later $((24 * 3600))
+	begins 'n1 ann 1'
+}
+
 @test "for whom: narrow jobs that keep max_share full do not starve a wider one for ever" {
 	planning 'method = reserve'
 	machine n1 8 8x1

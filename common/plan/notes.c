@@ -1,7 +1,8 @@
-/* Says what each wide demand got, or why it got nothing. */
+/* Says what each wide demand got, or why it got nothing; and which machines need a hand. */
 #include "plan/steps.h"
 
 #include "base/text.h"
+#include "model/startd.h"
 #include "plan/planner.h"
 
 #include <inttypes.h>
@@ -136,6 +137,55 @@ static void note_stale(const struct given *given, struct plan *plan)
                  given->arena);
 }
 
+/* One note for all of `count` machines, on the first. */
+static void note_some(struct plan *plan, struct note note, struct reason reason,
+                      struct arena *arena)
+{
+    if (note.count > 1)
+        reason = REASON(arena, reason.code, "on this machine and %" PRId64 " more: %s",
+                        note.count - 1, reason.text);
+    if (note.count > 0)
+        add_note(plan, note, reason, arena);
+}
+
+static const char *how_to_mend(const struct machine *machine, struct arena *arena)
+{
+    const char *knob =
+        arena_printf(arena, "SLOT_TYPE_%" PRId64 "_START", MAX(machine->slot_type_id, 1));
+    return arena_printf(arena,
+                        "execute.conf has no effect on the slot. If %s is set, add after it: %s = "
+                        "($(%s)) && (MY.ElbowroomRefuses =!= true). If not, move execute.conf "
+                        "behind the last file that sets START",
+                        knob, knob, knob);
+}
+
+static void note_execute_conf(const struct given *given, struct plan *plan)
+{
+    const struct pool *pool = given->pool;
+    struct note replaced = {0};
+    struct note old = {0};
+    for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
+         at++) {
+        if (at->conf_version == 0 || !slot_can_be_cleared(at) || at->excluded)
+            continue;
+        if (!at->has_elbowroom && replaced.count++ == 0)
+            replaced = (struct note){
+                .machine = at->name, .count = 1, .reason = how_to_mend(at, given->arena)};
+        /* One file serves all slots of a startd. */
+        if (at->conf_version < CONF_VERSION && drained_slot(at) == at && old.count++ == 0)
+            old.machine = at->name;
+    }
+    note_some(plan, replaced, (struct reason){"start-replaced", replaced.reason}, given->arena);
+    note_some(
+        plan, old,
+        (struct reason){
+            "old-execute-conf",
+            "execute.conf is of an earlier release; install the new one. Until then, a refused job "
+            "may "
+            "have its NumShadowStarts raised, and the room that a wide job leaves is not kept"},
+        given->arena);
+}
+
 void write_notes(const struct given *given, const struct demand_plans *demands,
                  const struct demand_queues *queues, const struct budget *budget,
                  const char *awaited_schedd, struct plan *plan)
@@ -174,4 +224,5 @@ void write_notes(const struct given *given, const struct demand_plans *demands,
                 silent),
             arena);
     note_stale(given, plan);
+    note_execute_conf(given, plan);
 }

@@ -66,6 +66,5 @@ int plan_drain(const struct pool *pool, const struct settings *settings,
         add_action(plan, switch_defrag(&given, machines, &budget, &demands), arena);
     list_clearings(&given, machines, plan);
     write_notes(&given, &demands, queues, &budget, awaited_schedd, plan);
-    note_execute_conf(&given, plan);
     return arena_check(arena, error);
 }

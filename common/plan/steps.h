@@ -46,7 +46,4 @@ void write_notes(const struct given *given, const struct demand_plans *demands,
                  const struct demand_queues *queues, const struct budget *budget,
                  const char *awaited_schedd, struct plan *plan);
 
-/* conf_notes.c */
-void note_execute_conf(const struct given *given, struct plan *plan);
-
 #endif

@@ -63,7 +63,10 @@ static struct choice best_fresh(struct choosing *choosing, const struct demand *
 
 static struct choice best_choice(struct choosing *choosing, const struct demand_plan *demand)
 {
-    struct choice best = best_fresh(choosing, demand->demand);
+    /* Another job can wait for a cheaper machine to be allowed. A parallel job's hosts cannot. */
+    const bool must_share = demand->demand->hosts > 1 && demand->clearings != NULL &&
+                            start_refusal(choosing->budget).code != NULL;
+    struct choice best = must_share ? (struct choice){0} : best_fresh(choosing, demand->demand);
     for (const struct assignment *at = demand->clearings; at != NULL; at = at->next) {
         if (at->clearing->whose == OURS)
             consider(choosing, at->clearing, at->clearing->marks.shape,

@@ -55,6 +55,8 @@ struct machine_plan *find_clearings(const struct given *given)
             !drain_is_marked(machine, &machine->marks))
             clearing->marks.earlier_starts =
                 starts_to_carry(machine, given->settings, given->now, given->arena);
+        machines[i].start_would_evict = given->settings->method != METHOD_RESERVE &&
+                                        seconds_until_eviction(machine, given->settings) <= 0;
         machines[i].assignment.clearing = clearing;
         machines[i].record = record_of(given, clearing);
     }

@@ -21,8 +21,9 @@ struct machine_plan {
     struct keep keep; /* to be written, unless its `until` is 0 */
     enum verb verb;
     struct reason reason;
-    struct reason unseen; /* why it goes on although no job of its demand can be seen */
-    bool begins;          /* the clearing is new in this plan */
+    struct reason unseen;   /* why it goes on although no job of its demand can be seen */
+    bool start_would_evict; /* worked out once, since every demand asks */
+    bool begins;            /* the clearing is new in this plan */
     double expected_idle_core_hours;
     struct clearing_record record; /* of the one that the ads show; no machine if there is none */
 };

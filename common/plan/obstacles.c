@@ -77,7 +77,7 @@ const struct reason *find_obstacle(const struct given *given, const struct machi
         return &obstacles[EXCLUDED];
     if (reserving && !machine->has_elbowroom)
         return &obstacles[machine->conf_version == 0 ? NO_CLAUSE : NO_TERM];
-    if (!reserving && seconds_until_eviction(machine, given->settings) <= 0)
+    if (plan->start_would_evict)
         return &obstacles[KILLS];
     if ((!reserving || machine->draining) && drain_would_disturb(given, plan))
         return &obstacles[SHARED];

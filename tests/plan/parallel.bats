@@ -66,3 +66,10 @@ all_or_none() {
 	plan-drain <demand.csv >plan.csv
 	assert_equal "$(csv-rows action action,machine <plan.csv | grep ^reserve)" 'reserve|slot1@n1@pool.test'
 }
+
+@test "parallel: at max_concurrent, its other hosts share the machines that have begun" {
+	planning 'method = reserve' 'max_concurrent = 2' '[demand]' 'max_share = 100%'
+	full 4 8
+	idle ann 1x4 JobUniverse=11 MinHosts=4
+	begins 'n1 ann 2' 'n2 ann 2'
+}

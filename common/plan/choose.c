@@ -143,6 +143,7 @@ static struct reason serve_one(struct choosing *choosing, struct demand_plan *de
         choosing->hopeless[demand - choosing->demands->items] = true;
         return explain_obstacles(given, choosing->machines, demand->demand);
     }
+    refusal = (struct reason){0};
     /* Room that wide jobs leave is not kept until a later time, or until more of it has come. */
     if (demand->demand->not_before > given->now)
         refusal = too_early(given, demand->demand, choice.offer);

@@ -365,7 +365,7 @@ readiness() {
 	site 'NUM_SLOTS_TYPE_1 = 8' 'SLOT_TYPE_1_PARTITIONABLE = false'
 	assert_equal "$(readiness)" 'not-ready/not-ready/not-ready/reserve, once it is ready'
 	site 'NUM_SLOTS_TYPE_1 = 2' 'SLOT_TYPE_1 = 50%'
-	assert_equal "$(readiness)" 'not-ready/not-ready/not-ready/reserve, once it is ready'
+	assert_equal "$(readiness)" ready/ready/ready/reserve
 	local line
 	for line in 'DEFRAG_NAME = other' "$DRAINING" 'DEFRAG.ENABLE_RUNTIME_CONFIG = false' \
 		'DEFRAG_INTERVAL = 900' 'DAEMON_LIST = MASTER NEGOTIATOR STARTD'; do

@@ -100,8 +100,7 @@ void check_authorisation(struct advice *advice)
 static bool is_left_out(const struct machine *machine, enum method method)
 {
     bool usable = false, any_excluded = false;
-    EACH_SLOT(machine, at)
-    {
+    EACH_SLOT (machine, at) {
         usable |= slot_can_be_cleared(at) && !at->excluded;
         any_excluded |= at->type != SLOT_BACKFILL && at->excluded;
     }

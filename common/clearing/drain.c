@@ -62,8 +62,7 @@ bool drain_made_room(const struct clearing *clearing)
 int64_t seconds_until_eviction(const struct machine *machine, const struct settings *settings)
 {
     int64_t least = NEVER;
-    EACH_SLOT(machine, at)
-    {
+    EACH_SLOT (machine, at) {
         for (size_t i = 0; i < at->job_count && at->type != SLOT_BACKFILL && !settings->evict; i++)
             least = MIN(least, at->jobs[i].retirement - at->vacate - settings->lease);
     }

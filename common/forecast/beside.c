@@ -25,8 +25,7 @@ static double idle_hours(const struct forecaster *forecaster, const struct machi
 struct offer whole_offer(const struct forecaster *forecaster, enum method method,
                          const struct machine *machine, struct offer offer, int64_t earlier)
 {
-    EACH_SLOT(machine, at)
-    {
+    EACH_SLOT (machine, at) {
         if (offer.wait == NEVER || at->type == SLOT_BACKFILL ||
             (at != machine && method == METHOD_RESERVE))
             continue;

@@ -29,8 +29,7 @@ struct shape slot_backfilled(const struct machine *machine)
     struct shape used = {0};
     if (machine->type == SLOT_BACKFILL)
         return used;
-    EACH_SLOT(machine, at)
-    {
+    EACH_SLOT (machine, at) {
         for (size_t i = 0; at->type == SLOT_BACKFILL && i < at->job_count; i++)
             used = shape_plus(used, at->jobs[i].shape);
         if (at->type != SLOT_BACKFILL && at < machine)

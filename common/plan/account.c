@@ -52,8 +52,7 @@ static void count_jobs(const struct machine *machine, struct plan *plan, struct 
 static bool stands_for_startd(const struct machine *machine, int64_t now,
                               const struct settings *settings)
 {
-    EACH_SLOT(machine, at)
-    {
+    EACH_SLOT (machine, at) {
         if (at->type != SLOT_BACKFILL && !machine_is_stale(at, now, settings))
             return at == machine;
     }

@@ -17,8 +17,8 @@ static bool idles_cores(const struct clearing *clearing)
 static int64_t idle_cpus(const struct machine *machine)
 {
     int64_t cpus = 0;
-    EACH_SLOT(machine, at)
-    cpus += at == machine || machine->draining ? slot_idle(at).cpus : 0;
+    EACH_SLOT (machine, at)
+        cpus += at == machine || machine->draining ? slot_idle(at).cpus : 0;
     return cpus;
 }
 

@@ -49,8 +49,7 @@ static bool is_resting(const struct given *given, const struct marks *marks)
 static bool drain_would_disturb(const struct given *given, const struct machine_plan *plan)
 {
     const struct machine *machine = plan->clearing.machine;
-    EACH_SLOT(machine, at)
-    {
+    EACH_SLOT (machine, at) {
         const struct machine_plan *other = plan + (at - machine);
         if (at != machine && at->type != SLOT_BACKFILL &&
             (at->excluded || is_foreign(other) || clearing_is_open(&other->clearing) ||

@@ -155,6 +155,13 @@ recover_until() {
 	done
 }
 
+# On a loaded machine the collector may be back before the cycle asks it.
+cycle_fails_without_collector() {
+	signal_daemon KILL COLLECTOR
+	run remote_cycle
+	[ "$status" -eq 1 ]
+}
+
 @test "from another host, through restarts of the collector and the central manager's master" {
 	start_pool_with 8 'MASTER_BACKOFF_CONSTANT = 1'
 	start_manager
@@ -166,8 +173,7 @@ recover_until() {
 	recover_until clears
 	since=$(admin condor_status -constraint "$DRAINING" -af LastDrainStartTime)
 
-	signal_daemon KILL COLLECTOR
-	run -1 remote_cycle
+	eventually cycle_fails_without_collector
 	recover_until clears
 	assert slots_are 1 "$DRAINING && LastDrainStartTime == $since"
 

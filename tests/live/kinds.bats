@@ -79,6 +79,7 @@ seeded_jobs() {
 # verdicts_alone: "JOB VERDICT" for each group of the snapshot, as if no other job waited.
 verdicts_alone() {
 	local demand
+	# shellcheck disable=SC2094 # both only read it
 	rows group demand <shot | while read -r demand; do
 		awk -F, -v own="$demand" '($1 != "group" && $1 != "match") || $3 == own' shot | analyze-demand
 	done | awk 'NR == 1 || /^demand,/' | rows demand job,verdict | tr '|' ' '

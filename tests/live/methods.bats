@@ -182,9 +182,9 @@ machine_returns_to_work() {
 # never_startable METHOD
 never_startable() {
 	local since
-	busy_pool 5 'MAXJOBRETIREMENTTIME = 86400' 'LICENCE_LIMIT = 0'
+	busy_pool 5 'MAXJOBRETIREMENTTIME = 86400' 'NEGOTIATOR_SUBMITTER_CONSTRAINT = Name != "bob@pool.test"'
 	configure_pool '[plan]' "method = $1" 'grace = 5s'
-	submit bob 1 "$FOREVER" 'request_cpus = 4' 'concurrency_limits = licence'
+	submit bob 1 "$FOREVER" 'request_cpus = 4'
 	cycle_until clearing
 	since=$(mark_of Since)
 	finish 1.{0..3}
@@ -194,18 +194,17 @@ never_startable() {
 
 	assert_equal "$(admin snapshot | admin analyze-demand | rows demand cpus,verdict | grep ^4)" '4|blocked'
 	cycle
-	run notes
-	assert_output --regexp '^backed off until .* condor_q -better-analyze 3.0 .* concurrency limit'
+	assert_equal "$(plan | rows note code)" backed-off
 	ended_as unused
 	assert_equal "$(mark_of Since)" "$since"
 	running 0 "$WIDE"
 	no_job_restarted
 }
 
-@test "drain: a job under a concurrency limit of 0 costs one clearing, and is backed off" {
+@test "drain: a job that the negotiator never sees costs one clearing, and is backed off" {
 	never_startable drain
 }
 
-@test "reserve: a job under a concurrency limit of 0 costs one clearing, and is backed off" {
+@test "reserve: a job that the negotiator never sees costs one clearing, and is backed off" {
 	never_startable reserve
 }

@@ -39,8 +39,10 @@ starves() {
 }
 
 @test "a parallel job of two hosts starves, and starts once both machines are cleared" {
+	# With less time between negotiations, HTCondor can match one host twice and lose its claim.
 	# shellcheck disable=SC2016
-	full_pool 3,3 6 'DedicatedScheduler = "DedicatedScheduler@pool.test"' \
+	full_pool 3,3 6 'NEGOTIATOR_INTERVAL = 6' 'NEGOTIATOR_CYCLE_DELAY = 6' 'NEGOTIATOR_MIN_INTERVAL = 6' \
+		'DedicatedScheduler = "DedicatedScheduler@pool.test"' \
 		'STARTD_ATTRS = $(STARTD_ATTRS) DedicatedScheduler'
 	submit bob 1 "$FOREVER" 'universe = parallel' 'machine_count = 2' 'request_cpus = 2'
 	starves

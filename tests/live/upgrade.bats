@@ -61,7 +61,9 @@ old_clearing_ends_as_taken() {
 @test "today's programs carry on the first release's reservation, and begin one, under its execute.conf" {
 	starving_pool "$OLD/execute.conf"
 	old_settings reserve
-	old_marks reserved 500
+	# A longer lease makes the renewal due.
+	sed -i 's/^lease =.*/lease = 30m/' "$POOL_DIR/elbowroom.ini"
+	old_marks reserved 0
 	cycle_until machine_has "ElbowroomSince == $SINCE && ElbowroomUntil > $SINCE + 900"
 	cores_stay_free
 	cycle

@@ -168,7 +168,7 @@ licensed() {
 	use_case memory-rounding
 	verdicts 'bea|1|fits'
 	: >machines
-	: >jobs
+	: >./jobs
 	machine a 8 'TotalSlotMemory = 3010' 'Memory = 3010'
 	for _ in 1 2 3; do job bob 2 'RequestMemory = 1000'; done
 	take

@@ -65,7 +65,7 @@ all_match() {
 	hosts 1500
 	for clause in 'stringListMember(Machine, "node@.test,old@")' \
 		'Machine == "node@.test" || Machine == "old@"' 'regexp("^node@[.]", Machine)'; do
-		: >jobs
+		: >./jobs
 		groups 1500 "Requirements = $clause"
 		all_match 1500
 	done

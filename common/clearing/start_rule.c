@@ -1,6 +1,7 @@
 #include "clearing/start_rule.h"
 
 #include "base/text.h"
+#include "base/units.h"
 
 #include <sys/param.h>
 
@@ -108,7 +109,12 @@ static struct shape left_room(const struct machine *machine)
 {
     const struct shape one = {.cpus = machine->keep.shape.cpus,
                               .memory_mb = machine->keep.shape.memory_mb};
-    return shape_times(one, MIN(machine->keep.jobs, shape_count(machine->free, one)));
+    const struct shape memory = {.cpus = QUANTITY_MAX, .memory_mb = machine->free.memory_mb};
+    struct shape room = shape_times(one, MIN(machine->keep.jobs, shape_count(machine->free, one)));
+    /* Cores that are short of a further room may complete that of a wider job. */
+    room.cpus =
+        MIN(machine->free.cpus, MIN(machine->keep.jobs, shape_count(memory, one)) * one.cpus);
+    return room;
 }
 
 int64_t left_room_cpus(const struct machine *machine)

@@ -195,32 +195,40 @@ static void count_freed_rooms(struct keeping *keeping, const struct machine *mac
     }
 }
 
-/* Any wide job may take the room, so it is measured in the narrowest that waits for it. */
-static void add_waiting(struct keep *keep, int64_t *waiting_cores, struct shape need, int64_t rooms,
-                        int64_t waiting)
+/* The jobs that wait for the room on one machine. */
+struct waiting_jobs {
+    struct shape narrowest;
+    int64_t rooms; /* for the narrowest */
+    int64_t cores;
+    int64_t widest_cpus;
+};
+
+static void add_waiting(struct waiting_jobs *waiting, struct shape need, int64_t rooms,
+                        int64_t jobs)
 {
     if (rooms == 0)
         return;
-    *waiting_cores += waiting * need.cpus;
-    if (keep->jobs == 0 || need.cpus < keep->shape.cpus ||
-        (need.cpus == keep->shape.cpus && need.memory_mb < keep->shape.memory_mb))
-        *keep = (struct keep){.shape = need, .jobs = rooms};
+    waiting->cores += jobs * need.cpus;
+    waiting->widest_cpus = MAX(waiting->widest_cpus, need.cpus);
+    const struct shape least = waiting->narrowest;
+    if (waiting->rooms == 0 || need.cpus < least.cpus ||
+        (need.cpus == least.cpus && need.memory_mb < least.memory_mb)) {
+        waiting->narrowest = need;
+        waiting->rooms = rooms;
+    }
 }
 
-static struct keep wanted_keep(struct keeping *keeping, const struct machine_plan *plan)
+static struct waiting_jobs find_waiting(struct keeping *keeping, const struct machine_plan *plan)
 {
     const struct given *given = keeping->given;
     const struct machine *machine = plan->clearing.machine;
     const bool left = room_is_left(machine, &machine->marks, given->now);
-    struct keep keep = {0};
-    int64_t waiting_cores = 0;
-    if (machine->excluded)
-        return keep;
+    struct waiting_jobs found = {0};
     for (size_t i = 0; i < keeping->demand_count; i++) {
         const int64_t waiting = jobs_that_may_run(keeping->demands[i]);
         const struct shape *need = demand_need(keeping->demands[i]->demand, machine);
         if (need != NULL)
-            add_waiting(&keep, &waiting_cores, *need,
+            add_waiting(&found, *need,
                         rooms_for(plan, *need, waiting) +
                             (left ? shape_count(machine->free, *need) : 0),
                         waiting);
@@ -233,16 +241,27 @@ static struct keep wanted_keep(struct keeping *keeping, const struct machine_pla
         const struct demand *demand = keeping->limited[i].demand;
         const struct shape *need = demand_need(demand, machine);
         if (need != NULL)
-            add_waiting(&keep, &waiting_cores, *need,
+            add_waiting(&found, *need,
                         freed_rooms[i] + (just_left ? shape_count(machine->free, *need) : 0),
                         demand->count);
     }
-    if (keep.jobs == 0)
-        return keep;
+    return found;
+}
+
+/* Any wide job may take the room. It is measured in the narrowest, and holds the widest. */
+static struct keep wanted_keep(struct keeping *keeping, const struct machine_plan *plan)
+{
+    const struct given *given = keeping->given;
+    const struct waiting_jobs waiting =
+        plan->clearing.machine->excluded ? (struct waiting_jobs){0} : find_waiting(keeping, plan);
+    if (waiting.rooms == 0)
+        return (struct keep){0};
+    const struct shape one = waiting.narrowest;
+    const int64_t cpus = MAX(one.cpus, 1);
     /* The marks name no other resource. */
-    keep.shape = (struct shape){
-        .cpus = keep.shape.cpus, .memory_mb = keep.shape.memory_mb, .gpus = keep.shape.gpus};
-    keep.jobs = MIN(keep.jobs, waiting_cores / MAX(keep.shape.cpus, 1));
+    struct keep keep = {
+        .shape = {.cpus = one.cpus, .memory_mb = one.memory_mb, .gpus = one.gpus},
+        .jobs = MAX(MIN(waiting.rooms, waiting.cores / cpus), howmany(waiting.widest_cpus, cpus))};
     keep.closes = claims_need_closing(keeping, plan);
     keep.until = given->now + given->settings->lease;
     keep.host = given->pool->cycle.host;

@@ -60,6 +60,18 @@ marked_renewed_and_ended() {
 	keeps 'n1|4|4|' 'n2|4|4|1'
 }
 
+@test "a narrow job that waits does not give small jobs a part of the room that a wider one could use" {
+	unlimited reserve
+	machine n1 32 1x32,owner=ann
+	idle cy 1x32
+	idle cy 1x10
+	keeps 'n1|10|4|'
+	machine n1 32
+	kept n1 ElbowroomKeepCpus=10 ElbowroomKeepJobs=4
+	plan
+	shows plan.csv totals kept_cpus 32
+}
+
 @test "nothing is kept past max_share, in a pause, for a job that cannot use it, or on a machine that is not ours" {
 	planning 'method = reserve' '[demand]' 'max_share = 50%'
 	machine n1 8 1x8,limit=4000

@@ -47,7 +47,7 @@ expand() {
 	local change
 	for change in 's/MY.Disk >= /MY.Disk * 9 >= /' 's/>= MY.ElbowroomSince/> MY.ElbowroomSince/' \
 		's/OverrunOwners/Nobody/' 's/time() >= MY.ElbowroomRoomLeftTime/time() > MY.ElbowroomRoomLeftTime/' \
-		's/KeepCloses =?= 1/KeepCloses =!= 2/' 's/MY.ElbowroomKeptRooms \* MY/MY/' \
+		's/KeepCloses =?= 1/KeepCloses =!= 2/' 's/Cpus, MY.ElbowroomKeepCpus/Cpus, 1/' \
 		's/Ended < MY.LastDrain/Ended <= MY.LastDrain/'; do
 		sed "$change" "$ROOT/etc/condor/execute.conf" | expand >"$BATS_TEST_TMPDIR/conf.ad"
 		run start-rule "$BATS_TEST_TMPDIR/conf.ad"

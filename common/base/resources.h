@@ -42,7 +42,7 @@ size_t resource_find(const char *name);
 /* The same, but adds a new one. Fails for a name that no attribute can have, or past the limit. */
 size_t resource_add(const char *name, struct error *error);
 
-#define CUSTOM_TEXT_SIZE (CUSTOM_RESOURCE_LIMIT * (RESOURCE_NAME_LIMIT + 24))
+#define CUSTOM_TEXT_SIZE ((size_t)CUSTOM_RESOURCE_LIMIT * (RESOURCE_NAME_LIMIT + 24))
 
 /* Writes the custom amounts above zero in the order of their names, as "fpga=1 licenses=2". */
 const char *custom_format(const int64_t amounts[RESOURCE_LIMIT], char text[CUSTOM_TEXT_SIZE]);

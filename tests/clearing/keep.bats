@@ -83,7 +83,7 @@ marked_renewed_and_ended() {
 	seen paused=yes
 	keeps
 
-	SEEN=
+	unset SEEN
 	unlimited reserve 'machines = Name != "slot1@n1"'
 	advertise n2 ElbowroomVersion=
 	kept n3 'ElbowroomKeepHost="there"' ElbowroomKeepJobs=5

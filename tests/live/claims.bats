@@ -9,10 +9,6 @@ teardown() {
 	stop_pool
 }
 
-machine_has() {
-	slots_are 1 "PartitionableSlot && ($1)"
-}
-
 no_job_was_charged() {
 	jobs_are 0 'NumShadowStarts > (NumJobStarts ?: 0) || JobStatus == 5'
 }

@@ -47,6 +47,11 @@ negotiate() {
 	eventually negotiations_reach $(($(negotiations) + 3))
 }
 
+# machine_has CONSTRAINT: in a pool of one machine.
+machine_has() {
+	slots_are 1 "PartitionableSlot && ($1)"
+}
+
 # free_cores_are COUNT: on the first machine.
 free_cores_are() {
 	slots_are 1 "Name == \"$SLOT\" && Cpus == $1"

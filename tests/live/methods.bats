@@ -24,10 +24,6 @@ busy_pool() {
 	eventually slots_are "$1" 'DynamicSlot && Activity == "Busy"'
 }
 
-machine_has() {
-	slots_are 1 "PartitionableSlot && ($1)"
-}
-
 mark_of() {
 	admin condor_status -constraint PartitionableSlot -af "Elbowroom$1"
 }

@@ -186,7 +186,10 @@ reserved_for() {
 }
 
 advertise() {
-	printf '%s\n' "${@:2}" 'MyAddress = "<127.0.0.1:9>"' 'ScheddIpAddr = "<127.0.0.1:9>"' |
+	local address
+	# The pool's own negotiator stands in for a schedd that gives no answer about its queue.
+	address=$(admin condor_status -negotiator -af MyAddress)
+	printf '%s\n' "${@:2}" "MyAddress = \"$address\"" "ScheddIpAddr = \"$address\"" |
 		admin condor_advertise "$1" - >/dev/null
 }
 

@@ -41,10 +41,6 @@ old_marks() {
 	eventually machine_has "ElbowroomSince == $SINCE"
 }
 
-machine_has() {
-	slots_are 1 "PartitionableSlot && ($1)"
-}
-
 # No small job takes the two cores that come free first.
 cores_stay_free() {
 	finish 1.0 1.1

@@ -186,8 +186,8 @@ struct reason start_refusal(const struct budget *budget)
         return REASON(arena, "paused", "nothing new starts while %s exists", settings->pause_file);
     if (budget->machines_left <= 0)
         return REASON(arena, "max-concurrent",
-                      "max_concurrent lets %" PRId64 " machine%s clear at once",
-                      budget->machine_limit, plural(budget->machine_limit));
+                      "max_concurrent lets %" PRId64 " slot%s clear at once", budget->machine_limit,
+                      plural(budget->machine_limit));
     if (settings->per_hour == 0)
         return REASON(arena, "per-hour", "per_hour is 0");
     if (budget->starts_left <= 0)

@@ -59,6 +59,16 @@ static bool drain_would_disturb(const struct given *given, const struct machine_
     return false;
 }
 
+/* A drain would reach jobs that a stale ad does not show. */
+static bool has_stale_slot(const struct given *given, const struct machine *machine)
+{
+    EACH_SLOT (machine, at) {
+        if (at->type != SLOT_BACKFILL && machine_is_stale(at, given->now, given->settings))
+            return true;
+    }
+    return false;
+}
+
 const struct reason *find_obstacle(const struct given *given, const struct machine_plan *plan,
                                    const struct shape *need)
 {
@@ -76,6 +86,8 @@ const struct reason *find_obstacle(const struct given *given, const struct machi
         return &obstacles[EXCLUDED];
     if (reserving && !machine->has_elbowroom)
         return &obstacles[machine->conf_version == 0 ? NO_CLAUSE : NO_TERM];
+    if (!reserving && has_stale_slot(given, machine))
+        return &obstacles[STALE];
     if (plan->start_would_evict)
         return &obstacles[KILLS];
     if ((!reserving || machine->draining) && drain_would_disturb(given, plan))

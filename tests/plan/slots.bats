@@ -176,3 +176,28 @@ static() {
 	assert_line --regexp '^ *backfilled .* 75(\.0)?%$'
 	assert_output --partial GPU-hours
 }
+
+@test "no drain begins while the ad of another slot is stale, since its jobs are not known" {
+	stale_neighbour() {
+		machine a 8 8x1
+		machine slot2@a 4 4x1 LastHeardFrom=$((NOW - 7200))
+		idle ann 1x8
+		if [[ $METHOD == reserve ]]; then
+			begins 'a ann 1'
+		else
+			begins
+			noted stale
+		fi
+	}
+	by_each_method stale_neighbour
+}
+
+@test "max_concurrent is told in slots, which is what it counts" {
+	planning 'method = reserve' 'max_concurrent = 2' '[demand]' 'max_share = 100%'
+	machine a 8 8x1
+	machine slot2@a 8 8x1
+	machine slot3@a 8 8x1
+	idle ann 3x8
+	plan
+	says plan.csv note 'max_concurrent lets 2 slots'
+}

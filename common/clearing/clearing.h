@@ -71,6 +71,7 @@ struct reason reservation_ignored(const struct machine *machine);
 const struct job *reservation_intruder(const struct clearing *clearing,
                                        const struct settings *settings);
 #define CODE_NOT_HOLDING "not-holding"
+#define CODE_TOO_EARLY "too-early"
 #define CODE_RESERVED "reserved" /* a job waits for room that is kept for another */
 bool lease_needs_renewal(const struct marks *marks, const struct settings *settings, int64_t now);
 

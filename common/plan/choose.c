@@ -111,7 +111,7 @@ static struct reason too_early(const struct given *given, const struct demand *d
         MIN(offer.late + settings->lease / 3, settings->max_duration - settings->grace);
     if (given->now + lead >= demand->not_before)
         return (struct reason){0};
-    return REASON(given->arena, "too-early",
+    return REASON(given->arena, CODE_TOO_EARLY,
                   "it is deferred until %s, so a clearing need not begin before about %s",
                   format_utc(given->arena, demand->not_before),
                   format_utc(given->arena, demand->not_before - lead));

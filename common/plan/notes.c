@@ -53,6 +53,22 @@ static int64_t tell_clearings(const struct given *given, const struct demand_pla
     return soonest;
 }
 
+static void tell_fitting(const struct given *given, const struct demand_plan *demand,
+                         struct text *text)
+{
+    const int64_t partial = demand->fitting % MAX(demand->demand->hosts, 1);
+    const int64_t whole = demand->fitting - partial;
+    const char *one = whole == 1 ? "s" : "";
+    if (whole > 0)
+        text_printf(text, "%s%" PRId64 " fit%s now, and wait%s for %s", separator(text), whole, one,
+                    one,
+                    demand->demand->not_before > given->now ? "the deferral time"
+                                                            : "the negotiator, a quota or a limit");
+    if (partial > 0)
+        text_printf(text, "%s%" PRId64 " %s for the other hosts", separator(text), partial,
+                    partial == 1 ? "has room, and waits" : "have room, and wait");
+}
+
 /* The code is that of the jobs that are worst off. */
 static struct reason tell_demand(const struct given *given, const struct demand_queues *queues,
                                  const struct budget *budget, const struct demand_plan *demand,
@@ -80,11 +96,7 @@ static struct reason tell_demand(const struct given *given, const struct demand_
                     demand->demand->hosts);
     int64_t wait = tell_clearings(given, demand, note, &text, &latest);
     const char *code = demand->clearings != NULL ? "clearing" : demand->fitting > 0 ? "fits" : NULL;
-    const char *one = demand->fitting == 1 ? "s" : "";
-    if (demand->fitting > 0)
-        text_printf(&text,
-                    "%s%" PRId64 " fit%s now, and wait%s for the negotiator, a quota or a limit",
-                    separator(&text), demand->fitting, one, one);
+    tell_fitting(given, demand, &text);
     if (unserved(demand) > 0) {
         struct reason refusal =
             demand->refusal.code != NULL ? demand->refusal : start_refusal(budget);
@@ -109,9 +121,11 @@ static struct reason tell_demand(const struct given *given, const struct demand_
     wait = demand->demand->hosts > 1
                ? (unserved(demand) > 0 || demand->in_turn > 0 ? NEVER : latest)
                : MIN(wait, left);
-    if (demand->demand->not_before > given->now)
-        wait = MAX(wait < NEVER && demand->clearings != NULL ? wait : 0,
-                   demand->demand->not_before - given->now);
+    /* A clearing that need not begin yet will begin in time. */
+    if (same_text(demand->refusal.code, CODE_TOO_EARLY) &&
+        (demand->clearings == NULL || wait == NEVER))
+        wait = 0;
+    wait = MAX(wait, demand->demand->not_before - given->now);
     if (wait < NEVER)
         note->expected = given->now + wait;
     if (wait > 0 && wait < NEVER)

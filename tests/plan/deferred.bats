@@ -72,3 +72,19 @@ begins_in_time() {
 	begins
 	verdicts 'ann|1|nowhere' 'bob|1|nowhere'
 }
+
+@test "deferred: no start is promised where no room can be made" {
+	unlimited drain
+	machine n1 8 8x1,retirement=0
+	deferred 600
+	begins
+	shows plan.csv note code,expected 'no-retirement|'
+}
+
+@test "deferred: a job that has room is said to wait for its time, not for the negotiator" {
+	machine n1 8
+	deferred 36000
+	plan
+	shows plan.csv note code,expected "fits|$MATCHES"
+	says plan.csv note '1 fits now, and waits for the deferral time'
+}

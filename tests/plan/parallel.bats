@@ -18,7 +18,7 @@ all_or_none() {
 	planning "method = $METHOD" 'max_concurrent = 2' '[demand]' 'max_share = 100%'
 	idle bob 1x4
 	begins 'n1 bob 1'
-	says plan.csv note 'max_concurrent lets 2 machines'
+	says plan.csv note 'max_concurrent lets 2 slots'
 }
 @test "parallel: every host gets room, or none does and others may use the machines" {
 	by_each_method all_or_none
@@ -72,4 +72,15 @@ all_or_none() {
 	full 4 8
 	idle ann 1x4 JobUniverse=11 MinHosts=4
 	begins 'n1 ann 2' 'n2 ann 2'
+}
+
+@test "parallel: a host that has room is not said to wait for the negotiator" {
+	machine n1 8
+	machine n2 8 8x1
+	parallel 2
+	plan
+	says plan.csv note '1 has room, and waits for the other hosts'
+	machine n2 8
+	plan
+	says plan.csv note '2 fit now, and wait for the negotiator'
 }

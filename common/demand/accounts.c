@@ -161,8 +161,10 @@ static struct class_sizes class_sizes_of(const struct pool *pool, struct arena *
     for (size_t i = 0; i < pool->machine_count; i++)
         sizes.count = MAX(sizes.count, (size_t)pool->machines[i].class_number + 1);
     sizes.cores = arena_alloc(arena, sizes.count, sizeof *sizes.cores);
-    for (size_t i = 0; i < pool->machine_count && sizes.cores != NULL; i++)
-        sizes.cores[pool->machines[i].class_number] += pool->machines[i].total.cpus;
+    for (size_t i = 0; i < pool->machine_count && sizes.cores != NULL; i++) {
+        if (pool->machines[i].type != SLOT_BACKFILL)
+            sizes.cores[pool->machines[i].class_number] += pool->machines[i].total.cpus;
+    }
     return sizes;
 }
 

@@ -182,6 +182,19 @@ becomes_limited() {
 	codes 'ann|1|no-room' 'bob|30|not-wide'
 }
 
+@test "a backfill slot adds no cores to what another group can request" {
+	full 3 8
+	machine gpu 8 8x1 'OpSys="GPU"'
+	machine slot2@gpu 8 'OpSys="GPU"' BackfillSlot=true
+	root 32
+	group cms 8 byquota 8
+	group rest 24 no 0
+	grouped ann cms 2x8 'Requirements=OpSys == "LINUX"'
+	grouped bob rest 30x1 'Requirements=OpSys == "GPU"'
+	analyze
+	codes 'ann|2|no-room' 'bob|30|not-wide'
+}
+
 @test "a ceiling holds only while its ad is renewed, and a schedd's limit holds too" {
 	full 2 8
 	submitter ann 500 8 'Ceiling = 8'

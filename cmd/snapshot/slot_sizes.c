@@ -33,10 +33,8 @@ static const char *amount_text(struct arena *arena, size_t resource, int64_t amo
 {
     if (resource == RESOURCE_MEMORY)
         return arena_printf(arena, "%s of memory", format_megabytes(arena, amount));
-    if (resource == RESOURCE_DISK && amount % 1024 == 0)
-        return arena_printf(arena, "%s of disk", format_megabytes(arena, amount / 1024));
     if (resource == RESOURCE_DISK)
-        return arena_printf(arena, "%" PRId64 " KB of disk", amount);
+        return disk_text(arena, amount);
     if (resource >= RESOURCE_FIRST_CUSTOM)
         return arena_printf(arena, "%" PRId64 " %s", amount, resources[resource].name);
     return arena_printf(arena, "%" PRId64 " %s%s", amount,

@@ -166,8 +166,12 @@ static struct finding look_at_machines(const struct analysis *analysis, const st
             return (struct finding){
                 VERDICT_BLOCKED, "no-room",
                 arena_printf(analysis->arena,
-                             "no machine has room; smaller jobs are in the way, as on %s",
-                             at->name)};
+                             "no machine has room; smaller jobs are in the way, as on %s%s",
+                             at->name,
+                             need->disk_kb > at->free.disk_kb
+                                 ? arena_printf(analysis->arena, ", which has %s free",
+                                                disk_text(analysis->arena, at->free.disk_kb))
+                                 : "")};
     }
     if (possible)
         return (struct finding){

@@ -29,3 +29,15 @@ const char *shape_text(struct arena *arena, struct shape shape)
     }
     return text_string(&text);
 }
+
+const char *shape_text_with_disk(struct arena *arena, struct shape shape)
+{
+    return arena_printf(arena, "%s, %s", shape_text(arena, shape), disk_text(arena, shape.disk_kb));
+}
+
+const char *disk_text(struct arena *arena, int64_t disk_kb)
+{
+    return disk_kb % 1024 == 0
+               ? arena_printf(arena, "%s of disk", format_megabytes(arena, disk_kb / 1024))
+               : arena_printf(arena, "%" PRId64 " KB of disk", disk_kb);
+}

@@ -56,5 +56,8 @@ int64_t shape_count(struct shape room, struct shape need);
 
 /* "8 cores, 16 GB", and any GPUs and custom resources, as in "2 GPUs, 1 fpga". */
 const char *shape_text(struct arena *arena, struct shape shape);
+const char *shape_text_with_disk(struct arena *arena, struct shape shape);
+/* "512 MB of disk" */
+const char *disk_text(struct arena *arena, int64_t disk_kb);
 
 #endif

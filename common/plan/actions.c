@@ -53,12 +53,15 @@ static void describe_start(const struct given *given, const struct backfill *bac
         machine->expected_idle_core_hours += offer.idle_core_hours;
         gpu_hours += offer.idle_gpu_hours;
     }
+    const char *size = marks->shape.disk_kb > machine->clearing.machine->free.disk_kb
+                           ? shape_text_with_disk(arena, marks->shape)
+                           : shape_text(arena, marks->shape);
     const int64_t can_start = can_start_at(given, machine->assignment.demand);
     marks->expected = MAX(given->now + wait, can_start);
     machine->reason = REASON(
         arena, "begun",
         "room for %" PRId64 " job%s of %s (%s): %s in about %s, for about %.1f idle core-hours%s",
-        marks->jobs, plural(marks->jobs), marks->demand, shape_text(arena, marks->shape),
+        marks->jobs, plural(marks->jobs), marks->demand, size,
         marks->jobs == 1                  ? "expected"
         : marks->method == METHOD_RESERVE ? "the first"
                                           : "a drain for each, the first",

@@ -112,6 +112,21 @@ static struct demand *add_up_alike(const struct pool *pool, size_t *count, struc
     return sums;
 }
 
+/* Returns the sizes, as shape_text gives them, that stand for more than one amount of disk. */
+static struct index sizes_alike_but_for_disk(const struct demand *demands, size_t count,
+                                             struct arena *arena)
+{
+    struct index exact = {.arena = arena}, plain = {.arena = arena}, alike = {.arena = arena};
+    for (size_t i = 0; i < count; i++) {
+        const char *size = shape_text(arena, demands[i].shape);
+        const size_t exact_count = exact.count, plain_count = plain.count;
+        if (index_add(&exact, shape_text_with_disk(arena, demands[i].shape)) == exact_count &&
+            index_add(&plain, size) < plain_count)
+            index_add(&alike, size);
+    }
+    return alike;
+}
+
 static void show_demands(const struct pool *pool, enum stream stream, FILE *file,
                          struct arena *arena)
 {
@@ -121,12 +136,16 @@ static void show_demands(const struct pool *pool, enum stream stream, FILE *file
     struct table table = {.arena = arena, .headings = headings, .width = VIEW_WIDTH};
     size_t count = 0;
     const struct demand *demands = add_up_alike(pool, &count, arena);
+    const struct index alike = sizes_alike_but_for_disk(demands, count, arena);
     for (size_t i = 0; i < count; i++) {
         const struct demand *demand = &demands[i];
+        const char *size = shape_text(arena, demand->shape);
         const int64_t waited = MAX(pool->cycle.time - demand->queued, 0);
         table_text(&table, demand->id);
         table_number(&table, demand->count);
-        table_text(&table, shape_text(arena, demand->shape));
+        table_text(&table, index_find(&alike, size) == NOT_FOUND
+                               ? size
+                               : shape_text_with_disk(arena, demand->shape));
         table_text(&table, demand->queued == 0 ? "" : format_duration(arena, waited));
         table_text(&table, stream == STREAM_DEMAND ? verdict_words[demand->verdict]
                            : demand->wide          ? "yes"

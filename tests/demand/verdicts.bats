@@ -129,3 +129,24 @@ load ../lib/scene
 	assert_line --regexp '^ann-1c-[0-9a-f]+ +5  1 core, 1 GB +2h 5m  small'
 	assert_equal "$(grep -c ann- <<<"$output")" 1
 }
+
+@test "disk is printed where it tells two sizes apart" {
+	machine n1 8 8x1
+	idle ann 1x4 RequestDisk=262144
+	idle ann 1x4 RequestDisk=524288
+	idle ann 1x8 RequestDisk=524288
+	analyze
+	run analyze-demand --format text <snapshot.csv
+	assert_line --partial '4 cores, 4 GB, 256 MB of disk'
+	assert_line --partial '4 cores, 4 GB, 512 MB of disk'
+	assert_line --regexp '8 cores, 8 GB  '
+}
+
+@test "disk is printed where it is what is short" {
+	unlimited reserve
+	machine n1 8 2x1,disk=450000
+	idle ann 1x4 RequestDisk=524288
+	begins 'n1 ann 1'
+	says demand.csv demand 'slot1@n1, which has 100000 KB of disk free'
+	says plan.csv action '(4 cores, 4 GB, 512 MB of disk)'
+}

@@ -351,6 +351,17 @@ refute_called() {
 	assert_equal "$(cat ledger/*.csv | rows action outcome | xargs)" 'dry-run dry-run'
 }
 
+@test "condor_defrag ends a drain only when the custom resources are free too" {
+	apply 0 "$(action mark slot1@a custom=licenses=3)" 'action=defrag-on|machines=slot1@a'
+	local free
+	for free in 2 3; do
+		cat "$FAKE/a.marks"
+		printf '%s\n' 'Cpus = 8' 'Memory = 1024' 'Disk = 1' "Licenses = $free" ''
+	done >slots.ads
+	run -0 classad-eval slots.ads < <(sed -n 's/^DEFRAG_WHOLE_MACHINE_EXPR = //p' "$FAKE/knobs")
+	assert_equal "${lines[*]}" 'false true'
+}
+
 @test "the daemon is switched on the named central manager, and gets only knobs it allows" {
 	settings '[pool]' 'collector = far:9618' '[apply]' 'central_manager = boss@far'
 	apply 0 'action=defrag-on|machines=slot1@a slot1@$(LOG)'

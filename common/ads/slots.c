@@ -150,6 +150,8 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
     read_drain(slots, ad, machine);
     read_execute_conf(&rules->evaluator, ad, &slots->strings, machine);
     machine->marks = marks_read(slots->mark_attributes, ad, &rules->evaluator, &slots->strings);
+    machine->no_retirement =
+        ad_quantity(rules, ad, "MaxJobRetirementTime", NEVER) <= machine->vacate;
     slot->retirement = ad_quantity(rules, ad, "MaxJobRetirementTime", 0);
     slot->occupant_count = ad_quantity(rules, ad, "NumDynamicSlots", 0);
     slot->lists = occupants_keep_lists(slots, ad);

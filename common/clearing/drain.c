@@ -63,7 +63,13 @@ int64_t seconds_until_eviction(const struct machine *machine, const struct setti
 {
     int64_t least = NEVER;
     EACH_SLOT (machine, at) {
-        for (size_t i = 0; i < at->job_count && at->type != SLOT_BACKFILL && !settings->evict; i++)
+        if (at->type == SLOT_BACKFILL || settings->evict)
+            continue;
+        /* Just before it drains, condor_defrag checks the jobs of one slot only. */
+        if (settings->method == METHOD_DEFRAG && at != machine && at->no_retirement &&
+            !at->draining)
+            return 0;
+        for (size_t i = 0; i < at->job_count; i++)
             least = MIN(least, at->jobs[i].retirement - at->vacate - settings->lease);
     }
     return least;

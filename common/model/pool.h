@@ -119,6 +119,7 @@ struct machine {
     int64_t class_number; /* machines that answer every demand alike share one, from 0 up */
     struct shape total;
     struct shape free;
+    bool no_retirement;    /* a drain would evict a new job there at once */
     int64_t vacate;        /* MachineMaxVacateTime */
     int64_t heard;         /* when its ad was last renewed */
     int64_t accepts_until; /* from then on its START refuses every job, as a pilot's does */

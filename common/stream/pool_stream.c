@@ -30,6 +30,7 @@ static const struct field machine_fields[] = {
     {"free_memory_mb", FIELD_NUMBER, offsetof(struct machine, free.memory_mb), NULL},
     {"free_gpus", FIELD_NUMBER, offsetof(struct machine, free.gpus), NULL},
     {"free_disk_kb", FIELD_NUMBER, offsetof(struct machine, free.disk_kb), NULL},
+    {"no_retirement", FIELD_SWITCH, offsetof(struct machine, no_retirement), NULL},
     {"vacate_s", FIELD_NUMBER, offsetof(struct machine, vacate), NULL},
     {"heard", FIELD_OPTIONAL, offsetof(struct machine, heard), NULL},
     {"excluded", FIELD_SWITCH, offsetof(struct machine, excluded), NULL},

@@ -201,3 +201,17 @@ static() {
 	plan
 	says plan.csv note 'max_concurrent lets 2 slots'
 }
+
+@test "condor_defrag gets no startd whose other slot would give a new job no retirement time" {
+	machine a 8 8x1
+	machine slot2@a 4 MaxJobRetirementTime=0
+	idle ann 1x8
+	unlimited defrag
+	begins
+	noted no-retirement
+	unlimited drain
+	begins 'a ann 1'
+	unlimited defrag
+	machine slot2@a 4 MaxJobRetirementTime=86400
+	begins 'a ann 1'
+}

@@ -61,7 +61,7 @@ static void learn_owners(struct backfill *backfill, const struct pool *pool,
         const size_t number = index_add(&owners, at->owner);
         if (number == backfill->count)
             ARENA_PUSH(arena, backfill->owners, backfill->count);
-        if (arena->failed)
+        if (number >= backfill->count)
             return;
         struct backfill_owner *known = &backfill->owners[number];
         const int64_t seconds = usual_longest(estimates, at->owner, at->shape.cpus);

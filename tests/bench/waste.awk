@@ -1,82 +1,60 @@
-# Prints the waste benchmark as Markdown tables. Each input row is: level, workload, policy,
-# settings, waste, mean wait, 95% wait, all idle, never started, killed. For each level and
-# workload, the peer to beat comes first.
+# Prints the waste benchmark as Markdown tables. Each input row is: label, workload, policy,
+# settings, waste, mean wait, 95% wait, all idle, never started, killed, and the three figures on
+# due times. For each workload, the peer that tuning chose comes first.
 
 function minutes(seconds) {
 	return sprintf("%.0f", seconds / 60)
 }
 
-function ratio(figures, level, workload, policy) {
-	return figures[level, workload, policy] / figures[level, workload, peer[level, workload]]
+function ratio(figures, workload, run) {
+	return figures[workload, run] / figures[workload, "peer"]
 }
 
-# The geometric mean of a policy's waste over the peer's, on the scenarios or on every workload.
-function mean_ratio(level, policy, with_traces,    i, sum, count) {
+# The geometric mean of a run's figures over the peer's, on the scenarios or on the traces.
+function mean_ratio(figures, run, kind,    i, sum, count) {
 	for (i = 1; i <= workload_count; i++) {
-		if (with_traces || workloads[i] in is_scenario) {
-			sum += log(ratio(waste, level, workloads[i], policy))
+		if (kinds[workloads[i]] == kind) {
+			sum += log(ratio(figures, workloads[i], run))
 			count++
 		}
 	}
-	return count ? exp(sum / count) : 0
+	return exp(sum / count)
 }
 
-function print_figures(level, title,    i) {
-	if (!(level in row_count))
-		return
-	print "\n" title "\n"
-	print "| workload | policy | waste | all idle | mean wait | 95% wait | never started | killed | settings |"
-	print "|---|---|--:|--:|--:|--:|--:|--:|---|"
-	for (i = 1; i <= row_count[level]; i++)
-		print rows[level, i]
+function cell(waste_ratio, wait_ratio, tail_ratio) {
+	return sprintf(" %.2f (%.2f, %.2f) |", waste_ratio, wait_ratio, tail_ratio)
 }
 
-function print_ratios(level,    i, j, line, name) {
-	print "\nWaste (and mean wait) as a multiple of the best " level " peer's:\n"
-	print "| workload | best peer | defrag | drain | reserve | foresight |"
-	print "|---|---|--:|--:|--:|--:|"
-	for (i = 1; i <= workload_count; i++) {
-		name = workloads[i]
-		line = "| " name " | " peer[level, name] " |"
-		for (j = 1; j <= method_count; j++)
-			line = line sprintf(" %.2f (%.2f) |", ratio(waste, level, name, methods[j]),
-				ratio(wait, level, name, methods[j]))
-		print line
+function print_ratios(list,    runs, count, i, j, k, line, rule, name) {
+	count = split(list, runs, ";")
+	line = "\n| workload |"
+	rule = "|---|"
+	for (j = 1; j <= count; j++) {
+		line = line " " runs[j] " |"
+		rule = rule "--:|"
 	}
-	for (i = 0; i <= has_traces; i++) {
-		line = "| geometric mean | " (i ? "all workloads" : "scenarios") " |"
-		for (j = 1; j <= method_count; j++)
-			line = line sprintf(" %.2f |", mean_ratio(level, methods[j], i))
-		print line
-	}
-}
-
-function print_untuned(    i, j, line, name, switches) {
-	split("yes no", switches, " ")
-	print "\nWaste (and mean wait) of reserve at the default wait_cost, as a multiple of the best prompt peer's:\n"
-	print "| workload | the defaults | `learn_backfill = no` |\n|---|--:|--:|"
+	print line "\n" rule
 	for (i = 1; i <= workload_count; i++) {
 		name = workloads[i]
 		line = "| " name " |"
-		for (j = 1; j <= 2; j++)
-			line = line sprintf(" %.2f (%.2f) |",
-				waste["untuned", name, "learn_backfill=" switches[j]] / waste["prompt", name, peer["prompt", name]],
-				wait["untuned", name, "learn_backfill=" switches[j]] / wait["prompt", name, peer["prompt", name]])
+		for (j = 1; j <= count; j++)
+			line = line cell(ratio(waste, name, runs[j]), ratio(wait, name, runs[j]), ratio(tail, name, runs[j]))
+		print line
+		k = kinds[name]
+		if (k == kinds[workloads[i + 1]])
+			continue
+		line = "| **" k "** |"
+		for (j = 1; j <= count; j++)
+			line = line cell(mean_ratio(waste, runs[j], k), mean_ratio(wait, runs[j], k), mean_ratio(tail, runs[j], k))
 		print line
 	}
 }
 
-# Lists the workloads where the policy wastes more than `most` times the peer, or waits longer.
-function misses(policy, most, with_traces,    i, name, list) {
-	for (i = 1; i <= workload_count; i++) {
-		name = workloads[i]
-		if (!with_traces && !(name in is_scenario))
-			continue
-		if (ratio(waste, "prompt", name, policy) > most)
-			list = list sprintf("; %s wastes %.2f", name, ratio(waste, "prompt", name, policy))
-		if (ratio(wait, "prompt", name, policy) > 1)
-			list = list sprintf("; %s waits %.3f", name, ratio(wait, "prompt", name, policy))
-	}
+function longer_waits(name, run, other,    list) {
+	if (wait[name, run] > wait[name, other])
+		list = sprintf("; the mean wait on %s is %.2f", name, wait[name, run] / wait[name, other])
+	if (tail[name, run] > tail[name, other])
+		list = list sprintf("; the 95%% wait on %s is %.2f", name, tail[name, run] / tail[name, other])
 	return list
 }
 
@@ -84,43 +62,70 @@ function print_target(target, missed) {
 	print "| " target " | " (missed == "" ? "met" : "missed: " substr(missed, 3)) " |"
 }
 
-function print_mean_target(with_traces,    mean) {
-	mean = mean_ratio("prompt", "reserve", with_traces)
-	print_target("reserve: at most 1/3, as the geometric mean of " (with_traces ? "all workloads" : "the scenarios"),
-		(mean > 1 / 3 ? sprintf("; the mean is %.2f", mean) : "") misses("reserve", 1e9, with_traces))
+function print_waste_target(kind, most,    run, mean, missed, i) {
+	if (!(kind in has_kind))
+		return
+	run = "reserve, tuned, placed"
+	mean = mean_ratio(waste, run, kind)
+	missed = mean > most ? sprintf("; it wastes %.2f", mean) : ""
+	for (i = 1; i <= workload_count; i++) {
+		if (kinds[workloads[i]] == kind)
+			missed = missed longer_waits(workloads[i], run, "peer") \
+				(killed[workloads[i], run] ? "; jobs are killed on " workloads[i] : "")
+	}
+	print_target(sprintf("tuned and placed, `reserve` wastes at most %.2f on the %s, with neither wait longer", most, kind), missed)
+}
+
+function print_trace_targets(    i, name, longer, astray, share) {
+	for (i = 1; i <= workload_count; i++) {
+		name = workloads[i]
+		if (kinds[name] != "traces")
+			continue
+		longer = longer longer_waits(name, "reserve, as recorded", "none, as recorded")
+		share = in_time[name, "reserve"]
+		astray = astray (share < 40 || share > 60 ? sprintf("; %d%% on %s", share, name) : "")
+	}
+	print_target("on the traces as recorded, neither wait is longer than with no defragmentation", longer)
+	print_target("on the traces, 40 to 60% of rooms come by their due time", astray)
 }
 
 BEGIN {
-	method_count = split("defrag drain reserve foresight", methods, " ")
 	for (i = split(scenarios, names, " "); i > 0; i--)
 		is_scenario[names[i]] = 1
 }
 
 {
-	if (!seen[$2]++)
+	run = $3 ($1 == "tuned" ? ", tuned" : $1 == "recorded" ? ", as recorded" : "") \
+		($4 ~ /like_with_like=yes/ ? ", placed" : "")
+	rows[NR] = sprintf("| %s | %s | %.0f | %d | %s | %s | %d | %d | %s | %s |", $2, run, $5, $8,
+		minutes($6), minutes($7), $9, $10, $13 ? sprintf("%d%% (%d to %d%%)", $11, $12, $13) : "",
+		$4 == "-" ? "" : "`" $4 "`")
+	if (!($2 in kinds)) {
 		workloads[++workload_count] = $2
-	if (!($2 in is_scenario))
-		has_traces = 1
-	if (!(($1, $2) in peer))
-		peer[$1, $2] = $3
-	key = $1 == "untuned" ? $4 : $3
-	waste[$1, $2, key] = $5
-	wait[$1, $2, key] = $6
-	rows[$1, ++row_count[$1]] = sprintf("| %s | %s | %.0f | %d | %s | %s | %d | %d | %s |", $2, $3, $5, $8,
-		minutes($6), minutes($7), $9, $10, $4 == "-" ? "" : "`" $4 "`")
+		has_kind[kinds[$2] = $2 in is_scenario ? "scenarios" : "traces"] = 1
+		run = "peer"
+	} else if ($1 == "peer" && $5 < waste[$2, "peer"] && $6 <= wait[$2, "peer"]) {
+		run = "peer" # on these runs, it beats the chosen one on both counts
+	}
+	waste[$2, run] = $5
+	wait[$2, run] = $6
+	tail[$2, run] = $7
+	killed[$2, run] = $10
+	in_time[$2, run] = $11
 }
 
 END {
-	print "All of this is simulation. Waste and all idle are core-hours; waits are minutes."
-	print_figures("prompt", "Each policy at its best prompt settings:")
-	print_figures("recorded", "The traces as recorded, with no endless queue and no tuning:")
-	print_untuned()
-	print_ratios("patient")
-	print_ratios("prompt")
-	print "\n| target, against the best prompt peer and with no longer a mean wait | result |\n|---|---|"
-	for (i = 0; i <= has_traces; i++)
-		print_mean_target(i)
-	print_target("reserve: at most 1/2 in each workload", misses("reserve", 0.5, 1))
-	print_target("drain: at most 1 in each workload", misses("drain", 1, 1))
-	print_target("defrag: at most 1 in each workload", misses("defrag", 1, 1))
+	print "All of this is simulation. Waste and all idle are core-hours; waits are minutes.\n"
+	print "| workload | policy | waste | all idle | mean wait | 95% wait | never started | killed | in time (time taken over time said) | settings |"
+	print "|---|---|--:|--:|--:|--:|--:|--:|--:|---|"
+	for (i = 1; i <= NR; i++)
+		print rows[i]
+	print "\nWaste (mean wait, 95% wait) as multiples of the best peer's:"
+	print_ratios("defrag;drain;reserve;reserve, placed")
+	print_ratios("reserve, tuned;reserve, tuned, placed")
+	print "\n| target | result |\n|---|---|"
+	print_waste_target("scenarios", 0.30)
+	print_waste_target("traces", 0.50)
+	if ("traces" in has_kind)
+		print_trace_targets()
 }

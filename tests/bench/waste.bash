@@ -10,12 +10,13 @@ BENCH=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 SIMULATE=${SIMULATE:-${ELBOWROOM_BUILD:-$BENCH/../../build}/bin/simulate}
 PUBLIC_DATA=${PUBLIC_DATA:-$BENCH/../../../shared/data}
 
-# Tab-separated: level, workload, policy, settings, and the waste and wait on the tuning runs.
+# Tab-separated: workload, policy, settings, and the waste and both waits on the tuning runs.
 export PEER_SETTINGS=${PEER_SETTINGS:-$BENCH/waste-peers.tsv}
 export METHOD_SETTINGS=${METHOD_SETTINGS:-$BENCH/waste-methods.tsv}
 
 SCENARIOS=(rare-bursts heavy-bursts declared-limits mixed)
-declare -A TRACES=([cerit]=cerit-2013.swf.gz [hpc2n]=hpc2n-2002.swf.gz)
+declare -A TRACES=([cerit]=cerit-2013.swf.gz [hpc2n]=hpc2n-2002.swf.gz
+	[metacentrum]=metacentrum-2009.swf.gz)
 
 # workloads [NAME...]: those named, or else all that can be run here.
 workloads() {
@@ -25,7 +26,7 @@ workloads() {
 		return
 	fi
 	printf '%s\n' "${SCENARIOS[@]}"
-	for name in cerit hpc2n; do
+	for name in cerit hpc2n metacentrum; do
 		if [ -r "$PUBLIC_DATA/${TRACES[$name]}" ]; then
 			echo "$name"
 		else
@@ -37,12 +38,15 @@ workloads() {
 # parts WORKLOAD tuning|reporting: the flags of each run, one run a line. The two share no jobs.
 parts() {
 	case $1:$2 in
-	cerit:tuning) echo --days 30 ;;
-	cerit:reporting) echo --skip-days 30 --days 59 --seed 101 ;;
-	hpc2n:tuning) echo --skip-days 365 --days 120 ;;
-	hpc2n:reporting) echo --skip-days 485 --days 240 --seed 101 ;;
-	*:tuning) printf -- '--days 14 --seed %d\n' 1 2 3 ;;
-	*:reporting) printf -- '--days 14 --seed %d\n' 101 102 103 ;;
+	cerit:tuning) echo --skip-days 10 --days 20 ;;
+	# As recorded, this pool is busy only in the last month.
+	cerit:reporting) if [ -n "${AS_RECORDED:-}" ]; then echo --skip-days 30 --days 59; else echo --skip-days 30 --days 30; fi ;;
+	hpc2n:tuning) echo --skip-days 365 --days 60 ;;
+	hpc2n:reporting) echo --skip-days 485 --days 60 ;;
+	metacentrum:tuning) echo --skip-days 30 --days 30 ;;
+	metacentrum:reporting) echo --skip-days 60 --days 30 ;;
+	*:tuning) printf -- '--days 7 --seed %d\n' 1 2 ;;
+	*:reporting) printf -- '--days 7 --seed %d\n' 101 102 103 ;;
 	esac
 }
 
@@ -51,30 +55,35 @@ most_clearing() {
 	case $1 in
 	cerit) echo 7 ;;
 	hpc2n) echo 2 ;;
+	metacentrum) echo 3 ;;
 	*) echo 10 ;;
 	esac
 }
 
 # simulate_once WORKLOAD FLAG...
 simulate_once() {
-	local workload=$1 filler=(--endless-queue)
+	local workload=$1 filler=(--replay-queue)
 	shift
 	[ -z "${AS_RECORDED:-}" ] || filler=()
 	# No peer has a ceiling on the wide jobs' share, so elbowroom gets none either.
-	set -- --format csv --set max_share=100% wide_first=yes "max_concurrent=$(most_clearing "$workload")" "$@"
+	set -- --format csv --set max_share=100% ad_delay=5s "max_concurrent=$(most_clearing "$workload")" "$@"
 	case $workload in
 	cerit) set -- --machines 20x80:505G,48x12:90G --swf-memory bytes-per-job "$@" ;;
 	hpc2n) set -- --machines 8x32 "$@" ;;
+	metacentrum) set -- --machines 25x32 "$@" ;;
 	*)
 		"$SIMULATE" --scenario "$workload" "$@"
 		return
 		;;
 	esac
-	"$SIMULATE" --swf <(gzip -dc "$PUBLIC_DATA/${TRACES[$workload]}") "${filler[@]}" "$@"
+	# A cycle each minute would take five times as long to simulate. The peers still poll at 30 s.
+	"$SIMULATE" --swf <(gzip -dc "$PUBLIC_DATA/${TRACES[$workload]}") "${filler[@]}" \
+		--set cycle_interval=5m "$@"
 }
 
 # measure WORKLOAD tuning|reporting FLAG...: for each policy and swept point, over all the runs:
-# policy, swept settings, waste, mean wait, 95% wait, all idle, never started, killed.
+# policy, swept settings, waste, mean wait, 95% wait, all idle, never started, killed, the
+# percentage of rooms that came by their due time, and the spread of the time that they took.
 measure() {
 	local workload=$1 part=$2 flags
 	shift 2
@@ -97,19 +106,23 @@ measure() {
 			idle[key] += $at["idle_core_hours"]
 			never[key] += $at["never_started"]
 			killed[key] += $at["jobs_killed"]
+			due[key] += $at["rooms_due"]
+			in_time[key] += $at["rooms_in_time"]
+			early[key] += $at["p10_percent_of_due"]
+			late[key] += $at["p90_percent_of_due"]
 		}
 		END {
 			for (i = 1; i <= count; i++) {
 				key = order[i]
-				printf "%s\t%.1f\t%.0f\t%.0f\t%.0f\t%d\t%d\n", key, waste[key], waited[key] / jobs[key],
-					p95[key] / runs[key], idle[key], never[key], killed[key]
+				printf "%s\t%.1f\t%.0f\t%.0f\t%.0f\t%d\t%d\t%.0f\t%.0f\t%.0f\n", key, waste[key],
+					waited[key] / jobs[key], p95[key] / runs[key], idle[key], never[key], killed[key],
+					due[key] ? 100 * in_time[key] / due[key] : 0, early[key] / runs[key], late[key] / runs[key]
 			}
 		}'
 }
 
-# best_peer LEVEL WORKLOAD: the stored row of the peer to beat, which the search lists first.
+# best_peer WORKLOAD: the stored row of the peer to beat, which the search lists first.
 best_peer() {
-	awk -F'\t' -v level="$1" -v workload="$2" '
-		$1 == level && $2 == workload { print; found = 1; exit }
-		END { exit !found }' "$PEER_SETTINGS"
+	awk -F'\t' -v workload="$1" '$1 == workload { print; found = 1; exit } END { exit !found }' \
+		"$PEER_SETTINGS"
 }

@@ -23,6 +23,7 @@ no_job_was_charged() {
 
 	printf 'Elbowroom%s\n' Cpus=3 "Since=$EPOCHSECONDS" "Until=$((EPOCHSECONDS + 600))" |
 		admin condor_update_machine_ad -name "$STARTD"
+	eventually slots_are 3 'DynamicSlot && ElbowroomReserved'
 	finish 1.1 1.3
 	eventually free_cores_are 2
 	negotiate

@@ -158,8 +158,8 @@ recover_until() {
 # On a loaded machine the collector may be back before the cycle asks it.
 cycle_fails_without_collector() {
 	signal_daemon KILL COLLECTOR
-	run remote_cycle
-	[ "$status" -eq 1 ]
+	remote_cycle && return 1
+	[ $? -eq 1 ]
 }
 
 @test "from another host, through restarts of the collector and the central manager's master" {

@@ -273,11 +273,12 @@ all_together() {
 	submit alice 2 1 '+Tag = "mid"'
 	submit bob 1 1 'request_cpus = 2' 'priority = -1' '+Tag = "low-wide"'
 	submit bob 1 1 'request_cpus = 2' '+Tag = "mid-wide"'
-	submit bob 2 1 'priority = 1' '+Tag = "high"'
+	# It takes all the memory, so that both cores come free at once.
+	submit bob 1 1 'priority = 1' 'request_memory = 4096' '+Tag = "high"'
 	open_pool
 }
 
 @test "all recipes and execute.conf combine: by class, and wide first within one" {
 	all_together "$RECIPES"/*.conf
-	assert_equal "$(run_order)" 'high high mid-wide mid mid low-wide'
+	assert_equal "$(run_order)" 'high mid-wide mid mid low-wide'
 }

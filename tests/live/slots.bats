@@ -76,6 +76,8 @@ drains_for_one_slot() {
 	favour alice
 	submit_finishable alice 8
 	eventually running 4
+	# A job that is matched to an older ad of the backfill slot leaves that slot stuck.
+	eventually slots_are 1 'PartitionableSlot && SlotID == 2 && Cpus == 0'
 	submit alice 4 "$FOREVER" '+BackfillJob = true'
 	submit bob 1 "$FOREVER" 'request_cpus = 3'
 	cycle_until reserved 1

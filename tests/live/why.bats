@@ -82,6 +82,6 @@ says() {
 	run -1 as_user carol elbowroom why 1.0
 	assert_output --partial '--schedd ap1.test'
 	assert_output --partial '--schedd ap2.test'
-	assert says '1.0 --schedd ap1' owner,state,verdict 'alice|idle|nowhere'
-	assert says '1.0 --schedd ap2.test' owner,state 'bob|held'
+	eventually says '1.0 --schedd ap1' owner,state,verdict 'alice|idle|nowhere'
+	eventually says '1.0 --schedd ap2.test' owner,state 'bob|held'
 }

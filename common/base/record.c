@@ -131,31 +131,42 @@ static bool is_dropped(char c)
     return c == ' ' || c == '\t';
 }
 
-static void write_cell(FILE *file, const char *cell)
+void csv_flush(struct csv_output *output)
+{
+    fwrite(output->bytes, 1, output->used, output->file);
+    output->used = 0;
+}
+
+void csv_put_marks(struct csv_output *output, char mark, size_t count)
+{
+    if (count > sizeof output->bytes - output->used)
+        csv_flush(output);
+    memset(output->bytes + output->used, mark, count);
+    output->used += count;
+}
+
+void csv_put_cell(struct csv_output *output, const char *cell)
 {
     const size_t plain = strcspn(cell, ",\"\r\n");
-    if (cell[plain] != '\0' || is_dropped(cell[0]) || is_dropped(cell[plain - 1])) {
-        csv_fwrite(file, cell, strlen(cell));
+    const bool quoted = cell[plain] != '\0' || is_dropped(cell[0]) || is_dropped(cell[plain - 1]);
+    if (!quoted && plain <= sizeof output->bytes - output->used) {
+        memcpy(output->bytes + output->used, cell, plain);
+        output->used += plain;
         return;
     }
-    for (size_t i = 0; i < plain; i++)
-        putc_unlocked(cell[i], file);
+    csv_flush(output);
+    (void)(quoted ? csv_fwrite(output->file, cell, strlen(cell)) : fputs(cell, output->file));
 }
 
 void csv_write_row(FILE *file, const char *const cells[], size_t count)
 {
-    /* Most cells are empty, so their commas go out together. */
-    static const char commas[] = ",,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,";
-    for (size_t i = 0; i < count;) {
-        if (cells[i] != NULL && cells[i][0] != '\0')
-            write_cell(file, cells[i]);
-        size_t next = i + 1;
-        while (next + 1 < count && cells[next] == NULL && next - i < sizeof commas - 1)
-            next++;
-        if (next - i > 1)
-            fwrite_unlocked(commas, 1, next - i, file);
-        else
-            putc_unlocked(next < count ? ',' : '\n', file);
-        i = next;
+    struct csv_output output;
+    output.file = file;
+    output.used = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_blank(cells[i]))
+            csv_put_cell(&output, cells[i]);
+        csv_put_marks(&output, i + 1 < count ? ',' : '\n', 1);
     }
+    csv_flush(&output);
 }

@@ -7,7 +7,8 @@ static void place_group(struct layout *layout, const struct field_group *group,
         struct placed_field *placed = ARENA_PUSH(columns->arena, layout->fields, layout->count);
         if (placed == NULL)
             return;
-        *placed = (struct placed_field){*field, index_add(columns, field->column)};
+        *placed =
+            (struct placed_field){.field = *field, .column = index_add(columns, field->column)};
         placed->field.offset += group->offset;
     }
 }

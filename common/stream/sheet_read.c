@@ -20,13 +20,14 @@ struct reader {
 
     struct index columns;
     struct index strings;
-    const struct layout *layouts; /* NULL until the header is read */
+    struct layout *layouts; /* NULL until the header is read */
     size_t width;
     size_t kind_column;
-    void *record;
+    size_t last_type;
 
     struct text row; /* the cells so far, each followed by a NUL */
-    size_t starts[COLUMN_LIMIT];
+    uint32_t
+        starts[COLUMN_LIMIT]; /* empty cells, which are most, are the NUL that starts the row */
     size_t cell_count;
     size_t row_bytes;
     long row_line;
@@ -42,13 +43,11 @@ static const char *cell(const struct reader *reader, size_t column)
 static void take_cell(void *bytes, size_t length, void *context)
 {
     struct reader *reader = context;
-    if (reader->cell_count < COLUMN_LIMIT) {
-        /* Empty cells, which are most, all point at the NUL that starts the row. */
-        reader->starts[reader->cell_count] = length == 0 ? 0 : reader->row.length;
-        if (length > 0)
-            text_add_bytes(&reader->row, bytes, length + 1);
-    }
-    reader->cell_count++;
+    const size_t column = reader->cell_count++;
+    if (length == 0 || column >= COLUMN_LIMIT)
+        return;
+    reader->starts[column] = (uint32_t)reader->row.length;
+    text_add_bytes(&reader->row, bytes, length + 1);
 }
 
 static int refuse_header(const struct reader *reader)
@@ -68,7 +67,6 @@ static int refuse_header(const struct reader *reader)
 static int take_header(struct reader *reader)
 {
     struct arena *arena = reader->columns.arena;
-    size_t record_size = 0;
     for (char *at = reader->row.bytes; at < reader->row.bytes + reader->row.length; at++)
         *at = (char)(*at == ' ' ? '_' : tolower((unsigned char)*at));
     reader->width = reader->cell_count;
@@ -83,28 +81,38 @@ static int take_header(struct reader *reader)
     reader->kind_column = index_find(&reader->columns, "kind");
     if (reader->kind_column == NOT_FOUND)
         return refuse_header(reader);
-    for (size_t i = 0; i < reader->type->type_count; i++)
-        record_size = MAX(record_size, reader->type->types[i]->size);
     reader->layouts = lay_out(reader->type, &reader->columns);
-    reader->record = arena_alloc(arena, 1, record_size);
+    for (size_t i = 0; reader->layouts != NULL && i < reader->type->type_count; i++)
+        reader->layouts[i].record = arena_alloc(arena, 1, reader->type->types[i]->size);
     return arena_check(arena, reader->error);
+}
+
+/* Most cells are as in the last row of their kind, whose record still holds their value. */
+static bool is_unchanged(const struct placed_field *at, const char *record, const char *text)
+{
+    if (text[0] == '\0')
+        return at->was_empty;
+    return at->field.type == FIELD_TEXT &&
+           same_text(*(const char *const *)(const void *)(record + at->field.offset), text);
 }
 
 static int take_record(struct reader *reader, size_t type)
 {
-    const struct layout *layout = &reader->layouts[type];
-    memset(reader->record, 0, reader->type->types[type]->size);
-    for (const struct placed_field *at = layout->fields; at < layout->fields + layout->count;
-         at++) {
+    const struct layout layout = reader->layouts[type];
+    for (struct placed_field *at = layout.fields; at < layout.fields + layout.count; at++) {
+        const char *text = cell(reader, at->column);
+        if (is_unchanged(at, layout.record, text))
+            continue;
+        at->was_empty = text[0] == '\0';
         if (at->column >= reader->width && reader->type->needs_them &&
             list_has(reader->type->first_columns, " ", at->field.column))
             return fail(reader->error, "the header lacks the column %s, which this row needs",
                         at->field.column);
-        if (field_parse(&at->field, reader->record, cell(reader, at->column), &reader->strings,
-                        reader->error) < 0)
+        if (field_parse(&at->field, layout.record, text, &reader->strings, reader->error) < 0)
             return -1;
     }
-    return reader->visit(reader->context, type, reader->record, reader->error);
+    reader->last_type = type;
+    return reader->visit(reader->context, type, layout.record, reader->error);
 }
 
 static int take_row(struct reader *reader)
@@ -124,6 +132,8 @@ static int take_row(struct reader *reader)
                     reader->cell_count, reader->width,
                     reader->lines.unterminated ? ": the stream is cut off" : "");
     const char *kind = cell(reader, reader->kind_column);
+    if (strcmp(kind, reader->type->types[reader->last_type]->kind) == 0)
+        return take_record(reader, reader->last_type);
     reader->ended = strcasecmp(kind, "end") == 0;
     if (reader->ended)
         return reader->visit(reader->context, SHEET_END, NULL, reader->error);
@@ -138,6 +148,7 @@ static void start_row(struct reader *reader)
 {
     text_clear(&reader->row);
     text_add_bytes(&reader->row, "", 1);
+    memset(reader->starts, 0, MIN(reader->cell_count, COLUMN_LIMIT) * sizeof *reader->starts);
     reader->cell_count = reader->row_bytes = 0;
 }
 

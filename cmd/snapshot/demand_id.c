@@ -23,7 +23,8 @@ static void add_definitions(struct text *text, struct names *names, const struct
     classad_hide(&rest, "ServerTime");
     const struct reached reached = reach(names, &rest, &roots, text->arena);
     for (const struct own *own = reached.own; own < reached.own + reached.own_count; own++)
-        text_printf(text, "%s=%s\n", names->lowered.entries[own->name].key, own->definition->text);
+        text_printf(text, "%s=%s\n", lower_case(text->arena, names->items[own->name].name.text),
+                    own->definition->text);
 }
 
 /* condor_submit names each in Requirements, so that add_definitions has usually seen it. */

@@ -5,10 +5,7 @@
 
 void names_start(struct names *names, struct arena *arena)
 {
-    *names = (struct names){.arena = arena,
-                            .lowered = {.arena = arena},
-                            .texts = {.arena = arena},
-                            .buffer = {.arena = arena}};
+    *names = (struct names){.arena = arena, .known = {.arena = arena}, .texts = {.arena = arena}};
 }
 
 bool is_named(const struct classad_name *name, const char *text)
@@ -16,30 +13,21 @@ bool is_named(const struct classad_name *name, const char *text)
     return name->length == strlen(text) && strncasecmp(name->text, text, name->length) == 0;
 }
 
-/* Leaves the name in the buffer. */
-static const char *lower(struct names *names, const struct classad_name *name)
-{
-    text_clear(&names->buffer);
-    text_add_bytes(&names->buffer, name->text, name->length);
-    for (size_t i = 0; i < names->buffer.length; i++) {
-        char *letter = &names->buffer.bytes[i];
-        *letter = (char)(*letter >= 'A' && *letter <= 'Z' ? *letter - 'A' + 'a' : *letter);
-    }
-    return text_string(&names->buffer);
-}
-
 size_t name_number(struct names *names, const struct classad_name *name)
 {
-    const size_t number = index_add(&names->lowered, lower(names, name));
-    if (number == names->count && ARENA_PUSH(names->arena, names->items, names->count) != NULL)
-        names->items[number].name =
-            classad_name(arena_strndup(names->arena, name->text, name->length));
-    return number < names->count ? number : NOT_FOUND;
+    const size_t number = classad_position(&names->known, name);
+    if (number != NOT_FOUND)
+        return number < names->count ? number : NOT_FOUND;
+    classad_hide(&names->known, arena_strndup(names->arena, name->text, name->length));
+    if (names->arena->failed || ARENA_PUSH(names->arena, names->items, names->count) == NULL)
+        return NOT_FOUND;
+    names->items[names->count - 1].name = *names->known.attributes[names->count - 1].name;
+    return names->count - 1;
 }
 
 bool was_reached(struct names *names, const struct classad_name *name)
 {
-    const size_t number = index_find(&names->lowered, lower(names, name));
+    const size_t number = classad_position(&names->known, name);
     return number < names->count && names->items[number].own_visit == names->visit;
 }
 

@@ -24,13 +24,12 @@ struct name {
 
 struct names {
     struct arena *arena;
-    struct index lowered;
-    struct name *items; /* numbered as `lowered` */
+    struct classad known; /* without values */
+    struct name *items;   /* numbered as the attributes of `known` */
     size_t count;
     struct index texts;
     struct mentions *by_text;
     size_t text_count;
-    struct text buffer;
     uint64_t visit;
 };
 

@@ -108,7 +108,7 @@ static const struct classad *keep_difference(struct slots *slots, const struct c
     for (const struct classad *layer = emptied; layer != NULL; layer = layer->base) {
         for (uint32_t i = 0; i < layer->count; i++) {
             const struct classad_attribute each = layer->attributes[i];
-            if (layer != emptied && classad_find(emptied, each.name) != each.definition)
+            if (layer != emptied && classad_position(emptied, each.name) != NOT_FOUND)
                 continue;
             const struct classad_definition *usual = classad_find(first, each.name);
             in_both += usual != NULL;

@@ -36,12 +36,6 @@ int64_t quantity_of(struct classad_value value, int64_t otherwise)
     return real <= 0 ? 0 : real >= (double)QUANTITY_MAX ? QUANTITY_MAX : (int64_t)ceil(real);
 }
 
-int64_t ad_quantity(struct ad_rules *rules, const struct classad *ad, const char *name,
-                    int64_t otherwise)
-{
-    return quantity_of(classad_get(&rules->evaluator, name, ad, NULL), otherwise);
-}
-
 int64_t ad_limit(struct ad_rules *rules, const struct classad *ad)
 {
     return quantity_of(classad_eval(&rules->evaluator, rules->runtime_limit, ad, NULL), 0);

@@ -17,8 +17,12 @@ int ad_rules_start(struct ad_rules *rules, const struct settings *settings, stru
 
 /* Returns a number rounded up and kept from 0 to QUANTITY_MAX; `otherwise` for anything else. */
 int64_t quantity_of(struct classad_value value, int64_t otherwise);
-int64_t ad_quantity(struct ad_rules *rules, const struct classad *ad, const char *name,
-                    int64_t otherwise);
+
+HASHES_NAME int64_t ad_quantity(struct ad_rules *rules, const struct classad *ad, const char *name,
+                                int64_t otherwise)
+{
+    return quantity_of(classad_get(&rules->evaluator, name, ad, NULL), otherwise);
+}
 
 /* Returns a job's declared run time, or 0. `ad` is the job's, or its slot's. */
 int64_t ad_limit(struct ad_rules *rules, const struct classad *ad);

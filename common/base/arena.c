@@ -37,16 +37,13 @@ static char *add_block(struct arena *arena, size_t size, bool pooled)
     block->older = arena->blocks;
     block->pooled = pooled;
     arena->blocks = block;
+    arena->held += total;
     return block->bytes;
 }
 
-void *arena_alloc(struct arena *arena, size_t count, size_t size)
+/* Returns memory that may not be zeroed, or NULL. */
+static inline char *take(struct arena *arena, size_t bytes)
 {
-    size_t bytes = 0;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
-        return exhausted(arena);
-    if (bytes + 1 > POOLED_LIMIT)
-        return add_block(arena, bytes, false);
     bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (arena->next == NULL || bytes > arena->left) {
         char *fresh = add_block(arena, BLOCK_SIZE, true);
@@ -58,7 +55,18 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
     char *memory = arena->next;
     arena->next += bytes;
     arena->left -= bytes;
-    return memset(memory, 0, bytes);
+    return memory;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+        return exhausted(arena);
+    if (bytes + 1 > POOLED_LIMIT)
+        return add_block(arena, bytes, false);
+    char *memory = take(arena, bytes);
+    return memory == NULL ? NULL : memset(memory, 0, bytes);
 }
 
 void *arena_push(struct arena *arena, void *items_address, size_t *count, size_t size)
@@ -81,8 +89,12 @@ void *arena_push(struct arena *arena, void *items_address, size_t *count, size_t
 
 const char *arena_strndup(struct arena *arena, const char *text, size_t length)
 {
-    char *copy = arena_alloc(arena, length + 1, 1);
-    return copy == NULL ? "" : memcpy(copy, text, length);
+    char *copy =
+        length + 2 > POOLED_LIMIT ? arena_alloc(arena, length + 1, 1) : take(arena, length + 1);
+    if (copy == NULL)
+        return "";
+    copy[length] = '\0';
+    return memcpy(copy, text, length);
 }
 
 const char *arena_strdup(struct arena *arena, const char *text)
@@ -130,7 +142,8 @@ void arena_reset(struct arena *arena)
     *arena = (struct arena){0};
     if (kept != NULL) {
         kept->older = NULL;
-        *arena = (struct arena){.blocks = kept, .next = kept->bytes, .left = BLOCK_SIZE};
+        *arena = (struct arena){
+            .blocks = kept, .next = kept->bytes, .left = BLOCK_SIZE, .held = BLOCK_SIZE};
     }
 }
 

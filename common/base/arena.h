@@ -17,6 +17,7 @@ struct arena {
     struct arena_block *blocks;
     char *next;
     size_t left;
+    size_t held; /* bytes, in all its blocks */
     bool failed;
 };
 

@@ -16,9 +16,9 @@ uint64_t hash_bytes(const void *bytes, size_t length)
         hash = (hash ^ le64toh(word)) * 0x9E3779B97F4A7C15U;
         hash ^= hash >> 32;
     }
-    word = 0;
-    memcpy(&word, at, length);
-    return scramble(hash ^ le64toh(word));
+    for (word = 0; length > 0; length--)
+        word = word << 8 | (unsigned char)at[length - 1];
+    return scramble(hash ^ word);
 }
 
 /* Returns the slot that holds the key, or the empty one where it belongs. Slots hold number + 1. */

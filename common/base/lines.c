@@ -48,6 +48,7 @@ static int refill(struct lines *lines, struct error *error)
     if (got < 0)
         return fail_errno(error, "cannot read %s", lines->name);
     lines->end += (size_t)got;
+    lines->buffer[lines->end] = '\0';
     lines->at_end = got == 0;
     return 0;
 }
@@ -81,9 +82,9 @@ static int find_line_end(struct lines *lines, struct error *error)
     }
 }
 
-int lines_next(struct lines *lines, struct error *error)
+/* As lines_next, for a line that is not wholly in the buffer, or is faulty. */
+static int next_with_care(struct lines *lines, struct error *error)
 {
-    lines->overlong = lines->unterminated = false;
     if (find_line_end(lines, error) < 0)
         return -1;
     if (lines->start == lines->end)
@@ -103,6 +104,24 @@ int lines_next(struct lines *lines, struct error *error)
     if (lines->overlong && !lines->cut_overlong)
         return fail_at(lines, error, "the line is longer than the limit of %zu MB",
                        LINE_LIMIT >> 20);
+    return 1;
+}
+
+int lines_next(struct lines *lines, struct error *error)
+{
+    const char *rest = lines->buffer == NULL ? "" : lines->buffer + lines->start;
+    const size_t length = (size_t)(strchrnul(rest, '\n') - rest);
+    lines->overlong = lines->unterminated = false;
+    if (rest[length] == '\n' && length <= LINE_LIMIT) {
+        lines->number++;
+        lines->line = lines->buffer + lines->start;
+        lines->length = length;
+        lines->start += length + 1;
+    } else {
+        const int got = next_with_care(lines, error);
+        if (got <= 0)
+            return got;
+    }
     lines->crlf = lines->length > 0 && lines->line[lines->length - 1] == '\r';
     lines->length -= lines->crlf;
     lines->line[lines->length] = '\0';

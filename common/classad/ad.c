@@ -7,32 +7,6 @@
 #define PLAIN_DIGIT_LIMIT 18
 #define PLAIN_STRING_LIMIT 1000
 
-struct classad_name classad_name_of(const char *text, size_t length)
-{
-    /* Eight bytes at a time, each with the bit set that tells a from A. */
-    const uint64_t lower = 0x2020202020202020U, odd = 0x9E3779B97F4A7C15U;
-    uint64_t hash = length, word = 0;
-    if (length < sizeof word) {
-        for (size_t i = 0; i < length; i++)
-            word = word << 8 | (unsigned char)text[i];
-    } else {
-        for (size_t at = 0; at + sizeof word < length; at += sizeof word) {
-            memcpy(&word, text + at, sizeof word);
-            hash = (hash ^ (word | lower)) * odd;
-            hash ^= hash >> 32;
-        }
-        memcpy(&word, text + length - sizeof word, sizeof word);
-    }
-    hash = (hash ^ (word | lower)) * odd;
-    hash = (hash ^ hash >> 32) * odd;
-    return (struct classad_name){text, (uint32_t)length, (uint32_t)(hash >> 32)};
-}
-
-struct classad_name classad_name(const char *text)
-{
-    return classad_name_of(text, strlen(text));
-}
-
 bool classad_same_name(const struct classad_name *a, const struct classad_name *b)
 {
     return a->hash == b->hash && a->length == b->length &&
@@ -41,12 +15,15 @@ bool classad_same_name(const struct classad_name *a, const struct classad_name *
 }
 
 /* A slot holds 0, or the number of an attribute plus 1. There are 2 * capacity of them. */
-static uint32_t *slot_for(const struct classad *ad, const struct classad_name *name)
+static inline uint32_t *slot_for(const struct classad *ad, const struct classad_name *name)
 {
     const uint32_t slot_count = 2 * ad->capacity;
     uint32_t at = (uint32_t)((uint64_t)name->hash * slot_count >> 32);
-    while (ad->slots[at] != 0 && !classad_same_name(ad->attributes[ad->slots[at] - 1].name, name))
-        at = at + 1 < slot_count ? at + 1 : 0;
+    for (; ad->slots[at] != 0; at = at + 1 < slot_count ? at + 1 : 0) {
+        const struct classad_name *held = ad->attributes[ad->slots[at] - 1].name;
+        if (held->hash == name->hash && classad_same_name(held, name))
+            break;
+    }
     return &ad->slots[at];
 }
 
@@ -66,6 +43,13 @@ bool classad_reserve(struct classad *ad, uint32_t capacity)
     for (uint32_t i = 0; i < ad->count; i++)
         *slot_for(ad, attributes[i].name) = i + 1;
     return true;
+}
+
+void classad_clear(struct classad *ad)
+{
+    if (ad->count > 0)
+        memset(ad->slots, 0, sizeof *ad->slots * 2 * ad->capacity);
+    ad->count = 0;
 }
 
 void classad_put(struct classad *ad, const struct classad_name *name,
@@ -123,6 +107,12 @@ void classad_set_member(struct classad *record, const char *name, const struct c
 void classad_hide(struct classad *ad, const char *name)
 {
     define(ad, name, NULL, NULL);
+}
+
+size_t classad_position(const struct classad *ad, const struct classad_name *name)
+{
+    const uint32_t slot = ad->count == 0 ? 0 : *slot_for(ad, name);
+    return slot == 0 ? NOT_FOUND : slot - 1;
 }
 
 struct classad_definition *classad_find(const struct classad *ad, const struct classad_name *name)

@@ -46,6 +46,9 @@ struct classad_definition *classad_find(const struct classad *ad, const struct c
 const char *classad_text(const struct classad *ad, const char *name);
 const struct classad_expr *classad_lookup(const struct classad *ad, const char *name);
 
+/* Returns where the name is among the ad's own `attributes`, or NOT_FOUND. */
+size_t classad_position(const struct classad *ad, const struct classad_name *name);
+
 /* Never NULL: text that does not parse gives a literal of type CLASSAD_UNKNOWN that says why. */
 const struct classad_expr *classad_parsed(struct classad_definition *definition);
 

@@ -183,55 +183,33 @@ struct classad_value classad_eval(struct classad_evaluator *evaluator,
     return evaluate_in(evaluator, expr, &scopes[0]);
 }
 
-static struct classad_expr reference_to(const char *name)
+static struct classad_expr reference_to(struct classad_name name)
 {
-    return (struct classad_expr){
-        .kind = CLASSAD_REFERENCE, .scope = CLASSAD_MY, .name = classad_name(name)};
+    return (struct classad_expr){.kind = CLASSAD_REFERENCE, .scope = CLASSAD_MY, .name = name};
 }
 
-struct classad_value classad_get(struct classad_evaluator *evaluator, const char *name,
-                                 const struct classad *my, const struct classad *target)
+struct classad_value classad_get_named(struct classad_evaluator *evaluator,
+                                       struct classad_name name, const struct classad *my,
+                                       const struct classad *target)
 {
-    const struct classad_expr reference = reference_to(name);
-    struct classad_definition *definition = classad_find(my, &reference.name);
-    if (evaluator->observe == NULL && definition == NULL && target == NULL &&
-        strcasecmp(name, "CurrentTime") != 0)
+    struct classad_definition *definition = classad_find(my, &name);
+    if (evaluator->observe == NULL && definition != NULL) {
+        const struct classad_expr *expr = classad_parsed(definition);
+        if (expr->kind == CLASSAD_LITERAL && expr->value.type != CLASSAD_UNKNOWN)
+            return expr->value;
+    } else if (evaluator->observe == NULL && target == NULL && !IS_NAMED(&name, "CurrentTime")) {
         return UNDEFINED_VALUE;
-    const struct classad_expr *expr = definition == NULL ? &reference : classad_parsed(definition);
-    if (evaluator->observe == NULL && expr->kind == CLASSAD_LITERAL &&
-        expr->value.type != CLASSAD_UNKNOWN)
-        return expr->value;
+    }
+    const struct classad_expr reference = reference_to(name);
     return classad_eval(evaluator, &reference, my, target);
 }
 
 struct classad_value classad_member(struct classad_evaluator *evaluator,
                                     struct classad_value nested, const char *name)
 {
-    const struct classad_expr reference = reference_to(name);
+    const struct classad_expr reference = reference_to(classad_name(name));
     return nested.type == CLASSAD_AD ? evaluate_in(evaluator, &reference, nested.nested)
                                      : ERROR_VALUE;
-}
-
-int64_t classad_integer(struct classad_evaluator *evaluator, const struct classad *ad,
-                        const char *name, int64_t otherwise)
-{
-    int64_t integer = 0;
-    return classad_as_integer(classad_get(evaluator, name, ad, NULL), &integer) ? integer
-                                                                                : otherwise;
-}
-
-const char *classad_string(struct classad_evaluator *evaluator, const struct classad *ad,
-                           const char *name, const char *otherwise)
-{
-    const struct classad_value value = classad_get(evaluator, name, ad, NULL);
-    return value.type == CLASSAD_STRING ? value.string : otherwise;
-}
-
-bool classad_boolean(struct classad_evaluator *evaluator, const struct classad *ad,
-                     const char *name, bool otherwise)
-{
-    const struct classad_value value = classad_get(evaluator, name, ad, NULL);
-    return is_number(value) ? classad_is_true(value) : otherwise;
 }
 
 void classad_evaluator_reset(struct classad_evaluator *evaluator)

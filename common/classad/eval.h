@@ -36,16 +36,40 @@ struct classad_value classad_eval(struct classad_evaluator *evaluator,
                                   const struct classad *target);
 
 /* Evaluates MY.name. A plain literal costs no more than finding it. */
-struct classad_value classad_get(struct classad_evaluator *evaluator, const char *name,
-                                 const struct classad *my, const struct classad *target);
+struct classad_value classad_get_named(struct classad_evaluator *evaluator,
+                                       struct classad_name name, const struct classad *my,
+                                       const struct classad *target);
 
-/* MY.name with no target, or `otherwise` when it is not of that kind. */
-int64_t classad_integer(struct classad_evaluator *evaluator, const struct classad *ad,
-                        const char *name, int64_t otherwise);
-const char *classad_string(struct classad_evaluator *evaluator, const struct classad *ad,
-                           const char *name, const char *otherwise);
-bool classad_boolean(struct classad_evaluator *evaluator, const struct classad *ad,
-                     const char *name, bool otherwise);
+HASHES_NAME struct classad_value classad_get(struct classad_evaluator *evaluator, const char *name,
+                                             const struct classad *my, const struct classad *target)
+{
+    return classad_get_named(evaluator, classad_name(name), my, target);
+}
+
+/* These three return MY.name with no target, or `otherwise` when it is not of that kind. */
+HASHES_NAME int64_t classad_integer(struct classad_evaluator *evaluator, const struct classad *ad,
+                                    const char *name, int64_t otherwise)
+{
+    int64_t integer = 0;
+    return classad_as_integer(classad_get(evaluator, name, ad, NULL), &integer) ? integer
+                                                                                : otherwise;
+}
+
+HASHES_NAME const char *classad_string(struct classad_evaluator *evaluator,
+                                       const struct classad *ad, const char *name,
+                                       const char *otherwise)
+{
+    const struct classad_value value = classad_get(evaluator, name, ad, NULL);
+    return value.type == CLASSAD_STRING ? value.string : otherwise;
+}
+
+HASHES_NAME bool classad_boolean(struct classad_evaluator *evaluator, const struct classad *ad,
+                                 const char *name, bool otherwise)
+{
+    const struct classad_value value = classad_get(evaluator, name, ad, NULL);
+    double number = 0;
+    return classad_as_real(value, &number) ? classad_is_true(value) : otherwise;
+}
 
 /* Returns an attribute of a value of type CLASSAD_AD. */
 struct classad_value classad_member(struct classad_evaluator *evaluator,

@@ -2,6 +2,7 @@
 #ifndef ELBOWROOM_CLASSAD_EXPR_H
 #define ELBOWROOM_CLASSAD_EXPR_H
 
+#include "classad/name.h"
 #include "classad/value.h"
 
 enum classad_kind {
@@ -51,13 +52,6 @@ enum classad_kind {
 /* A bare name is looked for in its own ad, then in the other one. */
 enum classad_prefix { CLASSAD_BARE, CLASSAD_MY, CLASSAD_TARGET, CLASSAD_ROOT /* .name */ };
 
-/* Names ignore letter case. */
-struct classad_name {
-    const char *text;
-    uint32_t length;
-    uint32_t hash;
-};
-
 struct classad_expr {
     enum classad_kind kind;
     enum classad_prefix scope;
@@ -74,9 +68,6 @@ struct classad_expr {
         const struct classad_expr *tight;
     };
 };
-
-/* The text is not copied. */
-struct classad_name classad_name(const char *text);
 
 /* Fails with a message such as "column 12: expected ')' but found the end". Copies what it needs.
  */

@@ -9,22 +9,33 @@
 /* When the values known to parse have grown to this, they are forgotten. */
 #define CHECKED_BYTES ((size_t)8 * 1024 * 1024)
 
+/* So are the attributes of earlier ads, which stay in the processor's cache until then. */
+#define KNOWN_BYTES ((size_t)512 * 1024)
+
+/*
+ * An attribute with its latest value. Ads are mostly alike in their names, order and values, so
+ * most lines need only be compared with an entry, and a value that stays is parsed once.
+ */
+struct entry {
+    struct classad_name name;
+    struct classad_definition definition;
+    size_t length;      /* of the value */
+    struct entry *next; /* what followed it the last time */
+};
+
 struct reader {
     struct classad_reading *reading;
     struct lines *lines;
-    struct arena arena; /* of the current ad */
+    struct arena arena; /* of the ad and the entries */
     struct classad ad;
+    struct index names;
+    struct entry **entries; /* numbered as `names` */
+    size_t entry_count;
+    struct entry *first, **expected;
     struct arena checked_arena;
     struct index checked; /* values known to parse */
     size_t checked_bytes;
     bool spilled; /* a string went past the end of its line */
-};
-
-/* One allocation holds an attribute, and then its line. */
-struct entry {
-    struct classad_name name;
-    struct classad_definition definition;
-    char line[];
 };
 
 static bool is_space(char c)
@@ -39,6 +50,17 @@ static const char *skip_space(const char *text)
     return text;
 }
 
+static void start_afresh(struct reader *reader)
+{
+    arena_reset(&reader->arena);
+    reader->ad = (struct classad){.arena = &reader->arena};
+    reader->names = (struct index){.arena = &reader->arena};
+    reader->entries = NULL;
+    reader->entry_count = 0;
+    reader->first = NULL;
+    reader->expected = &reader->first;
+}
+
 static int end_ad(struct reader *reader, struct error *error)
 {
     struct classad_reading *reading = reader->reading;
@@ -49,10 +71,10 @@ static int end_ad(struct reader *reader, struct error *error)
     if (count == 0)
         return 0;
     reading->ads++;
-    arena_reset(&reader->arena);
-    reader->ad = (struct classad){.arena = &reader->arena};
-    /* The next ad is probably much like this one. */
-    classad_reserve(&reader->ad, count + count / 2);
+    classad_clear(&reader->ad);
+    reader->expected = &reader->first;
+    if (reader->arena.held > KNOWN_BYTES)
+        start_afresh(reader);
     return 0;
 }
 
@@ -72,9 +94,9 @@ static bool is_plain_literal(const char *text, size_t length)
     return *at == '\0';
 }
 
-static int check_value(struct reader *reader, struct entry *entry, size_t length,
-                       struct error *error)
+static int check_value(struct reader *reader, struct entry *entry, struct error *error)
 {
+    const size_t length = entry->length;
     const char *text = entry->definition.text;
     if (is_plain_literal(text, length) ||
         index_find_bytes(&reader->checked, text, length) != NOT_FOUND)
@@ -103,40 +125,87 @@ static bool leaves_string_open(const char *text)
     return open;
 }
 
-static int add_attribute(struct reader *reader, const char *name, size_t name_length,
-                         const char *value, struct error *error)
+static struct entry *entry_named(struct reader *reader, const char *name, size_t length)
+{
+    const size_t number = index_add_bytes(&reader->names, name, length);
+    if (number < reader->entry_count)
+        return reader->entries[number];
+    struct entry *entry = arena_alloc(&reader->arena, 1, sizeof *entry);
+    if (reader->arena.failed ||
+        arena_push(&reader->arena, &reader->entries, &reader->entry_count, sizeof(void *)) == NULL)
+        return NULL;
+    entry->name = classad_name_of(reader->names.entries[number].key, length);
+    entry->length = SIZE_MAX;
+    return reader->entries[number] = entry;
+}
+
+static bool starts_next_ad(const struct reader *reader, const struct entry *entry)
+{
+    const char *in_every_ad = reader->reading->in_every_ad;
+    return in_every_ad != NULL && classad_find(&reader->ad, &entry->name) != NULL &&
+           classad_text(&reader->ad, in_every_ad) != NULL;
+}
+
+static int set_value(struct reader *reader, struct entry *entry, const char *value,
+                     struct error *error)
 {
     const struct lines *lines = reader->lines;
-    const char *in_every_ad = reader->reading->in_every_ad;
-    const struct classad_name found = classad_name_of(name, name_length);
-    if (in_every_ad != NULL && classad_find(&reader->ad, &found) != NULL &&
-        classad_text(&reader->ad, in_every_ad) != NULL && end_ad(reader, error) < 0)
-        return -1;
     size_t length = (size_t)(lines->line + lines->length - value);
     while (length > 0 && is_space(value[length - 1]))
         length--;
+    if (length == entry->length && !lines->overlong &&
+        memcmp(value, entry->definition.text, length) == 0)
+        return 0;
     if (reader->reading->lenient && !reader->spilled)
         reader->spilled = lines->overlong || leaves_string_open(value);
     if (length > CLASSAD_TEXT_LIMIT) {
         value = CLASSAD_TOO_LONG;
         length = strlen(value);
     }
-    struct entry *entry = arena_alloc(&reader->arena, 1, sizeof *entry + name_length + length + 2);
+    entry->definition = (struct classad_definition){arena_strndup(&reader->arena, value, length),
+                                                    NULL, &reader->arena};
+    entry->length = length;
+    if (reader->arena.failed)
+        return fail_memory(error);
+    return reader->reading->lenient ? 0 : check_value(reader, entry, error);
+}
+
+/* `entry` is NULL unless the name is the one expected. */
+static int add_attribute(struct reader *reader, struct entry *entry, const char *name,
+                         size_t name_length, const char *value, struct error *error)
+{
+    if (entry == NULL)
+        entry = entry_named(reader, name, name_length);
+    if (entry != NULL && starts_next_ad(reader, entry)) {
+        if (end_ad(reader, error) < 0)
+            return -1;
+        entry = entry_named(reader, name, name_length);
+    }
     if (entry == NULL)
         return fail_memory(error);
-    entry->name = found;
-    entry->name.text = memcpy(entry->line, name, name_length);
-    entry->definition.text = memcpy(entry->line + name_length + 1, value, length);
-    entry->definition.arena = &reader->arena;
+    *reader->expected = entry;
+    reader->expected = &entry->next;
     const uint32_t count = reader->ad.count;
     if (count == 0)
-        reader->reading->line = lines->number;
+        reader->reading->line = reader->lines->number;
     classad_put(&reader->ad, &entry->name, &entry->definition);
-    if (reader->reading->lenient)
-        return 0;
-    if (reader->ad.count == count && strcasecmp(entry->name.text, "MyType") == 0)
-        return fail_at(lines, error, "a second MyType in one ad: a blank line must end each ad");
-    return check_value(reader, entry, length, error);
+    if (reader->ad.count == count && !reader->reading->lenient &&
+        strcasecmp(entry->name.text, "MyType") == 0)
+        return fail_at(reader->lines, error,
+                       "a second MyType in one ad: a blank line must end each ad");
+    return set_value(reader, entry, value, error);
+}
+
+/* Returns the entry that is expected next, if the line starts with its name and a space. */
+static struct entry *as_expected(const struct reader *reader)
+{
+    const struct lines *lines = reader->lines;
+    struct entry *entry = *reader->expected;
+    return entry != NULL && entry->name.length < lines->length &&
+                   lines->line[entry->name.length] == ' ' &&
+                   memcmp(lines->line, entry->name.text, entry->name.length) == 0
+               ? entry
+               : NULL;
 }
 
 /* What HTCondor's tools print between ads. */
@@ -207,12 +276,15 @@ static int read_line(struct reader *reader, struct error *error)
     if (has_lone_cr(reader))
         return fail_at(reader->lines, error,
                        "the lines end in CR alone; save the file with LF or CRLF");
-    const char *line = skip_space(reader->lines->line), *name_end = line;
+    struct entry *entry = as_expected(reader);
+    const char *line = skip_space(reader->lines->line);
+    const char *name_end = entry != NULL ? line + entry->name.length : line;
     while (classad_is_name_char(*name_end) || *name_end == '.')
         name_end++;
     const char *sign = skip_space(name_end);
     if (name_end > line && *sign == '=')
-        return add_attribute(reader, line, (size_t)(name_end - line), skip_space(sign + 1), error);
+        return add_attribute(reader, entry, line, (size_t)(name_end - line), skip_space(sign + 1),
+                             error);
     if (is_separator(line))
         return end_ad(reader, error);
     /* HTCondor prints a job's strings with their newlines, and its odd names as they are. */
@@ -225,7 +297,7 @@ static int read_line(struct reader *reader, struct error *error)
 int classad_read(struct classad_reading *reading, struct lines *lines, struct error *error)
 {
     struct reader reader = {.reading = reading, .lines = lines};
-    reader.ad.arena = &reader.arena;
+    start_afresh(&reader);
     reader.checked.arena = &reader.checked_arena;
     lines->cut_overlong = true;
     int status = 0;

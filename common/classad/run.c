@@ -14,14 +14,6 @@ struct classad_value run_give_up(struct classad_run *run, const char *format, ..
     return ERROR_VALUE;
 }
 
-bool run_charge(struct classad_run *run, uint64_t steps)
-{
-    run->steps += steps;
-    if (run->steps > CLASSAD_STEP_LIMIT)
-        run_give_up(run, "evaluation takes more than %d steps", CLASSAD_STEP_LIMIT);
-    return run->unknown == NULL;
-}
-
 void *run_allocate(struct classad_run *run, size_t count, size_t size)
 {
     if (!run_charge(run, count * size / CLASSAD_BYTES_PER_STEP))

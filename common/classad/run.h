@@ -37,6 +37,9 @@ struct classad_run {
 #define UNDEFINED_VALUE ((struct classad_value){.type = CLASSAD_UNDEFINED})
 #define ERROR_VALUE ((struct classad_value){.type = CLASSAD_ERROR})
 
+#define IS_NAMED(name, word)                                                                       \
+    ((name)->length == sizeof(word) - 1 && strcasecmp((name)->text, (word)) == 0)
+
 static inline struct classad_value boolean_value(bool boolean)
 {
     return (struct classad_value){CLASSAD_BOOLEAN, .boolean = boolean};
@@ -68,7 +71,13 @@ struct classad_value run_give_up(struct classad_run *run, const char *format, ..
     PRINTF_LIKE(2, 3);
 
 /* Counts work against the limit. Returns whether the run may go on. */
-bool run_charge(struct classad_run *run, uint64_t steps);
+static inline bool run_charge(struct classad_run *run, uint64_t steps)
+{
+    run->steps += steps;
+    if (run->steps > CLASSAD_STEP_LIMIT)
+        run_give_up(run, "evaluation takes more than %d steps", CLASSAD_STEP_LIMIT);
+    return run->unknown == NULL;
+}
 
 /* Returns zeroed memory, charged for; NULL if the run may not go on. */
 void *run_allocate(struct classad_run *run, size_t count, size_t size);

@@ -35,9 +35,6 @@ static struct classad_definition *find(struct classad_run *run, const struct cla
     return found;
 }
 
-#define IS_NAMED(name, word)                                                                       \
-    ((name)->length == sizeof(word) - 1 && strcasecmp((name)->text, (word)) == 0)
-
 /* HTCondor matches two ads inside ads of its own, whose contents differ from daemon to daemon. */
 static struct classad_binding around_the_match(struct classad_run *run, const char *name)
 {

@@ -63,11 +63,13 @@ enum classad_parse_result classad_parse_dialect(struct arena *arena, const char 
                                                 const struct classad_expr **expr,
                                                 struct error *error);
 
-struct classad_name classad_name_of(const char *text, size_t length);
 bool classad_same_name(const struct classad_name *a, const struct classad_name *b);
 
 /* Makes room for that many attributes in all. */
 bool classad_reserve(struct classad *ad, uint32_t capacity);
+
+/* Takes away all of its own attributes, and keeps the room. */
+void classad_clear(struct classad *ad);
 
 /* For the members of a record, which have no text of their own. */
 void classad_set_member(struct classad *record, const char *name, const struct classad_expr *expr);

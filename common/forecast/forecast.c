@@ -106,7 +106,7 @@ static void play(const struct machine *machine, const struct forecast *forecast,
         const int64_t both = (int64_t)ends[next++].in_case[which];
         const int64_t end = both >> POSITION_BITS;
         const struct job *job = &machine->jobs[both & POSITION_MASK];
-        if (job->shape.cpus >= need->cpus && is_as_large(job, machine, *need))
+        if (is_as_large(job, machine, *need))
             continue;
         idle += (double)cpus * (double)MAX(end - MAX(time, filled), 0);
         cpus += job->shape.cpus;

@@ -9,7 +9,8 @@
 struct ending_wide_job {
     const struct machine *machine;
     const struct job *job;
-    int64_t class_number, cpus; /* of those two, which lie far apart in memory */
+    int64_t class_number; /* these two spare a visit to both, which lie far apart in memory */
+    struct shape left;
     uint8_t steps[CASES];
     int64_t claimants; /* idle jobs that could use its room */
 };
@@ -29,7 +30,7 @@ void ending_jobs_add(struct ending_wide_jobs *jobs, const struct forecaster *for
                      const struct machine *machine)
 {
     for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
-        if (!job->wide)
+        if (!job->wide || job->on_wide_claim)
             continue;
         const struct runtime_distribution runs =
             job_distribution(forecaster->estimates, job, forecaster->pool->cycle.time);
@@ -40,7 +41,7 @@ void ending_jobs_add(struct ending_wide_jobs *jobs, const struct forecaster *for
         *ending = (struct ending_wide_job){.machine = machine,
                                            .job = job,
                                            .class_number = machine->class_number,
-                                           .cpus = job->shape.cpus};
+                                           .left = room_left_by(job, machine)};
         for (size_t step = 0; step < CASES; step++)
             ending->steps[step] = (uint8_t)timeline_step(seconds_left(&runs, step, CASES));
     }
@@ -55,18 +56,11 @@ void ending_jobs_trim(struct ending_wide_jobs *jobs)
 }
 
 /* Returns what one of the demand's jobs would take of the room that it leaves, or NULL. */
-static const struct shape *need_served(const struct ending_wide_job *ending,
-                                       const struct demand *demand)
+static inline const struct shape *need_served(const struct ending_wide_job *ending,
+                                              const struct demand *demand)
 {
-    for (const struct match *at = demand->matches; at < demand->matches + demand->match_count;
-         at++) {
-        if (class_set_has(at->classes, ending->class_number))
-            return ending->cpus >= at->shape.cpus &&
-                           is_as_large(ending->job, ending->machine, at->shape)
-                       ? &at->shape
-                       : NULL;
-    }
-    return NULL;
+    const struct match *match = demand_match_in(demand, ending->class_number);
+    return match != NULL && shape_covers(ending->left, match->shape) ? &match->shape : NULL;
 }
 
 void ending_jobs_claim(struct ending_wide_jobs *jobs, const struct demand *demand, int64_t idle)
@@ -98,12 +92,19 @@ int64_t mean_run_time(const struct estimates *estimates, const struct demand *de
     return runs.known ? MAX(sum / CASES, 1) : NEVER;
 }
 
-static double started_by(const float *rooms, int64_t run_time, int64_t time)
+/* The steps that have rooms. */
+struct arrivals {
+    int64_t time[TIMELINE_STEPS];
+    float rooms[TIMELINE_STEPS];
+    size_t count;
+};
+
+static double started_by(const struct arrivals *arrivals, int64_t run_time, int64_t time)
 {
     double jobs = 0;
-    for (size_t step = 0; step < TIMELINE_STEPS && timeline_middle(step) <= time; step++) {
-        const int64_t turns = rooms[step] > 0 ? 1 + (time - timeline_middle(step)) / run_time : 0;
-        jobs += rooms[step] * (double)turns;
+    for (size_t i = 0; i < arrivals->count && arrivals->time[i] <= time; i++) {
+        const int64_t since = time - arrivals->time[i];
+        jobs += arrivals->rooms[i] * (double)(since < run_time ? 1 : 1 + since / run_time);
     }
     return jobs;
 }
@@ -111,13 +112,20 @@ static double started_by(const float *rooms, int64_t run_time, int64_t time)
 int64_t time_of_job(const struct rooms *rooms, int64_t run_time, int64_t number)
 {
     const double wanted = (double)number - 0.5;
+    struct arrivals arrivals;
+    arrivals.count = 0;
+    for (size_t step = 0; step < TIMELINE_STEPS; step++) {
+        arrivals.time[arrivals.count] = timeline_middle(step);
+        arrivals.rooms[arrivals.count] = rooms->in_step[step];
+        arrivals.count += rooms->in_step[step] > 0;
+    }
     int64_t low = 0;
     int64_t high = 365 * DAY;
-    if (started_by(rooms->in_step, run_time, high) < wanted)
+    if (started_by(&arrivals, run_time, high) < wanted)
         return NEVER;
     while (high - low > MINUTE) {
         const int64_t middle = (low + high) / 2;
-        if (started_by(rooms->in_step, run_time, middle) >= wanted)
+        if (started_by(&arrivals, run_time, middle) >= wanted)
             high = middle;
         else
             low = middle;

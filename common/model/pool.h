@@ -149,9 +149,8 @@ static inline bool accepts_after(const struct machine *machine, int64_t now, int
     return machine->accepts_until == 0 || seconds < machine->accepts_until - now;
 }
 
-/* Whether the job's leaving alone makes room for `need`, so that clearing it gains nothing. */
-static inline bool is_as_large(const struct job *job, const struct machine *machine,
-                               struct shape need)
+/* Returns the room that the job's leaving alone makes. */
+static inline struct shape room_left_by(const struct job *job, const struct machine *machine)
 {
     struct shape left = job->shape;
     /* Small jobs take free cores at once, but spare memory and disk stay spare. */
@@ -159,7 +158,15 @@ static inline bool is_as_large(const struct job *job, const struct machine *mach
         left.memory_mb += machine->free.memory_mb;
         left.disk_kb += machine->free.disk_kb;
     }
-    return !job->on_wide_claim && shape_covers(left, need);
+    return left;
+}
+
+/* Whether that is room for `need`, so that clearing it gains nothing. */
+static inline bool is_as_large(const struct job *job, const struct machine *machine,
+                               struct shape need)
+{
+    return job->shape.cpus >= need.cpus && !job->on_wide_claim &&
+           shape_covers(room_left_by(job, machine), need);
 }
 
 /* Returns what would be free once every job smaller than `need` had left. */
@@ -232,15 +239,20 @@ struct demand {
     const char *machines; /* room helps only on these, whose jobs hold its quota; with spaces */
 };
 
-/* Returns NULL if the demand's jobs cannot run on that machine. */
-static inline const struct match *demand_match(const struct demand *demand,
-                                               const struct machine *machine)
+/* Returns NULL if the demand's jobs cannot run on machines of that class. */
+static inline const struct match *demand_match_in(const struct demand *demand, int64_t class_number)
 {
     for (size_t i = 0; i < demand->match_count; i++) {
-        if (class_set_has(demand->matches[i].classes, machine->class_number))
+        if (class_set_has(demand->matches[i].classes, class_number))
             return &demand->matches[i];
     }
     return NULL;
+}
+
+static inline const struct match *demand_match(const struct demand *demand,
+                                               const struct machine *machine)
+{
+    return demand_match_in(demand, machine->class_number);
 }
 
 /* Returns the room that one job of `demand` takes on `machine`, or NULL if it cannot run there. */

@@ -7,6 +7,7 @@
 struct rank {
     double cost;
     const struct machine_plan *machine;
+    int64_t cpus, class_number; /* of that machine, which lies far away in memory */
 };
 
 struct ranking {
@@ -17,14 +18,13 @@ struct ranking {
 
 static int cheapest_first(const void *left, const void *right)
 {
-    const struct machine *a = ((const struct rank *)left)->machine->clearing.machine;
-    const struct machine *b = ((const struct rank *)right)->machine->clearing.machine;
-    const double dearer = ((const struct rank *)left)->cost - ((const struct rank *)right)->cost;
-    if (dearer != 0)
-        return dearer < 0 ? -1 : 1;
-    if (a->total.cpus != b->total.cpus)
-        return a->total.cpus < b->total.cpus ? -1 : 1;
-    return (a > b) - (a < b);
+    const struct rank *a = left;
+    const struct rank *b = right;
+    if (a->cost != b->cost)
+        return a->cost < b->cost ? -1 : 1;
+    if (a->cpus != b->cpus)
+        return a->cpus < b->cpus ? -1 : 1;
+    return (a->machine > b->machine) - (a->machine < b->machine);
 }
 
 static struct ranking rank_machines(const struct given *given, const struct machine_plan *machines,
@@ -40,7 +40,8 @@ static struct ranking rank_machines(const struct given *given, const struct mach
             continue;
         const struct offer offer = whole_offer(&given->forecaster, given->settings->method, machine,
                                                rough_offer(&given->forecaster, machine, need), 0);
-        ranking.ranks[ranking.count++] = (struct rank){rough_cost(given->settings, offer), at};
+        ranking.ranks[ranking.count++] = (struct rank){rough_cost(given->settings, offer), at,
+                                                       machine->total.cpus, machine->class_number};
     }
     qsort(ranking.ranks, ranking.count, sizeof *ranking.ranks, cheapest_first);
     return ranking;
@@ -94,12 +95,12 @@ struct short_list short_list(const struct given *given, const struct machine_pla
     while (ranking->first < ranking->count && ranking->ranks[ranking->first].machine->begins)
         ranking->first++;
     for (size_t i = ranking->first; i < ranking->count && lists[0].count < SHORT_LIST; i++) {
+        const struct match *match = demand_match_in(demand, ranking->ranks[i].class_number);
         const struct machine_plan *machine = ranking->ranks[i].machine;
-        const struct shape *need = demand_need(demand, machine->clearing.machine);
         struct short_list *list = &lists[rankings->promised[machine - machines]];
-        if (need != NULL && list->count < SHORT_LIST &&
+        if (match != NULL && list->count < SHORT_LIST &&
             demand_may_clear(demand, machine->clearing.machine) &&
-            find_obstacle(given, machine, need) == NULL)
+            find_obstacle(given, machine, &match->shape) == NULL)
             list->items[list->count++] = &machine->clearing;
     }
     return lists[lists[0].count == 0];

@@ -54,6 +54,7 @@ struct node {
     size_t next_slot;        /* and which */
     int64_t counted;         /* its idle cores are in the sums up to this time */
     int64_t due, due_said;   /* when its reservation's room was due, or 0; and as of when */
+    struct shape due_shape;  /* that room */
     bool ordered;            /* condor_defrag has been told to drain it */
     bool unmarked;           /* its latest drain was the daemon's own choice */
 };

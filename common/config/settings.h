@@ -61,6 +61,12 @@ static inline bool machine_is_stale(const struct machine *machine, int64_t now,
     return machine->heard != 0 && now - machine->heard > settings->stale_after;
 }
 
+/* If not, condor_defrag does. */
+static inline bool planner_chooses_machines(const struct settings *settings)
+{
+    return settings->steer_defrag || settings->method != METHOD_DEFRAG;
+}
+
 /* Fills in the defaults, then what the file says; `path` may be NULL. */
 int settings_load(struct settings *settings, const char *path, struct arena *arena,
                   struct error *error);

@@ -61,10 +61,11 @@ static const struct ends *sample_end_times(const struct forecaster *forecaster,
     for (size_t position = 0; position < machine->job_count; position++) {
         const struct runtime_distribution runs = job_distribution(
             forecaster->estimates, &machine->jobs[position], forecaster->pool->cycle.time);
+        const bool hoped = runs.values == NULL && runs.age < forecaster->hope;
         double *cases = ends[position].in_case;
         struct random random = {position};
         for (size_t step = 0; step < CASES; step++) {
-            const int64_t left = seconds_left(&runs, step, CASES);
+            const int64_t left = hoped ? 0 : seconds_left(&runs, step, CASES);
             const size_t other = (size_t)(((random_next(&random) >> 32) * (step + 1)) >> 32);
             cases[step] = cases[other];
             cases[other] = (double)(MIN(left, LONGEST) << POSITION_BITS | (int64_t)position);
@@ -132,6 +133,7 @@ static void sum_up(const struct course courses[CASES], struct forecast *forecast
             offer.idle_core_hours += courses[i].idle[job] / (CASES * (double)HOUR);
         }
         offer.wait /= CASES;
+        offer.early = times[CASES / 4];
         offer.due = times[CASES / 2];
         offer.late = times[CASES * 9 / 10];
         forecast->offers[job] = offer;
@@ -155,11 +157,11 @@ static void play_cases(const struct forecaster *forecaster, const struct machine
 }
 
 struct forecaster forecaster_new(const struct pool *pool, const struct estimates *estimates,
-                                 int64_t backfill, struct arena *arena)
+                                 int64_t backfill, int64_t hope, struct arena *arena)
 {
     return (struct forecaster){
-        pool, estimates, backfill, arena,
-        arena_alloc(arena, pool->machine_count, sizeof(struct machine_forecast))};
+        pool, estimates, backfill,
+        hope, arena,     arena_alloc(arena, pool->machine_count, sizeof(struct machine_forecast))};
 }
 
 const struct forecast *forecast_room(const struct forecaster *forecaster,

@@ -9,6 +9,7 @@
 /* The room for one job, each earlier one having started as soon as it fitted. */
 struct offer {
     int64_t wait;           /* seconds from now, on average */
+    int64_t early;          /* one time in four it comes by then */
     int64_t due;            /* as likely sooner as later */
     int64_t late;           /* nine times in ten it comes by then */
     double idle_core_hours; /* beyond what the earlier ones cost */
@@ -28,13 +29,14 @@ struct forecaster {
     const struct pool *pool;
     const struct estimates *estimates;
     int64_t backfill; /* the shortest run of the small jobs that could backfill, or 0 */
+    int64_t hope;     /* a job with no history to go by is taken to end at once, up to this age */
     struct arena *arena;
     struct machine_forecast *machines;
 };
 
 /* Running out of memory sticks to the arena; check it before the first forecast. */
 struct forecaster forecaster_new(const struct pool *pool, const struct estimates *estimates,
-                                 int64_t backfill, struct arena *arena);
+                                 int64_t backfill, int64_t hope, struct arena *arena);
 
 /* Looks at least `jobs` ahead. The result is good until the next forecast for that machine. */
 const struct forecast *forecast_room(const struct forecaster *forecaster,

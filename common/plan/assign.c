@@ -2,6 +2,7 @@
 #include "plan/steps.h"
 
 #include "base/text.h"
+#include "plan/in_time.h"
 
 #include <stdlib.h>
 
@@ -40,8 +41,8 @@ static struct demand_plan *own_demand(const struct demand_plans *demands,
     return found;
 }
 
-static bool could_serve(const struct clearing *clearing, const struct demand_plan *demand,
-                        const struct budget *budget)
+static bool could_serve(const struct given *given, const struct clearing *clearing,
+                        const struct demand_plan *demand, const struct budget *budget)
 {
     const struct machine *machine = clearing->machine;
     const struct shape *need = demand_need(demand->demand, machine);
@@ -54,7 +55,8 @@ static bool could_serve(const struct clearing *clearing, const struct demand_pla
         return demand->fitting > demand->held - demand->coming;
     return unserved(demand) > 0 && demand_may_clear(demand->demand, machine) &&
            clearing->phase != PHASE_DRAINED && share_refusal(budget, demand).code == NULL &&
-           shape_covers(room_without_smaller(machine, *need), *need);
+           shape_covers(room_without_smaller(machine, *need), *need) &&
+           room_is_in_time(given, machine, *need, 0, clearing_time_left(given, clearing));
 }
 
 static const struct demand *limited_part(const struct pool *pool, const char *id)
@@ -95,7 +97,7 @@ static void hand_over(const struct given *given, struct machine_plan *machine,
     const struct reason why = why_unneeded(given, demands, clearing->marks.demand);
     for (struct demand_plan *at = demands->items; may && at < demands->items + demands->count;
          at++) {
-        if (could_serve(clearing, at, budget)) {
+        if (could_serve(given, clearing, at, budget)) {
             machine->reason = REASON(given->arena, "passed-on", "%s; the room is now for %s",
                                      unmarked ? "it had no marks" : why.text, at->demand->id);
             clearing_give(clearing, at->demand, given->now);

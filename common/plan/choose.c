@@ -3,6 +3,7 @@
 
 #include "demand/backoff.h"
 #include "demand/order.h"
+#include "plan/in_time.h"
 #include "plan/obstacles.h"
 #include "plan/queue_jump.h"
 #include "plan/short_list.h"
@@ -30,6 +31,7 @@ struct choice {
     struct offer offer;
     double cost;
     bool last_resort;
+    const struct machine *too_slow; /* the first that was passed over for that */
 };
 
 static void consider(const struct choosing *choosing, const struct clearing *clearing,
@@ -44,7 +46,7 @@ static void consider(const struct choosing *choosing, const struct clearing *cle
     const struct offer offer =
         whole_forecast(&given->forecaster, given->settings->method, machine, forecast, job);
     struct choice choice = {&choosing->machines[machine - given->pool->machines], offer,
-                            given->cost(given->settings, machine, offer), false};
+                            given->cost(given->settings, machine, offer), false, NULL};
     if (best->machine == NULL || best->last_resort || choice.cost < best->cost ||
         (choice.cost == best->cost && choice.machine < best->machine))
         *best = choice;
@@ -52,11 +54,20 @@ static void consider(const struct choosing *choosing, const struct clearing *cle
 
 static struct choice best_fresh(struct choosing *choosing, const struct demand *demand)
 {
+    const struct given *given = choosing->given;
     struct choice best = {0};
     const struct short_list list =
-        short_list(choosing->given, choosing->machines, &choosing->rankings, demand);
-    for (size_t i = 0; i < list.count; i++)
-        consider(choosing, list.items[i], *demand_need(demand, list.items[i]->machine), 0, &best);
+        short_list(given, choosing->machines, &choosing->rankings, demand);
+    /* For a deferred job, the question is not asked until its clearing could begin. */
+    const int64_t seconds = MAX(given->settings->max_duration, demand->not_before - given->now);
+    for (size_t i = 0; i < list.count; i++) {
+        const struct machine *machine = list.items[i]->machine;
+        const struct shape need = *demand_need(demand, machine);
+        if (room_is_in_time(given, machine, need, 0, seconds))
+            consider(choosing, list.items[i], need, 0, &best);
+        else if (best.too_slow == NULL)
+            best.too_slow = machine;
+    }
     best.last_resort = list.last_resort;
     return best;
 }
@@ -68,9 +79,12 @@ static struct choice best_choice(struct choosing *choosing, const struct demand_
                             start_refusal(choosing->budget).code != NULL;
     struct choice best = must_share ? (struct choice){0} : best_fresh(choosing, demand->demand);
     for (const struct assignment *at = demand->clearings; at != NULL; at = at->next) {
-        if (at->clearing->whose == OURS)
-            consider(choosing, at->clearing, at->clearing->marks.shape,
-                     (size_t)clearing_pending(at->clearing), &best);
+        const struct clearing *clearing = at->clearing;
+        const size_t job = (size_t)clearing_pending(clearing);
+        if (clearing->whose == OURS &&
+            room_is_in_time(choosing->given, clearing->machine, clearing->marks.shape, job,
+                            clearing_time_left(choosing->given, clearing)))
+            consider(choosing, clearing, clearing->marks.shape, job, &best);
     }
     return best;
 }
@@ -141,7 +155,10 @@ static struct reason serve_one(struct choosing *choosing, struct demand_plan *de
         return refusal;
     if (choice.machine == NULL) {
         choosing->hopeless[demand - choosing->demands->items] = true;
-        return explain_obstacles(given, choosing->machines, demand->demand);
+        return choice.too_slow != NULL
+                   ? too_slow_to_begin(given, choice.too_slow,
+                                       *demand_need(demand->demand, choice.too_slow))
+                   : explain_obstacles(given, choosing->machines, demand->demand);
     }
     refusal = (struct reason){0};
     /* Room that wide jobs leave is not kept until a later time, or until more of it has come. */

@@ -11,6 +11,7 @@ struct given {
     const struct settings *settings;
     int64_t now;
     struct forecaster forecaster;
+    struct forecaster hopeful; /* for in_time.h */
     cost_function cost;
     struct arena *arena;
 };

@@ -35,9 +35,13 @@ int plan_drain(const struct pool *pool, const struct settings *settings,
     struct demand_plans demands = list_demand_plans(pool, arena);
     const struct backfill backfill =
         demands.count > 0 ? find_backfill(pool, settings, estimates, arena) : (struct backfill){0};
-    const struct given given = {
-        pool, settings, pool->cycle.time, forecaster_new(pool, estimates, backfill.shortest, arena),
-        cost, arena};
+    const struct given given = {pool,
+                                settings,
+                                pool->cycle.time,
+                                forecaster_new(pool, estimates, backfill.shortest, 0, arena),
+                                forecaster_new(pool, estimates, 0, settings->max_duration, arena),
+                                cost,
+                                arena};
     struct machine_plan *machines = find_clearings(&given);
     if (!arena->failed)
         backoffs_read(&demands, pool, settings, estimates, arena);
@@ -49,7 +53,7 @@ int plan_drain(const struct pool *pool, const struct settings *settings,
     const struct demand_queues *queues = form_queues(&given, machines, &demands);
     if (arena_check(arena, error) < 0)
         return -1;
-    if (settings->steer_defrag || settings->method != METHOD_DEFRAG)
+    if (planner_chooses_machines(settings))
         choose_machines(&given, queues, machines, &demands, &budget);
     continue_clearings(&given, &backfill, machines, &budget);
     keep_left_room(&given, &demands, &budget, machines);

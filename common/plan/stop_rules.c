@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "clearing/start_rule.h"
 #include "demand/backoff.h"
+#include "plan/in_time.h"
 
 /* However short `grace` is, a drain gets this long to show in the ads. */
 #define BEGIN_SECONDS (5 * MINUTE)
@@ -92,7 +93,9 @@ static struct stop stop_regardless(const struct given *given, const struct clear
                     marks->method == METHOD_DEFRAG
                         ? "condor_defrag never began to drain it; see its DefragLog"
                         : "the drain never began");
-    return (struct stop){0};
+    const struct reason slow = too_slow_to_go_on(given, clearing);
+    return (struct stop){.ending = slow.code != NULL ? ENDING_TIMED_OUT : ENDING_NONE,
+                         .reason = slow};
 }
 
 /* Whether a job like the clearing's has started anywhere since its room was made. */

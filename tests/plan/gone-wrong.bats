@@ -129,7 +129,7 @@ empty_machine() {
 
 outlasts() {
 	unlimited "$METHOD" 'max_duration = 10m'
-	machine n1 8 8x1
+	machine n1 8 8x1,age=0
 	idle ann 1x8
 	cycle 599
 	ends

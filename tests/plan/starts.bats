@@ -217,6 +217,7 @@ turns_across_cycles() {
 	idle ann 1x8
 	begins
 	later $((24 * 3600))
+	machine n1 8 8x1
 	begins 'n1 ann 1'
 }
 
@@ -227,6 +228,7 @@ turns_across_cycles() {
 	idle ann 1x8
 	begins
 	later $((24 * 3600))
+	machine n1 8 8x1
 	begins '* ann 1'
 }
 

@@ -130,6 +130,9 @@ most-small-first 13860"
 	staircase declared | sed 's/^1 0 0 14400/1 0 0 28800/' >trace
 	run figures "$@"
 	assert_output "1 0 205"
+	# One that is ended early counts by when its room would have come.
+	run figures "$@" --set max_duration=5h backoff=1d
+	assert_output "1 0 205"
 }
 
 @test "a reservation backfills a short declared job, which a drain cannot" {

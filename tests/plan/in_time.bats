@@ -1,0 +1,87 @@
+#!/usr/bin/env bats
+# Clearings that max_duration would end before they have room.
+
+load ../lib/common
+load ../lib/scene
+
+HOUR=3600
+
+waits_for_the_last_day() {
+	finished sam 10x1 $((40 * HOUR))
+	machine n1 8 8x1,age=$HOUR
+	idle ann 1x8
+	begins
+	noted too-slow
+	says plan.csv note 'about 1d 15h even on slot1@n1'
+	later $((16 * HOUR))
+	machine n1 8 8x1,age=$((17 * HOUR))
+	begins 'n1 ann 1'
+}
+@test "no clearing begins until its room is likely to come within max_duration" {
+	by_each_method waits_for_the_last_day
+}
+
+@test "a dear machine that is in time beats any number of cheap ones that are not" {
+	unlimited reserve 'wait_cost = 0'
+	finished sam 10x1 $((30 * HOUR))
+	for i in {1..11}; do machine "n$i" 8 8x1,age=$HOUR; done
+	machine z1 8 7x1,age=$((29 * HOUR)) 1x1,age=$((10 * HOUR))
+	idle ann 1x8
+	begins 'z1 ann 1'
+}
+
+@test "a declared limit alone does not rule a machine out, until its job has run for max_duration" {
+	unlimited reserve
+	machine n1 8 8x1,limit=$((168 * HOUR)),age=$((23 * HOUR))
+	idle ann 1x8
+	begins 'n1 ann 1'
+	machine n1 8 8x1,limit=$((168 * HOUR)),age=$((25 * HOUR))
+	begins
+	noted too-slow
+}
+
+is_given_up() {
+	machine n1 8 8x1
+	idle ann 1x8
+	cycle
+	ends
+	finished sam 10x1 $((60 * HOUR))
+	ends 'n1 timed-out'
+	coded plan.csv action too-slow
+}
+@test "a clearing is given up once history shows that its jobs are too long" {
+	by_each_method is_given_up
+}
+
+@test "a clearing does not pass to a demand whose room would come too late" {
+	unlimited reserve
+	finished sam 10x1 $((2 * HOUR))
+	finished tom 10x1 $((60 * HOUR))
+	machine n1 8 4x1 4x1,owner=tom
+	idle ann 1x4
+	cycle
+	dequeue ann
+	idle bob 1x8
+	ends 'n1 unneeded'
+	idle cat 1x3
+	ends
+	coded plan.csv action passed-on
+}
+
+@test "a clearing takes on no further job whose room would come too late" {
+	unlimited reserve
+	finished sam 10x1 $((2 * HOUR))
+	finished tom 10x1 $((60 * HOUR))
+	machine n1 12 8x1 4x1,owner=tom
+	idle ann 3x4
+	begins 'n1 ann 2'
+}
+
+@test "a job that is deferred for days is too early, and not too slow" {
+	unlimited reserve
+	finished sam 10x1 $((40 * HOUR))
+	machine n1 8 8x1
+	idle ann 1x8 "DeferralTime=$((NOW + 72 * HOUR))" DeferralPrepTime=300
+	begins
+	noted too-early
+}

@@ -20,18 +20,13 @@ static bool refuses_at(struct probe *probe, const struct clause *clause, size_t 
     return value.type == CLASSAD_BOOLEAN && !value.boolean;
 }
 
-/* `time() - LastHealthCheck < 600` will not close: the time that it reads moves on. */
-static bool read_a_past_time(struct probe *probe, size_t machine)
+static int64_t time_read(struct probe *probe, size_t read, size_t machine)
 {
-    for (size_t i = 0; i < probe->read_count; i++) {
-        const struct classad_name name = probe->names->items[probe->reads[i]].name;
-        const int64_t value =
-            quantity_of(classad_get(probe->evaluator, name.text, probe->ads[machine], NULL), 0);
-        if (value >= EARLIEST_TIME && value <= probe->evaluator->now &&
-            !is_named(&name, "DaemonStartTime"))
-            return true;
-    }
-    return false;
+    const struct classad_name name = probe->names->items[probe->reads[read]].name;
+    return is_named(&name, "DaemonStartTime")
+               ? 0
+               : quantity_of(classad_get_named(probe->evaluator, name, probe->ads[machine], NULL),
+                             0);
 }
 
 /* Returns the first second at which the clause refuses every job, or 0. */
@@ -46,11 +41,19 @@ static int64_t closing_time(struct probe *probe, const struct clause *clause, si
         if (!refuses_at(probe, clause, machine, closed + i * FAR_STEP))
             return 0;
     }
-    if (read_a_past_time(probe, machine))
-        return 0;
+    int64_t guess = 0;
+    for (size_t i = 0; i < probe->read_count; i++) {
+        const int64_t time = time_read(probe, i, machine);
+        /* `time() - LastHealthCheck < 600` will not close: the time that it reads moves on. */
+        if (time >= EARLIEST_TIME && time <= open)
+            return 0;
+        guess = time > open ? time : guess;
+    }
+    /* Most close at a time that they read, so the seconds around it are tried first. */
     while (open + 1 < closed) {
-        const int64_t middle = open + (closed - open) / 2;
-        *(refuses_at(probe, clause, machine, middle) ? &closed : &open) = middle;
+        const int64_t near = closed == guess ? guess - 1 : open == guess ? guess + 1 : guess;
+        const int64_t next = near > open && near < closed ? near : open + (closed - open) / 2;
+        *(refuses_at(probe, clause, machine, next) ? &closed : &open) = next;
     }
     return closed;
 }

@@ -69,6 +69,15 @@ static inline bool bits_none(const uint64_t *set, size_t words)
     return bits_first(set, 0, words) == NOT_FOUND;
 }
 
+static inline bool bits_within(const uint64_t *set, const uint64_t *other, size_t words)
+{
+    for (size_t i = 0; i < words; i++) {
+        if ((set[i] & ~other[i]) != 0)
+            return false;
+    }
+    return true;
+}
+
 static inline size_t bits_count(const uint64_t *set, size_t words)
 {
     size_t count = 0;

@@ -2,43 +2,72 @@
 
 #include "bits.h"
 
-/*
- * Splits each class that the set cuts through. The halves get neighbouring numbers, which keeps
- * the earlier sets in few ranges. `halves` has two entries for each class. Returns the new count.
- */
-static size_t split(uint32_t *class_of, size_t machine_count, size_t class_count,
-                    const uint64_t *set, uint32_t *halves)
+#include <stdlib.h>
+
+/* The sets that a machine is in. The first set is the highest bit of the first word. */
+struct membership {
+    uint64_t *sets;
+    size_t words, machine;
+};
+
+/* Bit j of word i changes places with bit 63 - i of word 63 - j. */
+static void transpose(uint64_t square[64])
 {
-    memset(halves, 0, 2 * class_count * sizeof *halves);
-    for (size_t i = 0; i < machine_count; i++) {
-        class_of[i] = 2 * class_of[i] + bits_has(set, i);
-        halves[class_of[i]] = 1;
+    uint64_t mask = UINT32_MAX;
+    for (size_t step = 32; step > 0; step /= 2, mask ^= mask << step) {
+        for (size_t i = 0; i < 64; i = (i + step + 1) & ~step) {
+            const uint64_t differing = (square[i] ^ square[i + step] >> step) & mask;
+            square[i] ^= differing;
+            square[i + step] ^= differing << step;
+        }
     }
-    uint32_t next = 0;
-    for (size_t i = 0; i < 2 * class_count; i++) {
-        const uint32_t used = halves[i];
-        halves[i] = next;
-        next += used;
+}
+
+static void find_memberships(struct membership *machines, size_t machine_count,
+                             struct class_set *const sets[], size_t count)
+{
+    for (size_t set = 0; set < count; set += 64) {
+        for (size_t machine = 0; machine < machine_count; machine += 64) {
+            uint64_t square[64] = {0};
+            for (size_t i = 0; i < 64 && set + i < count; i++)
+                square[i] = sets[set + i]->words[machine / 64];
+            transpose(square);
+            for (size_t i = 0; i < 64 && machine + i < machine_count; i++)
+                machines[machine + i].sets[set / 64] = square[63 - i];
+        }
     }
-    for (size_t i = 0; i < machine_count; i++)
-        class_of[i] = halves[class_of[i]];
-    return next;
+}
+
+/* This order keeps the earlier sets in few ranges. */
+static int by_sets(const void *a, const void *b)
+{
+    const struct membership *first = a;
+    const struct membership *second = b;
+    for (size_t i = 0; i < first->words; i++) {
+        if (first->sets[i] != second->sets[i])
+            return first->sets[i] < second->sets[i] ? -1 : 1;
+    }
+    return 0;
 }
 
 int assign_classes(struct pool *pool, struct class_set *const sets[], size_t count,
                    struct arena *arena, struct error *error)
 {
-    uint32_t *class_of = arena_alloc(arena, pool->machine_count, sizeof *class_of);
-    uint32_t *halves = arena_alloc(arena, 2 * pool->machine_count, sizeof *halves);
+    const size_t width = bits_words(count);
+    struct membership *machines = arena_alloc(arena, pool->machine_count, sizeof *machines);
+    uint64_t *bits = arena_alloc(arena, pool->machine_count, width * sizeof *bits);
     size_t *example = arena_alloc(arena, pool->machine_count, sizeof *example);
-    if (class_of == NULL || halves == NULL || example == NULL)
+    if (machines == NULL || bits == NULL || example == NULL)
         return fail_memory(error);
-    size_t class_count = 1;
-    for (size_t i = 0; i < count && class_count < pool->machine_count; i++)
-        class_count = split(class_of, pool->machine_count, class_count, sets[i]->words, halves);
+    for (size_t i = 0; i < pool->machine_count; i++)
+        machines[i] = (struct membership){bits + i * width, width, i};
+    find_memberships(machines, pool->machine_count, sets, count);
+    qsort(machines, pool->machine_count, sizeof *machines, by_sets);
+    size_t class_count = 0;
     for (size_t i = 0; i < pool->machine_count; i++) {
-        pool->machines[i].class_number = class_of[i];
-        example[class_of[i]] = i;
+        if (i == 0 || by_sets(&machines[i - 1], &machines[i]) != 0)
+            example[class_count++] = machines[i].machine;
+        pool->machines[machines[i].machine].class_number = (int64_t)class_count - 1;
     }
     for (size_t i = 0; i < count; i++) {
         uint64_t *words = arena_alloc(arena, bits_words(class_count), sizeof *words);

@@ -71,15 +71,15 @@ static void apply_check(struct search *search, size_t check)
     struct check_result result;
     if (search->nowhere != NULL || !check_evaluate(cache, check, &result))
         return;
-    bits_copy(search->after, search->open, probe->words);
-    bits_remove(search->after, result.refused, probe->words);
-    if (bits_none(search->after, probe->words))
+    if (bits_within(search->open, result.refused, probe->words))
         search->nowhere = explain(search, check, result.refused);
-    bits_copy(search->open, search->after, probe->words);
-    bits_keep(search->sure, search->open, probe->words);
-    bits_remove(search->sure, result.unknown, probe->words);
-    bits_keep(search->after, result.unknown, probe->words);
-    const size_t doubtful = bits_first(search->after, 0, probe->words);
+    size_t doubtful = NOT_FOUND;
+    for (size_t i = probe->words; i-- > 0;) {
+        const uint64_t open = search->open[i] &= ~result.refused[i];
+        search->sure[i] &= open & ~result.unknown[i];
+        if ((open & result.unknown[i]) != 0)
+            doubtful = bits_first(&(uint64_t){open & result.unknown[i]}, 0, 1) + 64 * i;
+    }
     if (doubtful == NOT_FOUND || search->unknown != NULL)
         return;
     search->unknown =

@@ -43,8 +43,12 @@ static bool grow(struct index *index)
         return false;
     index->slots = slots;
     index->slot_count = slot_count;
-    for (size_t i = 0; i < index->count; i++)
-        *find_slot(index, &index->entries[i]) = (uint32_t)i + 1;
+    for (size_t i = 0; i < index->count; i++) {
+        size_t probe = (size_t)index->entries[i].hash;
+        while (slots[probe & (slot_count - 1)] != 0)
+            probe++;
+        slots[probe & (slot_count - 1)] = (uint32_t)i + 1;
+    }
     return true;
 }
 

@@ -109,14 +109,14 @@ static int next_with_care(struct lines *lines, struct error *error)
 
 int lines_next(struct lines *lines, struct error *error)
 {
-    const char *rest = lines->buffer == NULL ? "" : lines->buffer + lines->start;
-    const size_t length = (size_t)(strchrnul(rest, '\n') - rest);
+    const char *newline =
+        lines->start < lines->end ? strchr(lines->buffer + lines->start, '\n') : NULL;
     lines->overlong = lines->unterminated = false;
-    if (rest[length] == '\n' && length <= LINE_LIMIT) {
+    if (newline != NULL && (size_t)(newline - lines->buffer) <= LINE_LIMIT) {
         lines->number++;
         lines->line = lines->buffer + lines->start;
-        lines->length = length;
-        lines->start += length + 1;
+        lines->length = (size_t)(newline - lines->line);
+        lines->start += lines->length + 1;
     } else {
         const int got = next_with_care(lines, error);
         if (got <= 0)

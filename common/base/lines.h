@@ -21,7 +21,7 @@ struct lines {
 
     int descriptor;
     bool owned, at_end;
-    char *buffer;
+    char *buffer; /* has a NUL at `end` */
     size_t capacity, start, end;
 };
 

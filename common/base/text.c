@@ -36,10 +36,15 @@ void text_add(struct text *text, const char *string)
 
 void text_printf(struct text *text, const char *format, ...)
 {
+    char piece[256];
     va_list arguments;
     va_start(arguments, format);
-    const int length = vsnprintf(NULL, 0, format, arguments);
+    const int length = vsnprintf(piece, sizeof piece, format, arguments);
     va_end(arguments);
+    if (length >= 0 && (size_t)length < sizeof piece) {
+        text_add_bytes(text, piece, (size_t)length);
+        return;
+    }
     if (length < 0 || !make_room(text, (size_t)length)) {
         text->arena->failed = true;
         return;

@@ -295,7 +295,7 @@ static int take_on_machine(struct reading *reading, enum row row, const void *re
 {
     const char *name = *(const char *const *)record;
     const struct pool *pool = reading->pool;
-    /* Equal strings of a stream are one. */
+    /* Equal strings in a column are one. */
     if (row == JOB && pool->machine_count > 0 &&
         name == pool->machines[pool->machine_count - 1].name)
         return gather_job(reading, &((const struct start *)record)->job, error);

@@ -19,7 +19,7 @@ struct reader {
     struct lines lines;
 
     struct index columns;
-    struct index strings;
+    struct index *strings;  /* by column, so that the few owners stay in the processor's cache */
     struct layout *layouts; /* NULL until the header is read */
     size_t width;
     size_t kind_column;
@@ -84,6 +84,9 @@ static int take_header(struct reader *reader)
     reader->layouts = lay_out(reader->type, &reader->columns);
     for (size_t i = 0; reader->layouts != NULL && i < reader->type->type_count; i++)
         reader->layouts[i].record = arena_alloc(arena, 1, reader->type->types[i]->size);
+    reader->strings = arena_alloc(arena, reader->columns.count, sizeof *reader->strings);
+    for (size_t i = 0; reader->strings != NULL && i < reader->columns.count; i++)
+        reader->strings[i].arena = arena;
     return arena_check(arena, reader->error);
 }
 
@@ -108,7 +111,8 @@ static int take_record(struct reader *reader, size_t type)
             list_has(reader->type->first_columns, " ", at->field.column))
             return fail(reader->error, "the header lacks the column %s, which this row needs",
                         at->field.column);
-        if (field_parse(&at->field, layout.record, text, &reader->strings, reader->error) < 0)
+        if (field_parse(&at->field, layout.record, text, &reader->strings[at->column],
+                        reader->error) < 0)
             return -1;
     }
     reader->last_type = type;
@@ -217,7 +221,6 @@ int sheet_read(const struct sheet_type *type, const char *path, const char *sour
                             .context = context,
                             .error = error,
                             .columns = {.arena = arena},
-                            .strings = {.arena = arena},
                             .row = {.arena = arena}};
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL);

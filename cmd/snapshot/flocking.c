@@ -40,7 +40,7 @@ void flocking_find_guests(struct flocking *flocking, const struct slots *slots)
 {
     struct index collectors = {.arena = flocking->homes.arena};
     for (size_t i = 0; i < slots->count && flocking->homes.count > 0; i++) {
-        const struct classad *ad = slots->items[i].ad;
+        const struct classad *ad = slots->items[i]->ad;
         const char *host = ad == NULL ? NULL
                                       : classad_string(&flocking->rules->evaluator, ad,
                                                        "COLLECTOR_HOST_STRING", NULL);

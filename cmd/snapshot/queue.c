@@ -45,7 +45,7 @@ static void add_what_machines_read(struct queue *queue)
     struct names *names = queue->names;
     struct reached reached = reach(names, NULL, &(struct mentions){0}, &queue->scratch);
     for (size_t i = 0; i < queue->slots->count; i++)
-        reach_from_machine(queue, queue->slots->items[i].ad, &reached);
+        reach_from_machine(queue, queue->slots->items[i]->ad, &reached);
     for (size_t i = 0; i < reached.other_count; i++) {
         const struct classad_name name = names->items[reached.other[i]].name;
         if (!is_named(&name, GLOBAL_ID) && !is_named(&name, "CurrentTime"))

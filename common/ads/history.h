@@ -14,7 +14,8 @@
 struct history {
     struct ad_rules *rules;
     struct past_jobs *jobs;
-    struct index owners; /* its arena holds the jobs too */
+    struct arena *arena; /* for the array of jobs */
+    struct index owners;
 };
 
 /* Returns a reading that appends each completed job to `history`. */

@@ -16,21 +16,23 @@ static uint64_t hash_text(const char *text)
     return text[0] == '\0' ? 0 : hash_bytes(text, strlen(text));
 }
 
-struct occupant *occupant_named(const struct slot *slot, const char *name, const char *id)
+struct occupant *occupant_named(const struct slot *slot, const char *name)
 {
     const uint64_t hash = hash_text(name);
     struct occupant *occupant = slot->dynamic;
     while (occupant != NULL && occupant->slot != hash)
         occupant = occupant->next;
-    /* The slot may have passed to another job between the two queries. */
-    if (occupant != NULL && occupant->id != 0 && id[0] != '\0' && occupant->id != hash_text(id))
-        return NULL;
     return occupant;
 }
 
-void occupant_take_request(struct ad_rules *rules, struct occupant *occupant,
-                           const struct classad *ad)
+bool occupant_may_be(const struct occupant *occupant, const char *id)
 {
+    return occupant->id == 0 || id[0] == '\0' || occupant->id == hash_text(id);
+}
+
+void occupant_take_request(struct slots *slots, struct occupant *occupant, const struct classad *ad)
+{
+    struct ad_rules *rules = slots->rules;
     if (occupant == NULL)
         return;
     struct job *job = &occupant->job;
@@ -52,8 +54,10 @@ void occupant_take_request(struct ad_rules *rules, struct occupant *occupant,
 /* "alice@example.org" is the job's Owner "alice", and likewise for its AccountingGroup. */
 static const char *without_domain(struct slots *slots, const char *user)
 {
-    const size_t number = index_add_bytes(&slots->strings, user, strcspn(user, "@"));
-    return number == NOT_FOUND ? "" : slots->strings.entries[number].key;
+    if (user[0] == '\0')
+        return "";
+    const size_t number = index_add_bytes(&slots->users, user, strcspn(user, "@"));
+    return number == NOT_FOUND ? "" : slots->users.entries[number].key;
 }
 
 /* A GlobalJobId is SCHEDD#CLUSTER.PROC#QDATE. */
@@ -111,8 +115,8 @@ struct occupant *occupant_of_slot(struct slots *slots, struct slot *slot, const 
         slots, user != NULL ? user : classad_string(evaluator, ad, "RemoteUser", ""));
     job->accounting_group =
         without_domain(slots, classad_string(evaluator, ad, "AccountingGroup", ""));
-    job->concurrency_limits =
-        index_intern(&slots->strings, classad_string(evaluator, ad, "ConcurrencyLimits", ""));
+    const char *limits = classad_string(evaluator, ad, "ConcurrencyLimits", "");
+    job->concurrency_limits = limits[0] == '\0' ? "" : index_intern(&slots->strings, limits);
     job->queued = queued_of(id);
     job->started = ad_quantity(rules, ad, "JobStart", 0);
     job->limit = ad_limit(rules, ad);

@@ -23,6 +23,7 @@ void slots_start(struct slots *slots, struct ad_rules *rules, struct classad_sto
                             .arena = arena,
                             .store = store,
                             .names = {.arena = arena},
+                            .users = {.arena = arena},
                             .strings = {.arena = arena},
                             .small_sizes = {.arena = arena},
                             .wide_sizes = {.arena = arena},
@@ -48,9 +49,14 @@ int slots_tidy_up(struct slots *slots, struct error *error)
 static struct slot *slot_named(struct slots *slots, const char *name)
 {
     const size_t number = index_add(&slots->names, name);
-    if (number == slots->count)
-        return ARENA_PUSH(slots->arena, slots->items, slots->count);
-    return number < slots->count ? &slots->items[number] : NULL;
+    if (number < slots->count)
+        return slots->items[number];
+    struct slot *slot = arena_alloc(slots->arena, 1, sizeof *slot);
+    if (slots->arena->failed ||
+        arena_push(slots->arena, &slots->items, &slots->count, sizeof(void *)) == NULL)
+        return NULL;
+    slot->name = slots->names.entries[number].key;
+    return slots->items[number] = slot;
 }
 
 /* "slot1_7@host" is part of "slot1@host". */
@@ -133,7 +139,7 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
 {
     struct ad_rules *rules = slots->rules;
     struct machine *machine = &slot->machine;
-    const char *name = slots->names.entries[slot - slots->items].key;
+    const char *name = slot->name;
     const char *at = strchr(name, '@');
     struct machine fresh = {
         .name = name,
@@ -222,7 +228,7 @@ struct classad_reading slots_reading(struct slots *slots)
 bool slots_have_machine(const struct slots *slots)
 {
     for (size_t i = 0; i < slots->count; i++) {
-        if (slots->items[i].machine.name != NULL)
+        if (slots->items[i]->machine.name != NULL)
             return true;
     }
     return false;
@@ -266,13 +272,13 @@ void slots_take_running_job(struct slots *slots, const struct classad *job)
     const size_t number = index_find(&slots->names, parent_name(slots, name));
     arena_reset(&slots->scratch);
     struct occupant *occupant =
-        number < slots->count ? occupant_named(&slots->items[number], name, id) : NULL;
-    if (occupant == NULL || occupant->id == 0)
+        number < slots->count ? occupant_named(slots->items[number], name) : NULL;
+    const bool same_job = occupant != NULL && occupant_may_be(occupant, id);
+    if (!same_job || occupant->id == 0)
         note_starting(slots, job);
     /* A claim that has passed to this job since its ad was sent is judged by this job too. */
-    if (number < slots->count)
-        occupant_take_request(rules, occupant_named(&slots->items[number], name, ""), job);
-    if (occupant == NULL)
+    occupant_take_request(slots, occupant, job);
+    if (!same_job)
         return;
     const int64_t limit = ad_limit(rules, job);
     occupant->job.limit = limit > 0 ? limit : occupant->job.limit;
@@ -283,8 +289,7 @@ void slots_take_running_job(struct slots *slots, const struct classad *job)
 
 static int by_name(const void *a, const void *b)
 {
-    return strcmp(or_blank(((const struct slot *)a)->machine.name),
-                  or_blank(((const struct slot *)b)->machine.name));
+    return strcmp((*(const struct slot *const *)a)->name, (*(const struct slot *const *)b)->name);
 }
 
 static void find_shared_startds(struct pool *pool, struct arena *scratch)
@@ -298,7 +303,7 @@ static void find_shared_startds(struct pool *pool, struct arena *scratch)
 
 int slots_finish(struct slots *slots, struct pool *pool, struct error *error)
 {
-    qsort(slots->items, slots->count, sizeof *slots->items, by_name);
+    qsort(slots->items, slots->count, sizeof(void *), by_name);
     pool->machines = arena_alloc(slots->arena, slots->count, sizeof *pool->machines);
     slots->ads = arena_alloc(slots->arena, slots->count, sizeof(const struct classad *));
     if (pool->machines == NULL || slots->ads == NULL)
@@ -307,7 +312,8 @@ int slots_finish(struct slots *slots, struct pool *pool, struct error *error)
     pool->starting = slots->starting;
     pool->starting_count = slots->starting_count;
     slots->rules->evaluator.now = pool->cycle.time;
-    for (struct slot *slot = slots->items; slot < slots->items + slots->count; slot++) {
+    for (size_t i = 0; i < slots->count; i++) {
+        struct slot *slot = slots->items[i];
         if (slot->machine.name == NULL)
             continue;
         occupants_settle(slots, slot, pool->cycle.time);

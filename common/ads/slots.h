@@ -23,6 +23,7 @@ struct occupant {
 };
 
 struct slot {
+    const char *name;
     struct machine machine;   /* no name until its own ad has come */
     const struct classad *ad; /* as if nothing ran there, nor any drain or mark */
     int64_t retirement;       /* that a new job would get */
@@ -41,8 +42,8 @@ struct slots {
     const struct classad *first_ad; /* the base of every later machine's */
     struct arena scratch;
     struct arena unsettled; /* the occupants, until slots_finish */
-    struct index names, strings;
-    struct slot *items; /* numbered as `names` */
+    struct index names, users, strings;
+    struct slot **items; /* numbered as `names` */
     size_t count;
     int64_t newest;        /* the latest time in any ad */
     const char *unjudged;  /* about the first machine that the `machines` setting failed on */

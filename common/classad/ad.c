@@ -45,11 +45,11 @@ bool classad_reserve(struct classad *ad, uint32_t capacity)
     return true;
 }
 
-void classad_clear(struct classad *ad)
+void classad_cut(struct classad *ad, uint32_t count)
 {
-    if (ad->count > 0)
-        memset(ad->slots, 0, sizeof *ad->slots * 2 * ad->capacity);
-    ad->count = 0;
+    /* From the last, since an earlier name never had to pass a later one for its slot. */
+    while (ad->count > count)
+        *slot_for(ad, ad->attributes[--ad->count].name) = 0;
 }
 
 void classad_put(struct classad *ad, const struct classad_name *name,

@@ -9,7 +9,7 @@
 /* When the values known to parse have grown to this, they are forgotten. */
 #define CHECKED_BYTES ((size_t)8 * 1024 * 1024)
 
-/* So are the attributes of earlier ads, which stay in the processor's cache until then. */
+/* When the entries have grown to this, they are forgotten too, so that they stay in the cache. */
 #define KNOWN_BYTES ((size_t)512 * 1024)
 
 /*
@@ -28,10 +28,11 @@ struct reader {
     struct lines *lines;
     struct arena arena; /* of the ad and the entries */
     struct classad ad;
+    uint32_t taken; /* its attributes so far; any more are the last ad's, and may come again */
     struct index names;
     struct entry **entries; /* numbered as `names` */
     size_t entry_count;
-    struct entry *first, **expected;
+    struct entry *first, **expected; /* the link to the entry of the next line, as it was last */
     struct arena checked_arena;
     struct index checked; /* values known to parse */
     size_t checked_bytes;
@@ -64,14 +65,16 @@ static void start_afresh(struct reader *reader)
 static int end_ad(struct reader *reader, struct error *error)
 {
     struct classad_reading *reading = reader->reading;
-    const uint32_t count = reader->ad.count;
+    const uint32_t count = reader->taken;
+    if (count > 0)
+        classad_cut(&reader->ad, count);
     if (arena_check(&reader->arena, error) < 0 ||
         (count > 0 && reading->each(&reader->ad, reading->context, error) < 0))
         return fail_in(error, "%s:%ld", reader->lines->name, reading->line);
     if (count == 0)
         return 0;
     reading->ads++;
-    classad_clear(&reader->ad);
+    reader->taken = 0;
     reader->expected = &reader->first;
     if (reader->arena.held > KNOWN_BYTES)
         start_afresh(reader);
@@ -139,13 +142,6 @@ static struct entry *entry_named(struct reader *reader, const char *name, size_t
     return reader->entries[number] = entry;
 }
 
-static bool starts_next_ad(const struct reader *reader, const struct entry *entry)
-{
-    const char *in_every_ad = reader->reading->in_every_ad;
-    return in_every_ad != NULL && classad_find(&reader->ad, &entry->name) != NULL &&
-           classad_text(&reader->ad, in_every_ad) != NULL;
-}
-
 static int set_value(struct reader *reader, struct entry *entry, const char *value,
                      struct error *error)
 {
@@ -170,42 +166,50 @@ static int set_value(struct reader *reader, struct entry *entry, const char *val
     return reader->reading->lenient ? 0 : check_value(reader, entry, error);
 }
 
-/* `entry` is NULL unless the name is the one expected. */
-static int add_attribute(struct reader *reader, struct entry *entry, const char *name,
-                         size_t name_length, const char *value, struct error *error)
+/* `entry` is NULL if memory ran out. */
+static int add_attribute(struct reader *reader, struct entry *entry, const char *value,
+                         struct error *error)
 {
-    if (entry == NULL)
-        entry = entry_named(reader, name, name_length);
-    if (entry != NULL && starts_next_ad(reader, entry)) {
-        if (end_ad(reader, error) < 0)
-            return -1;
-        entry = entry_named(reader, name, name_length);
-    }
+    struct classad *ad = &reader->ad;
+    const uint32_t count = reader->taken;
     if (entry == NULL)
         return fail_memory(error);
-    *reader->expected = entry;
-    reader->expected = &entry->next;
-    const uint32_t count = reader->ad.count;
+    if (count < ad->count && ad->attributes[count].name == &entry->name) {
+        reader->taken++;
+    } else {
+        classad_cut(ad, count);
+        classad_put(ad, &entry->name, &entry->definition);
+        reader->taken = ad->count;
+    }
     if (count == 0)
         reader->reading->line = reader->lines->number;
-    classad_put(&reader->ad, &entry->name, &entry->definition);
-    if (reader->ad.count == count && !reader->reading->lenient &&
+    if (reader->taken == count && !reader->reading->lenient &&
         strcasecmp(entry->name.text, "MyType") == 0)
         return fail_at(reader->lines, error,
                        "a second MyType in one ad: a blank line must end each ad");
-    return set_value(reader, entry, value, error);
+    *reader->expected = entry;
+    reader->expected = &entry->next;
+    return set_value(reader, entry, skip_space(value), error);
 }
 
-/* Returns the entry that is expected next, if the line starts with its name and a space. */
-static struct entry *as_expected(const struct reader *reader)
+static bool has_taken(const struct reader *reader, struct classad_name name)
 {
-    const struct lines *lines = reader->lines;
-    struct entry *entry = *reader->expected;
-    return entry != NULL && entry->name.length < lines->length &&
-                   lines->line[entry->name.length] == ' ' &&
-                   memcmp(lines->line, entry->name.text, entry->name.length) == 0
-               ? entry
-               : NULL;
+    return classad_position(&reader->ad, &name) < reader->taken;
+}
+
+static bool starts_next_ad(const struct reader *reader, const char *name, size_t length)
+{
+    const char *in_every_ad = reader->reading->in_every_ad;
+    return in_every_ad != NULL && has_taken(reader, classad_name_of(name, length)) &&
+           has_taken(reader, classad_name(in_every_ad));
+}
+
+/* Whether the line starts as the entry's would: with its name and " =". */
+static bool is_line_of(const struct entry *entry, const struct lines *lines)
+{
+    return entry != NULL && entry->name.length + 2 <= lines->length &&
+           memcmp(lines->line + entry->name.length, " =", 2) == 0 &&
+           memcmp(lines->line, entry->name.text, entry->name.length) == 0;
 }
 
 /* What HTCondor's tools print between ads. */
@@ -226,7 +230,7 @@ static bool is_shell_prompt(const struct reader *reader, const char *line)
         return false;
     const char *command = skip_space(sign + 1);
     if (*command == '\0')
-        return reader->reading->ads > 0 || reader->ad.count > 0;
+        return reader->reading->ads > 0 || reader->taken > 0;
     return strstr(command, "condor_") != NULL || starts_with(command, "cat ");
 }
 
@@ -250,7 +254,7 @@ static int refuse_line(struct reader *reader, const char *line, struct error *er
     const char *shown = printable(&reader->arena, arena_printf(&reader->arena, "%.60s", line));
     if (starts_with(line, "-- Failed to fetch") || starts_with(line, "Error:"))
         return fail_at(lines, error, "the command that wrote this failed: %s", shown);
-    if (reader->reading->ads > 0 || reader->ad.count > 0)
+    if (reader->reading->ads > 0 || reader->taken > 0)
         return fail_at(lines, error, "expected 'Name = value' but found '%s'%s", shown,
                        lines->unterminated ? "; the file seems to be cut off" : "");
     const char *format = other_format(line);
@@ -271,20 +275,8 @@ static bool has_lone_cr(const struct reader *reader)
     return cr != NULL && *skip_space(cr) != '\0';
 }
 
-static int read_line(struct reader *reader, struct error *error)
+static int read_other_line(struct reader *reader, const char *line, struct error *error)
 {
-    if (has_lone_cr(reader))
-        return fail_at(reader->lines, error,
-                       "the lines end in CR alone; save the file with LF or CRLF");
-    struct entry *entry = as_expected(reader);
-    const char *line = skip_space(reader->lines->line);
-    const char *name_end = entry != NULL ? line + entry->name.length : line;
-    while (classad_is_name_char(*name_end) || *name_end == '.')
-        name_end++;
-    const char *sign = skip_space(name_end);
-    if (name_end > line && *sign == '=')
-        return add_attribute(reader, entry, line, (size_t)(name_end - line), skip_space(sign + 1),
-                             error);
     if (is_separator(line))
         return end_ad(reader, error);
     /* HTCondor prints a job's strings with their newlines, and its odd names as they are. */
@@ -292,6 +284,33 @@ static int read_line(struct reader *reader, struct error *error)
     if (*line == '#' || reader->spilled || (reader->reading->lenient && odd_name))
         return 0;
     return is_shell_prompt(reader, line) ? end_ad(reader, error) : refuse_line(reader, line, error);
+}
+
+static int read_line(struct reader *reader, struct error *error)
+{
+    const struct lines *lines = reader->lines;
+    struct entry *entry = is_line_of(*reader->expected, lines) ? *reader->expected : NULL;
+    const char *name = lines->line;
+    size_t length = entry != NULL ? entry->name.length : 0;
+    const char *sign = name + length + 1;
+    if (entry == NULL) {
+        if (has_lone_cr(reader))
+            return fail_at(lines, error,
+                           "the lines end in CR alone; save the file with LF or CRLF");
+        name = skip_space(name);
+        while (classad_is_name_char(name[length]) || name[length] == '.')
+            length++;
+        sign = skip_space(name + length);
+        if (length == 0 || *sign != '=')
+            return read_other_line(reader, name, error);
+    }
+    if (starts_next_ad(reader, name, length)) {
+        if (end_ad(reader, error) < 0)
+            return -1;
+        entry = NULL;
+    }
+    return add_attribute(reader, entry != NULL ? entry : entry_named(reader, name, length),
+                         sign + 1, error);
 }
 
 int classad_read(struct classad_reading *reading, struct lines *lines, struct error *error)

@@ -68,8 +68,8 @@ bool classad_same_name(const struct classad_name *a, const struct classad_name *
 /* Makes room for that many attributes in all. */
 bool classad_reserve(struct classad *ad, uint32_t capacity);
 
-/* Takes away all of its own attributes, and keeps the room. */
-void classad_clear(struct classad *ad);
+/* Takes away its own attributes after the first `count`. */
+void classad_cut(struct classad *ad, uint32_t count);
 
 /* For the members of a record, which have no text of their own. */
 void classad_set_member(struct classad *record, const char *name, const struct classad_expr *expr);

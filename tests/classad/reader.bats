@@ -66,6 +66,28 @@ refused() {
 	assert_output $'2\n3\n3\nundefined'
 }
 
+@test "an ad has nothing of the ads before it, however like them it is" {
+	# Each ad leaves out, repeats or respells some of the names, and keeps or changes their values.
+	awk 'function pick(n) { seed = seed * 16807 % 2147483647; return int(seed / 7) % n }
+	BEGIN {
+		seed = 1
+		count = split("A AB ABC Name Names Other B A", names, " ")
+		for (ad = 0; ad < 8000; ad++) {
+			split("", value)
+			print "Number = " ad
+			for (i = 1; i <= count; i++) {
+				if (pick(6) > 0)
+					print (pick(9) ? names[i] : tolower(names[i])) " = " (value[names[i]] = pick(3) * 5)
+			}
+			print ""
+			for (i = 1; i < count; i++)
+				print (names[i] in value ? value[names[i]] : "undefined") >("expected." i)
+		}
+	}' >many.ads
+	printf '%s\n' A AB ABC Name Names Other B | classad-eval many.ads >found
+	assert cmp <(cat expected.?) found
+}
+
 @test "UTF-16 and compressed files are refused as such" {
 	local cause='1: a NUL byte: the file is compressed, binary or UTF-16; it must be UTF-8 text'
 	refused jobs "$cause" < <(iconv -t UTF-16 jobs.ads)

@@ -59,6 +59,10 @@ static const struct sorted_values *sort_by(struct probe *probe, const struct cla
 {
     struct machine_value *items =
         arena_alloc(probe->arena, bits_count(clause->holders, probe->words), sizeof *items);
+    uint64_t *left = probe_new_set(probe);
+    uint64_t *alike = probe_new_set(probe);
+    if (items == NULL || left == NULL || alike == NULL)
+        return NULL;
     const struct probe before = *probe;
     const struct classad no_job = {0};
     const uint64_t work = probe_work(probe);
@@ -67,18 +71,23 @@ static const struct sorted_values *sort_by(struct probe *probe, const struct cla
     probe->job = &no_job;
     probe->job_read = note_job_read;
     probe->context = &read_job;
-    for (size_t machine = 0; items != NULL && machine < probe->count; machine++) {
-        if (!bits_has(clause->holders, machine))
-            continue;
+    bits_copy(left, clause->holders, probe->words);
+    for (size_t machine = 0; !probe->arena->failed &&
+                             (machine = bits_first(left, machine, probe->words)) != NOT_FOUND;) {
+        struct machine_value item;
         read_job = false;
         probe_next_round(probe);
-        struct machine_value *item = &items[count];
-        if (!machine_value_from(probe_eval(probe, operand, clause->side, machine), machine, item) ||
-            read_job)
-            continue;
-        if (item->string != NULL)
-            item->string = lower_copy(probe->arena, item->string);
-        count++;
+        const bool sorts =
+            machine_value_from(probe_eval(probe, operand, clause->side, machine), machine, &item) &&
+            !read_job;
+        if (sorts && item.string != NULL)
+            item.string = lower_copy(probe->arena, item.string);
+        probe_move_alike(probe, machine, left, sorts ? alike : NULL);
+        while (sorts &&
+               (item.machine = bits_first(alike, item.machine, probe->words)) != NOT_FOUND) {
+            bits_flip(alike, item.machine);
+            items[count++] = item;
+        }
     }
     probe->excused += probe_work(probe) - work; /* it serves every later job too */
     probe->job = before.job;

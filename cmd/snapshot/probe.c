@@ -110,10 +110,12 @@ static size_t number_cells(struct probe *probe, const struct classad_name *name,
 {
     struct arena arena = {0};
     struct index values = {.arena = &arena};
-    for (size_t machine = 0; !arena.failed && machine < probe->count; machine++) {
-        const void *definition = classad_find(probe->ads[machine], name);
-        cell_of[machine] = (uint32_t)index_add_bytes(&values, &definition, sizeof definition);
-    }
+    /* A loop of its own lets the processor wait for several ads at a time. */
+    const void **found = arena_alloc(&arena, probe->count, sizeof *found);
+    for (size_t machine = 0; found != NULL && machine < probe->count; machine++)
+        found[machine] = classad_find(probe->ads[machine], name);
+    for (size_t machine = 0; found != NULL && !arena.failed && machine < probe->count; machine++)
+        cell_of[machine] = (uint32_t)index_add_bytes(&values, &found[machine], sizeof *found);
     probe->overhead += probe->count * PARTITION_STEPS;
     probe->arena->failed |= arena.failed;
     arena_free(&arena);

@@ -14,7 +14,7 @@ int inputs_start(struct inputs *inputs, const struct settings *settings, struct 
                               .settings = settings,
                               .store = {.arena = arena},
                               .slots_read = {.arena = arena},
-                              .history = {&inputs->rules, &inputs->past, arena, {.arena = arena}}};
+                              .history = {&inputs->rules, &inputs->past, {.arena = arena}}};
     slots_start(&inputs->slots, &inputs->rules, &inputs->store, arena);
     return ad_rules_start(&inputs->rules, settings, arena, error);
 }

@@ -84,7 +84,6 @@ static int add_runtimes(struct survey *survey, struct error *error)
         pool->runtimes[i] = (struct runtime){job->owner, job->accounting_group, job->shape.cpus,
                                              job->limit, job->seconds,          job->ended};
     }
-    arena_free(&survey->past_arena);
     qsort(pool->runtimes, pool->runtime_count, sizeof *pool->runtimes, by_owner_and_length);
     return 0;
 }
@@ -119,12 +118,14 @@ static int gather(struct survey *survey, struct error *error)
     if (read_trials(&survey->queue, flag_value(call, FLAG_TRY), error) < 0)
         return -1;
     keep_offered(&survey->flocking, &survey->queue);
-    if (add_runtimes(survey, error) < 0 || slots_finish(&survey->slots, pool, error) < 0 ||
+    if (slots_finish(&survey->slots, pool, error) < 0 ||
         find_demands(&survey->queue, pool, error) < 0)
         return -1;
-    return saved ? read_saved_books(survey, &call->given[FLAG_ACCOUNTING],
-                                    &call->given[FLAG_LIMITS], error)
-                 : ask_for_books(survey, error);
+    if ((saved ? read_saved_books(survey, &call->given[FLAG_ACCOUNTING], &call->given[FLAG_LIMITS],
+                                  error)
+               : ask_for_books(survey, error)) < 0)
+        return -1;
+    return add_runtimes(survey, error);
 }
 
 static enum status report_silence(const struct invocation *call, const struct pool *pool)
@@ -150,15 +151,13 @@ static enum status run(struct invocation *call, struct error *error)
     if (check_flags(call, &survey.pool.cycle, error) < 0 ||
         ad_rules_start(&survey.rules, &call->settings, arena, error) < 0)
         return STATUS_USAGE;
-    survey.history =
-        (struct history){&survey.rules, &survey.past_jobs, &survey.past_arena, {.arena = arena}};
+    survey.history = (struct history){&survey.rules, &survey.past_jobs, {.arena = arena}};
     survey.flocking = flocking_start(&survey.rules, arena);
     names_start(&survey.names, arena);
     slots_start(&survey.slots, &survey.rules, &survey.machine_ads, arena);
     const bool written =
         describe_cycle(call, &survey.pool.cycle, error) == 0 && gather(&survey, error) == 0 &&
         pool_write(&survey.pool, STREAM_SNAPSHOT, call->format, stdout, arena, error) == 0;
-    arena_free(&survey.past_arena);
     queue_end(&survey.queue);
     slots_end(&survey.slots);
     classad_evaluator_free(&survey.rules.evaluator);

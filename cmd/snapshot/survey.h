@@ -18,7 +18,6 @@ struct survey {
     struct queue queue;
     struct flocking flocking;
     struct past_jobs past_jobs;
-    struct arena past_arena; /* holds them until they are the pool's run times */
     struct history history;
 };
 

@@ -26,6 +26,7 @@ static int take_ad(const struct classad *ad, void *context, struct error *error)
 {
     struct history *history = context;
     struct ad_rules *rules = history->rules;
+    struct arena *arena = history->owners.arena;
     classad_evaluator_reset(&rules->evaluator);
     if (expect_job_ad(rules, ad, HISTORY_COMMAND, error) < 0)
         return -1;
@@ -35,7 +36,8 @@ static int take_ad(const struct classad *ad, void *context, struct error *error)
     if (ad_quantity(rules, ad, "JobStatus", JOB_COMPLETED) != JOB_COMPLETED || seconds == 0 ||
         !job_takes_slot(rules, ad) || past_amount(rules, ad, RESOURCE_CPUS) < 0)
         return 0;
-    struct past_job *job = ARENA_PUSH(history->arena, history->jobs->items, history->jobs->count);
+    struct past_job *job =
+        arena_push_moving(arena, &history->jobs->items, &history->jobs->count, sizeof *job);
     if (job == NULL)
         return fail_memory(error);
     *job = (struct past_job){
@@ -50,7 +52,7 @@ static int take_ad(const struct classad *ad, void *context, struct error *error)
     for (size_t i = 0; i < resource_count; i++)
         job->shape.of[i] = MAX(past_amount(rules, ad, i), 0);
     job->shape.cpus = MAX(job->shape.cpus, 1);
-    return arena_check(history->owners.arena, error);
+    return arena_check(arena, error);
 }
 
 struct classad_reading history_reading(struct history *history)
@@ -68,7 +70,7 @@ int ads_read_history(const char *path, const struct settings *settings, struct p
     struct ad_rules rules;
     if (ad_rules_start(&rules, settings, arena, error) < 0)
         return -1;
-    struct history history = {&rules, jobs, arena, {.arena = arena}};
+    struct history history = {&rules, jobs, {.arena = arena}};
     struct classad_reading reading = history_reading(&history);
     const int result = classad_read_path(&reading, path, error);
     classad_evaluator_free(&rules.evaluator);

@@ -14,8 +14,7 @@
 struct history {
     struct ad_rules *rules;
     struct past_jobs *jobs;
-    struct arena *arena; /* for the array of jobs */
-    struct index owners;
+    struct index owners; /* its arena holds the jobs too */
 };
 
 /* Returns a reading that appends each completed job to `history`. */

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* A sanitizer sees an overrun only when each allocation is a block of its own. */
 #ifdef ARENA_UNPOOLED
@@ -13,12 +14,13 @@
 #define POOLED_LIMIT ((size_t)16 * 1024)
 #endif
 #define BLOCK_SIZE ((size_t)120 * 1024)
+#define HUGE_PAGE ((size_t)2 * 1024 * 1024)
 #define ALIGNMENT alignof(int64_t)
 #define FIRST_CAPACITY ((size_t)4)
 
 struct arena_block {
     struct arena_block *older;
-    bool pooled;
+    size_t room; /* to hand out in pieces; 0 if it is one allocation */
     alignas(max_align_t) char bytes[];
 };
 
@@ -28,30 +30,35 @@ static void *exhausted(struct arena *arena)
     return NULL;
 }
 
-static char *add_block(struct arena *arena, size_t size, bool pooled)
+/* `block` may be NULL. */
+static char *add_block(struct arena *arena, struct arena_block *block, size_t size, bool pooled)
 {
-    const size_t total = sizeof(struct arena_block) + size;
-    struct arena_block *block = pooled ? malloc(total) : calloc(1, total);
     if (block == NULL)
         return exhausted(arena);
-    block->older = arena->blocks;
-    block->pooled = pooled;
+    *block = (struct arena_block){arena->blocks, pooled ? size - sizeof *block : 0};
     arena->blocks = block;
-    arena->held += total;
+    arena->held += size;
     return block->bytes;
+}
+
+/* A large arena grows by huge pages, which spares page faults and look-ups of pages. */
+static bool add_room(struct arena *arena)
+{
+    const bool large = arena->held > 2 * HUGE_PAGE;
+    struct arena_block *block = large ? aligned_alloc(HUGE_PAGE, HUGE_PAGE) : malloc(BLOCK_SIZE);
+    if (large && block != NULL)
+        (void)madvise(block, HUGE_PAGE, MADV_HUGEPAGE); /* only advice */
+    arena->next = add_block(arena, block, large ? HUGE_PAGE : BLOCK_SIZE, true);
+    arena->left = block == NULL ? 0 : block->room;
+    return block != NULL;
 }
 
 /* Returns memory that may not be zeroed, or NULL. */
 static inline char *take(struct arena *arena, size_t bytes)
 {
     bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (arena->next == NULL || bytes > arena->left) {
-        char *fresh = add_block(arena, BLOCK_SIZE, true);
-        if (fresh == NULL)
-            return NULL;
-        arena->next = fresh;
-        arena->left = BLOCK_SIZE;
-    }
+    if ((arena->next == NULL || bytes > arena->left) && !add_room(arena))
+        return NULL;
     char *memory = arena->next;
     arena->next += bytes;
     arena->left -= bytes;
@@ -63,8 +70,10 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
         return exhausted(arena);
-    if (bytes + 1 > POOLED_LIMIT)
-        return add_block(arena, bytes, false);
+    if (bytes + 1 > POOLED_LIMIT) {
+        bytes += sizeof(struct arena_block);
+        return add_block(arena, calloc(1, bytes), bytes, false);
+    }
     char *memory = take(arena, bytes);
     return memory == NULL ? NULL : memset(memory, 0, bytes);
 }
@@ -85,6 +94,24 @@ void *arena_push(struct arena *arena, void *items_address, size_t *count, size_t
         memcpy(items_address, &items, sizeof items);
     }
     return memset(items + (*count)++ * size, 0, size);
+}
+
+void *arena_push_moving(struct arena *arena, void *items_address, size_t *count, size_t size)
+{
+    char *before = NULL;
+    memcpy(&before, items_address, sizeof before);
+    const size_t bytes = *count * size;
+    char *item = arena_push(arena, items_address, count, size);
+    if (item == NULL || before == NULL || item == before + bytes || bytes + 1 <= POOLED_LIMIT)
+        return item;
+    struct arena_block **link = &arena->blocks;
+    while ((*link)->bytes != before)
+        link = &(*link)->older;
+    struct arena_block *outgrown = *link;
+    *link = outgrown->older;
+    arena->held -= sizeof *outgrown + bytes;
+    free(outgrown);
+    return item;
 }
 
 const char *arena_strndup(struct arena *arena, const char *text, size_t length)
@@ -134,7 +161,7 @@ void arena_reset(struct arena *arena)
     struct arena_block *kept = NULL;
     for (struct arena_block *block = arena->blocks, *older = NULL; block != NULL; block = older) {
         older = block->older;
-        if (kept == NULL && block->pooled)
+        if (kept == NULL && block->room > 0 && block->room < BLOCK_SIZE)
             kept = block;
         else
             free(block);
@@ -143,7 +170,7 @@ void arena_reset(struct arena *arena)
     if (kept != NULL) {
         kept->older = NULL;
         *arena = (struct arena){
-            .blocks = kept, .next = kept->bytes, .left = BLOCK_SIZE, .held = BLOCK_SIZE};
+            .blocks = kept, .next = kept->bytes, .left = kept->room, .held = BLOCK_SIZE};
     }
 }
 

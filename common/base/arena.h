@@ -32,6 +32,9 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size);
     ((__typeof__(items))arena_push((arena), &(items), &(count), sizeof(__typeof__(*(items)))))
 void *arena_push(struct arena *arena, void *items_address, size_t *count, size_t size);
 
+/* The same, and frees what a large array has outgrown: nothing else may point into the array. */
+void *arena_push_moving(struct arena *arena, void *items_address, size_t *count, size_t size);
+
 const char *arena_strdup(struct arena *arena, const char *text);
 const char *arena_strndup(struct arena *arena, const char *text, size_t length);
 const char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);

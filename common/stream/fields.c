@@ -117,7 +117,7 @@ int need_heading(const struct cycle *cycle, enum stream wanted, struct error *er
 int keep_record(struct arena *arena, void *items_address, size_t *count, size_t size,
                 const void *record, struct error *error)
 {
-    void *item = arena_push(arena, items_address, count, size);
+    void *item = arena_push_moving(arena, items_address, count, size);
     if (item == NULL)
         return fail_memory(error);
     memcpy(item, record, size);

@@ -37,7 +37,7 @@ int take_heading(const struct heading *heading, enum stream wanted, struct cycle
 /* Fails unless a heading has been taken. */
 int need_heading(const struct cycle *cycle, enum stream wanted, struct error *error);
 
-/* Appends a copy of `record` to an array that ARENA_PUSH could grow. */
+/* Appends a copy of `record` to an array that arena_push_moving could grow. */
 #define KEEP(arena, items, count, record, error)                                                   \
     keep_record((arena), &(items), &(count), sizeof(__typeof__(*(items))), (record), (error))
 int keep_record(struct arena *arena, void *items_address, size_t *count, size_t size,

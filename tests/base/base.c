@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -85,6 +86,32 @@ static void test_running_out(void)
     arena_free(&small);
 }
 
+/* Past where an array is a block of its own, and where the arena takes huge pages. */
+static void test_growing(void)
+{
+    enum { COUNT = 300000 };
+    struct arena large = {0};
+    const char **texts = NULL;
+    size_t count = 0;
+    size_t wrong = 0;
+    for (size_t i = 0; i < COUNT; i++) {
+        const char **text = arena_push_moving(&large, &texts, &count, sizeof *texts);
+        if (text != NULL)
+            *text = arena_printf(&large, "%015zu", i);
+    }
+    for (size_t i = 0; i < count; i++)
+        wrong += strtoull(texts[i], NULL, 10) != i;
+    CHECK(count == COUNT && wrong == 0);
+    arena_reset(&large);
+    CHECK(large.held < COUNT);
+    texts = NULL;
+    count = 0;
+    for (size_t i = 0; i < COUNT; i++)
+        arena_push_moving(&large, &texts, &count, sizeof *texts);
+    CHECK(large.held < 2 * sizeof *texts * COUNT);
+    arena_free(&large);
+}
+
 static void test_index(void)
 {
     struct index index = {.arena = &arena};
@@ -129,6 +156,7 @@ int main(void)
     test_formatting();
     test_text();
     test_running_out();
+    test_growing();
     test_index();
     test_lines();
     arena_free(&arena);

@@ -41,8 +41,9 @@ static struct demand_plan *own_demand(const struct demand_plans *demands,
     return found;
 }
 
-static bool could_serve(const struct given *given, const struct clearing *clearing,
-                        const struct demand_plan *demand, const struct budget *budget)
+static bool could_serve(const struct given *given, const struct rivals *rivals,
+                        const struct clearing *clearing, const struct demand_plan *demand,
+                        const struct budget *budget)
 {
     const struct machine *machine = clearing->machine;
     const struct shape *need = demand_need(demand->demand, machine);
@@ -56,7 +57,10 @@ static bool could_serve(const struct given *given, const struct clearing *cleari
     return unserved(demand) > 0 && demand_may_clear(demand->demand, machine) &&
            clearing->phase != PHASE_DRAINED && share_refusal(budget, demand).code == NULL &&
            shape_covers(room_without_smaller(machine, *need), *need) &&
-           room_is_in_time(given, machine, *need, 0, clearing_time_left(given, clearing));
+           room_is_in_time(given, machine, *need, 0, clearing_time_left(given, clearing)) &&
+           queue_jump_refusal(given, rivals, demand,
+                              forecast_room(&given->forecaster, machine, *need, 1)->offers[0])
+                   .code == NULL;
 }
 
 static const struct demand *limited_part(const struct pool *pool, const char *id)
@@ -88,8 +92,9 @@ static struct reason why_unneeded(const struct given *given, const struct demand
 }
 
 /* The cores that it has gathered are paid for, so another demand gets them if one can. */
-static void hand_over(const struct given *given, struct machine_plan *machine,
-                      struct demand_plans *demands, struct budget *budget)
+static void hand_over(const struct given *given, const struct rivals *rivals,
+                      struct machine_plan *machine, struct demand_plans *demands,
+                      struct budget *budget)
 {
     struct clearing *clearing = &machine->clearing;
     const bool unmarked = is_blank(clearing->marks.demand);
@@ -97,7 +102,7 @@ static void hand_over(const struct given *given, struct machine_plan *machine,
     const struct reason why = why_unneeded(given, demands, clearing->marks.demand);
     for (struct demand_plan *at = demands->items; may && at < demands->items + demands->count;
          at++) {
-        if (could_serve(given, clearing, at, budget)) {
+        if (could_serve(given, rivals, clearing, at, budget)) {
             machine->reason = REASON(given->arena, "passed-on", "%s; the room is now for %s",
                                      unmarked ? "it had no marks" : why.text, at->demand->id);
             clearing_give(clearing, at->demand, given->now);
@@ -161,8 +166,9 @@ static int soonest_first(const void *left, const void *right)
     return (a->machine > b->machine) - (a->machine < b->machine);
 }
 
-const char *assign_clearings(const struct given *given, struct machine_plan *machines,
-                             struct demand_plans *demands, struct budget *budget)
+const char *assign_clearings(const struct given *given, const struct rivals *rivals,
+                             struct machine_plan *machines, struct demand_plans *demands,
+                             struct budget *budget)
 {
     struct open_clearing *open = NULL;
     size_t count = 0;
@@ -201,6 +207,6 @@ const char *assign_clearings(const struct given *given, struct machine_plan *mac
             open[spare++] = open[i];
     }
     for (size_t i = 0; i < spare; i++)
-        hand_over(given, open[i].machine, demands, budget);
+        hand_over(given, rivals, open[i].machine, demands, budget);
     return awaited_schedd;
 }

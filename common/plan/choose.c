@@ -5,7 +5,6 @@
 #include "demand/order.h"
 #include "plan/in_time.h"
 #include "plan/obstacles.h"
-#include "plan/queue_jump.h"
 #include "plan/short_list.h"
 
 #include <inttypes.h>
@@ -22,7 +21,7 @@ struct choosing {
     struct budget *budget;
     struct rankings rankings;
     bool *hopeless; /* in step with the demands: no machine can begin for it in this plan */
-    bool pool_is_full;
+    const struct rivals *rivals;
 };
 
 /* The room for one more job: on a machine that begins, or on one that is clearing already. */
@@ -166,8 +165,8 @@ static struct reason serve_one(struct choosing *choosing, struct demand_plan *de
         refusal = too_early(given, demand->demand, choice.offer);
     else if (demand->demand->hosts <= 1)
         refusal = not_worth_it(given, expect_supply(given, choosing->queues, demand), choice.offer);
-    if (refusal.code == NULL && !choosing->pool_is_full)
-        refusal = queue_jump_refusal(given, choosing->demands, demand->demand, choice.offer);
+    if (refusal.code == NULL)
+        refusal = queue_jump_refusal(given, choosing->rivals, demand, choice.offer);
     *before = (struct before){choice.machine, *choice.machine};
     if (refusal.code == NULL && widens) {
         clearing_uncount(budget, &choice.machine->assignment);
@@ -289,9 +288,9 @@ static bool move_if_better(struct choosing *choosing, struct machine_plan *machi
     return true;
 }
 
-void choose_machines(const struct given *given, const struct demand_queues *queues,
-                     struct machine_plan *machines, struct demand_plans *demands,
-                     struct budget *budget)
+void choose_machines(const struct given *given, const struct rivals *rivals,
+                     const struct demand_queues *queues, struct machine_plan *machines,
+                     struct demand_plans *demands, struct budget *budget)
 {
     struct choosing choosing = {given,
                                 queues,
@@ -300,7 +299,7 @@ void choose_machines(const struct given *given, const struct demand_queues *queu
                                 budget,
                                 rankings_new(given, demands),
                                 arena_alloc(given->arena, demands->count, sizeof(bool)),
-                                demands->count > 0 && pool_is_full(given->pool)};
+                                rivals};
     struct demand_plan **open =
         arena_alloc(given->arena, demands->count, sizeof(struct demand_plan *));
     /* Each choice changes what is best for the rest, so go on until nothing changes. */

@@ -49,12 +49,13 @@ int plan_drain(const struct pool *pool, const struct settings *settings,
         return -1;
     stop_clearings(&given, machines, &demands);
     struct budget budget = budget_of(pool, &demands, settings, arena);
-    const char *awaited_schedd = assign_clearings(&given, machines, &demands, &budget);
+    const struct rivals rivals = find_rivals(&given, &demands);
+    const char *awaited_schedd = assign_clearings(&given, &rivals, machines, &demands, &budget);
     const struct demand_queues *queues = form_queues(&given, machines, &demands);
     if (arena_check(arena, error) < 0)
         return -1;
     if (planner_chooses_machines(settings))
-        choose_machines(&given, queues, machines, &demands, &budget);
+        choose_machines(&given, &rivals, queues, machines, &demands, &budget);
     continue_clearings(&given, &backfill, machines, &budget);
     keep_left_room(&given, &demands, &budget, machines);
 

@@ -4,11 +4,17 @@
 
 #include "plan/machine_plan.h"
 
-/* Returns whether the idle small jobs are enough to take every free core. */
-bool pool_is_full(const struct pool *pool);
+/* The wide jobs that a clearing could delay: none if the pool is full. */
+struct rivals {
+    int64_t idle;
+    double least_priority;
+    double delay_per_core_hour; /* in hours, to each of them */
+};
 
-/* For a pool that is not full: returns why the demand should not yet go ahead of narrower ones. */
-struct reason queue_jump_refusal(const struct given *given, const struct demand_plans *demands,
-                                 const struct demand *demand, struct offer offer);
+struct rivals find_rivals(const struct given *given, const struct demand_plans *demands);
+
+/* Returns why the demand should not yet go ahead of the others, or no reason. */
+struct reason queue_jump_refusal(const struct given *given, const struct rivals *rivals,
+                                 const struct demand_plan *demand, struct offer offer);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "plan/backfill.h"
 #include "plan/expected.h"
+#include "plan/queue_jump.h"
 
 /* find_clearings.c. Returns NULL when memory runs out. */
 struct machine_plan *find_clearings(const struct given *given);
@@ -19,13 +20,14 @@ extern const struct reason would_evict;
  * assign.c: gives each clearing that is left to its own demand, or to another, or else ends it.
  * Returns a schedd whose silence keeps one going, or NULL.
  */
-const char *assign_clearings(const struct given *given, struct machine_plan *machines,
-                             struct demand_plans *demands, struct budget *budget);
+const char *assign_clearings(const struct given *given, const struct rivals *rivals,
+                             struct machine_plan *machines, struct demand_plans *demands,
+                             struct budget *budget);
 
 /* choose.c: begins, widens and moves clearings, and tells the other demands why not. */
-void choose_machines(const struct given *given, const struct demand_queues *queues,
-                     struct machine_plan *machines, struct demand_plans *demands,
-                     struct budget *budget);
+void choose_machines(const struct given *given, const struct rivals *rivals,
+                     const struct demand_queues *queues, struct machine_plan *machines,
+                     struct demand_plans *demands, struct budget *budget);
 
 /* actions.c: gives each clearing that goes on the action that it needs, if any. */
 void continue_clearings(const struct given *given, const struct backfill *backfill,

@@ -1,9 +1,9 @@
 # Prints the waste benchmark as Markdown tables. Each input row is: label, workload, policy,
-# settings, waste, mean wait, 95% wait, all idle, never started, killed, and the three figures on
-# due times. For each workload, the peer that tuning chose comes first.
+# settings, waste, mean wait, 95% wait, all idle, never started, killed, the three figures on
+# due times, and both waits' standard errors. For each workload, the peer that tuning chose comes first.
 
-function minutes(seconds) {
-	return sprintf("%.0f", seconds / 60)
+function minutes(seconds, error) {
+	return sprintf("%.1f +- %.1f", seconds / 60, error / 60)
 }
 
 function ratio(figures, workload, run) {
@@ -52,9 +52,9 @@ function print_ratios(list,    runs, count, i, j, k, line, rule, name) {
 
 function longer_waits(name, run, other,    list) {
 	if (wait[name, run] > wait[name, other])
-		list = sprintf("; the mean wait on %s is %.2f", name, wait[name, run] / wait[name, other])
+		list = sprintf("; the mean wait on %s is %.3f", name, wait[name, run] / wait[name, other])
 	if (tail[name, run] > tail[name, other])
-		list = list sprintf("; the 95%% wait on %s is %.2f", name, tail[name, run] / tail[name, other])
+		list = list sprintf("; the 95%% wait on %s is %.3f", name, tail[name, run] / tail[name, other])
 	return list
 }
 
@@ -98,7 +98,7 @@ BEGIN {
 	run = $3 ($1 == "tuned" ? ", tuned" : $1 == "recorded" ? ", as recorded" : "") \
 		($4 ~ /like_with_like=yes/ ? ", placed" : "")
 	rows[NR] = sprintf("| %s | %s | %.0f | %d | %s | %s | %d | %d | %s | %s |", $2, run, $5, $8,
-		minutes($6), minutes($7), $9, $10, $13 ? sprintf("%d%% (%d to %d%%)", $11, $12, $13) : "",
+		minutes($6, $14), minutes($7, $15), $9, $10, $13 ? sprintf("%d%% (%d to %d%%)", $11, $12, $13) : "",
 		$4 == "-" ? "" : "`" $4 "`")
 	if (!($2 in kinds)) {
 		workloads[++workload_count] = $2
@@ -115,7 +115,7 @@ BEGIN {
 }
 
 END {
-	print "All of this is simulation. Waste and all idle are core-hours; waits are minutes.\n"
+	print "All of this is simulation. Waste and all idle are core-hours; waits are minutes,\nwith their standard errors.\n"
 	print "| workload | policy | waste | all idle | mean wait | 95% wait | never started | killed | in time (time taken over time said) | settings |"
 	print "|---|---|--:|--:|--:|--:|--:|--:|--:|---|"
 	for (i = 1; i <= NR; i++)

@@ -35,8 +35,8 @@ workloads() {
 	done
 }
 
-# parts WORKLOAD tuning|reporting: the flags of each run, one run a line. The two share no jobs.
-parts() {
+# days_of TRACE tuning|reporting
+days_of() {
 	case $1:$2 in
 	cerit:tuning) echo --skip-days 10 --days 20 ;;
 	# As recorded, this pool is busy only in the last month.
@@ -45,9 +45,23 @@ parts() {
 	hpc2n:reporting) echo --skip-days 485 --days 60 ;;
 	metacentrum:tuning) echo --skip-days 30 --days 30 ;;
 	metacentrum:reporting) echo --skip-days 60 --days 30 ;;
-	*:tuning) printf -- '--days 7 --seed %d\n' 1 2 ;;
-	*:reporting) printf -- '--days 7 --seed %d\n' 101 102 103 ;;
 	esac
+}
+
+# parts WORKLOAD tuning|reporting: the flags of each run, one run a line. The two share no jobs.
+# A trace has no seed, but a second more or less between negotiation cycles changes its whole course.
+parts() {
+	local seconds intervals=(59 60 61)
+	if [ -z "${TRACES[$1]:-}" ]; then
+		if [ "$2" = tuning ]; then set -- 1 2; else set -- 101 102 103; fi
+		printf -- '--days 7 --seed %d\n' "$@"
+		return
+	fi
+	[ "$2" != tuning ] || intervals=(60)
+	[ -z "${AS_RECORDED:-}" ] || intervals=({50..70})
+	for seconds in "${intervals[@]}"; do
+		echo "$(days_of "$1" "$2") --set negotiator_interval=${seconds}s"
+	done
 }
 
 # most_clearing WORKLOAD: the limit on machines clearing at once, for every policy alike.
@@ -83,7 +97,8 @@ simulate_once() {
 
 # measure WORKLOAD tuning|reporting FLAG...: for each policy and swept point, over all the runs:
 # policy, swept settings, waste, mean wait, 95% wait, all idle, never started, killed, the
-# percentage of rooms that came by their due time, and the spread of the time that they took.
+# percentage of rooms that came by their due time, the spread of the time that they took, and the
+# standard errors of both waits.
 measure() {
 	local workload=$1 part=$2 flags
 	shift 2
@@ -91,6 +106,10 @@ measure() {
 		{ simulate_once "$workload" "${flags[@]}" "$@" 2>&1 >&3 |
 			sed '/: left out /d; /: run [0-9]* of /d' >&2; } 3>&1
 	done | awk -F, -v OFS='\t' '
+		function standard_error(sum, squares, n,    variance) {
+			variance = n > 1 ? (squares - sum * sum / n) / (n - 1) : 0
+			return variance > 0 ? sqrt(variance / n) : 0
+		}
 		$1 == "simulation" { for (i = 1; i <= NF; i++) { name[i] = $i; at[$i] = i }; next }
 		{
 			settings = ""
@@ -103,6 +122,9 @@ measure() {
 			waste[key] += $at["clearing_idle_core_hours"]
 			waited[key] += $at["mean_wait_seconds"] * $at["wide_jobs"]
 			p95[key] += $at["p95_wait_seconds"]
+			means[key] += $at["mean_wait_seconds"]
+			mean_squares[key] += $at["mean_wait_seconds"] ^ 2
+			p95_squares[key] += $at["p95_wait_seconds"] ^ 2
 			idle[key] += $at["idle_core_hours"]
 			never[key] += $at["never_started"]
 			killed[key] += $at["jobs_killed"]
@@ -114,9 +136,11 @@ measure() {
 		END {
 			for (i = 1; i <= count; i++) {
 				key = order[i]
-				printf "%s\t%.1f\t%.0f\t%.0f\t%.0f\t%d\t%d\t%.0f\t%.0f\t%.0f\n", key, waste[key],
+				printf "%s\t%.1f\t%.0f\t%.0f\t%.0f\t%d\t%d\t%.0f\t%.0f\t%.0f\t%.0f\t%.0f\n", key, waste[key],
 					waited[key] / jobs[key], p95[key] / runs[key], idle[key], never[key], killed[key],
-					due[key] ? 100 * in_time[key] / due[key] : 0, early[key] / runs[key], late[key] / runs[key]
+					due[key] ? 100 * in_time[key] / due[key] : 0, early[key] / runs[key], late[key] / runs[key],
+					standard_error(means[key], mean_squares[key], runs[key]),
+					standard_error(p95[key], p95_squares[key], runs[key])
 			}
 		}'
 }

@@ -181,17 +181,13 @@ struct estimates *estimates_learn(const struct pool *pool, struct arena *arena)
     return arena->failed ? NULL : estimates;
 }
 
+/* A binary search in the form that needs no branch. The history is not empty. */
 static size_t count_up_to(const struct history *history, float value)
 {
-    size_t low = 0;
-    for (size_t high = history->count; low < high;) {
-        const size_t middle = (low + high) / 2;
-        if (history->runs[middle] <= value)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const float *low = history->runs;
+    for (size_t count = history->count; count > 1; count -= count / 2)
+        low += low[count / 2 - 1] <= value ? count / 2 : 0;
+    return (size_t)(low - history->runs) + (*low <= value);
 }
 
 /* `job` has run for its `seconds` so far. */

@@ -6,8 +6,8 @@
 
 /* What small jobs and wide ones free on average: of each resource, in each step of the timeline. */
 struct rough_forecast {
-    const struct job *least_wide; /* NULL if none runs */
-    float *wide;
+    struct job least_wide;
+    float *wide; /* NULL if none runs */
     float small[];
 };
 
@@ -19,14 +19,13 @@ static const struct rough_forecast *average_course(const struct forecaster *fore
         arena_alloc(forecaster->arena, 1, sizeof *rough + cells * sizeof(float));
     for (size_t at = 0; rough != NULL && at < machine->job_count; at++) {
         const struct job *job = &machine->jobs[at];
+        if (job->wide && (rough->wide == NULL || job->shape.cpus < rough->least_wide.shape.cpus))
+            rough->least_wide = *job;
         if (job->wide && rough->wide == NULL)
             rough->wide = arena_alloc(forecaster->arena, cells, sizeof *rough->wide);
         float *steps = job->wide ? rough->wide : rough->small;
         if (steps == NULL)
             return NULL;
-        if (job->wide &&
-            (rough->least_wide == NULL || job->shape.cpus < rough->least_wide->shape.cpus))
-            rough->least_wide = job;
         const struct runtime_distribution runs =
             job_distribution(forecaster->estimates, job, forecaster->pool->cycle.time);
         for (size_t i = 0; i < CASES; i++) {
@@ -49,8 +48,8 @@ struct offer rough_offer(const struct forecaster *forecaster, const struct machi
     struct offer offer = {0};
     for (size_t part = 0; part < resource_count; part++)
         room[part] = (float)machine->free.of[part];
-    const bool wide_leave = rough != NULL && rough->least_wide != NULL &&
-                            !is_as_large(rough->least_wide, machine, need);
+    const bool wide_leave =
+        rough != NULL && rough->wide != NULL && !is_as_large(&rough->least_wide, machine, need);
     for (size_t step = 0; rough != NULL && step < TIMELINE_STEPS; step++) {
         const int64_t time = timeline_middle(step);
         bool enough = true;

@@ -7,10 +7,9 @@
 #define ENDING_LIMIT 2048 /* the soonest; counting on fewer only errs towards clearing */
 
 struct ending_wide_job {
-    const struct machine *machine;
-    const struct job *job;
-    int64_t class_number; /* these two spare a visit to both, which lie far apart in memory */
-    struct shape left;
+    size_t number; /* in the order in which they were added */
+    int64_t class_number;
+    struct shape shape, left; /* its own, and the room that it leaves */
     uint8_t steps[CASES];
     int64_t claimants; /* idle jobs that could use its room */
 };
@@ -21,9 +20,7 @@ static int soonest_first(const void *left, const void *right)
     const struct ending_wide_job *b = right;
     if (a->steps[CASES / 2] != b->steps[CASES / 2])
         return a->steps[CASES / 2] - b->steps[CASES / 2];
-    if (a->machine != b->machine)
-        return a->machine < b->machine ? -1 : 1;
-    return (a->job > b->job) - (a->job < b->job);
+    return (a->number > b->number) - (a->number < b->number);
 }
 
 void ending_jobs_add(struct ending_wide_jobs *jobs, const struct forecaster *forecaster,
@@ -38,8 +35,8 @@ void ending_jobs_add(struct ending_wide_jobs *jobs, const struct forecaster *for
             runs.known ? ARENA_PUSH(forecaster->arena, jobs->items, jobs->count) : NULL;
         if (ending == NULL)
             continue;
-        *ending = (struct ending_wide_job){.machine = machine,
-                                           .job = job,
+        *ending = (struct ending_wide_job){.number = jobs->count,
+                                           .shape = job->shape,
                                            .class_number = machine->class_number,
                                            .left = room_left_by(job, machine)};
         for (size_t step = 0; step < CASES; step++)
@@ -75,9 +72,13 @@ struct rooms ending_jobs_rooms(const struct ending_wide_jobs *jobs, const struct
     struct rooms rooms = {{0}};
     for (const struct ending_wide_job *at = jobs->items; at < jobs->items + jobs->count; at++) {
         const struct shape *need = need_served(at, demand);
-        const float left = need == NULL ? 0 : (float)MAX(shape_count(at->job->shape, *need), 1);
-        for (size_t i = 0; i < CASES && left > 0; i++)
-            rooms.in_step[at->steps[i]] += left * (float)idle / (float)at->claimants / CASES;
+        if (need == NULL)
+            continue;
+        const int64_t left =
+            at->shape.cpus < 2 * need->cpus ? 1 : MAX(shape_count(at->shape, *need), 1);
+        const float share = (float)left * (float)idle / (float)at->claimants / CASES;
+        for (size_t i = 0; i < CASES; i++)
+            rooms.in_step[at->steps[i]] += share;
     }
     return rooms;
 }

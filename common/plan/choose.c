@@ -130,6 +130,13 @@ static struct reason too_early(const struct given *given, const struct demand *d
                   format_utc(given->arena, demand->not_before - lead));
 }
 
+static void begin(struct choosing *choosing, struct machine_plan *machine,
+                  struct demand_plan *demand)
+{
+    begin_clearing(choosing->given, machine, demand, choosing->budget);
+    choosing->rankings.begun[machine - choosing->machines] = true;
+}
+
 /* A machine's plan as it was before it took on a job. */
 struct before {
     struct machine_plan *machine;
@@ -173,7 +180,7 @@ static struct reason serve_one(struct choosing *choosing, struct demand_plan *de
         choice.machine->clearing.marks.jobs++;
         clearing_count(budget, &choice.machine->assignment, demand);
     } else if (refusal.code == NULL) {
-        begin_clearing(given, choice.machine, demand, budget);
+        begin(choosing, choice.machine, demand);
     }
     return refusal;
 }
@@ -182,6 +189,7 @@ static void undo(struct choosing *choosing, struct demand_plan *demand, const st
 {
     clearing_uncount(choosing->budget, &before->machine->assignment);
     *before->machine = before->plan;
+    choosing->rankings.begun[before->machine - choosing->machines] = before->plan.begins;
     if (clearing_is_open(&before->machine->clearing))
         clearing_count(choosing->budget, &before->machine->assignment, demand);
     else
@@ -206,7 +214,6 @@ static struct reason serve(struct choosing *choosing, struct demand_plan *demand
     for (size_t i = count - 1; i-- > 0;)
         undo(choosing, demand, &steps[i]);
     *demand->owner = owner;
-    rankings_rewind(&choosing->rankings);
     return REASON(arena, "not-all-hosts",
                   "it needs room on %" PRId64 " more hosts at once, and only %zu can be had: %s",
                   unserved(demand), count - 1, refusal.text);
@@ -283,7 +290,7 @@ static bool move_if_better(struct choosing *choosing, struct machine_plan *machi
     end_clearing(given, machine, ENDING_UNNEEDED,
                  REASON(given->arena, "moved", "%s will have room for %s at far less cost",
                         other.machine->clearing.machine->name, demand->demand->id));
-    begin_clearing(given, other.machine, demand, choosing->budget);
+    begin(choosing, other.machine, demand);
     supply_changed(choosing->queues, demand);
     return true;
 }

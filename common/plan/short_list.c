@@ -13,7 +13,6 @@ struct rank {
 struct ranking {
     struct rank *ranks;
     size_t count;
-    size_t first; /* all before it have begun clearing */
 };
 
 static int cheapest_first(const void *left, const void *right)
@@ -28,20 +27,23 @@ static int cheapest_first(const void *left, const void *right)
 }
 
 static struct ranking rank_machines(const struct given *given, const struct machine_plan *machines,
-                                    struct shape need)
+                                    struct rankings *rankings, struct shape need)
 {
     struct ranking ranking = {
         .ranks = arena_alloc(given->arena, given->pool->machine_count, sizeof *ranking.ranks)};
     if (ranking.ranks == NULL)
         return ranking;
-    EACH_MACHINE (given, machines, at) {
-        const struct machine *machine = at->clearing.machine;
-        if (find_obstacle(given, at, NULL) != NULL)
+    for (size_t i = 0; i < given->pool->machine_count; i++) {
+        const struct machine *machine = &given->pool->machines[i];
+        if (rankings->count == 1)
+            rankings->barred[i] = find_obstacle(given, &machines[i], NULL) != NULL;
+        if (rankings->barred[i])
             continue;
         const struct offer offer = whole_offer(&given->forecaster, given->settings->method, machine,
                                                rough_offer(&given->forecaster, machine, need), 0);
-        ranking.ranks[ranking.count++] = (struct rank){rough_cost(given->settings, offer), at,
-                                                       machine->total.cpus, machine->class_number};
+        ranking.ranks[ranking.count++] =
+            (struct rank){rough_cost(given->settings, offer), &machines[i], machine->total.cpus,
+                          machine->class_number};
     }
     qsort(ranking.ranks, ranking.count, sizeof *ranking.ranks, cheapest_first);
     return ranking;
@@ -55,9 +57,11 @@ static int magnitude(int64_t amount)
 struct rankings rankings_new(const struct given *given, const struct demand_plans *demands)
 {
     const struct pool *pool = given->pool;
-    struct rankings rankings = {.sizes = {.arena = given->arena},
-                                .promised =
-                                    arena_alloc(given->arena, pool->machine_count, sizeof(bool))};
+    struct rankings rankings = {
+        .sizes = {.arena = given->arena},
+        .barred = arena_alloc(given->arena, pool->machine_count, sizeof(bool)),
+        .begun = arena_alloc(given->arena, pool->machine_count, sizeof(bool)),
+        .promised = arena_alloc(given->arena, pool->machine_count, sizeof(bool))};
     for (size_t i = 0; rankings.promised != NULL && i < demands->count; i++) {
         const struct demand_plan *demand = &demands->items[i];
         for (size_t at = 0; demand->fitting > 0 && at < pool->machine_count; at++) {
@@ -71,12 +75,6 @@ struct rankings rankings_new(const struct given *given, const struct demand_plan
     return rankings;
 }
 
-void rankings_rewind(struct rankings *rankings)
-{
-    for (size_t i = 0; i < rankings->count; i++)
-        rankings->items[i].first = 0;
-}
-
 struct short_list short_list(const struct given *given, const struct machine_plan *machines,
                              struct rankings *rankings, const struct demand *demand)
 {
@@ -88,17 +86,15 @@ struct short_list short_list(const struct given *given, const struct machine_pla
     const size_t number = index_add_bytes(&rankings->sizes, size, sizeof size);
     if (number == rankings->count &&
         ARENA_PUSH(given->arena, rankings->items, rankings->count) != NULL)
-        rankings->items[number] = rank_machines(given, machines, shape);
+        rankings->items[number] = rank_machines(given, machines, rankings, shape);
     if (number >= rankings->count)
         return lists[0];
-    struct ranking *ranking = &rankings->items[number];
-    while (ranking->first < ranking->count && ranking->ranks[ranking->first].machine->begins)
-        ranking->first++;
-    for (size_t i = ranking->first; i < ranking->count && lists[0].count < SHORT_LIST; i++) {
+    const struct ranking *ranking = &rankings->items[number];
+    for (size_t i = 0; i < ranking->count && lists[0].count < SHORT_LIST; i++) {
         const struct match *match = demand_match_in(demand, ranking->ranks[i].class_number);
         const struct machine_plan *machine = ranking->ranks[i].machine;
         struct short_list *list = &lists[rankings->promised[machine - machines]];
-        if (match != NULL && list->count < SHORT_LIST &&
+        if (match != NULL && !rankings->begun[machine - machines] && list->count < SHORT_LIST &&
             demand_may_clear(demand, machine->clearing.machine) &&
             find_obstacle(given, machine, &match->shape) == NULL)
             list->items[list->count++] = &machine->clearing;

@@ -10,13 +10,13 @@ struct rankings {
     struct index sizes;
     struct ranking *items;
     size_t count;
-    bool *promised; /* in step with the machines: a waiting wide job fits its free cores now */
+    /* In step with the machines: */
+    bool *promised; /* a waiting wide job fits its free cores now */
+    bool *barred;   /* it could begin for no job when the first ranking was made */
+    bool *begun;    /* it has since; whoever begins one says so here */
 };
 
 struct rankings rankings_new(const struct given *given, const struct demand_plans *demands);
-
-/* For when machines that had begun are free again. */
-void rankings_rewind(struct rankings *rankings);
 
 /* Machines that could begin for a demand, the most promising first. */
 struct short_list {

@@ -61,7 +61,7 @@ static int parse_quotas(struct knobs *knobs, struct arena *arena, struct error *
         struct quota *quota = ARENA_PUSH(arena, knobs->quotas, knobs->quota_count);
         if (quota == NULL)
             return fail_memory(error);
-        if (colon == NULL || colon == word ||
+        if (colon == NULL || colon == word + strspn(word, "+") ||
             parse_integer(colon + 1, 1, QUANTITY_MAX, &quota->cores, error) < 0)
             return fail(error, "\"%.60s\" is not OWNER:CORES, such as ann+bob:800", word);
         quota->owners = arena_strndup(arena, word, (size_t)(colon - word));

@@ -10,14 +10,14 @@
 #define DELAY_FACTOR 4
 #define LONGEST_HOLD (7 * DAY)
 
-/* Whether the idle small jobs are enough to take every free core. */
+/* Whether the idle small jobs that match somewhere are enough to take every free core. */
 static bool pool_is_full(const struct pool *pool)
 {
     int64_t spare = 0;
     for (size_t i = 0; i < pool->machine_count; i++)
         spare += slot_idle(&pool->machines[i]).cpus;
-    for (size_t i = 0; i < pool->demand_count && spare >= 0; i++)
-        spare -= pool->demands[i].wide ? 0 : pool->demands[i].count;
+    for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++)
+        spare -= at->wide || at->match_count == 0 ? 0 : at->count;
     return spare < 0;
 }
 

@@ -51,6 +51,8 @@ after() {
 
 @test "it does not wait in a full pool, since small jobs would take the cores" {
 	rivals 4
+	idle tom 9x1 Requirements=false
+	begins
 	idle sam 9x1
 	begins 'n1 ann 1'
 }

@@ -351,6 +351,7 @@ reserve started 0"
 	wrong "--replay-queue needs --swf" --replay-queue
 	wrong '"maybe" is not fair-share, yes or no' --set wide_first=maybe
 	wrong "is not OWNER:CORES" --set quotas=genomics
+	wrong "is not OWNER:CORES" --set quotas=+:4
 	wrong "--swf needs --machines" --swf x
 	wrong '"100" is not COUNTxCORES' --machines 100
 	wrong '"64" is not an amount of memory' --machines 2x8:64

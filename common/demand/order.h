@@ -12,7 +12,4 @@ void find_turns(struct demand *demands, size_t count, const struct books *books,
 /* For qsort on struct demand: who gets free room first. */
 int by_urgency(const void *left, const void *right);
 
-/* Among demands in that order: who gets the next clearing. */
-bool has_turn_before(const struct demand_plan *a, const struct demand_plan *b);
-
 #endif

@@ -13,7 +13,6 @@
 #define SIZE_WEIGHT 0.01
 /* An average course hides the idle cores of unlucky cases, which grow with the wait. */
 #define ROUGH_WAIT_COST 1
-#define TOO_SLOW_COST 1e15
 
 double machine_cost(const struct settings *settings, const struct machine *machine,
                     struct offer offer)
@@ -29,9 +28,6 @@ double machine_cost(const struct settings *settings, const struct machine *machi
 
 double rough_cost(const struct settings *settings, struct offer offer)
 {
-    /* Those that would be too slow come after all others, the quickest first. */
-    if (offer.due > settings->max_duration)
-        return TOO_SLOW_COST * (double)offer.due;
     return offer.idle_core_hours + settings->gpu_cost * offer.idle_gpu_hours +
            (settings->wait_cost + ROUGH_WAIT_COST) * hours(offer.wait);
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#define CASES 32
+#define CASES FORECAST_CASES
 
 /* So many sizes of job are remembered for each machine. */
 #define REMEMBERED 16
@@ -50,6 +50,16 @@ static void sort_ends(struct ends *ends, size_t count)
     }
 }
 
+struct runtime_distribution forecast_runs(const struct forecaster *forecaster,
+                                          const struct job *job)
+{
+    const struct runtime_distribution runs =
+        job_distribution(forecaster->estimates, job, forecaster->pool->cycle.time);
+    if (runs.age >= forecaster->hope || (runs.values != NULL && runs.known))
+        return runs;
+    return (struct runtime_distribution){.age = 1, .limit = 1};
+}
+
 /* Gives each job's possible ends to the cases, one each, so that like machines get like forecasts.
  */
 static const struct ends *sample_end_times(const struct forecaster *forecaster,
@@ -59,13 +69,12 @@ static const struct ends *sample_end_times(const struct forecaster *forecaster,
     if (ends == NULL)
         return NULL;
     for (size_t position = 0; position < machine->job_count; position++) {
-        const struct runtime_distribution runs = job_distribution(
-            forecaster->estimates, &machine->jobs[position], forecaster->pool->cycle.time);
-        const bool hoped = runs.values == NULL && runs.age < forecaster->hope;
+        const struct runtime_distribution runs =
+            forecast_runs(forecaster, &machine->jobs[position]);
         double *cases = ends[position].in_case;
         struct random random = {position};
         for (size_t step = 0; step < CASES; step++) {
-            const int64_t left = hoped ? 0 : seconds_left(&runs, step, CASES);
+            const int64_t left = seconds_left(&runs, step, CASES);
             const size_t other = (size_t)(((random_next(&random) >> 32) * (step + 1)) >> 32);
             cases[step] = cases[other];
             cases[other] = (double)(MIN(left, LONGEST) << POSITION_BITS | (int64_t)position);
@@ -133,7 +142,8 @@ static void sum_up(const struct course courses[CASES], struct forecast *forecast
             offer.idle_core_hours += courses[i].idle[job] / (CASES * (double)HOUR);
         }
         offer.wait /= CASES;
-        offer.early = times[CASES / 4];
+        for (size_t i = 0; i < CASES && job == 0; i++)
+            forecast->first_room[i] = (int32_t)times[i];
         offer.due = times[CASES / 2];
         offer.late = times[CASES * 9 / 10];
         forecast->offers[job] = offer;

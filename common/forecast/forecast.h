@@ -4,12 +4,12 @@
 
 #include "forecast/estimates.h"
 
+#define FORECAST_CASES 32
 #define FORECAST_JOBS 16 /* the most jobs that one clearing is for */
 
 /* The room for one job, each earlier one having started as soon as it fitted. */
 struct offer {
     int64_t wait;           /* seconds from now, on average */
-    int64_t early;          /* one time in four it comes by then */
     int64_t due;            /* as likely sooner as later */
     int64_t late;           /* nine times in ten it comes by then */
     double idle_core_hours; /* beyond what the earlier ones cost */
@@ -21,7 +21,8 @@ struct forecast {
     size_t asked; /* for how many jobs */
     size_t count; /* 0 if smaller jobs' leaving makes no room */
     struct offer offers[FORECAST_JOBS];
-    struct forecast *next; /* of that machine, for another size */
+    int32_t first_room[FORECAST_CASES]; /* its wait in each equally likely case, ascending */
+    struct forecast *next;              /* of that machine, for another size */
 };
 
 /* Forecasts for the machines of one pool, which it remembers. */
@@ -29,7 +30,7 @@ struct forecaster {
     const struct pool *pool;
     const struct estimates *estimates;
     int64_t backfill; /* the shortest run of the small jobs that could backfill, or 0 */
-    int64_t hope;     /* a job with no history to go by is taken to end at once, up to this age */
+    int64_t hope;     /* a job whose like has no history is taken to end at once, up to this age */
     struct arena *arena;
     struct machine_forecast *machines;
 };
@@ -37,6 +38,10 @@ struct forecaster {
 /* Running out of memory sticks to the arena; check it before the first forecast. */
 struct forecaster forecaster_new(const struct pool *pool, const struct estimates *estimates,
                                  int64_t backfill, int64_t hope, struct arena *arena);
+
+/* Returns the run times that the forecaster reckons with. */
+struct runtime_distribution forecast_runs(const struct forecaster *forecaster,
+                                          const struct job *job);
 
 /* Looks at least `jobs` ahead. The result is good until the next forecast for that machine. */
 const struct forecast *forecast_room(const struct forecaster *forecaster,

@@ -26,8 +26,7 @@ static const struct rough_forecast *average_course(const struct forecaster *fore
         float *steps = job->wide ? rough->wide : rough->small;
         if (steps == NULL)
             return NULL;
-        const struct runtime_distribution runs =
-            job_distribution(forecaster->estimates, job, forecaster->pool->cycle.time);
+        const struct runtime_distribution runs = forecast_runs(forecaster, job);
         for (size_t i = 0; i < CASES; i++) {
             float *step = &steps[timeline_step(seconds_left(&runs, i, CASES)) * resource_count];
             for (size_t part = 0; part < resource_count; part++)

@@ -41,7 +41,7 @@ static struct demand_plan *own_demand(const struct demand_plans *demands,
     return found;
 }
 
-static bool could_serve(const struct given *given, const struct rivals *rivals,
+static bool could_serve(const struct given *given, struct rivals *rivals,
                         const struct clearing *clearing, const struct demand_plan *demand,
                         const struct budget *budget)
 {
@@ -57,8 +57,8 @@ static bool could_serve(const struct given *given, const struct rivals *rivals,
     return unserved(demand) > 0 && demand_may_clear(demand->demand, machine) &&
            clearing->phase != PHASE_DRAINED && share_refusal(budget, demand).code == NULL &&
            shape_covers(room_without_smaller(machine, *need), *need) &&
-           room_is_in_time(given, machine, *need, 0, clearing_time_left(given, clearing)) &&
-           queue_jump_refusal(given, rivals, demand,
+           room_is_in_time(given, machine, demand->demand, clearing_time_left(given, clearing)) &&
+           queue_jump_refusal(given, rivals, demand, machine,
                               forecast_room(&given->forecaster, machine, *need, 1)->offers[0])
                    .code == NULL;
 }
@@ -92,7 +92,7 @@ static struct reason why_unneeded(const struct given *given, const struct demand
 }
 
 /* The cores that it has gathered are paid for, so another demand gets them if one can. */
-static void hand_over(const struct given *given, const struct rivals *rivals,
+static void hand_over(const struct given *given, struct rivals *rivals,
                       struct machine_plan *machine, struct demand_plans *demands,
                       struct budget *budget)
 {
@@ -166,7 +166,7 @@ static int soonest_first(const void *left, const void *right)
     return (a->machine > b->machine) - (a->machine < b->machine);
 }
 
-const char *assign_clearings(const struct given *given, const struct rivals *rivals,
+const char *assign_clearings(const struct given *given, struct rivals *rivals,
                              struct machine_plan *machines, struct demand_plans *demands,
                              struct budget *budget)
 {

@@ -2,7 +2,7 @@
 #include "plan/steps.h"
 
 #include "demand/backoff.h"
-#include "demand/order.h"
+#include "demand/turns.h"
 #include "plan/in_time.h"
 #include "plan/obstacles.h"
 #include "plan/short_list.h"
@@ -21,7 +21,7 @@ struct choosing {
     struct budget *budget;
     struct rankings rankings;
     bool *hopeless; /* in step with the demands: no machine can begin for it in this plan */
-    const struct rivals *rivals;
+    struct rivals *rivals;
 };
 
 /* The room for one more job: on a machine that begins, or on one that is clearing already. */
@@ -29,7 +29,7 @@ struct choice {
     struct machine_plan *machine;
     struct offer offer;
     double cost;
-    bool last_resort;
+    bool last_resort;               /* a waiting wide job fits the machine's free cores now */
     const struct machine *too_slow; /* the first that was passed over for that */
 };
 
@@ -51,23 +51,31 @@ static void consider(const struct choosing *choosing, const struct clearing *cle
         *best = choice;
 }
 
-static struct choice best_fresh(struct choosing *choosing, const struct demand *demand)
+static void consider_fresh(struct choosing *choosing, const struct demand *demand, bool promised,
+                           struct choice *best)
 {
     const struct given *given = choosing->given;
-    struct choice best = {0};
     const struct short_list list =
-        short_list(given, choosing->machines, &choosing->rankings, demand);
+        short_list(given, choosing->machines, &choosing->rankings, demand, promised);
     /* For a deferred job, the question is not asked until its clearing could begin. */
     const int64_t seconds = MAX(given->settings->max_duration, demand->not_before - given->now);
     for (size_t i = 0; i < list.count; i++) {
         const struct machine *machine = list.items[i]->machine;
-        const struct shape need = *demand_need(demand, machine);
-        if (room_is_in_time(given, machine, need, 0, seconds))
-            consider(choosing, list.items[i], need, 0, &best);
-        else if (best.too_slow == NULL)
-            best.too_slow = machine;
+        if (room_is_in_time(given, machine, demand, seconds))
+            consider(choosing, list.items[i], *demand_need(demand, machine), 0, best);
+        else if (best->too_slow == NULL)
+            best->too_slow = machine;
     }
-    best.last_resort = list.last_resort;
+}
+
+static struct choice best_fresh(struct choosing *choosing, const struct demand *demand)
+{
+    struct choice best = {0};
+    consider_fresh(choosing, demand, false, &best);
+    if (best.machine == NULL) {
+        consider_fresh(choosing, demand, true, &best);
+        best.last_resort = true;
+    }
     return best;
 }
 
@@ -79,11 +87,9 @@ static struct choice best_choice(struct choosing *choosing, const struct demand_
     struct choice best = must_share ? (struct choice){0} : best_fresh(choosing, demand->demand);
     for (const struct assignment *at = demand->clearings; at != NULL; at = at->next) {
         const struct clearing *clearing = at->clearing;
-        const size_t job = (size_t)clearing_pending(clearing);
-        if (clearing->whose == OURS &&
-            room_is_in_time(choosing->given, clearing->machine, clearing->marks.shape, job,
-                            clearing_time_left(choosing->given, clearing)))
-            consider(choosing, clearing, clearing->marks.shape, job, &best);
+        if (clearing->whose == OURS && next_room_is_in_time(choosing->given, clearing))
+            consider(choosing, clearing, clearing->marks.shape, (size_t)clearing_pending(clearing),
+                     &best);
     }
     return best;
 }
@@ -160,7 +166,8 @@ static struct reason serve_one(struct choosing *choosing, struct demand_plan *de
     if (refusal.code != NULL && !widens)
         return refusal;
     if (choice.machine == NULL) {
-        choosing->hopeless[demand - choosing->demands->items] = true;
+        /* As machines begin, others come onto the short list, and one of those may be in time. */
+        choosing->hopeless[demand - choosing->demands->items] = choice.too_slow == NULL;
         return choice.too_slow != NULL
                    ? too_slow_to_begin(given, choice.too_slow,
                                        *demand_need(demand->demand, choice.too_slow))
@@ -173,7 +180,8 @@ static struct reason serve_one(struct choosing *choosing, struct demand_plan *de
     else if (demand->demand->hosts <= 1)
         refusal = not_worth_it(given, expect_supply(given, choosing->queues, demand), choice.offer);
     if (refusal.code == NULL)
-        refusal = queue_jump_refusal(given, choosing->rivals, demand, choice.offer);
+        refusal = queue_jump_refusal(given, choosing->rivals, demand,
+                                     choice.machine->clearing.machine, choice.offer);
     *before = (struct before){choice.machine, *choice.machine};
     if (refusal.code == NULL && widens) {
         clearing_uncount(budget, &choice.machine->assignment);
@@ -219,52 +227,29 @@ static struct reason serve(struct choosing *choosing, struct demand_plan *demand
                   unserved(demand), count - 1, refusal.text);
 }
 
-static size_t keep_open(const struct choosing *choosing, struct demand_plan **open, size_t count)
+static bool wants_more(const struct choosing *choosing, const struct demand_plan *demand)
 {
     /* At a limit on machines, only one that is clearing already can take on another job. */
     const bool may_start = choosing->budget->machines_left > 0 && choosing->budget->starts_left > 0;
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct demand_plan *at = open[i];
-        if (!choosing->hopeless[at - choosing->demands->items] &&
-            at->backoff_until <= choosing->given->now && unserved(at) > 0 &&
-            (may_start || at->clearings != NULL))
-            open[kept++] = at;
-    }
-    return kept;
-}
-
-/* Restores a binary heap, whose top has the next turn, from `at` down. */
-static void sift(struct demand_plan **heap, size_t count, size_t at)
-{
-    for (size_t child = 2 * at + 1; child < count; at = child, child = 2 * at + 1) {
-        child += child + 1 < count && has_turn_before(heap[child + 1], heap[child]);
-        if (!has_turn_before(heap[child], heap[at]))
-            return;
-        struct demand_plan *lower = heap[at];
-        heap[at] = heap[child];
-        heap[child] = lower;
-    }
+    return !choosing->hopeless[demand - choosing->demands->items] &&
+           demand->backoff_until <= choosing->given->now && unserved(demand) > 0 &&
+           (may_start || demand->clearings != NULL);
 }
 
 /* Serves demands in turn until all have been refused. Returns whether any got something. */
-static bool serve_round(struct choosing *choosing, struct demand_plan **open)
+static bool serve_round(struct choosing *choosing, struct turns *turns)
 {
     bool served = false;
-    size_t count = choosing->demands->count;
-    for (size_t i = 0; i < count; i++)
-        open[i] = &choosing->demands->items[i];
-    while ((count = keep_open(choosing, open, count)) > 0) {
-        for (size_t i = count / 2; i-- > 0;)
-            sift(open, count, i);
-        /* A refusal changes nobody's turn. */
-        while (count > 0 && (open[0]->refusal = serve(choosing, open[0])).code != NULL) {
-            open[0] = open[--count];
-            sift(open, count, 0);
+    turns_restart(turns);
+    for (struct demand_plan *demand; (demand = turns_first(turns)) != NULL;) {
+        if (!wants_more(choosing, demand) ||
+            (demand->refusal = serve(choosing, demand)).code != NULL) {
+            turns_drop_first(turns);
+            continue;
         }
-        if (count > 0)
-            supply_changed(choosing->queues, open[0]);
-        served = served || count > 0;
+        supply_changed(choosing->given, choosing->queues, demand);
+        turns_reorder(turns);
+        served = true;
     }
     return served;
 }
@@ -291,11 +276,11 @@ static bool move_if_better(struct choosing *choosing, struct machine_plan *machi
                  REASON(given->arena, "moved", "%s will have room for %s at far less cost",
                         other.machine->clearing.machine->name, demand->demand->id));
     begin(choosing, other.machine, demand);
-    supply_changed(choosing->queues, demand);
+    supply_changed(given, choosing->queues, demand);
     return true;
 }
 
-void choose_machines(const struct given *given, const struct rivals *rivals,
+void choose_machines(const struct given *given, struct rivals *rivals,
                      const struct demand_queues *queues, struct machine_plan *machines,
                      struct demand_plans *demands, struct budget *budget)
 {
@@ -307,8 +292,7 @@ void choose_machines(const struct given *given, const struct rivals *rivals,
                                 rankings_new(given, demands),
                                 arena_alloc(given->arena, demands->count, sizeof(bool)),
                                 rivals};
-    struct demand_plan **open =
-        arena_alloc(given->arena, demands->count, sizeof(struct demand_plan *));
+    struct turns turns = turns_new(demands, given->arena);
     /* Each choice changes what is best for the rest, so go on until nothing changes. */
     for (bool changed = demands->count > 0 && !given->pool->cycle.paused;
          changed && !given->arena->failed;) {
@@ -318,6 +302,6 @@ void choose_machines(const struct given *given, const struct rivals *rivals,
                 budget->starts_left > 0 && budget->machines_left >= 0)
                 changed = move_if_better(&choosing, at) || changed;
         }
-        changed = serve_round(&choosing, open) || changed;
+        changed = serve_round(&choosing, &turns) || changed;
     }
 }

@@ -1,7 +1,8 @@
 #include "plan/expected.h"
 
 struct demand_queue {
-    const struct demand_plan **members;
+    const struct demand *first;
+    const struct demand_plan **with_room; /* the members that fit, or have had a clearing */
     size_t count;
     int64_t idle;
     bool left_counted, all_counted;
@@ -12,6 +13,7 @@ struct demand_queue {
 struct demand_queues {
     const struct demand_plan *first;
     struct demand_queue **of; /* in step with the demands; NULL for one that is backed off */
+    bool *listed;             /* likewise: it is among its queue's with_room */
     struct ending_wide_jobs ending;
 };
 
@@ -27,6 +29,7 @@ const struct demand_queues *form_queues(const struct given *given,
         return queues;
     queues->first = demands->items;
     queues->of = arena_alloc(arena, demands->count, sizeof(struct demand_queue *));
+    queues->listed = arena_alloc(arena, demands->count, sizeof(bool));
     EACH_MACHINE (given, machines, at) {
         if (!is_foreign(at) && !machine_is_stale(at->clearing.machine, given->now, given->settings))
             ending_jobs_add(&queues->ending, &given->forecaster, at->clearing.machine);
@@ -40,15 +43,17 @@ const struct demand_queues *form_queues(const struct given *given,
         const size_t number = demands->items[i].backoff_until > given->now
                                   ? NOT_FOUND
                                   : index_add_bytes(&keys, key, sizeof key);
-        if (number == NOT_FOUND ||
-            ARENA_PUSH(arena, all[number].members, all[number].count) == NULL)
+        if (number == NOT_FOUND)
             continue;
-        all[number].members[all[number].count - 1] = &demands->items[i];
+        if (all[number].first == NULL)
+            all[number].first = demand;
         all[number].idle += demands->items[i].idle;
         queues->of[i] = &all[number];
+        if (demands->items[i].fitting > 0 || demands->items[i].clearings != NULL)
+            supply_changed(given, queues, &demands->items[i]);
     }
     for (size_t i = 0; i < keys.count && !arena->failed; i++)
-        ending_jobs_claim(&queues->ending, all[i].members[0]->demand, all[i].idle);
+        ending_jobs_claim(&queues->ending, all[i].first, all[i].idle);
     return queues;
 }
 
@@ -70,11 +75,11 @@ struct supply expect_supply(const struct given *given, const struct demand_queue
     if (queue == NULL)
         return (struct supply){.first = NEVER, .last = NEVER, .run_time = NEVER};
     if (!queue->left_counted)
-        queue->left = ending_jobs_rooms(&queues->ending, queue->members[0]->demand, queue->idle);
+        queue->left = ending_jobs_rooms(&queues->ending, queue->first, queue->idle);
     if (!queue->all_counted) {
         queue->all = queue->left;
         for (size_t i = 0; i < queue->count; i++)
-            add_clearings(given, queue->members[i], &queue->all);
+            add_clearings(given, queue->with_room[i], &queue->all);
     }
     queue->left_counted = queue->all_counted = true;
     const int64_t run_time = mean_run_time(given->forecaster.estimates, demand->demand);
@@ -82,9 +87,15 @@ struct supply expect_supply(const struct given *given, const struct demand_queue
                            time_of_job(&queue->all, run_time, queue->idle), run_time, queue->all};
 }
 
-void supply_changed(const struct demand_queues *queues, const struct demand_plan *demand)
+void supply_changed(const struct given *given, const struct demand_queues *queues,
+                    const struct demand_plan *demand)
 {
     struct demand_queue *queue = queues->of[demand - queues->first];
-    if (queue != NULL)
-        queue->all_counted = false;
+    bool *listed = &queues->listed[demand - queues->first];
+    if (queue == NULL)
+        return;
+    queue->all_counted = false;
+    if (!*listed && ARENA_PUSH(given->arena, queue->with_room, queue->count) != NULL)
+        queue->with_room[queue->count - 1] = demand;
+    *listed = true;
 }

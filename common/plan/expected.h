@@ -22,6 +22,7 @@ struct supply expect_supply(const struct given *given, const struct demand_queue
                             const struct demand_plan *demand);
 
 /* The supply is remembered, so call this when the demand's clearings change. */
-void supply_changed(const struct demand_queues *queues, const struct demand_plan *demand);
+void supply_changed(const struct given *given, const struct demand_queues *queues,
+                    const struct demand_plan *demand);
 
 #endif

@@ -1,5 +1,7 @@
 #include "plan/in_time.h"
 
+#include "base/text.h"
+
 #define CODE_TOO_SLOW "too-slow"
 
 int64_t clearing_time_left(const struct given *given, const struct clearing *clearing)
@@ -8,34 +10,80 @@ int64_t clearing_time_left(const struct given *given, const struct clearing *cle
            (clearing_is_open(clearing) ? given->now - clearing->marks.since : 0);
 }
 
-/* The offer is all zero if it is not elbowroom's to judge, or if there is none. */
-static struct offer hopeful_offer(const struct given *given, const struct machine *machine,
-                                  struct shape need, size_t job, int64_t seconds)
+/* In how many cases of the forecast a clearing has to be in time to begin: half, and fewer the
+ * longer the job has waited, since a long shot is better than starving. */
+static size_t cases_needed(const struct given *given, const struct demand *demand)
+{
+    const int64_t turn = given->settings->max_duration;
+    const int64_t waited =
+        demand != NULL ? MAX(given->now - MAX(demand->queued, demand->not_before), 0) : given->now;
+    return (size_t)howmany(FORECAST_CASES / 2 * turn, turn + waited);
+}
+
+/* Returns the seconds until the first room in so many cases, or 0 if that is not ours to judge. */
+static int64_t first_room(const struct given *given, const struct forecaster *hopeful,
+                          const struct machine *machine, struct shape need, size_t cases,
+                          int64_t seconds)
 {
     if (!planner_chooses_machines(given->settings))
-        return (struct offer){0};
-    const struct forecast *forecast = forecast_room(&given->forecaster, machine, need, job + 1);
-    if (job < forecast->count && forecast->offers[job].due > seconds)
-        forecast = forecast_room(&given->hopeful, machine, need, job + 1);
-    return job < forecast->count ? forecast->offers[job] : (struct offer){0};
+        return 0;
+    const struct forecast *forecast = forecast_room(&given->forecaster, machine, need, 1);
+    if (forecast->count > 0 && forecast->first_room[cases - 1] > seconds)
+        forecast = forecast_room(hopeful, machine, need, 1);
+    return forecast->count > 0 ? forecast->first_room[cases - 1] : 0;
 }
 
-bool room_is_in_time(const struct given *given, const struct machine *machine, struct shape need,
-                     size_t job, int64_t seconds)
+static const char *usual_wait(const struct given *given, const struct machine *machine,
+                              struct shape need)
 {
-    return hopeful_offer(given, machine, need, job, seconds).due <= seconds;
+    return format_duration(
+        given->arena, first_room(given, &given->hopeful, machine, need, FORECAST_CASES / 2, 0));
 }
 
-struct reason too_slow_to_go_on(const struct given *given, const struct clearing *clearing)
+bool room_is_in_time(const struct given *given, const struct machine *machine,
+                     const struct demand *demand, int64_t seconds)
+{
+    return first_room(given, &given->hopeful, machine, *demand_need(demand, machine),
+                      cases_needed(given, demand), seconds) <= seconds;
+}
+
+bool next_room_is_in_time(const struct given *given, const struct clearing *clearing)
+{
+    const size_t job = (size_t)clearing_pending(clearing);
+    const struct forecaster *const both[] = {&given->forecaster, &given->hopeful};
+    for (size_t i = 0; i < COUNT_OF(both); i++) {
+        const struct forecast *forecast =
+            forecast_room(both[i], clearing->machine, clearing->marks.shape, job + 1);
+        if (job < forecast->count &&
+            forecast->offers[job].due <= clearing_time_left(given, clearing))
+            return true;
+    }
+    return false;
+}
+
+int64_t rough_lateness(const struct given *given, const struct machine *machine, struct shape need,
+                       struct offer offer)
+{
+    if (offer.due <= given->settings->max_duration)
+        return 0;
+    const int64_t due = rough_offer(&given->hopeful, machine, need).due;
+    return due <= given->settings->max_duration ? 1 : due;
+}
+
+struct reason too_slow_to_go_on(const struct given *given, const struct clearing *clearing,
+                                const struct demand *demand)
 {
     const int64_t seconds = clearing_time_left(given, clearing);
-    const struct offer offer =
-        hopeful_offer(given, clearing->machine, clearing->marks.shape, 0, seconds);
-    if (offer.early <= seconds)
+    const struct shape need = clearing->marks.shape;
+    /* Without one of its hosts, the others of a parallel job would stand for nothing. */
+    if (clearing->marks.hosts > 1 ||
+        first_room(given, &given->still_hopeful, clearing->machine, need,
+                   howmany(cases_needed(given, demand), 2), seconds) <= seconds)
         return (struct reason){0};
     return REASON(given->arena, CODE_TOO_SLOW,
                   "the room would take about %s more, and only %s of max_duration is left",
-                  format_duration(given->arena, offer.due), format_duration(given->arena, seconds));
+                  usual_wait(given, clearing->machine, need),
+                  format_duration(given->arena, seconds));
 }
 
 struct reason too_slow_to_begin(const struct given *given, const struct machine *machine,
@@ -44,6 +92,6 @@ struct reason too_slow_to_begin(const struct given *given, const struct machine 
     return REASON(given->arena, CODE_TOO_SLOW,
                   "room would take about %s even on %s, and a clearing ends after "
                   "max_duration, %s",
-                  format_duration(given->arena, hopeful_offer(given, machine, need, 0, 0).due),
-                  machine->name, format_duration(given->arena, given->settings->max_duration));
+                  usual_wait(given, machine, need), machine->name,
+                  format_duration(given->arena, given->settings->max_duration));
 }

@@ -11,7 +11,9 @@ struct given {
     const struct settings *settings;
     int64_t now;
     struct forecaster forecaster;
-    struct forecaster hopeful; /* for in_time.h */
+    /* For in_time.h: before a clearing, and during it, when the jobs are up to max_duration older.
+     */
+    struct forecaster hopeful, still_hopeful;
     cost_function cost;
     struct arena *arena;
 };

@@ -35,13 +35,15 @@ int plan_drain(const struct pool *pool, const struct settings *settings,
     struct demand_plans demands = list_demand_plans(pool, arena);
     const struct backfill backfill =
         demands.count > 0 ? find_backfill(pool, settings, estimates, arena) : (struct backfill){0};
-    const struct given given = {pool,
-                                settings,
-                                pool->cycle.time,
-                                forecaster_new(pool, estimates, backfill.shortest, 0, arena),
-                                forecaster_new(pool, estimates, 0, settings->max_duration, arena),
-                                cost,
-                                arena};
+    const struct given given = {
+        pool,
+        settings,
+        pool->cycle.time,
+        forecaster_new(pool, estimates, backfill.shortest, 0, arena),
+        forecaster_new(pool, estimates, 0, settings->max_duration, arena),
+        forecaster_new(pool, estimates, 0, 2 * settings->max_duration, arena),
+        cost,
+        arena};
     struct machine_plan *machines = find_clearings(&given);
     if (!arena->failed)
         backoffs_read(&demands, pool, settings, estimates, arena);
@@ -49,7 +51,7 @@ int plan_drain(const struct pool *pool, const struct settings *settings,
         return -1;
     stop_clearings(&given, machines, &demands);
     struct budget budget = budget_of(pool, &demands, settings, arena);
-    const struct rivals rivals = find_rivals(&given, &demands);
+    struct rivals rivals = find_rivals(&given, &demands);
     const char *awaited_schedd = assign_clearings(&given, &rivals, machines, &demands, &budget);
     const struct demand_queues *queues = form_queues(&given, machines, &demands);
     if (arena_check(arena, error) < 0)

@@ -8,7 +8,14 @@
 
 /* Jobs that have yet to come are delayed too, and few can use the whole pool. */
 #define DELAY_FACTOR 4
+#define BUSY_SHARE 0.95
 #define LONGEST_HOLD (7 * DAY)
+
+/* The idle jobs of other owners that could use a machine. */
+struct rival_count {
+    int64_t all;
+    int64_t served; /* those of them that are as wide, and whose like runs */
+};
 
 /* Whether the idle small jobs that match somewhere are enough to take every free core. */
 static bool pool_is_full(const struct pool *pool)
@@ -22,7 +29,7 @@ static bool pool_is_full(const struct pool *pool)
 }
 
 /* The pool has to make up the core-hours that a clearing takes, as far as wide jobs use it. */
-static double delay_per_core_hour(const struct pool *pool)
+static void weigh_use(const struct pool *pool, struct rivals *rivals)
 {
     int64_t all = 0;
     int64_t busy = 0;
@@ -37,42 +44,72 @@ static double delay_per_core_hour(const struct pool *pool)
             wide += job->wide ? job->shape.cpus : 0;
         }
     }
-    return wide > 0 ? DELAY_FACTOR * (double)wide / (double)busy / (double)MAX(all, 1) : 0;
+    rivals->busy = (double)busy >= BUSY_SHARE * (double)all;
+    rivals->delay_per_core_hour =
+        wide > 0 ? DELAY_FACTOR * (double)wide / (double)busy / (double)MAX(all, 1) : 0;
 }
 
 struct rivals find_rivals(const struct given *given, const struct demand_plans *demands)
 {
-    struct rivals rivals = {0};
-    if (demands->count == 0 || pool_is_full(given->pool))
+    struct rivals rivals = {.keys = {.arena = given->arena}};
+    if (demands->count == 0 || !planner_chooses_machines(given->settings) ||
+        pool_is_full(given->pool))
         return rivals;
-    rivals.delay_per_core_hour = delay_per_core_hour(given->pool);
-    for (const struct demand_plan *at = demands->items; at < demands->items + demands->count;
-         at++) {
-        if (at->backoff_until > given->now)
-            continue;
-        if (rivals.idle == 0 || at->demand->priority < rivals.least_priority)
-            rivals.least_priority = at->demand->priority;
-        rivals.idle += at->idle;
-    }
+    rivals.demands = demands;
+    weigh_use(given->pool, &rivals);
+    rivals.least_priority = demands->items[0].demand->priority;
+    for (size_t i = 1; i < demands->count; i++)
+        rivals.least_priority = MIN(rivals.least_priority, demands->items[i].demand->priority);
     return rivals;
 }
 
-struct reason queue_jump_refusal(const struct given *given, const struct rivals *rivals,
-                                 const struct demand_plan *plan, struct offer offer)
+static struct rival_count count_rivals(const struct given *given, struct rivals *rivals,
+                                       const struct demand_plan *plan,
+                                       const struct machine *machine)
+{
+    const int64_t cpus = plan->demand->shape.cpus;
+    const int64_t key[] = {machine->class_number, cpus, (intptr_t)plan->owner};
+    const size_t number = index_add_bytes(&rivals->keys, key, sizeof key);
+    if (number < rivals->count)
+        return rivals->counts[number];
+    struct rival_count count = {0};
+    const struct demand_plans *demands = rivals->demands;
+    for (const struct demand_plan *at = demands->items; at < demands->items + demands->count;
+         at++) {
+        if (at->owner == plan->owner || at->backoff_until > given->now ||
+            demand_match(at->demand, machine) == NULL)
+            continue;
+        count.all += at->idle;
+        count.served += at->runs && at->demand->shape.cpus >= cpus ? at->idle : 0;
+    }
+    if (number == rivals->count && ARENA_PUSH(given->arena, rivals->counts, rivals->count) != NULL)
+        rivals->counts[number] = count;
+    return count;
+}
+
+struct reason queue_jump_refusal(const struct given *given, struct rivals *rivals,
+                                 const struct demand_plan *plan, const struct machine *machine,
+                                 struct offer offer)
 {
     const struct demand *demand = plan->demand;
     const int64_t waited = given->now - demand->queued;
-    const int64_t others = rivals->idle - plan->idle;
-    if (others <= 0 || demand->priority > rivals->least_priority || waited >= LONGEST_HOLD)
+    if (rivals->demands == NULL || demand->priority > rivals->least_priority ||
+        waited >= LONGEST_HOLD)
         return (struct reason){0};
     const int64_t run_time = mean_run_time(given->forecaster.estimates, demand);
+    if (run_time == NEVER)
+        return (struct reason){0};
+    const struct rival_count count = count_rivals(given, rivals, plan, machine);
+    /* Narrower wide jobs can starve a job as small ones do. It then yields only to jobs as wide. */
+    const bool starving = rivals->busy && !plan->runs && waited >= given->settings->max_duration;
+    const int64_t others = starving ? count.served : count.all;
     const double taken = offer.idle_core_hours + hours(run_time) * (double)demand->shape.cpus;
     const double delay = (double)others * taken * rivals->delay_per_core_hour;
-    if (run_time == NEVER || delay <= hours(waited))
+    if (others == 0 || delay <= hours(waited))
         return (struct reason){0};
-    return REASON(
-        given->arena, "delays-others",
-        "the pool is not full, and a clearing would delay %" PRId64
-        " other wide job%s by about %.1f hours in all, which is longer than it has waited",
-        others, plural(others), delay);
+    return REASON(given->arena, "delays-others",
+                  "small jobs do not fill the pool, and a clearing would delay %" PRId64
+                  " wide job%s of other owners by about %.1f hours in all, which is longer than it "
+                  "has waited",
+                  others, plural(others), delay);
 }

@@ -1,10 +1,12 @@
 #include "plan/short_list.h"
 
+#include "plan/in_time.h"
 #include "plan/obstacles.h"
 
 #include <stdlib.h>
 
 struct rank {
+    int64_t late; /* see rough_lateness */
     double cost;
     const struct machine_plan *machine;
     int64_t cpus, class_number; /* of that machine, which lies far away in memory */
@@ -19,6 +21,8 @@ static int cheapest_first(const void *left, const void *right)
 {
     const struct rank *a = left;
     const struct rank *b = right;
+    if (a->late != b->late)
+        return a->late < b->late ? -1 : 1;
     if (a->cost != b->cost)
         return a->cost < b->cost ? -1 : 1;
     if (a->cpus != b->cpus)
@@ -41,9 +45,9 @@ static struct ranking rank_machines(const struct given *given, const struct mach
             continue;
         const struct offer offer = whole_offer(&given->forecaster, given->settings->method, machine,
                                                rough_offer(&given->forecaster, machine, need), 0);
-        ranking.ranks[ranking.count++] =
-            (struct rank){rough_cost(given->settings, offer), &machines[i], machine->total.cpus,
-                          machine->class_number};
+        ranking.ranks[ranking.count++] = (struct rank){
+            rough_lateness(given, machine, need, offer), rough_cost(given->settings, offer),
+            &machines[i], machine->total.cpus, machine->class_number};
     }
     qsort(ranking.ranks, ranking.count, sizeof *ranking.ranks, cheapest_first);
     return ranking;
@@ -76,9 +80,9 @@ struct rankings rankings_new(const struct given *given, const struct demand_plan
 }
 
 struct short_list short_list(const struct given *given, const struct machine_plan *machines,
-                             struct rankings *rankings, const struct demand *demand)
+                             struct rankings *rankings, const struct demand *demand, bool promised)
 {
-    struct short_list lists[] = {{.last_resort = false}, {.last_resort = true}};
+    struct short_list list = {0};
     /* Jobs within a factor of two of each other share the ranking of the first that asks. */
     const struct shape shape = demand->shape;
     const int64_t size[] = {magnitude(shape.cpus), magnitude(shape.memory_mb / 1024),
@@ -88,16 +92,17 @@ struct short_list short_list(const struct given *given, const struct machine_pla
         ARENA_PUSH(given->arena, rankings->items, rankings->count) != NULL)
         rankings->items[number] = rank_machines(given, machines, rankings, shape);
     if (number >= rankings->count)
-        return lists[0];
+        return list;
     const struct ranking *ranking = &rankings->items[number];
-    for (size_t i = 0; i < ranking->count && lists[0].count < SHORT_LIST; i++) {
-        const struct match *match = demand_match_in(demand, ranking->ranks[i].class_number);
+    for (size_t i = 0; i < ranking->count && list.count < SHORT_LIST; i++) {
         const struct machine_plan *machine = ranking->ranks[i].machine;
-        struct short_list *list = &lists[rankings->promised[machine - machines]];
-        if (match != NULL && !rankings->begun[machine - machines] && list->count < SHORT_LIST &&
-            demand_may_clear(demand, machine->clearing.machine) &&
+        if (rankings->promised[machine - machines] != promised ||
+            rankings->begun[machine - machines])
+            continue;
+        const struct match *match = demand_match_in(demand, ranking->ranks[i].class_number);
+        if (match != NULL && demand_may_clear(demand, machine->clearing.machine) &&
             find_obstacle(given, machine, &match->shape) == NULL)
-            list->items[list->count++] = &machine->clearing;
+            list.items[list.count++] = &machine->clearing;
     }
-    return lists[lists[0].count == 0];
+    return list;
 }

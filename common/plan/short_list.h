@@ -22,10 +22,10 @@ struct rankings rankings_new(const struct given *given, const struct demand_plan
 struct short_list {
     const struct clearing *items[SHORT_LIST];
     size_t count;
-    bool last_resort; /* they are promised, and there are no others */
 };
 
+/* Lists either those that are promised, or the others. */
 struct short_list short_list(const struct given *given, const struct machine_plan *machines,
-                             struct rankings *rankings, const struct demand *demand);
+                             struct rankings *rankings, const struct demand *demand, bool promised);
 
 #endif

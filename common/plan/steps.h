@@ -20,12 +20,12 @@ extern const struct reason would_evict;
  * assign.c: gives each clearing that is left to its own demand, or to another, or else ends it.
  * Returns a schedd whose silence keeps one going, or NULL.
  */
-const char *assign_clearings(const struct given *given, const struct rivals *rivals,
+const char *assign_clearings(const struct given *given, struct rivals *rivals,
                              struct machine_plan *machines, struct demand_plans *demands,
                              struct budget *budget);
 
 /* choose.c: begins, widens and moves clearings, and tells the other demands why not. */
-void choose_machines(const struct given *given, const struct rivals *rivals,
+void choose_machines(const struct given *given, struct rivals *rivals,
                      const struct demand_queues *queues, struct machine_plan *machines,
                      struct demand_plans *demands, struct budget *budget);
 

@@ -93,9 +93,7 @@ static struct stop stop_regardless(const struct given *given, const struct clear
                     marks->method == METHOD_DEFRAG
                         ? "condor_defrag never began to drain it; see its DefragLog"
                         : "the drain never began");
-    const struct reason slow = too_slow_to_go_on(given, clearing);
-    return (struct stop){.ending = slow.code != NULL ? ENDING_TIMED_OUT : ENDING_NONE,
-                         .reason = slow};
+    return (struct stop){0};
 }
 
 /* Whether a job like the clearing's has started anywhere since its room was made. */
@@ -182,6 +180,11 @@ void stop_clearings(const struct given *given, struct machine_plan *machines,
         struct stop stop = stop_regardless(given, &at->clearing);
         if (stop.ending == ENDING_NONE && demand != NULL)
             stop = stop_unused(given, &at->clearing);
+        if (stop.ending == ENDING_NONE) {
+            stop.reason =
+                too_slow_to_go_on(given, &at->clearing, demand != NULL ? demand->demand : NULL);
+            stop.ending = stop.reason.code != NULL ? ENDING_TIMED_OUT : ENDING_NONE;
+        }
         /* A drain may be over before a deferred job could come. */
         if (stop.failure != FAILURE_NONE && demand != NULL &&
             demand->demand->not_before <= given->now)

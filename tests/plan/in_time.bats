@@ -85,3 +85,83 @@ is_given_up() {
 	begins
 	noted too-early
 }
+
+@test "a machine on which another wide job fits is taken if all others are too slow" {
+	unlimited reserve
+	finished sam 10x1 $((2 * HOUR))
+	finished tom 10x1 $((60 * HOUR))
+	machine n1 8 8x1,owner=tom
+	machine n2 8 6x1
+	idle bob 1x2
+	idle ann 1x8
+	begins 'n2 ann 1'
+}
+
+# Sam's history goes back far enough to show his longest jobs whole.
+long_history() {
+	unlimited reserve
+	finished sam 1x1 $((10 * HOUR))
+	later $((100 * HOUR))
+	finished sam "$1x1" $((10 * HOUR))
+	machine n1 2 1x1
+}
+
+@test "the longer a job has waited, the longer the odds that are taken for it" {
+	long_history 3
+	finished sam 16x1 $((60 * HOUR))
+	idle ann 1x2 "QDate=$((NOW - 24 * HOUR))"
+	begins
+	noted too-slow
+	dequeue ann
+	idle ann 1x2 "QDate=$((NOW - 48 * HOUR))"
+	begins 'n1 ann 1'
+}
+
+@test "a clearing goes on at odds at which it would not begin" {
+	long_history 7
+	idle ann 1x2
+	cycle
+	finished sam 16x1 $((60 * HOUR))
+	ends
+	finished sam 32x1 $((60 * HOUR))
+	ends 'n1 timed-out'
+}
+
+@test "other owners' history does not rule a machine out" {
+	unlimited reserve
+	finished tom 10x1 $((60 * HOUR))
+	machine n1 8 8x1
+	idle ann 1x8
+	begins 'n1 ann 1'
+}
+
+@test "a machine that may be in time is found behind many that are not" {
+	unlimited reserve
+	finished sam 10x1 $((30 * HOUR))
+	for i in {1..11}; do machine "n$i" 8 8x1,age=$HOUR; done
+	machine z1 8 8x1,owner=tom,limit=$((168 * HOUR))
+	idle ann 1x8
+	begins 'z1 ann 1'
+}
+
+@test "a clearing is not given up because jobs without history grow older than max_duration" {
+	unlimited reserve
+	machine n1 8 8x1,limit=$((168 * HOUR)),age=$((24 * HOUR - 30))
+	idle ann 1x8
+	cycle
+	machine n1 8 8x1,limit=$((168 * HOUR)),age=$((24 * HOUR + 30))
+	ends
+	shows plan.csv clearing machine slot1@n1
+}
+
+@test "one host of a parallel job is not given up early" {
+	unlimited reserve
+	machine n1 8 8x1
+	machine n2 8 8x1,owner=tom
+	idle ann 1x8 JobUniverse=11 MinHosts=2
+	begins 'n1 ann 1' 'n2 ann 1'
+	obey
+	later 60
+	finished sam 10x1 $((60 * HOUR))
+	ends
+}

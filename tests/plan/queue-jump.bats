@@ -5,14 +5,15 @@ load ../lib/scene
 
 HOUR=3600
 
-# Wide jobs have half of 16 cores. Bob's wait for n2; ann's needs 8 core-hours, and idles none.
+# Wide jobs have half of 16 cores. Ann's job needs 8 core-hours, and idles none. Bob's are younger.
 rivals() {
 	unlimited reserve "${@:2}"
 	finished ann 5x8 $HOUR
+	finished bob 5x8 $((1000 * HOUR))
 	machine n1 8 8x1,limit=7200
-	machine n2 8 4x2,owner=bob 'START=TARGET.Owner == "bob"'
+	machine n2 8 1x8,owner=bob
 	idle ann 1x8
-	idle bob "$1x2" 'Requirements=TARGET.Name == "slot1@n2"'
+	idle bob "$1x8" "QDate=$NOW"
 }
 
 after() {
@@ -24,7 +25,7 @@ after() {
 	rivals 4
 	begins
 	noted delays-others
-	says plan.csv note '4 other wide jobs by about 4.0 hours'
+	says plan.csv note '4 wide jobs of other owners by about 4.0 hours'
 	after $((7 * HOUR / 2))
 	begins
 	after $((HOUR / 2))
@@ -32,14 +33,55 @@ after() {
 }
 
 @test "but for no more than a week" {
-	rivals 200
+	rivals 400
 	after $((167 * HOUR))
 	begins
 	after $HOUR
 	begins 'n1 ann 1'
 }
 
-@test "nor does another job's clearing pass to it meanwhile" {
+# As above, but bob's jobs have 2 cores each.
+narrower_rivals() {
+	rivals 1
+	dequeue bob
+	finished bob 5x2 $((1000 * HOUR))
+	machine n2 8 4x2,owner=bob
+	idle bob 400x2 "QDate=$NOW"
+}
+
+@test "and for no more than max_duration where narrower wide jobs keep nearly every core busy" {
+	narrower_rivals
+	after $((23 * HOUR))
+	begins
+	after $HOUR
+	begins 'n1 ann 1'
+	machine n3 1 START=false
+	begins
+}
+
+@test "jobs that could not use the machine do not count" {
+	rivals 4
+	dequeue bob
+	idle bob 4x8 'Requirements=TARGET.Name == "slot1@n2"'
+	begins 'n1 ann 1'
+}
+
+@test "nor do the owner's own" {
+	rivals 4
+	dequeue bob
+	idle ann 4x8 RequestMemory=1000 "QDate=$NOW"
+	begins 'n1 ann 1'
+}
+
+@test "a drain that condor_defrag chose by itself is not cancelled for that" {
+	rivals 4
+	unlimited defrag 'steer_defrag = no' 'evict = yes'
+	draining n1 'Defrag elbowroom'
+	ends
+	coded plan.csv action passed-on
+}
+
+@test "another job's clearing does not pass to it meanwhile" {
 	rivals 4
 	idle cat 1x4 'Requirements=TARGET.Name == "slot1@n1"'
 	begins 'n1 cat 1'
@@ -59,11 +101,8 @@ after() {
 
 @test "nor where only small jobs run" {
 	rivals 4
-	machine n2 8 8x1,limit=7200 'START=TARGET.Owner == "sam"'
-	idle bob 4x2
-	plan
-	refute grep -q delays-others plan.csv
-	assert [ -n "$(begun)" ]
+	machine n2 8 8x1,limit=14400
+	begins 'n1 ann 1' 'n2 bob 1'
 }
 
 @test "nor if the priority setting puts it first" {

@@ -1,0 +1,83 @@
+#include "demand/turns.h"
+
+#include <string.h>
+
+/* What this reads of a demand is also the key of its line, in turns_new. */
+static bool has_turn_before(const struct demand_plan *a, const struct demand_plan *b)
+{
+    if (a->demand->priority != b->demand->priority)
+        return a->demand->priority > b->demand->priority;
+    /* Room made for the later one would go to the earlier one all the same. */
+    if (a->demand->turn != b->demand->turn)
+        return a->demand->turn < b->demand->turn;
+    if (a->owner->machines != b->owner->machines)
+        return a->owner->machines < b->owner->machines;
+    if (a->owner->last_served != b->owner->last_served)
+        return a->owner->last_served < b->owner->last_served;
+    /* Nor does an owner's one size of job keep their others waiting. */
+    const bool a_served = (a->owner->widths & width_bit(a->demand->shape)) != 0;
+    const bool b_served = (b->owner->widths & width_bit(b->demand->shape)) != 0;
+    return a->owner == b->owner && a_served != b_served ? b_served : a < b;
+}
+
+struct turns turns_new(const struct demand_plans *demands, struct arena *arena)
+{
+    const size_t size = sizeof(struct demand_plan *);
+    struct index keys = {.arena = arena};
+    struct turns turns = {.demands = demands,
+                          .behind = arena_alloc(arena, demands->count, size),
+                          .firsts = arena_alloc(arena, demands->count, size),
+                          .heap = arena_alloc(arena, demands->count, size)};
+    for (size_t i = demands->count; i-- > 0 && !arena->failed;) {
+        struct demand_plan *at = &demands->items[i];
+        int64_t key[] = {0, at->demand->turn, (intptr_t)at->owner,
+                         (int64_t)width_bit(at->demand->shape)};
+        memcpy(key, &at->demand->priority, sizeof at->demand->priority);
+        const size_t line = index_add_bytes(&keys, key, sizeof key);
+        if (line == NOT_FOUND)
+            break;
+        turns.behind[i] = turns.firsts[line];
+        turns.firsts[line] = at;
+        turns.lines = keys.count;
+    }
+    return turns;
+}
+
+/* Restores the binary heap from `at` down. */
+static void sift(struct turns *turns, size_t at)
+{
+    struct demand_plan **heap = turns->heap;
+    for (size_t child = 2 * at + 1; child < turns->count; at = child, child = 2 * at + 1) {
+        child += child + 1 < turns->count && has_turn_before(heap[child + 1], heap[child]);
+        if (!has_turn_before(heap[child], heap[at]))
+            return;
+        struct demand_plan *lower = heap[at];
+        heap[at] = heap[child];
+        heap[child] = lower;
+    }
+}
+
+void turns_reorder(struct turns *turns)
+{
+    for (size_t i = turns->count / 2; i-- > 0;)
+        sift(turns, i);
+}
+
+void turns_restart(struct turns *turns)
+{
+    for (turns->count = 0; turns->count < turns->lines; turns->count++)
+        turns->heap[turns->count] = turns->firsts[turns->count];
+    turns_reorder(turns);
+}
+
+struct demand_plan *turns_first(const struct turns *turns)
+{
+    return turns->count > 0 ? turns->heap[0] : NULL;
+}
+
+void turns_drop_first(struct turns *turns)
+{
+    struct demand_plan *next = turns->behind[turns->heap[0] - turns->demands->items];
+    turns->heap[0] = next != NULL ? next : turns->heap[--turns->count];
+    sift(turns, 0);
+}

@@ -17,7 +17,7 @@ static bool has_turn_before(const struct demand_plan *a, const struct demand_pla
     /* Nor does an owner's one size of job keep their others waiting. */
     const bool a_served = (a->owner->widths & width_bit(a->demand->shape)) != 0;
     const bool b_served = (b->owner->widths & width_bit(b->demand->shape)) != 0;
-    return a->owner == b->owner && a_served != b_served ? b_served : a < b;
+    return a_served != b_served ? b_served : a < b;
 }
 
 struct turns turns_new(const struct demand_plans *demands, struct arena *arena)

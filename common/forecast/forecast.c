@@ -55,9 +55,10 @@ struct runtime_distribution forecast_runs(const struct forecaster *forecaster,
 {
     const struct runtime_distribution runs =
         job_distribution(forecaster->estimates, job, forecaster->pool->cycle.time);
-    if (runs.age >= forecaster->hope || (runs.values != NULL && runs.known))
+    if (forecaster->hope == 0 || (runs.values != NULL && runs.known))
         return runs;
-    return (struct runtime_distribution){.age = 1, .limit = 1};
+    return runs.age >= forecaster->hope ? (struct runtime_distribution){.age = runs.age}
+                                        : (struct runtime_distribution){.age = 1, .limit = 1};
 }
 
 /* Gives each job's possible ends to the cases, one each, so that like machines get like forecasts.

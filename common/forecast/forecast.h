@@ -30,7 +30,9 @@ struct forecaster {
     const struct pool *pool;
     const struct estimates *estimates;
     int64_t backfill; /* the shortest run of the small jobs that could backfill, or 0 */
-    int64_t hope;     /* a job whose like has no history is taken to end at once, up to this age */
+    /* If not 0, a job whose like has no history ends at once up to this age, and then goes by it.
+     */
+    int64_t hope;
     struct arena *arena;
     struct machine_forecast *machines;
 };

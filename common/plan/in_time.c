@@ -75,10 +75,11 @@ struct reason too_slow_to_go_on(const struct given *given, const struct clearing
 {
     const int64_t seconds = clearing_time_left(given, clearing);
     const struct shape need = clearing->marks.shape;
+    const size_t cases = cases_needed(given, demand) / 2;
     /* Without one of its hosts, the others of a parallel job would stand for nothing. */
-    if (clearing->marks.hosts > 1 ||
-        first_room(given, &given->still_hopeful, clearing->machine, need,
-                   howmany(cases_needed(given, demand), 2), seconds) <= seconds)
+    if (clearing->marks.hosts > 1 || cases == 0 ||
+        first_room(given, &given->still_hopeful, clearing->machine, need, cases, seconds) <=
+            seconds)
         return (struct reason){0};
     return REASON(given->arena, CODE_TOO_SLOW,
                   "the room would take about %s more, and only %s of max_duration is left",

@@ -5,6 +5,7 @@
 #include "model/startd.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* Jobs that have yet to come are delayed too, and few can use the whole pool. */
 #define DELAY_FACTOR 4
@@ -15,6 +16,7 @@
 struct rival_count {
     int64_t all;
     int64_t served; /* those of them that are as wide, and whose like runs */
+    double least_priority;
 };
 
 /* Whether the idle small jobs that match somewhere are enough to take every free core. */
@@ -57,9 +59,6 @@ struct rivals find_rivals(const struct given *given, const struct demand_plans *
         return rivals;
     rivals.demands = demands;
     weigh_use(given->pool, &rivals);
-    rivals.least_priority = demands->items[0].demand->priority;
-    for (size_t i = 1; i < demands->count; i++)
-        rivals.least_priority = MIN(rivals.least_priority, demands->items[i].demand->priority);
     return rivals;
 }
 
@@ -72,14 +71,15 @@ static struct rival_count count_rivals(const struct given *given, struct rivals 
     const size_t number = index_add_bytes(&rivals->keys, key, sizeof key);
     if (number < rivals->count)
         return rivals->counts[number];
-    struct rival_count count = {0};
+    struct rival_count count = {.least_priority = INFINITY};
     const struct demand_plans *demands = rivals->demands;
     for (const struct demand_plan *at = demands->items; at < demands->items + demands->count;
          at++) {
         if (at->owner == plan->owner || at->backoff_until > given->now ||
-            demand_match(at->demand, machine) == NULL)
+            at->demand->not_before > given->now || demand_match(at->demand, machine) == NULL)
             continue;
         count.all += at->idle;
+        count.least_priority = MIN(count.least_priority, at->demand->priority);
         count.served += at->runs && at->demand->shape.cpus >= cpus ? at->idle : 0;
     }
     if (number == rivals->count && ARENA_PUSH(given->arena, rivals->counts, rivals->count) != NULL)
@@ -93,8 +93,7 @@ struct reason queue_jump_refusal(const struct given *given, struct rivals *rival
 {
     const struct demand *demand = plan->demand;
     const int64_t waited = given->now - demand->queued;
-    if (rivals->demands == NULL || demand->priority > rivals->least_priority ||
-        waited >= LONGEST_HOLD)
+    if (rivals->demands == NULL || waited >= LONGEST_HOLD)
         return (struct reason){0};
     const int64_t run_time = mean_run_time(given->forecaster.estimates, demand);
     if (run_time == NEVER)
@@ -105,11 +104,12 @@ struct reason queue_jump_refusal(const struct given *given, struct rivals *rival
     const int64_t others = starving ? count.served : count.all;
     const double taken = offer.idle_core_hours + hours(run_time) * (double)demand->shape.cpus;
     const double delay = (double)others * taken * rivals->delay_per_core_hour;
-    if (others == 0 || delay <= hours(waited))
+    if (others == 0 || demand->priority > count.least_priority || delay <= hours(waited))
         return (struct reason){0};
-    return REASON(given->arena, "delays-others",
-                  "small jobs do not fill the pool, and a clearing would delay %" PRId64
-                  " wide job%s of other owners by about %.1f hours in all, which is longer than it "
-                  "has waited",
-                  others, plural(others), delay);
+    const int64_t until = demand->queued + (int64_t)MIN(delay * HOUR, (double)LONGEST_HOLD);
+    return REASON(
+        given->arena, "delays-others",
+        "small jobs do not fill the pool, and a clearing would delay %" PRId64
+        " wide job%s of other owners by about %.1f hours in all, so it is held until about %s",
+        others, plural(others), delay, format_utc(given->arena, until));
 }

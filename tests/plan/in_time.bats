@@ -135,6 +135,25 @@ long_history() {
 	begins 'n1 ann 1'
 }
 
+@test "an old job without history is judged by its age, not by its limit or by others' jobs" {
+	unlimited reserve
+	finished tom 10x1 $((600 * HOUR))
+	machine n1 2 1x1,age=$((25 * HOUR))
+	machine n2 2 1x1,age=$((25 * HOUR)),limit=$((168 * HOUR))
+	idle ann 2x2 "QDate=$((NOW - 24 * HOUR))"
+	begins 'n1 ann 1' 'n2 ann 1'
+}
+
+@test "a clearing that began at the least chance is not given up" {
+	unlimited reserve
+	machine n1 8 8x1
+	idle ann 1x8 "QDate=$((NOW - 400 * HOUR))"
+	cycle
+	finished sam 10x1 $((60 * HOUR))
+	ends
+	shows plan.csv clearing machine slot1@n1
+}
+
 @test "a machine that may be in time is found behind many that are not" {
 	unlimited reserve
 	finished sam 10x1 $((30 * HOUR))

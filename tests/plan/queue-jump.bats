@@ -25,7 +25,7 @@ after() {
 	rivals 4
 	begins
 	noted delays-others
-	says plan.csv note '4 wide jobs of other owners by about 4.0 hours'
+	says plan.csv note '4 wide jobs of other owners by about 4.0 hours in all, so it is held until about 2026-03-02 15:50'
 	after $((7 * HOUR / 2))
 	begins
 	after $((HOUR / 2))
@@ -107,5 +107,19 @@ narrower_rivals() {
 
 @test "nor if the priority setting puts it first" {
 	rivals 4 '[demand]' 'priority = Owner == "ann"'
+	begins 'n1 ann 1'
+}
+
+@test "a low priority of a job that is no rival changes nothing" {
+	rivals 4 '[demand]' 'priority = Owner != "cat"'
+	idle cat 1x8 'Requirements=TARGET.Name == "slot1@n2"'
+	begins
+	noted delays-others
+}
+
+@test "jobs that are deferred are no rivals yet" {
+	rivals 4
+	dequeue bob
+	idle bob 4x8 "DeferralTime=$((NOW + 72 * HOUR))" DeferralPrepTime=300
 	begins 'n1 ann 1'
 }

@@ -167,6 +167,33 @@ static void end_row(int terminator, void *context)
     start_row(reader);
 }
 
+static bool feed(struct reader *reader, struct csv_parser *parser, const char *from, const char *to)
+{
+    const size_t length = (size_t)(to - from);
+    return csv_parse(parser, from, length, take_cell, end_row, reader) == length;
+}
+
+/* A row is mostly the empty cells of other kinds' columns. Once libcsv has taken one comma of a
+ * long run for the end of a cell, the rest of the run needs only counting. */
+static bool feed_cells(struct reader *reader, struct csv_parser *parser, const char *at,
+                       const char *end)
+{
+    for (const char *run = NULL; (run = strstr(at, ",,,,,,,,")) != NULL;) {
+        if (!feed(reader, parser, at, run + 1))
+            return false;
+        const size_t cells = reader->cell_count;
+        if (!feed(reader, parser, run + 1, run + 2))
+            return false;
+        at = run + 2;
+        if (reader->cell_count > cells) {
+            const size_t empty = strspn(at, ",");
+            reader->cell_count += empty;
+            at += empty;
+        }
+    }
+    return feed(reader, parser, at, end);
+}
+
 static int feed_line(struct reader *reader, struct csv_parser *parser)
 {
     const struct lines *lines = &reader->lines;
@@ -177,9 +204,8 @@ static int feed_line(struct reader *reader, struct csv_parser *parser)
     if (reader->row_bytes > LINE_LIMIT)
         return fail(reader->error, "%s:%ld: the row is longer than the limit of %zu MB",
                     lines->name, reader->row_line, LINE_LIMIT >> 20);
-    if (csv_parse(parser, lines->line, lines->length, take_cell, end_row, reader) ==
-            lines->length &&
-        csv_parse(parser, line_end, strlen(line_end), take_cell, end_row, reader) > 0)
+    if (feed_cells(reader, parser, lines->line, lines->line + lines->length) &&
+        feed(reader, parser, line_end, strchr(line_end, '\0')))
         return reader->failed ? -1 : 0;
     if (reader->failed)
         return -1;

@@ -140,6 +140,14 @@ as_saved() {
 	assert_output --partial 'Schedd a\x1b[2Jb did not answer'
 }
 
+@test "streams: a long run of commas is text inside quotes, and empty cells outside" {
+	local commas=,,,,,,,,,,,,
+	with demand owner "$commas"'\"'"$commas"'\n'"$commas" "$V1/demand.csv" | plan-drain >plan.csv
+	csv-rows note owner <plan.csv >owners
+	assert_equal "$(head -n 2 owners)" "$commas\"$commas"$'\n'"$commas"
+	printf '%s\n' kind,a "pool$commas" | refuses analyze-demand '2: the row has 13 cells, but the header has 2'
+}
+
 @test "streams: a row past the limits is refused" {
 	{ head -n 2 "$V1/snapshot.csv" && head -c 17000000 /dev/zero | tr '\0' x; } >long.csv
 	refuses analyze-demand '3: the line is longer than the limit of 16 MB' <long.csv

@@ -61,11 +61,8 @@ bool next_room_is_in_time(const struct given *given, const struct clearing *clea
     return false;
 }
 
-int64_t rough_lateness(const struct given *given, const struct machine *machine, struct shape need,
-                       struct offer offer)
+int64_t rough_lateness(const struct given *given, const struct machine *machine, struct shape need)
 {
-    if (offer.due <= given->settings->max_duration)
-        return 0;
     const int64_t due = rough_offer(&given->hopeful, machine, need).due;
     return due <= given->settings->max_duration ? 1 : due;
 }

@@ -23,9 +23,8 @@ bool next_room_is_in_time(const struct given *given, const struct clearing *clea
 struct reason too_slow_to_go_on(const struct given *given, const struct clearing *clearing,
                                 const struct demand *demand);
 
-/* Orders rough offers: 0 for one in time, 1 for one that may be, and else the slower the more. */
-int64_t rough_lateness(const struct given *given, const struct machine *machine, struct shape need,
-                       struct offer offer);
+/* Orders rough offers that are not in time: 1 for one that may be, and else the slower the more. */
+int64_t rough_lateness(const struct given *given, const struct machine *machine, struct shape need);
 
 struct reason too_slow_to_begin(const struct given *given, const struct machine *machine,
                                 struct shape need);

@@ -6,7 +6,7 @@
 
 VERSION := 0.2.0
 BUILD ?= $(if $(SANITIZE),build-sanitize,build)
-CFLAGS ?= -O3 -g
+CFLAGS ?= -O3 -g -fno-plt
 
 # Before `make deps`, a function of libbsd would be taken to return int, and make would keep the object.
 WARNINGS := -Wall -Wextra -Werror=implicit-function-declaration $(if $(CI),-Werror)

@@ -36,8 +36,10 @@ static int64_t first_room(const struct given *given, const struct forecaster *ho
 static const char *usual_wait(const struct given *given, const struct machine *machine,
                               struct shape need)
 {
-    return format_duration(
-        given->arena, first_room(given, &given->hopeful, machine, need, FORECAST_CASES / 2, 0));
+    const int64_t plain =
+        first_room(given, &given->forecaster, machine, need, FORECAST_CASES / 2, 0);
+    const int64_t hoped = first_room(given, &given->hopeful, machine, need, FORECAST_CASES / 2, 0);
+    return format_duration(given->arena, MIN(plain, hoped));
 }
 
 bool room_is_in_time(const struct given *given, const struct machine *machine,

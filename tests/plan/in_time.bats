@@ -144,6 +144,14 @@ long_history() {
 	begins 'n1 ann 1' 'n2 ann 1'
 }
 
+@test "the time given for a room that is too slow is no later than the jobs' declared limits" {
+	unlimited reserve
+	machine n1 2 1x1,age=$((140 * HOUR)),limit=$((168 * HOUR))
+	idle ann 1x2
+	begins
+	says plan.csv note 'about 1d 4h even on slot1@n1'
+}
+
 @test "a clearing that began at the least chance is not given up" {
 	unlimited reserve
 	machine n1 8 8x1

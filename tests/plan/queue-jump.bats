@@ -53,6 +53,7 @@ narrower_rivals() {
 	narrower_rivals
 	after $((23 * HOUR))
 	begins
+	says plan.csv note 'held until about 2026-03-03 11:50'
 	after $HOUR
 	begins 'n1 ann 1'
 	machine n3 1 START=false

@@ -7,9 +7,9 @@
 /* The wide jobs that a clearing could delay: none if the pool is full. */
 struct rivals {
     const struct demand_plans *demands; /* NULL for none */
-    double delay_per_core_hour; /* in hours, to each of them */
-    bool busy;                  /* nearly every core of the pool is */
-    struct index keys;          /* of the counts that have been asked for */
+    double delay_per_core_hour;         /* in hours, to each of them */
+    bool busy;                          /* nearly every core of the pool is */
+    struct index keys;                  /* of the counts that have been asked for */
     struct rival_count *counts;
     size_t count;
 };

@@ -16,7 +16,7 @@ says() {
 	answer=$(as_user "${ASKER:-alice}" elbowroom why --format csv $1 |
 		mlr --icsv --onidx --ofs '|' cut -o -f "$2") || true
 	# shellcheck disable=SC2086
-	[ "$answer" = "$3" ] || { as_user "${ASKER:-alice}" elbowroom why $1; false; }
+	[ "$answer" = "$3" ] || { echo "got: $answer"; as_user "${ASKER:-alice}" elbowroom why $1; false; }
 }
 
 @test "why is right for a job of each verdict and state, and its advice starts jobs" {
@@ -24,6 +24,8 @@ says() {
 	start_pool_with 8 'LICENCE_LIMIT = 0' 'STARTD.ALLOW_WRITE = condor@*' 'N1.ALLOW_WRITE = condor@*'
 	configure_pool '[demand]' 'max_share = 100%' '[plan]' 'method = reserve'
 	submit bob 1 0 # 1
+	eventually jobs_are 0 true
+	eventually slots_are 0 DynamicSlot
 	submit alice 4 3000 '+MaxRuntime = 3000' # 2
 	eventually jobs_are 4 'JobStatus == 2 && NumJobStarts == 1 && ClusterId == 2'
 	eventually slots_are 1 'PartitionableSlot && Cpus == 4'

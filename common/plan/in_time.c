@@ -21,32 +21,36 @@ static size_t cases_needed(const struct given *given, const struct demand *deman
 }
 
 /* Returns the seconds until the first room in so many cases, or 0 if that is not ours to judge. */
-static int64_t first_room(const struct given *given, const struct forecaster *hopeful,
-                          const struct machine *machine, struct shape need, size_t cases,
-                          int64_t seconds)
+static int64_t room_by(const struct given *given, const struct forecaster *forecaster,
+                       const struct machine *machine, struct shape need, size_t cases)
 {
     if (!planner_chooses_machines(given->settings))
         return 0;
-    const struct forecast *forecast = forecast_room(&given->forecaster, machine, need, 1);
-    if (forecast->count > 0 && forecast->first_room[cases - 1] > seconds)
-        forecast = forecast_room(hopeful, machine, need, 1);
+    const struct forecast *forecast = forecast_room(forecaster, machine, need, 1);
     return forecast->count > 0 ? forecast->first_room[cases - 1] : 0;
+}
+
+static bool comes_within(const struct given *given, const struct forecaster *hopeful,
+                         const struct machine *machine, struct shape need, size_t cases,
+                         int64_t seconds)
+{
+    return room_by(given, &given->forecaster, machine, need, cases) <= seconds ||
+           room_by(given, hopeful, machine, need, cases) <= seconds;
 }
 
 static const char *usual_wait(const struct given *given, const struct machine *machine,
                               struct shape need)
 {
-    const int64_t plain =
-        first_room(given, &given->forecaster, machine, need, FORECAST_CASES / 2, 0);
-    const int64_t hoped = first_room(given, &given->hopeful, machine, need, FORECAST_CASES / 2, 0);
+    const int64_t plain = room_by(given, &given->forecaster, machine, need, FORECAST_CASES / 2);
+    const int64_t hoped = room_by(given, &given->hopeful, machine, need, FORECAST_CASES / 2);
     return format_duration(given->arena, MIN(plain, hoped));
 }
 
 bool room_is_in_time(const struct given *given, const struct machine *machine,
                      const struct demand *demand, int64_t seconds)
 {
-    return first_room(given, &given->hopeful, machine, *demand_need(demand, machine),
-                      cases_needed(given, demand), seconds) <= seconds;
+    return comes_within(given, &given->hopeful, machine, *demand_need(demand, machine),
+                        cases_needed(given, demand), seconds);
 }
 
 bool next_room_is_in_time(const struct given *given, const struct clearing *clearing)
@@ -77,8 +81,7 @@ struct reason too_slow_to_go_on(const struct given *given, const struct clearing
     const size_t cases = cases_needed(given, demand) / 2;
     /* Without one of its hosts, the others of a parallel job would stand for nothing. */
     if (clearing->marks.hosts > 1 || cases == 0 ||
-        first_room(given, &given->still_hopeful, clearing->machine, need, cases, seconds) <=
-            seconds)
+        comes_within(given, &given->still_hopeful, clearing->machine, need, cases, seconds))
         return (struct reason){0};
     return REASON(given->arena, CODE_TOO_SLOW,
                   "the room would take about %s more, and only %s of max_duration is left",

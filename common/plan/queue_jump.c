@@ -99,16 +99,17 @@ struct reason queue_jump_refusal(const struct given *given, struct rivals *rival
     if (run_time == NEVER)
         return (struct reason){0};
     const struct rival_count count = count_rivals(given, rivals, plan, machine);
+    const double taken = offer.idle_core_hours + hours(run_time) * (double)demand->shape.cpus;
+    const double to_all = (double)count.all * taken * rivals->delay_per_core_hour;
+    const double to_served = (double)count.served * taken * rivals->delay_per_core_hour;
     /* Narrower wide jobs can starve a job as small ones do. It then yields only to jobs as wide. */
     const int64_t starves = rivals->busy && !plan->runs ? given->settings->max_duration : NEVER;
-    const int64_t others = waited >= starves ? count.served : count.all;
-    const double taken = offer.idle_core_hours + hours(run_time) * (double)demand->shape.cpus;
-    const double delay = (double)others * taken * rivals->delay_per_core_hour;
-    if (others == 0 || demand->priority > count.least_priority || delay <= hours(waited))
+    const double hold = MIN(to_all, MAX(to_served, hours(starves)));
+    if (count.all == 0 || demand->priority > count.least_priority || hold <= hours(waited))
         return (struct reason){0};
-    const double served_delay = delay * (double)count.served / (double)others;
-    const double hold = MIN(delay * HOUR, MAX(served_delay * HOUR, (double)starves));
-    const int64_t until = demand->queued + (int64_t)MIN(hold, (double)LONGEST_HOLD);
+    const int64_t others = waited >= starves ? count.served : count.all;
+    const double delay = waited >= starves ? to_served : to_all;
+    const int64_t until = demand->queued + (int64_t)MIN(hold * HOUR, (double)LONGEST_HOLD);
     return REASON(
         given->arena, "delays-others",
         "small jobs do not fill the pool, and a clearing would delay %" PRId64

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "clearing/clearing.h"
+#include "reservation/clearing.h"
 #include "stream/stream.h"
 
 #include <string.h>
@@ -35,15 +35,17 @@ static int check_lease(const struct checking *checking, const struct action *act
                        struct error *error)
 {
     const char *verb = verb_words[action->verb];
+    const struct reservation *marks = &action->reservations[PLACE_CLEARING];
     const int64_t planned = checking->plan->cycle.time;
-    if (action->verb == VERB_KEEP && action->keep.until == 0)
+    if (action->verb == VERB_KEEP && !action_writes(action, PLACE_KEEP) &&
+        !action_writes(action, PLACE_KEEP2))
         return fail(error, "column keep_until: keep needs the end of its lease");
     if (action->verb != VERB_RESERVE && action->verb != VERB_RENEW)
         return 0;
-    if (action->marks.shape.cpus == 0)
+    if (marks->shape.cpus == 0)
         return fail(error, "column cpus: %s needs the cores of the job to make room for", verb);
-    const enum phase phase = phase_of(&(struct machine){0}, &action->marks, planned);
-    if (phase != PHASE_RESERVED && phase != PHASE_ENDED)
+    const enum phase phase = phase_of(&(struct machine){0}, marks, planned);
+    if (phase != PHASE_HOLDS && phase != PHASE_ENDED)
         return fail(error, "column until: %s needs the end of its lease, after the plan's time",
                     verb);
     if (phase == PHASE_ENDED)
@@ -78,9 +80,12 @@ int read_checked_plan(struct plan *plan, struct arena *arena, struct error *erro
         return -1;
     for (struct action *at = plan->actions; at < plan->actions + plan->action_count; at++) {
         at->startd = startd_of(at);
-        /* The row may be a reservation's, with only its action changed. */
+        /* The row may be that of another action, with only that word changed. */
+        struct reservation *marks = &at->reservations[PLACE_CLEARING];
         if (at->verb == VERB_UNRESERVE)
-            reservation_end(&at->marks, plan->cycle.time);
+            marks_end(marks, plan->cycle.time);
+        if (at->verb == VERB_RESERVE || at->verb == VERB_DRAIN)
+            marks->method = at->verb == VERB_DRAIN ? METHOD_DRAIN : METHOD_RESERVE;
     }
     return arena_check(arena, error);
 }

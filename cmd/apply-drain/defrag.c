@@ -285,6 +285,13 @@ static int steer(struct daemon *daemon, struct error *error)
                  error);
 }
 
+/* A daemon that is not ours, though the same master runs it, is left alone. */
+static int turn_off(struct daemon *daemon, struct error *error)
+{
+    const int running = daemon->applying->settings->steer_defrag ? is_running(daemon, error) : 1;
+    return running <= 0 ? running : switch_to(daemon, false, error);
+}
+
 static int turn_on(struct daemon *daemon, struct error *error)
 {
     const bool steered = daemon->applying->settings->steer_defrag;
@@ -312,7 +319,7 @@ void apply_to_daemon(const struct applying *applying, struct action *action)
     struct error error;
     const bool on = is_wanted(applying, action);
     action->outcome = OUTCOME_DONE;
-    if ((on ? turn_on(&daemon, &error) : switch_to(&daemon, false, &error)) < 0) {
+    if ((on ? turn_on(&daemon, &error) : turn_off(&daemon, &error)) < 0) {
         set_outcome(action, OUTCOME_FAILED,
                     REASON(applying->arena, daemon.code, "%s", error.message));
     } else if (action->verb == VERB_DEFRAG_ON && applying->paused) {

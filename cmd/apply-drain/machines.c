@@ -8,9 +8,8 @@
 #include "check.h"
 #include "startd.h"
 
-#include "clearing/clearing.h"
-#include "clearing/marks.h"
-#include "clearing/slot_marks.h"
+#include "reservation/clearing.h"
+#include "reservation/marks.h"
 
 #include <string.h>
 #include <time.h>
@@ -40,7 +39,8 @@ static struct reason reason_to_skip(const struct task *task)
     const struct applying *applying = task->applying;
     const struct action *action = task->action;
     const struct machine *machine = &task->before;
-    const struct marks *found = &machine->marks;
+    const struct reservation *found = marks_of(machine);
+    const struct reservation *wanted = &action->reservations[PLACE_CLEARING];
     struct cycle now = *applying->cycle;
     now.time = time(NULL);
     const struct clearing clearing = clearing_of(machine, &now, applying->settings);
@@ -49,9 +49,9 @@ static struct reason reason_to_skip(const struct task *task)
     if (action_starts_clearing(action, applying->cycle) && clearing.drain == OTHERS)
         return REASON(applying->arena, "other-drain", "somebody else is draining it (%s)",
                       machine->drain_reason);
-    if (clearing.whose == OTHERS && !same_text(found->host, action->marks.host))
+    if (clearing.whose == OTHERS && !same_text(found->host, wanted->host))
         return REASON(applying->arena, "other-host", "elbowroom on %s is clearing it", found->host);
-    if (action->verb == VERB_DRAIN && marks_same_clearing(found, &action->marks) &&
+    if (action->verb == VERB_DRAIN && marks_same_clearing(found, wanted) &&
         drain_has_begun(machine, found))
         return (struct reason){"already-done", "it has been drained for this clearing already"};
     return (struct reason){0};
@@ -79,11 +79,14 @@ static enum step choose_cancel(struct task *task)
 static enum step after_query(struct task *task)
 {
     const enum verb verb = task->action->verb;
+    const struct reservation *marks = &task->action->reservations[PLACE_CLEARING];
     const struct reason skip = reason_to_skip(task);
     if (skip.code != NULL)
         return conclude(task, OUTCOME_SKIPPED, skip.code, skip.text);
-    const struct reason ignored = reservation_ignored(&task->before);
-    if (ignored.code != NULL && (verb == VERB_RESERVE || verb == VERB_RENEW))
+    const struct reason ignored =
+        reservation_ignored(&task->before, marks->method, task->applying->settings);
+    if (ignored.code != NULL &&
+        (verb == VERB_RENEW || action_starts_clearing(task->action, task->applying->cycle)))
         return conclude(task, OUTCOME_FAILED, ignored.code, ignored.text);
     task->after_marks = STEP_VERIFY;
     if (verb == VERB_CANCEL)
@@ -93,19 +96,14 @@ static enum step after_query(struct task *task)
     return STEP_MARK;
 }
 
-/* Returns the input of condor_update_machine_ad. */
-static const char *marks_to_write(const struct action *action, struct arena *arena)
-{
-    const char *lines = arena_printf(
-        arena, "%s%s", action->verb == VERB_KEEP ? "" : marks_text(arena, &action->marks),
-        action->keep.until == 0 ? "" : keep_text(arena, &action->keep));
-    return action->shares_startd ? slot_marks_text(arena, lines, action->machine) : lines;
-}
-
 static bool has_marks(const struct machine *machine, const struct action *action)
 {
-    return (action->verb == VERB_KEEP || marks_equal(&machine->marks, &action->marks)) &&
-           (action->keep.until == 0 || keep_equal(&machine->keep, &action->keep));
+    for (enum place place = 0; place < PLACES; place++) {
+        if (action_writes(action, place) &&
+            !marks_equal(place, machine->reservations, action->reservations))
+            return false;
+    }
+    return true;
 }
 
 static enum step after_verify(struct task *task, const struct machine *now)
@@ -141,10 +139,6 @@ static struct reason explain(const struct task *task, const struct child *child)
     struct arena *arena = task->applying->arena;
     const char *problem = child->problem;
     enum denial denial = tool_denial(problem);
-    if (check_failed(child))
-        return (struct reason){
-            "would-evict",
-            "a job there has too little retirement time left, so the drain could kill it"};
     /* condor_drain says only this when refused. The startd has just taken the account's marks. */
     if (denial == DENIAL_NONE && task->step != STEP_QUERY &&
         strstr(problem, "Failed to start") != NULL)
@@ -172,10 +166,16 @@ static enum step next_step(struct task *task, const struct child *child)
     if (child->status != 0) {
         if (retry_by_name(task, child))
             return STEP_QUERY;
-        /* A job that has just started shows no retirement time until a query makes it. */
+        /* A slot shows its new retirement time only after a query. */
         if (check_failed(child) && !task->checked_again) {
             task->checked_again = true;
             return STEP_QUERY;
+        }
+        if (check_failed(child)) {
+            conclude(task, OUTCOME_DONE, "would-evict",
+                     "reserved, but not drained: a drain could evict a job there now");
+            task->after_marks = STEP_VERIFY;
+            return STEP_VERIFY;
         }
         set_outcome(task->action, OUTCOME_FAILED, explain(task, child));
         /* Jobs may depend on a cancel, so it goes ahead without its marks. */
@@ -219,7 +219,8 @@ static int step_finished(struct child *child, struct error *error)
     if (task->step == STEP_END)
         return arena_check(arena, error);
     child->command = step_command(task);
-    child->input = task->step == STEP_MARK ? marks_to_write(task->action, arena) : NULL;
+    child->input =
+        task->step == STEP_MARK ? mark_input(task->applying, task->action, &task->before) : NULL;
     return 1;
 }
 
@@ -256,8 +257,7 @@ const char *machine_script(const struct applying *applying, const struct action 
 {
     struct text script = {.arena = applying->arena};
     const char *slot = action->machine;
-    script_run(&script, mark_command(applying, action->startd),
-               marks_to_write(action, applying->arena));
+    script_run(&script, mark_command(applying, action->startd), mark_input(applying, action, NULL));
     if (action->verb != VERB_DRAIN && action->verb != VERB_CANCEL)
         return text_string(&script);
     /* condor_drain would take such a name for an option. */

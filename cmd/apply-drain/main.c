@@ -89,6 +89,10 @@ static enum status run(struct invocation *call, struct error *error)
         return STATUS_FAILED;
 
     enum status status = tell_failures(call, &plan) == 0 ? STATUS_DONE : STATUS_FAILED;
+    /* A site that only watches, from cron, has yet to install anything. */
+    if (pool_is_unready(&plan.totals) && (!settings->dry_run || same_text(call->format, "text")))
+        program_warn(call, "no room can be made, because no machine has this release's "
+                           "execute.conf; " HOW_TO_INSTALL);
     struct error lost;
     if (record(ledger != NULL ? ledger : settings->ledger, &plan, dry_run, &lost) < 0) {
         program_warn(call, "this cycle is missing from the ledger: %s", lost.message);

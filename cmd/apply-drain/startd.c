@@ -3,11 +3,13 @@
 #include "ads/execute_conf.h"
 #include "classad/eval.h"
 #include "classad/reader.h"
-#include "clearing/clearing.h"
-#include "clearing/marks.h"
+#include "reservation/clearing.h"
+#include "reservation/marks.h"
+#include "reservation/slot_marks.h"
 
 #include <inttypes.h>
 #include <strings.h>
+#include <sys/param.h>
 
 bool is_address(const char *text)
 {
@@ -60,9 +62,10 @@ static int take_slot(const struct classad *ad, void *context, struct error *erro
         .drain_id = attribute_text(reader, ad, "DrainingRequestId"),
         .drain_started = classad_integer(&reader->evaluator, ad, "LastDrainStartTime", 0),
         .drain_stopped = classad_integer(&reader->evaluator, ad, "LastDrainStopTime", 0),
-        .marks = marks_read(mark_attributes(arena), ad, &reader->evaluator, &reader->strings),
     };
-    read_execute_conf(&reader->evaluator, ad, &reader->strings, reader->machine);
+    marks_read(mark_attributes(arena), ad, &reader->evaluator, &reader->strings,
+               reader->machine->reservations);
+    read_execute_conf(&reader->evaluator, ad, arena, reader->machine);
     return arena_check(arena, error);
 }
 
@@ -90,6 +93,32 @@ struct command mark_command(const struct applying *applying, const char *startd)
     return command;
 }
 
+const char *mark_input(const struct applying *applying, const struct action *action,
+                       const struct machine *before)
+{
+    const struct settings *settings = applying->settings;
+    struct text marks = {.arena = applying->arena};
+    int64_t until = 0;
+    for (enum place place = 0; place < PLACES; place++) {
+        if (!action_writes(action, place))
+            continue;
+        marks_write(&marks, place, action->reservations,
+                    before != NULL ? before->reservations : NULL);
+        start_text(&marks, place, &action->reservations[place]);
+        until = MAX(until, action->reservations[place].until);
+    }
+    struct text text = {.arena = applying->arena};
+    text_add(&text, action->shares_startd
+                        ? slot_marks_text(applying->arena, text_string(&marks), action->machine)
+                        : text_string(&marks));
+    /* These are the whole startd's. Its lease covers that of every reservation there. */
+    if (until > applying->cycle->time)
+        text_printf(&text, "ElbowroomLease = %" PRId64 "\n",
+                    MAX(until, applying->cycle->time + settings->lease));
+    text_printf(&text, "ElbowroomEvicts = %s\n", settings->evict ? "true" : "false");
+    return text_string(&text);
+}
+
 struct command address_command(const struct applying *applying, const struct action *action)
 {
     struct command command = direct_query(applying, action->startd);
@@ -102,21 +131,15 @@ struct command drain_command(const struct applying *applying, const struct actio
 {
     struct arena *arena = applying->arena;
     struct command command = tool_command(applying, "condor_drain");
-    const struct shape shape = action->marks.shape;
+    const struct shape shape = action->reservations[PLACE_CLEARING].shape;
     /* Without -start, a site's DEFAULT_DRAINING_START_EXPR admits jobs, which are then evicted. */
     command_add(&command, "-graceful", "-resume-on-completion", "-start", "false", "-reason",
                 arena_printf(arena, DRAIN_REASON ": room for %s",
                              shape.cpus > 0 ? shape_text(arena, shape) : "a wide job"));
-    /* It is asked of every slot. The partitionable one, like any without a job, is idle. */
+    /* The startd asks every slot, and drains in the same breath. */
     if (!applying->settings->evict)
-        command_add(
-            &command, "-check",
-            arena_printf(
-                arena,
-                "Activity == \"Idle\" || BackfillSlot =?= true || RetirementTimeRemaining - "
-                "max({(MachineMaxVacateTime ?: 600), "
-                "(JobMaxVacateTime ?: (KillSigTimeout ?: 0))}) > %" PRId64,
-                applying->settings->lease));
+        command_add(&command, "-check",
+                    "PartitionableSlot =?= true || ElbowroomProtected =?= true");
     command_add(&command, slot);
     return command;
 }

@@ -18,6 +18,9 @@ struct command query_command(const struct applying *applying, const char *startd
 int read_machine(struct machine *machine, const struct action *action, int output,
                  struct arena *arena, struct error *error);
 
+/* Returns its input. `before` is NULL if the machine has not been asked. */
+const char *mark_input(const struct applying *applying, const struct action *action,
+                       const struct machine *before);
 struct command address_command(const struct applying *applying, const struct action *action);
 struct command mark_command(const struct applying *applying, const char *startd);
 struct command drain_command(const struct applying *applying, const struct action *action,

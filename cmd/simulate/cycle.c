@@ -3,9 +3,9 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "clearing/marks.h"
 #include "demand/verdicts.h"
 #include "plan/planner.h"
+#include "reservation/marks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -35,13 +35,8 @@ static void take_snapshot(struct world *world, int64_t now)
         add_demand(world, world->waiting[i]);
     for (size_t i = 0; i < world->endless_count; i++)
         add_demand(world, world->endless[i]);
-    const int64_t retirement = world->knobs->retirement;
-    for (struct machine *machine = pool->machines; machine < pool->machines + pool->machine_count;
-         machine++) {
-        machine->heard = now;
-        for (struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++)
-            job->retirement = MAX(job->started + retirement - now, 0);
-    }
+    for (size_t i = 0; i < pool->machine_count; i++)
+        pool->machines[i].heard = now;
     pool->runtimes = world->history;
     pool->runtime_count = MIN(world->finished, (size_t)world->settings.history_jobs);
 }
@@ -70,11 +65,15 @@ static struct node *find_node(struct world *world, const char *name)
     return machine == NULL ? NULL : &world->nodes[machine - pool->machines];
 }
 
-static void write_marks(struct world *world, struct node *node, struct marks marks)
+static void write_marks(struct world *world, struct node *node, const struct action *action)
 {
-    marks_keep(&marks, &world->strings);
-    node->room = node->machine->marks = marks;
-    node->unmarked = false;
+    for (enum place place = 0; place < PLACES; place++) {
+        if (!action_writes(action, place))
+            continue;
+        node->enforced[place] = action->reservations[place];
+        marks_keep(&node->enforced[place], &world->strings);
+        node->machine->reservations[place] = node->enforced[place];
+    }
 }
 
 static void switch_daemon(struct world *world, const struct action *action, int64_t now)
@@ -107,10 +106,7 @@ static int apply(struct world *world, const struct action *action, int64_t now, 
     if (node == NULL)
         return fail(error, "the plan names an unknown machine, %s", or_blank(action->machine));
     node_count_idle(world, node, now);
-    if (action->verb != VERB_KEEP)
-        write_marks(world, node, action->marks);
-    if (action->keep.until != 0)
-        node->machine->keep = action->keep;
+    write_marks(world, node, action);
     node_note_room(node, now);
     ad_send(node);
     if (action_starts_clearing(action, &world->pool.cycle)) {
@@ -141,7 +137,7 @@ static bool has_work(const struct world *world, int64_t now)
         return true;
     for (size_t i = 0; i < world->pool.machine_count; i++) {
         if (node_keeps_room(&world->nodes[i]) || world->pool.machines[i].draining ||
-            world->pool.machines[i].keep.until > now)
+            world->pool.machines[i].reservations[PLACE_KEEP].until > now)
             return true;
     }
     return false;

@@ -14,11 +14,11 @@ static void follow_orders(struct world *world, int64_t now)
         const struct machine *machine = node->ad;
         if (!machine->draining && !node->ordered)
             continue;
-        const struct marks *marks = &machine->marks;
+        const struct reservation *marks = marks_of(machine);
         const bool whole = shape_covers(machine->free, marks->shape);
         if (machine->draining && (whole || lapsed))
             node_stop_drain(world, node, now);
-        else if (!machine->draining && !whole && !lapsed && !drain_has_begun(machine, marks))
+        else if (!machine->draining && !whole && !lapsed && drain_is_coming(machine, marks))
             node_drain(world, node, "Defrag " DRAIN_REASON "@" SCHEDD_NAME, now);
     }
 }
@@ -53,11 +53,12 @@ static const struct queue *wanted_queue(const struct world *world, struct shape 
 void daemon_keep_room(const struct world *world, struct node *node, int64_t now)
 {
     const struct queue *queue = wanted_queue(world, node->machine->free, now);
-    node->room = (struct marks){.since = queue != NULL ? now : 0};
+    *node->enforced = (struct reservation){.since = queue != NULL ? now : 0};
     if (queue != NULL) {
-        node->room.shape = queue->group->shape;
-        node->room.until = now + world->knobs->keep;
-        node->room.jobs = MIN(queue->count, shape_count(node->machine->free, node->room.shape));
+        node->enforced->shape = queue->group->shape;
+        node->enforced->until = now + world->knobs->keep;
+        node->enforced->jobs =
+            MIN(queue->count, shape_count(node->machine->free, node->enforced->shape));
     }
 }
 
@@ -159,7 +160,7 @@ static void start_drains(const struct poll *poll, int64_t draining, int64_t whol
         struct node *node = best_to_drain(poll);
         if (node == NULL)
             return;
-        node->unmarked = true;
+        node->unmarked = world->trial->policy->peer != PEER_NONE;
         node_drain(world, node, "Defrag " SCHEDD_NAME, poll->now);
         world->drain_credit -= 1;
         world->clearings++;

@@ -7,9 +7,9 @@
 
 void due_begin(struct node *node, int64_t now)
 {
-    node->due = node->room.backfill_until;
+    node->due = node->enforced->backfill_until;
     node->due_said = now;
-    node->due_shape = node->room.shape;
+    node->due_shape = node->enforced->shape;
 }
 
 /* Returns when the jobs that run there now will have left the room. */
@@ -33,7 +33,7 @@ static int64_t room_comes(const struct node *node, int64_t now)
 void due_check(struct world *world, struct node *node, int64_t now)
 {
     if (node->due == 0 ||
-        (node_keeps_room(node) && shape_equal(node->room.shape, node->due_shape) &&
+        (node_keeps_room(node) && shape_equal(node->enforced->shape, node->due_shape) &&
          !shape_covers(node->machine->free, node->due_shape)))
         return;
     int64_t *percent = ARENA_PUSH(&world->arena, world->due_percents, world->due_count);

@@ -2,26 +2,24 @@
 #include "world.h"
 
 #include "base/units.h"
-#include "clearing/start_rule.h"
+#include "reservation/start_rule.h"
 
 #include <sys/param.h>
 
 bool node_keeps_room(const struct node *node)
 {
-    return node->room.since != 0 && node->room.ended == 0;
+    return node->enforced->since != 0 && node->enforced->ended == 0;
 }
 
 /* Until when the ledger would count the machine as being cleared, if nothing changes. */
-static int64_t clearing_until(const struct world *world, const struct node *node)
+static int64_t clearing_until(const struct node *node)
 {
     const struct machine *machine = node->machine;
     if (machine->draining)
         return NEVER;
     if (!node_keeps_room(node))
         return 0;
-    if (marks_reserve(&node->room))
-        return node->room.until;
-    return node->unmarked ? machine->drain_stopped + world->knobs->keep : NEVER;
+    return node->enforced->until;
 }
 
 void node_count_idle(struct world *world, struct node *node, int64_t now)
@@ -30,13 +28,14 @@ void node_count_idle(struct world *world, struct node *node, int64_t now)
     if (now <= node->counted)
         return;
     const double cpus = (double)node->machine->free.cpus;
-    const int64_t clearing = MIN(now, clearing_until(world, node)) - node->counted;
+    const int64_t clearing = MIN(now, clearing_until(node)) - node->counted;
     world->idle_core_seconds += cpus * (double)(now - node->counted);
     world->clearing_core_seconds += cpus * (double)MAX(clearing, 0);
     const int64_t from = node->counted + MAX(clearing, 0);
-    const int64_t kept = MIN(now, left_room_kept_until(node->machine, &node->room, from)) - from;
+    const int64_t kept = MIN(now, left_room_kept_until(node->machine, node->enforced, from)) - from;
     if (kept > 0)
-        world->clearing_core_seconds += (double)left_room_cpus(node->machine) * (double)kept;
+        world->clearing_core_seconds +=
+            (double)left_room_cpus(node->machine, node->enforced, from) * (double)kept;
     node->counted = now;
 }
 
@@ -44,27 +43,26 @@ bool node_admits(const struct world *world, const struct node *node, const struc
                  int64_t now)
 {
     const struct applicant job = {queue->group->shape, queue->group->owner,
-                                  queue_limit(world, queue), queue->demand.wide};
-    /* The peers keep room only for a job that waits. */
-    if (node->unmarked && !node_keeps_room(node))
-        return !node->machine->draining;
-    return start_admits(node->machine, &node->room, &job, now);
+                                  queue_limit(world, queue), 0, queue->demand.wide};
+    return !node->machine->draining &&
+           start_refusal_by(node->machine, node->enforced, &job, now) == NULL;
 }
 
 void node_note_room(struct node *node, int64_t now)
 {
     struct machine *machine = node->machine;
-    if (!room_is_left(machine, &node->room, now))
+    if (!room_is_left(machine, node->enforced, now))
         machine->room_left = 0;
     else if (machine->room_left == 0)
         machine->room_left = now;
 }
 
-/* When the job leaves its slot. A drain evicts it the vacate time before its retirement ends. */
+/* When the job leaves its slot. A drain evicts it the vacate time before its retirement ends,
+ * unless execute.conf protects it. */
 static int64_t leaves_at(const struct world *world, const struct node *node, size_t slot)
 {
     const struct machine *machine = node->machine;
-    if (!machine->draining)
+    if (!machine->draining || (!node->unmarked && !world->settings.evict))
         return node->slots[slot].ends;
     const int64_t evicted =
         machine->jobs[slot].started + world->knobs->retirement - world->knobs->vacate;
@@ -113,8 +111,8 @@ void node_start_job(struct world *world, struct node *node, struct queue *queue,
         node->next_slot = machine->job_count - 1;
     }
     /* No cycle of ours will end such a clearing. */
-    if (node->unmarked && start_awaited(machine, &node->room) <= 0)
-        node->room.ended = now;
+    if (node->unmarked && start_awaited(machine, node->enforced, PLACE_CLEARING, now) == 0)
+        node->enforced->ended = now;
     node_note_room(node, now);
 }
 
@@ -148,7 +146,7 @@ static void end_job(struct world *world, struct node *node, size_t number, int64
     const struct slot slot = node->slots[number];
     const struct job job = machine->jobs[number];
     const bool closes =
-        node->unmarked ? machine->draining : claim_closes(machine, &node->room, job.shape, now);
+        machine->draining || (!node->unmarked && claim_closes(node->enforced, &job, now));
     node_count_idle(world, node, now);
     machine->job_count--;
     machine->jobs[number] = machine->jobs[machine->job_count];
@@ -190,6 +188,7 @@ void node_drain(struct world *world, struct node *node, const char *reason, int6
     node->machine->drain_reason = reason;
     node->machine->drain_id = "1";
     node->machine->drain_started = now;
+    node_note_room(node, now);
     if (node->machine->job_count == 0)
         node_stop_drain(world, node, now);
     schedule(world, node);
@@ -207,6 +206,7 @@ void node_stop_drain(struct world *world, struct node *node, int64_t now)
     node->machine->drain_stopped = now;
     if (node->unmarked)
         daemon_keep_room(world, node, now);
+    node_note_room(node, now);
     ad_send(node);
     schedule(world, node);
 }

@@ -53,7 +53,7 @@ static int add_machine(struct setup *setup, size_t number, struct error *error)
         .class_number = (int64_t)class_number,
         .total = size,
         .free = size,
-        .vacate = world->knobs->vacate,
+        .jobs_protected = true,
         .has_elbowroom = true,
         .conf_version = CONF_VERSION,
         .keep_seconds = world->knobs->keep,

@@ -5,8 +5,8 @@
 #ifndef ELBOWROOM_SIMULATE_WORLD_H
 #define ELBOWROOM_SIMULATE_WORLD_H
 
-#include "clearing/clearing.h"
 #include "forecast/estimates.h"
+#include "reservation/clearing.h"
 #include "run.h"
 
 #define NO_JOB SIZE_MAX
@@ -45,18 +45,18 @@ struct slot {
 };
 
 struct node {
-    struct machine *machine; /* as it is */
-    struct machine *ad;      /* as the collector has it, in `pool` */
-    int64_t ad_due;          /* when the ad is next sent */
-    struct slot *slots;      /* in step with machine->jobs */
-    struct marks room;       /* what START keeps room for: the marks, unless its drain had none */
-    int64_t next_event;      /* when a job next ends or is killed, */
-    size_t next_slot;        /* and which */
-    int64_t counted;         /* its idle cores are in the sums up to this time */
-    int64_t due, due_said;   /* when its reservation's room was due, or 0; and as of when */
-    struct shape due_shape;  /* that room */
-    bool ordered;            /* condor_defrag has been told to drain it */
-    bool unmarked;           /* its latest drain was the daemon's own choice */
+    struct machine *machine;             /* as it is */
+    struct machine *ad;                  /* as the collector has it, in `pool` */
+    int64_t ad_due;                      /* when the ad is next sent */
+    struct slot *slots;                  /* in step with machine->jobs */
+    struct reservation enforced[PLACES]; /* the machine's own, or a peer's after its drain */
+    int64_t next_event;                  /* when a job next ends or is killed, */
+    size_t next_slot;                    /* and which */
+    int64_t counted;                     /* its idle cores are in the sums up to this time */
+    int64_t due, due_said;  /* when its reservation's room was due, or 0; and as of when */
+    struct shape due_shape; /* that room */
+    bool ordered;           /* condor_defrag has been told to drain it */
+    bool unmarked;          /* its latest drain was a peer's */
 };
 
 struct world {
@@ -162,7 +162,7 @@ void fill_pool(struct world *world, int64_t now);
 /* daemon.c: one poll of condor_defrag, or of the script that stands in its place. */
 void daemon_poll(struct world *world, int64_t now);
 bool shape_is_wider(struct shape a, struct shape b);
-/* After an unmarked drain, keeps the room as execute.conf does after one of ours. */
+/* After a peer's drain, keeps the room as execute.conf does after one of ours. */
 void daemon_keep_room(const struct world *world, struct node *node, int64_t now);
 
 /* cycle.c: one run of elbowroom. */

@@ -5,6 +5,7 @@
 
 #include "accounting.h"
 #include "ads/tools.h"
+#include "reservation/clearing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,8 +29,9 @@ struct inquiry {
     struct index schedds;
     bool schedds_are_set; /* by the setting */
     struct daemon {
-        const char *address;
+        const char *name, *address;
         int64_t started;
+        enum daemon_state state;
     } * daemons;
     size_t daemon_count;
     size_t left_out; /* slot ads */
@@ -74,6 +76,7 @@ static int take_daemon(const struct classad *ad, void *context, struct error *er
     if (daemon == NULL)
         return fail_memory(error);
     daemon->address = arena_strdup(arena, classad_string(&rules->evaluator, ad, "MyAddress", ""));
+    daemon->name = arena_strdup(arena, classad_string(&rules->evaluator, ad, "Name", ""));
     daemon->started = ad_quantity(rules, ad, "DaemonStartTime", 0);
     return 0;
 }
@@ -119,7 +122,7 @@ static int run_queries(struct inquiry *inquiry, struct error *error)
     }
     command_add(&children[MACHINES].command, "-long", "-constraint", "DynamicSlot =!= true");
     command_add(&children[DEFRAG].command, "-defrag", "-long", "-attributes",
-                "MyAddress,DaemonStartTime");
+                "Name,MyAddress,DaemonStartTime");
     command_add(&children[SCHEDDS].command, "-schedd", "-long", "-attributes",
                 ("Name,CollectorHost," SCHEDD_LIMIT_ATTRIBUTES));
     return children_run(children, QUERY_COUNT, QUERY_COUNT, take_answer, error);
@@ -158,14 +161,35 @@ static int ask_daemons(struct inquiry *inquiry, struct error *error)
                      error) < 0)
         return -1;
     cycle->defrag = DAEMON_OFF;
-    for (size_t i = 0; i < inquiry->daemon_count && cycle->defrag != DAEMON_ON; i++) {
-        const enum daemon_state state = defrag_probe_state(&children[i]);
-        if (state != DAEMON_OFF)
-            cycle->defrag = state;
-        if (state == DAEMON_ON)
-            cycle->defrag_since = inquiry->daemons[i].started;
+    for (size_t i = 0; i < inquiry->daemon_count; i++) {
+        struct daemon *daemon = &inquiry->daemons[i];
+        daemon->state = defrag_probe_state(&children[i]);
+        if (daemon->state == DAEMON_OFF || cycle->defrag == DAEMON_ON ||
+            !defrag_is_ours(daemon->name, &call->settings))
+            continue;
+        cycle->defrag = daemon->state;
+        cycle->defrag_since = daemon->state == DAEMON_ON ? daemon->started : 0;
     }
     return 0;
+}
+
+/* A daemon's ad outlives it, so several may have one name. */
+static void find_drain_daemons(const struct inquiry *inquiry)
+{
+    const struct slots *slots = &inquiry->survey->slots;
+    for (size_t i = 0; i < slots->count; i++) {
+        struct machine *machine = &slots->items[i]->machine;
+        const char *name = defrag_draining(machine);
+        if (name == NULL)
+            continue;
+        machine->drain_daemon = DAEMON_OFF;
+        for (const struct daemon *at = inquiry->daemons;
+             at < inquiry->daemons + inquiry->daemon_count; at++) {
+            if (same_text(at->name, name) && at->state != DAEMON_OFF &&
+                machine->drain_daemon != DAEMON_ON)
+                machine->drain_daemon = at->state;
+        }
+    }
 }
 
 static int by_name(const void *a, const void *b)
@@ -205,5 +229,6 @@ int ask_collector(struct survey *survey, struct error *error)
                            "UPDATE_INTERVAL to fill");
     if (ask_submitters(&inquiry, error) < 0 || ask_daemons(&inquiry, error) < 0)
         return -1;
+    find_drain_daemons(&inquiry);
     return list_schedds(&inquiry.schedds, &survey->pool, error);
 }

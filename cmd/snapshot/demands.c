@@ -137,7 +137,7 @@ static int add_demand(struct builder *builder, struct demand demand,
     for (size_t i = 0; i < demand.match_count; i++)
         demand.matches[i] = (struct match){matching->places[i].shape,
                                            set_numbered(builder, matching->places[i].machines),
-                                           matching->places[i].rounded};
+                                           matching->places[i].rank, matching->places[i].rounded};
     pool->demands[pool->demand_count - 1] = demand;
     return arena_check(arena, error);
 }

@@ -108,12 +108,12 @@ static bool is_smaller(struct shape a, struct shape b)
 }
 
 static void add_place(struct probe *probe, struct matching *matching, struct shape shape,
-                      bool rounded, const uint64_t *machines)
+                      double rank, bool rounded, const uint64_t *machines)
 {
     if (!bits_none(machines, probe->words) &&
         ARENA_PUSH(&probe->scratch, matching->places, matching->place_count) != NULL)
         matching->places[matching->place_count - 1] =
-            (struct place){shape, probe_keep_set(probe, machines), rounded};
+            (struct placing){shape, probe_keep_set(probe, machines), rank, rounded};
 }
 
 /* Returns the least request that some machine is left for, or NULL. */
@@ -147,8 +147,8 @@ static void add_places(struct search *search, const struct requests *requests,
         bits_copy(search->after, at->machines, probe->words);
         slot_sizes_keep_covering(&search->matcher->sizes, slot, search->after);
         bits_remove(at->machines, search->after, probe->words);
-        add_place(probe, matching, slot, rounded, search->after);
-        add_place(probe, matching, at->taken, false, at->machines);
+        add_place(probe, matching, slot, at->rank, rounded, search->after);
+        add_place(probe, matching, at->taken, at->rank, false, at->machines);
         probe->overhead += probe->count / 4; /* each new set is laid over the pool later */
     }
 }

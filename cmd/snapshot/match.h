@@ -25,10 +25,11 @@ void matcher_end(struct matcher *matcher);
 struct matching {
     struct shape shape; /* as requested; the least, if that varies */
     bool varies[RESOURCE_LIMIT];
-    struct place {
+    struct placing {
         struct shape shape; /* of the slot */
         size_t machines;    /* the number of a set in the probe's keeping */
-        uint64_t rounded;   /* as in struct match */
+        double rank;
+        uint64_t rounded; /* as in struct match */
     } * places;
     size_t place_count;
     bool unknown;

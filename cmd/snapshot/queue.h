@@ -13,7 +13,7 @@
 /* What is needed of a running job, besides what `wide` and `runtime_limit` refer to. */
 #define RUNNING_JOB_ATTRIBUTES                                                                     \
     "JobStatus,RemoteHost,GlobalJobId,Owner,EnteredCurrentStatus,RequestCpus,"                     \
-    "RequestMemory," VACATE_ATTRIBUTES
+    "RequestMemory"
 
 /* Some jobs: how many, and the oldest. */
 struct tally {

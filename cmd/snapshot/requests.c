@@ -37,7 +37,7 @@ int request_reader_start(struct request_reader *reader, struct probe *probe,
                 0)
             return -1;
     }
-    return arena_check(probe->arena, error);
+    return parse_reference(probe->arena, "Rank", &reader->rank, error);
 }
 
 /* Returns false if the machine gets no answer to some request. */
@@ -185,6 +185,7 @@ static void find_slot(struct request_reader *reader, const struct classad *machi
         request->slot.of[i] =
             consumed >= 0 ? amount : machine_says(probe, of->rounding, machine, usual);
     }
+    request->rank = ad_rank(probe_eval_on(probe, reader->rank, SIDE_MACHINE, machine));
 }
 
 struct requests requests_of_job(struct request_reader *reader)
@@ -205,8 +206,8 @@ struct requests requests_of_job(struct request_reader *reader)
             evaluate_requests(reader, probe->ads[machine], &requests, &request.asked);
         if (answered)
             find_slot(reader, shrink_if_elastic(reader, machine, &request.asked), &request);
-        const struct shape key[] = {request.asked, request.taken, request.slot};
-        const size_t number = index_add_bytes(&shapes, key, sizeof key);
+        const size_t number =
+            index_add_bytes(&shapes, &request, offsetof(struct request, machines));
         if (number == requests.count &&
             ARENA_PUSH(&probe->scratch, requests.items, requests.count) != NULL) {
             request.machines = probe_new_set(probe);

@@ -15,6 +15,7 @@ struct request_reader {
         const struct classad_expr *consumption, *rounding; /* NULL if no machine has it */
         size_t free_name;
     } of[RESOURCE_LIMIT];
+    const struct classad_expr *rank;
 };
 
 int request_reader_start(struct request_reader *reader, struct probe *probe,
@@ -26,6 +27,7 @@ struct requests {
         struct shape asked; /* the least, if the job takes whatever is free */
         struct shape taken; /* from the machine, before any rounding */
         struct shape slot;  /* that those machines make for it */
+        double rank;        /* by their RANK */
         uint64_t *machines;
     } * items;
     size_t count;

@@ -53,11 +53,15 @@ static void write_cycle(const struct last_cycle *last, FILE *file)
                 count_text(report, (int64_t)report->core_seconds[USE_WIDE]),
                 count_text(report, (int64_t)report->core_seconds[USE_CLEARING]));
     write_wrapped(report, "", text_string(&text), file);
-    if (cycle->totals.old_conf_machines > 0)
+    const struct totals *totals = &cycle->totals;
+    if (totals->old_conf_machines > 0)
         fprintf(file,
-                "An older execute.conf is on %s: upgrade elbowroom-execute there, and run "
+                "Another release's execute.conf is on %s: upgrade elbowroom-execute there, and run "
                 "condor_reconfig.\n",
-                counted(report, cycle->totals.old_conf_machines, "machine"));
+                counted(report, totals->old_conf_machines, "machine"));
+    if (totals->unready_machines > totals->old_conf_machines && !pool_is_unready(totals))
+        fprintf(file, "No room is made on %s without execute.conf.\n",
+                counted(report, totals->unready_machines - totals->old_conf_machines, "machine"));
 }
 
 static void write_concerns(const struct last_cycle *last, FILE *file)

@@ -4,9 +4,9 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "clearing/clearing.h"
-#include "clearing/start_rule.h"
 #include "demand/verdicts.h"
+#include "reservation/clearing.h"
+#include "reservation/start_rule.h"
 
 #include <sys/param.h>
 
@@ -19,16 +19,22 @@ struct free_room {
     int64_t limit;                /* the longest run time with which it could; or 0 */
 };
 
+/* Returns the reservation that turns the job away, or NULL. */
+static const struct reservation *refusal_by(const struct stages *stages,
+                                            const struct machine *machine, const struct demand *job,
+                                            int64_t limit)
+{
+    const struct match *match = demand_match(job, machine);
+    const struct applicant applicant = {match->shape, job->owner, limit, match->rank, job->wide};
+    return machine->has_elbowroom ? start_refusal_by(machine, machine->reservations, &applicant,
+                                                     stages->snapshot.cycle.time)
+                                  : NULL;
+}
+
 static bool admits(const struct stages *stages, const struct machine *machine,
                    const struct demand *job, int64_t limit)
 {
-    const struct applicant applicant = {.shape = *demand_need(job, machine),
-                                        .owner = job->owner,
-                                        .limit = limit,
-                                        .wide = job->wide};
-    return !machine->draining &&
-           (!machine->has_elbowroom ||
-            start_admits(machine, &machine->marks, &applicant, stages->snapshot.cycle.time));
+    return !machine->draining && refusal_by(stages, machine, job, limit) == NULL;
 }
 
 /* Asks the START rule itself, so that it is not written again here. */
@@ -78,14 +84,14 @@ static struct reason small_cause(const struct stages *stages, const struct deman
                       room.open->name);
     if (closed == NULL)
         return (struct reason){"pool-full", "no machine that it matches has room now"};
-    const enum phase phase = phase_of(closed, &closed->marks, stages->snapshot.cycle.time);
     if (closed->draining)
         return REASON(arena, "turned-away", "%s has room, but is draining (%s)", closed->name,
                       or_blank(closed->drain_reason));
-    return REASON(arena, "turned-away", "%s has room, but is %s for a wide job of %s (%s)",
-                  closed->name, phase == PHASE_RESERVED ? "reserved" : "kept",
-                  is_blank(closed->marks.owner) ? "somebody" : closed->marks.owner,
-                  shape_text(arena, closed->marks.shape));
+    const struct reservation *marks = refusal_by(stages, closed, trial, trial->limit);
+    return REASON(arena, "turned-away", "%s has room, but is %s for a wide job%s%s (%s)",
+                  closed->name, marks == marks_of(closed) ? "reserved" : "kept",
+                  is_blank(marks->owner) ? "" : " of ", or_blank(marks->owner),
+                  shape_text(arena, marks->shape));
 }
 
 /* The gap shrinks while the owner edits the job and the negotiator comes round. */

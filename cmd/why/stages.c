@@ -4,9 +4,9 @@
 
 #include "ads/offer.h"
 #include "base/text.h"
-#include "clearing/clearing.h"
 #include "demand/verdicts.h"
 #include "plan/planner.h"
+#include "reservation/clearing.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -128,9 +128,7 @@ static const char *progress(const struct stages *stages, const struct clearing *
 {
     const int64_t age = stages->analysed.cycle.time - clearing->marks.since;
     return arena_printf(stages->arena, "%s %s ago; %lld of the %lld cores needed are free",
-                        clearing->phase == PHASE_RESERVED   ? "reserved"
-                        : clearing->phase == PHASE_DRAINING ? "began to drain"
-                                                            : "drained, and marked",
+                        clearing->drain == OURS ? "began to drain" : "reserved",
                         format_duration(stages->arena, MAX(age, 1)),
                         (long long)MIN(clearing->machine->free.cpus, clearing->marks.shape.cpus),
                         (long long)clearing->marks.shape.cpus);
@@ -147,13 +145,15 @@ static void list_rooms(const struct stages *stages, const char *demand, struct a
          at++) {
         const struct clearing clearing = clearing_of(at, &pool->cycle, stages->settings);
         const struct action *action = action_on(&stages->next, at);
-        const bool marked = phase_holds(clearing.phase) && same_text(clearing.marks.demand, demand);
-        const bool wanted = action != NULL && same_text(action->marks.demand, demand) &&
-                            phase_holds(phase_of(at, &action->marks, pool->cycle.time));
-        if (marked && clearing.phase == PHASE_MARKED)
+        const bool marked =
+            clearing.phase == PHASE_HOLDS && same_text(clearing.marks.demand, demand);
+        const struct reservation *next = action != NULL ? action->reservations : NULL;
+        const bool wanted = next != NULL && same_text(next->demand, demand) &&
+                            phase_of(at, next, pool->cycle.time) == PHASE_HOLDS;
+        if (marked && !at->has_elbowroom && drain_is_coming(at, &clearing.marks))
             add_room(answer, (struct room){at->name, true, "marked, but its drain has not begun"},
                      arena);
-        else if (marked && action != NULL && !wanted)
+        else if (marked && action != NULL && action_writes(action, PLACE_CLEARING) && !wanted)
             add_room(answer,
                      (struct room){at->name, false,
                                    arena_printf(arena, "%s; a cycle would end that now: %s",

@@ -1,7 +1,7 @@
 #include "ads/execute_conf.h"
 
 #include "ads/rules.h"
-#include "clearing/marks.h"
+#include "reservation/clearing.h"
 
 #include <strings.h>
 #include <sys/param.h>
@@ -39,19 +39,30 @@ static bool reads_our_term(const struct classad *ad, const struct classad_expr *
     return search.found;
 }
 
-void read_execute_conf(struct classad_evaluator *evaluator, const struct classad *ad,
-                       struct index *strings, struct machine *machine)
+static void note_reference(const struct classad_expr *node, void *context)
 {
-    if (!classad_boolean(evaluator, ad, "HasElbowroom", false))
+    *(bool *)context |= node->kind == CLASSAD_REFERENCE;
+}
+
+void read_execute_conf(struct classad_evaluator *evaluator, const struct classad *ad,
+                       struct arena *scratch, struct machine *machine)
+{
+    const struct classad_expr *rank = classad_lookup(ad, "Rank");
+    if (rank != NULL)
+        classad_walk(rank, note_reference, &machine->has_owners);
+    if (classad_boolean(evaluator, ad, "HasElbowroom", false))
+        machine->conf_version =
+            MAX(quantity_of(classad_get(evaluator, "ElbowroomVersion", ad, NULL), 1), 1);
+    if (machine->conf_version != CONF_VERSION)
         return;
-    machine->conf_version =
-        MAX(quantity_of(classad_get(evaluator, "ElbowroomVersion", ad, NULL), 1), 1);
     machine->keep_seconds =
         quantity_of(classad_get(evaluator, "ElbowroomKeepSeconds", ad, NULL), DEFAULT_KEEP_SECONDS);
-    machine->keep = keep_read(ad, evaluator, strings);
     if (classad_integer(evaluator, ad, "ElbowroomRoomLeftValue", 0) == 1)
         machine->room_left =
             quantity_of(classad_get(evaluator, "ElbowroomRoomLeftTime", ad, NULL), 0);
+    struct classad_definition test = {.text = JOBS_PROTECTED, .arena = scratch};
+    machine->jobs_protected =
+        classad_is_true(classad_eval(evaluator, classad_parsed(&test), ad, NULL));
     /* A draining slot hides its START. */
     const struct classad_expr *start = machine->draining ? NULL : classad_lookup(ad, "START");
     machine->has_elbowroom = start == NULL || reads_our_term(ad, start);

@@ -7,6 +7,6 @@
 
 /* Call it once `draining` is known. The ad has to be whole, as START may refer to any attribute. */
 void read_execute_conf(struct classad_evaluator *evaluator, const struct classad *ad,
-                       struct index *strings, struct machine *machine);
+                       struct arena *scratch, struct machine *machine);
 
 #endif

@@ -119,37 +119,30 @@ struct occupant *occupant_of_slot(struct slots *slots, struct slot *slot, const 
     job->concurrency_limits = limits[0] == '\0' ? "" : index_intern(&slots->strings, limits);
     job->queued = queued_of(id);
     job->started = ad_quantity(rules, ad, "JobStart", 0);
+    const int64_t claimed = ad_quantity(rules, ad, "EnteredCurrentState", 0);
+    job->claimed = claimed < job->started ? claimed : 0;
+    job->rank = ad_rank(classad_get(evaluator, "CurrentRank", ad, NULL));
     job->limit = ad_limit(rules, ad);
     /* A slot has the text of a job's attribute, without the others that it refers to. */
     const struct classad_expr *declared = classad_unbracketed(rules->runtime_limit);
     job->limit_unknown = job->limit == 0 && declared->kind == CLASSAD_REFERENCE &&
                          classad_find(ad, &declared->name) != NULL;
-    job->retirement = ad_quantity(rules, ad, "RetirementTimeRemaining", -1);
+    job->retirement = ad_quantity(rules, ad, "RetirementTimeRemaining", 0);
     job->wide = slot_job_is_wide(slots, job, ad);
     job->id = job->wide ? arena_strdup(slots->arena, id) : NULL;
     occupant->slot = hash_text(classad_string(evaluator, ad, "Name", ""));
     occupant->id = hash_text(id);
     occupant->heard = heard;
-    occupant->vacate = ad_vacate(rules, ad);
-    occupant->between_jobs = job->started == 0 && id[0] == '\0' &&
-                             same_text(classad_string(evaluator, ad, "Activity", ""), "Idle");
     return occupant;
 }
 
 /* After the lists of each resource. */
-enum {
-    LIST_NAME = RESOURCE_LIMIT,
-    LIST_OWNER,
-    LIST_GROUP,
-    LIST_ACTIVITY,
-    LIST_RETIREMENT,
-    LIST_COUNT
-};
+enum { LIST_NAME = RESOURCE_LIMIT, LIST_OWNER, LIST_GROUP, LIST_RETIREMENT, LIST_COUNT };
 
 static const char *list_name(size_t list)
 {
     static const char *const names[] = {"ChildName", "ChildRemoteOwner", "ChildAccountingGroup",
-                                        "ChildActivity", "ChildRetirementTimeRemaining"};
+                                        "ChildRetirementTimeRemaining"};
     return list < RESOURCE_LIMIT ? resources[list].child : names[list - RESOURCE_LIMIT];
 }
 
@@ -205,7 +198,6 @@ static struct roster listed_roster(struct slots *slots, const struct slot *slot)
         occupant->job.retirement = quantity_at(lists[LIST_RETIREMENT], at);
         occupant->slot = hash_text(string_at(lists[LIST_NAME], at));
         occupant->heard = slot->machine.heard;
-        occupant->between_jobs = same_text(string_at(lists[LIST_ACTIVITY], at), "Idle");
     }
     return (struct roster){listed, count};
 }
@@ -261,27 +253,20 @@ static bool adds_up(const struct roster *roster, struct shape used)
 static struct roster choose_roster(struct slots *slots, const struct slot *slot, struct shape used)
 {
     struct roster dynamic = dynamic_roster(slots, slot);
-    const bool complete = adds_up(&dynamic, used);
-    bool has_retirements = true;
-    for (size_t i = 0; i < dynamic.count; i++)
-        has_retirements &= dynamic.items[i].job.retirement >= 0;
-    if (complete && has_retirements)
+    if (adds_up(&dynamic, used))
         return dynamic;
     struct roster listed = listed_roster(slots, slot);
-    const bool by_slots = listed.count == 0 || complete;
     for (size_t i = 0; i < listed.count; i++) {
         struct occupant *entry = &listed.items[i];
         struct occupant *own =
             dynamic.count == 0 ? NULL
                                : bsearch(entry, dynamic.items, dynamic.count, sizeof *own, by_slot);
-        if (own != NULL && own->job.retirement < 0)
-            own->job.retirement = entry->job.retirement;
         if (own != NULL && same_size(own->job.shape, entry->job.shape))
             *entry = *own;
-        else if (!by_slots)
+        else
             entry->job.wide = slot_job_is_wide(slots, &entry->job, NULL);
     }
-    return by_slots ? dynamic : listed;
+    return listed.count == 0 ? dynamic : listed;
 }
 
 static int freshest_first(const void *a, const void *b)
@@ -319,7 +304,6 @@ void occupants_settle(struct slots *slots, struct slot *slot, int64_t now)
     if (roster.count > 1)
         qsort(roster.items, roster.count, sizeof *roster.items, freshest_first);
     size_t known = 0;
-    int64_t least_retirement = 0;
     for (size_t i = 0; i < roster.count; i++) {
         struct occupant occupant = roster.items[i];
         struct job *job = &occupant.job;
@@ -328,11 +312,7 @@ void occupants_settle(struct slots *slots, struct slot *slot, int64_t now)
         if (!shape_covers(used, job->shape))
             continue; /* it has ended since its ad was sent, or started since the machine's */
         left = shape_minus(left, job->shape);
-        job->retirement = occupant.between_jobs ? slot->retirement : job->retirement;
-        /* A startd takes vacate time beyond its own out of the job's retirement. */
-        job->retirement -= MAX(occupant.vacate - machine->vacate, 0);
         job->retirement = MAX(job->retirement - MAX(now - occupant.heard, 0), 0);
-        least_retirement = known == 0 ? job->retirement : MIN(least_retirement, job->retirement);
         roster.items[known++] = occupant;
     }
 
@@ -351,8 +331,7 @@ void occupants_settle(struct slots *slots, struct slot *slot, int64_t now)
         return;
     machine->job_count = known + unknown;
     for (size_t i = 0; i < machine->job_count; i++)
-        machine->jobs[i] =
-            i < known ? roster.items[i].job : (struct job){.retirement = least_retirement};
+        machine->jobs[i] = i < known ? roster.items[i].job : (struct job){0};
     spread(machine, unknown > 0 ? known : 0, unknown > 0, left);
     for (size_t i = known; i < machine->job_count; i++)
         machine->jobs[i].wide = slot_job_is_wide(slots, &machine->jobs[i], NULL);

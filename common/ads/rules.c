@@ -36,14 +36,15 @@ int64_t quantity_of(struct classad_value value, int64_t otherwise)
     return real <= 0 ? 0 : real >= (double)QUANTITY_MAX ? QUANTITY_MAX : (int64_t)ceil(real);
 }
 
+double ad_rank(struct classad_value value)
+{
+    double rank = 0;
+    return classad_as_real(value, &rank) && isfinite(rank) ? rank : 0;
+}
+
 int64_t ad_limit(struct ad_rules *rules, const struct classad *ad)
 {
     return quantity_of(classad_eval(&rules->evaluator, rules->runtime_limit, ad, NULL), 0);
-}
-
-int64_t ad_vacate(struct ad_rules *rules, const struct classad *ad)
-{
-    return ad_quantity(rules, ad, "JobMaxVacateTime", ad_quantity(rules, ad, "KillSigTimeout", 0));
 }
 
 bool job_takes_slot(struct ad_rules *rules, const struct classad *job)

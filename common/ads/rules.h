@@ -27,9 +27,8 @@ HASHES_NAME int64_t ad_quantity(struct ad_rules *rules, const struct classad *ad
 /* Returns a job's declared run time, or 0. `ad` is the job's, or its slot's. */
 int64_t ad_limit(struct ad_rules *rules, const struct classad *ad);
 
-/* Returns the time to vacate that a job asks for, or 0. `ad` is the job's, or its slot's. */
-int64_t ad_vacate(struct ad_rules *rules, const struct classad *ad);
-#define VACATE_ATTRIBUTES "JobMaxVacateTime,KillSigTimeout"
+/* Returns the value of a RANK as a startd takes it: 0 unless it is a number. */
+double ad_rank(struct classad_value value);
 
 enum job_status { JOB_IDLE = 1, JOB_RUNNING = 2, JOB_COMPLETED = 4 };
 

@@ -7,8 +7,8 @@
 #include "ads/occupants.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "clearing/marks.h"
 #include "model/startd.h"
+#include "reservation/marks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -154,11 +154,11 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
         return -1;
     *machine = fresh;
     read_drain(slots, ad, machine);
-    read_execute_conf(&rules->evaluator, ad, &slots->strings, machine);
-    machine->marks = marks_read(slots->mark_attributes, ad, &rules->evaluator, &slots->strings);
+    read_execute_conf(&rules->evaluator, ad, &slots->scratch, machine);
+    marks_read(slots->mark_attributes, ad, &rules->evaluator, &slots->strings,
+               machine->reservations);
     machine->no_retirement =
         ad_quantity(rules, ad, "MaxJobRetirementTime", NEVER) <= machine->vacate;
-    slot->retirement = ad_quantity(rules, ad, "MaxJobRetirementTime", 0);
     slot->occupant_count = ad_quantity(rules, ad, "NumDynamicSlots", 0);
     slot->lists = occupants_keep_lists(slots, ad);
     if (machine->type == SLOT_STATIC) {
@@ -172,7 +172,7 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
         machine->type = SLOT_BACKFILL;
     /* Marks that were written for the whole startd show here too, and mean nothing. */
     if (!slot_can_be_cleared(machine) && !machine->draining)
-        machine->marks = (struct marks){0};
+        memset(machine->reservations, 0, sizeof machine->reservations);
     return 0;
 }
 
@@ -282,7 +282,6 @@ void slots_take_running_job(struct slots *slots, const struct classad *job)
         return;
     const int64_t limit = ad_limit(rules, job);
     occupant->job.limit = limit > 0 ? limit : occupant->job.limit;
-    occupant->vacate = MAX(occupant->vacate, ad_vacate(rules, job));
     if (occupant->job.wide && is_blank(occupant->job.id))
         occupant->job.id = arena_strdup(slots->arena, id);
 }

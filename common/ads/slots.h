@@ -9,7 +9,7 @@
 #define DYNAMIC_SLOT_ATTRIBUTES                                                                    \
     "Name,DynamicSlot,Activity,JobStart,RemoteOwner,RemoteUser,"                                   \
     "AccountingGroup,ConcurrencyLimits,GlobalJobId,RetirementTimeRemaining,"                       \
-    "LastHeardFrom," VACATE_ATTRIBUTES
+    "LastHeardFrom,EnteredCurrentState,CurrentRank"
 
 /* What takes up part of a machine. Until slots_finish, its retirement is as of `heard`. */
 struct occupant {
@@ -17,8 +17,6 @@ struct occupant {
     uint64_t slot; /* the hash of its Name, or 0 */
     uint64_t id;   /* the hash of its GlobalJobId, or 0 */
     int64_t heard;
-    int64_t vacate;        /* the time that the job asks for */
-    bool between_jobs;     /* claimed, but running nothing */
     struct occupant *next; /* on the same machine */
 };
 
@@ -26,7 +24,6 @@ struct slot {
     const char *name;
     struct machine machine;   /* no name until its own ad has come */
     const struct classad *ad; /* as if nothing ran there, nor any drain or mark */
-    int64_t retirement;       /* that a new job would get */
     int64_t occupant_count;   /* by its own ad; 0 if that does not say */
     const char **lists;       /* its Child lists */
     /* Room for that many occupants, whose jobs take it over once they are settled. */

@@ -22,7 +22,7 @@ static const struct setting table[] = {
     {"demand", NAMED(runtime_limit), SETTING_EXPRESSION, "MaxRuntime", 0},
     {"demand", NAMED(queue_ratio), SETTING_SHARE, "100%", 0},
     {"demand", NAMED(max_share), SETTING_SHARE, "50%", 0},
-    {"plan", NAMED(method), SETTING_METHOD, "defrag", 0},
+    {"plan", NAMED(method), SETTING_METHOD, "reserve", 0},
     {"plan", NAMED(machines), SETTING_EXPRESSION, "true", 0},
     {"plan", NAMED(max_concurrent), SETTING_AMOUNT, "10%", 0},
     {"plan", NAMED(per_hour), SETTING_RATE, "unlimited", 0},

@@ -11,24 +11,27 @@
 #define BACKOFFS_PER_MACHINE 8
 #define GROWTH 4   /* with the default of 2h, a submitter costs at most three clearings a day */
 #define LONGEST 16 /* times the setting */
-#define LOSSES_FORGIVEN 1 /* a job with a better priority may come at any time */
-/* So many kinds of job, none of which has run, are more like a mistake than like a campaign. */
-#define MANY_KINDS 10
-#define LOST "lost"
 #define REMEMBERED (2 * DAY) /* after it has run out, so that a repeat counts */
 
 struct backoff {
-    const char *demand; /* RECORD+SIZE or RECORD+lost; from the first release, a demand's id */
+    const char *name; /* RECORD+SIZE */
     int64_t failures;
     int64_t until;
 };
 
-/* Reads the next DEMAND:FAILURES:UNTIL that is not forgotten. Anything else is passed over. */
+/* A backoff, as its record has it. */
+struct penalty {
+    const char *size;
+    int64_t until;
+    struct penalty *next;
+};
+
+/* Reads the next NAME:FAILURES:UNTIL that is not forgotten. Anything else is passed over. */
 static bool next_backoff(const char **rest, struct backoff *backoff, int64_t now,
                          struct arena *arena)
 {
     for (const char *word; (word = list_next(arena, rest, " ")) != NULL;) {
-        backoff->demand = list_next(arena, &word, ":");
+        backoff->name = list_next(arena, &word, ":");
         backoff->failures =
             strtonum(or_blank(list_next(arena, &word, ":")), 1, QUANTITY_MAX - 1, NULL);
         backoff->until = strtonum(or_blank(list_next(arena, &word, ":")), 1, QUANTITY_MAX, NULL);
@@ -47,143 +50,106 @@ static const char *size_name(struct shape shape, struct arena *arena)
         shape.gpus);
 }
 
-/* It spares the submitter's other sizes of job that run. */
-static void impose(struct track_record *record, const char *size, const struct backoff *backoff)
+static struct track_record *record_named(struct backoffs *backoffs, const char *name)
 {
-    int64_t *count = same_text(size, LOST) ? &record->losses : &record->failures;
-    *count = MAX(*count, backoff->failures);
-    for (size_t i = 0; i < record->demand_count; i++) {
-        struct demand_plan *plan = record->demands[i];
-        if (!plan->runs || same_text(size, plan->size))
-            plan->backoff_until = MAX(plan->backoff_until, backoff->until);
-    }
+    struct arena *arena = backoffs->names.arena;
+    const size_t number = index_add(&backoffs->names, name);
+    if (number < backoffs->count)
+        return backoffs->records[number];
+    struct track_record *record = arena_alloc(arena, 1, sizeof *record);
+    if (arena->failed ||
+        arena_push(arena, &backoffs->records, &backoffs->count, sizeof(void *)) == NULL)
+        return NULL;
+    record->name = backoffs->names.entries[number].key;
+    return backoffs->records[number] = record;
 }
 
-static void impose_marked(struct demand_plans *plans, const struct index *names,
-                          struct track_record *records, const struct backoff *backoff)
+static void impose(struct track_record *record, const char *size, const struct backoff *backoff,
+                   struct arena *arena)
 {
-    const char *size = backoff->demand;
-    const size_t number = index_find(names, or_blank(list_next(names->arena, &size, "+")));
-    if (number != NOT_FOUND && size[0] == '+')
-        impose(&records[number], size + 1, backoff);
-    for (struct demand_plan *plan = first_with_id(plans, backoff->demand); plan != NULL;
-         plan = plan->same_id) {
-        plan->record->failures = MAX(plan->record->failures, backoff->failures);
-        plan->backoff_until = MAX(plan->backoff_until, backoff->until);
-    }
+    struct penalty *penalty = arena_alloc(arena, 1, sizeof *penalty);
+    if (record == NULL || penalty == NULL)
+        return;
+    *penalty = (struct penalty){size, backoff->until, record->penalty};
+    record->penalty = penalty;
+    record->failures = MAX(record->failures, backoff->failures);
 }
 
-/* Lists each submitter that has a wide job running, alone and with the size of each such job. */
-static struct index list_running(const struct pool *pool, struct arena *arena)
+static const char *running_key(const char *owner, const char *accounting_group, const char *size,
+                               struct arena *arena)
 {
-    struct index running = {.arena = arena};
+    return arena_printf(arena, "%s %s", submitter_name(owner, accounting_group), size);
+}
+
+struct backoffs backoffs_read(const struct pool *pool, const struct settings *settings,
+                              struct arena *arena)
+{
+    struct backoffs backoffs = {.names = {.arena = arena}, .running = {.arena = arena}};
+    /* So that a shorter setting takes effect at once, and 0 lifts every backoff. */
+    const int64_t latest =
+        settings->backoff > 0 ? pool->cycle.time + settings->backoff * LONGEST : 0;
     for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
          at++) {
         for (const struct job *job = at->jobs; job < at->jobs + at->job_count; job++) {
-            if (!job->wide)
-                continue;
-            const char *submitter = submitter_name(job->owner, job->accounting_group);
-            index_add(&running, submitter);
-            index_add(&running,
-                      arena_printf(arena, "%s %s", submitter, size_name(job->shape, arena)));
+            if (job->wide)
+                index_add(&backoffs.running, running_key(job->owner, job->accounting_group,
+                                                         size_name(job->shape, arena), arena));
         }
-    }
-    return running;
-}
-
-static void join_record(struct demand_plan *plan, struct index *names, struct track_record *records)
-{
-    const struct demand *demand = plan->demand;
-    const char *key = arena_printf(names->arena, "%s\n%s",
-                                   submitter_name(demand->owner, demand->accounting_group),
-                                   or_blank(demand->concurrency_limits));
-    const size_t number = index_add(
-        names, arena_printf(names->arena, "%012" PRIx64, hash_bytes(key, strlen(key)) >> 16));
-    struct track_record *record = number == NOT_FOUND ? NULL : &records[number];
-    if (record == NULL || ARENA_PUSH(names->arena, record->demands, record->demand_count) == NULL)
-        return;
-    record->demands[record->demand_count - 1] = plan;
-    record->name = names->entries[number].key;
-    record->kinds += plan->same_id == NULL;
-    plan->record = record;
-}
-
-void backoffs_read(struct demand_plans *plans, const struct pool *pool,
-                   const struct settings *settings, const struct estimates *estimates,
-                   struct arena *arena)
-{
-    struct index names = {.arena = arena};
-    struct track_record *records = arena_alloc(arena, plans->count, sizeof *records);
-    if (records == NULL || plans->count == 0)
-        return;
-    const struct index running = list_running(pool, arena);
-    for (struct demand_plan *plan = plans->items; plan < plans->items + plans->count; plan++) {
-        const struct demand *demand = plan->demand;
-        const char *submitter = submitter_name(demand->owner, demand->accounting_group);
-        join_record(plan, &names, records);
-        if (arena->failed)
-            return;
-        plan->size = size_name(demand->shape, arena);
-        plan->runs =
-            index_find(&running, arena_printf(arena, "%s %s", submitter, plan->size)) != NOT_FOUND;
-        plan->record->proven =
-            plan->record->proven || index_find(&running, submitter) != NOT_FOUND ||
-            runtime_distribution(estimates, demand->owner, demand->shape.cpus, 0, 0).known;
-    }
-    /* So that a shorter setting takes effect at once, and 0 lifts every backoff. */
-    const int64_t latest = pool->cycle.time + settings->backoff * LONGEST;
-    for (size_t i = 0; i < pool->machine_count && settings->backoff > 0; i++) {
-        const char *rest = pool->machines[i].marks.backoffs;
+        const char *rest = at->reservations[PLACE_CLEARING].backoffs;
         for (struct backoff backoff; next_backoff(&rest, &backoff, pool->cycle.time, arena);) {
-            if (backoff.until <= latest)
-                impose_marked(plans, &names, records, &backoff);
+            const char *size = backoff.name;
+            const char *name = or_blank(list_next(arena, &size, "+"));
+            if (backoff.until <= latest && starts_with(size, "+"))
+                impose(record_named(&backoffs, name), size + 1, &backoff, arena);
         }
     }
+    return backoffs;
+}
+
+struct standing standing_of(struct backoffs *backoffs, const struct demand *demand)
+{
+    struct arena *arena = backoffs->names.arena;
+    const char *key =
+        arena_printf(arena, "%s\n%s", submitter_name(demand->owner, demand->accounting_group),
+                     or_blank(demand->concurrency_limits));
+    const char *name = arena_printf(arena, "%012" PRIx64, hash_bytes(key, strlen(key)) >> 16);
+    const char *size = size_name(demand->shape, arena);
+    const char *running = running_key(demand->owner, demand->accounting_group, size, arena);
+    return (struct standing){record_named(backoffs, name), size,
+                             index_find(&backoffs->running, running) != NOT_FOUND};
+}
+
+/* A failure spares the submitter's other sizes of job that run. */
+int64_t backoff_until(const struct standing *standing)
+{
+    int64_t until = 0;
+    for (const struct penalty *at = standing->record != NULL ? standing->record->penalty : NULL;
+         at != NULL; at = at->next) {
+        if (!standing->runs || same_text(at->size, standing->size))
+            until = MAX(until, at->until);
+    }
+    return until;
 }
 
 struct index backed_off_demands(const struct pool *pool, const struct settings *settings,
                                 struct arena *arena)
 {
     struct index ids = {.arena = arena};
-    bool has_backoffs = false;
-    for (size_t i = 0; i < pool->machine_count; i++)
-        has_backoffs = has_backoffs || !is_blank(pool->machines[i].marks.backoffs);
-    if (!has_backoffs)
-        return ids;
-    struct pool all_blocked = *pool;
-    all_blocked.demands = arena_alloc(arena, pool->demand_count, sizeof *pool->demands);
-    for (size_t i = 0; i < pool->demand_count && !arena->failed; i++) {
-        all_blocked.demands[i] = pool->demands[i];
-        all_blocked.demands[i].verdict = pool->demands[i].wide ? VERDICT_BLOCKED : VERDICT_SMALL;
-    }
-    const struct estimates *none = estimates_learn(&(struct pool){0}, arena);
-    struct demand_plans plans =
-        arena->failed ? (struct demand_plans){0} : list_demand_plans(&all_blocked, arena);
-    if (!arena->failed)
-        backoffs_read(&plans, pool, settings, none, arena);
-    for (size_t i = 0; i < plans.count; i++) {
-        if (plans.items[i].backoff_until > pool->cycle.time)
-            index_add(&ids, or_blank(plans.items[i].demand->id));
+    struct backoffs backoffs = backoffs_read(pool, settings, arena);
+    const bool any = backoffs.count > 0;
+    for (const struct demand *at = pool->demands; any && at < pool->demands + pool->demand_count;
+         at++) {
+        const struct standing standing =
+            at->wide ? standing_of(&backoffs, at) : (struct standing){0};
+        if (backoff_until(&standing) > pool->cycle.time)
+            index_add(&ids, or_blank(at->id));
     }
     return ids;
 }
 
-struct reason doubt_refusal(const struct demand_plan *demand, struct arena *arena)
-{
-    const struct track_record *record = demand->record;
-    const bool failed = record->failures > 0 && !demand->runs;
-    if (record->rooms == 0 || (demand->demand->hosts > 1 && demand->held > 0) ||
-        !(failed || (!record->proven && record->kinds > MANY_KINDS)))
-        return (struct reason){0};
-    return REASON(arena, "unproven", "%s %s, so room is made for one job until one starts",
-                  submitter_name(demand->demand->owner, demand->demand->accounting_group),
-                  failed ? "has left room unused"
-                         : "has many kinds of wide job, and none has run yet");
-}
-
 static void write_backoff(struct text *text, const struct backoff *backoff)
 {
-    text_printf(text, "%s%s:%" PRId64 ":%" PRId64, text->length > 0 ? " " : "", backoff->demand,
+    text_printf(text, "%s%s:%" PRId64 ":%" PRId64, text->length > 0 ? " " : "", backoff->name,
                 backoff->failures, backoff->until);
 }
 
@@ -196,7 +162,7 @@ static const char *rewrite(const char *rest, const struct backoff *newest, int64
         write_backoff(&text, newest);
     for (size_t count = newest != NULL;
          count < BACKOFFS_PER_MACHINE && next_backoff(&rest, &backoff, now, arena);) {
-        if (newest == NULL || !same_text(backoff.demand, newest->demand)) {
+        if (newest == NULL || !same_text(backoff.name, newest->name)) {
             write_backoff(&text, &backoff);
             count++;
         }
@@ -204,29 +170,24 @@ static const char *rewrite(const char *rest, const struct backoff *newest, int64
     return text_string(&text);
 }
 
-const char *backoffs_to_carry(const char *backoffs, int64_t now, struct arena *arena)
+const char *backoffs_to_carry(const char *marked, int64_t now, struct arena *arena)
 {
-    return rewrite(backoffs, NULL, now, arena);
+    return rewrite(marked, NULL, now, arena);
 }
 
-const char *backoff_extend(struct demand_plans *plans, const struct marks *marks,
-                           enum failure failure, const struct settings *settings, int64_t now,
-                           struct arena *arena)
+const char *backoff_extend(struct standing *standing, const char *marked,
+                           const struct settings *settings, int64_t now, struct arena *arena)
 {
-    const struct demand_plan *plan = first_with_id(plans, marks->demand);
+    struct track_record *record = standing->record;
     /* Several rooms that go unused together are one failure. */
-    if (plan == NULL || plan->backoff_until > now || (failure == FAILURE_LOST && plan->runs))
-        return marks->backoffs;
-    struct track_record *record = plan->record;
-    const bool lost = failure == FAILURE_LOST;
-    /* Room that another job took was not wasted, so the wait does not grow. */
-    int64_t times = lost && record->losses < LOSSES_FORGIVEN ? 0 : 1;
-    for (int64_t i = 0; !lost && i < record->failures && times < LONGEST; i++)
+    if (backoff_until(standing) > now)
+        return marked;
+    int64_t times = 1;
+    for (int64_t i = 0; i < record->failures && times < LONGEST; i++)
         times *= GROWTH;
-    const char *size = lost ? LOST : plan->size;
-    const struct backoff backoff = {arena_printf(arena, "%s+%s", record->name, size),
-                                    (lost ? record->losses : record->failures) + 1,
+    const struct backoff backoff = {arena_printf(arena, "%s+%s", record->name, standing->size),
+                                    record->failures + 1,
                                     MIN(now + times * settings->backoff, QUANTITY_MAX)};
-    impose(record, size, &backoff);
-    return rewrite(marks->backoffs, &backoff, now, arena);
+    impose(record, standing->size, &backoff, arena);
+    return rewrite(marked, &backoff, now, arena);
 }

@@ -5,34 +5,47 @@
 #ifndef ELBOWROOM_DEMAND_BACKOFF_H
 #define ELBOWROOM_DEMAND_BACKOFF_H
 
-#include "demand/demand_plan.h"
-#include "forecast/estimates.h"
+#include "base/index.h"
+#include "config/settings.h"
 
-enum failure {
-    FAILURE_NONE,
-    FAILURE_UNUSED, /* no job came for the room */
-    FAILURE_LOST    /* another submitter's did */
+/* How the wide jobs of one submitter, under the same concurrency limits, have fared. */
+struct track_record {
+    const char *name;        /* in the marks */
+    int64_t failures;        /* rooms that went unused */
+    struct penalty *penalty; /* a list */
+    int64_t rooms;           /* that are being made for them */
 };
 
-/* Sets each demand's `record` and `backoff_until`. */
-void backoffs_read(struct demand_plans *plans, const struct pool *pool,
-                   const struct settings *settings, const struct estimates *estimates,
-                   struct arena *arena);
+struct backoffs {
+    struct index names;
+    struct track_record **records; /* numbered as the names */
+    size_t count;
+    struct index running; /* each submitter, with the size of each wide job that it runs */
+};
+
+/* Where one demand stands. */
+struct standing {
+    struct track_record *record; /* NULL if memory ran out */
+    const char *size;            /* as a backoff names it */
+    bool runs;                   /* a job of its submitter and size does */
+};
+
+struct backoffs backoffs_read(const struct pool *pool, const struct settings *settings,
+                              struct arena *arena);
+struct standing standing_of(struct backoffs *backoffs, const struct demand *demand);
+
+/* Returns when the demand's backoff ends, or 0. */
+int64_t backoff_until(const struct standing *standing);
 
 /* Returns the ids of the wide demands that are backed off, whatever their verdicts. */
 struct index backed_off_demands(const struct pool *pool, const struct settings *settings,
                                 struct arena *arena);
 
-/* Notes a failure of the demand that the marks name. Returns the machine's backoffs with it. */
-const char *backoff_extend(struct demand_plans *plans, const struct marks *marks,
-                           enum failure failure, const struct settings *settings, int64_t now,
-                           struct arena *arena);
-
-/* Where it is in doubt that a demand's jobs would start, one clearing finds out. Returns why no
- * other may begin. */
-struct reason doubt_refusal(const struct demand_plan *demand, struct arena *arena);
+/* Notes that the demand left room unused. Returns a machine's `marked` backoffs with that. */
+const char *backoff_extend(struct standing *standing, const char *marked,
+                           const struct settings *settings, int64_t now, struct arena *arena);
 
 /* Returns the backoffs without those that are forgotten. */
-const char *backoffs_to_carry(const char *backoffs, int64_t now, struct arena *arena);
+const char *backoffs_to_carry(const char *marked, int64_t now, struct arena *arena);
 
 #endif

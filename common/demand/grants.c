@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "clearing/clearing.h"
 #include "demand/limits.h"
 #include "model/startd.h"
+#include "reservation/clearing.h"
 
 #include <sys/param.h>
 
@@ -30,14 +30,14 @@ static struct clearings list_clearings(const struct pool *pool, const struct set
                               arena_alloc(arena, pool->machine_count, sizeof(bool))};
     for (size_t i = 0; i < pool->machine_count && !arena->failed; i++) {
         const struct machine *machine = &pool->machines[i];
-        if (!phase_holds(phase_of(machine, &machine->marks, pool->cycle.time))) {
+        if (!is_clearing(machine, pool->cycle.time)) {
             found.could_begin[i] = slot_can_be_cleared(machine) && !machine->excluded &&
                                    !machine->draining &&
                                    !machine_is_stale(machine, pool->cycle.time, settings);
             continue;
         }
         const struct clearing clearing = clearing_of(machine, &pool->cycle, settings);
-        const size_t number = index_add(&found.demands, or_blank(machine->marks.demand));
+        const size_t number = index_add(&found.demands, or_blank(marks_of(machine)->demand));
         struct under_way *added = arena_alloc(arena, 1, sizeof *added);
         if (number == NOT_FOUND || added == NULL)
             break;

@@ -10,15 +10,15 @@
 #define NEW_PRIORITY 500
 
 /* What the negotiator sorts by, the least first. */
-struct standing {
+struct sort_key {
     double keys[3]; /* the group's sort key; 0 if below the floor; the submitter's priority */
     struct demand *demand;
 };
 
-static int by_standing(const void *left, const void *right)
+static int by_place(const void *left, const void *right)
 {
-    const struct standing *a = left;
-    const struct standing *b = right;
+    const struct sort_key *a = left;
+    const struct sort_key *b = right;
     for (size_t i = 0; i < COUNT_OF(a->keys); i++) {
         if (a->keys[i] != b->keys[i])
             return a->keys[i] < b->keys[i] ? -1 : 1;
@@ -32,7 +32,7 @@ void find_turns(struct demand *demands, size_t count, const struct books *books,
     struct index names = {.arena = arena};
     struct submitter_rank *submitters =
         arena_alloc(arena, books->submitter_count, sizeof *submitters);
-    struct standing *standings = arena_alloc(arena, count, sizeof *standings);
+    struct sort_key *places = arena_alloc(arena, count, sizeof *places);
     for (size_t i = 0; i < books->submitter_count && !arena->failed; i++) {
         const size_t number = index_add(&names, or_blank(books->submitters[i].name));
         if (number != NOT_FOUND)
@@ -50,15 +50,15 @@ void find_turns(struct demand *demands, size_t count, const struct books *books,
         const struct submitter_rank submitter =
             number != NOT_FOUND ? submitters[number]
                                 : (struct submitter_rank){.priority = NEW_PRIORITY};
-        standings[wide++] = (struct standing){
+        places[wide++] = (struct sort_key){
             {node != NULL ? node->group->sort_key : 0, !submitter.below_floor, submitter.priority},
             at};
     }
-    qsort(standings, wide, sizeof *standings, by_standing);
+    qsort(places, wide, sizeof *places, by_place);
     int64_t turn = 0;
     for (size_t i = 0; i < wide; i++) {
-        turn += i == 0 || by_standing(&standings[i - 1], &standings[i]) != 0;
-        standings[i].demand->turn = turn;
+        turn += i == 0 || by_place(&places[i - 1], &places[i]) != 0;
+        places[i].demand->turn = turn;
     }
 }
 

@@ -2,8 +2,8 @@
 #ifndef ELBOWROOM_DEMAND_ORDER_H
 #define ELBOWROOM_DEMAND_ORDER_H
 
-#include "demand/demand_plan.h"
 #include "demand/quotas.h"
+#include "model/pool.h"
 
 /* Sets each wide demand's `turn`: where the negotiator comes to its submitter. */
 void find_turns(struct demand *demands, size_t count, const struct books *books,

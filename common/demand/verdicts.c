@@ -3,12 +3,12 @@
 #include "base/index.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "clearing/start_rule.h"
 #include "demand/grants.h"
 #include "demand/limits.h"
 #include "demand/order.h"
 #include "demand/parallel.h"
 #include "model/startd.h"
+#include "reservation/clearing.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -19,9 +19,10 @@
 struct vacancy {
     const struct machine *machine;
     struct shape room;
-    bool kept;          /* for its marked shape */
-    const char *taker;  /* the demand that it is kept for, if that still waits */
-    struct shape spare; /* of kept room, for jobs with GPUs */
+    bool cleared, kept; /* by a clearing; by any reservation */
+    const char *taker;  /* the demand that the clearing is for, if that still waits */
+    struct shape spare; /* of cleared room, for jobs with GPUs */
+    int64_t now;
 };
 
 struct finding {
@@ -54,6 +55,11 @@ struct analysis {
     size_t judged_count;
 };
 
+static bool room_is_cleared(const struct machine *machine, int64_t now)
+{
+    return start_awaited(machine, machine->reservations, PLACE_CLEARING, now) > 0;
+}
+
 static void list_vacancies(struct analysis *analysis)
 {
     const struct pool *pool = analysis->pool;
@@ -71,19 +77,31 @@ static void list_vacancies(struct analysis *analysis)
             ARENA_PUSH(analysis->arena, analysis->vacancies, analysis->vacancy_count);
         if (vacancy == NULL)
             return;
-        *vacancy = (struct vacancy){at, at->free, room_is_kept(at, now), NULL,
-                                    spare_for_gpu_jobs(at, &at->marks)};
-        if (vacancy->kept && index_find(&waiting, or_blank(at->marks.demand)) != NOT_FOUND)
-            vacancy->taker = at->marks.demand;
+        const bool cleared = room_is_cleared(at, now);
+        *vacancy = (struct vacancy){.machine = at,
+                                    .room = at->free,
+                                    .cleared = cleared,
+                                    .kept = cleared ||
+                                            now < left_room_kept_until(at, at->reservations, now),
+                                    .spare = spare_for_gpu_jobs(at, at->reservations, now),
+                                    .now = now};
+        if (cleared && index_find(&waiting, or_blank(marks_of(at)->demand)) != NOT_FOUND)
+            vacancy->taker = marks_of(at)->demand;
     }
 }
 
+/* Room that a clearing has gathered counts for its own demand alone, while that waits. */
 static bool is_kept_from(const struct vacancy *vacancy, const struct demand *demand,
-                         struct shape need)
+                         const struct match *match)
 {
-    return vacancy->kept &&
+    const struct machine *machine = vacancy->machine;
+    const struct applicant job = {.shape = match->shape, .rank = match->rank, .wide = true};
+    if (!vacancy->cleared)
+        return vacancy->kept &&
+               start_refusal_by(machine, machine->reservations, &job, vacancy->now) != NULL;
+    return !outranks(match->rank, marks_of(machine)) &&
            (vacancy->taker != NULL ? !same_text(vacancy->taker, demand->id)
-                                   : !may_take(need, vacancy->machine->marks.shape));
+                                   : !may_take(match->shape, marks_of(machine)->shape));
 }
 
 /* Returns how many of the demand's jobs, up to `most`, the vacancy takes. */
@@ -94,8 +112,9 @@ static int64_t fill(struct vacancy *vacancy, const struct demand *demand, int64_
     if (match == NULL || !shape_covers(vacancy->room, *match_least(match, demand)))
         return 0;
     const struct shape *need = &match->shape;
-    if (is_kept_from(vacancy, demand, *need)) {
-        most = need->gpus > 0 ? MIN(most, shape_count(vacancy->spare, *need)) : 0;
+    if (is_kept_from(vacancy, demand, match)) {
+        most =
+            need->gpus > 0 && vacancy->cleared ? MIN(most, shape_count(vacancy->spare, *need)) : 0;
         vacancy->spare = shape_minus(vacancy->spare, shape_times(*need, most));
     }
     if (machine->type == SLOT_STATIC) {
@@ -159,7 +178,8 @@ static struct finding look_at_machines(const struct analysis *analysis, const st
             continue;
         partitionable = true;
         /* Free room that a more urgent wide job is about to take is no room to be made. */
-        if (shape_covers(at->free, *need) && !at->draining && !room_is_kept(at, pool->cycle.time) &&
+        if (shape_covers(at->free, *need) && !at->draining &&
+            !room_is_cleared(at, pool->cycle.time) &&
             !shape_covers(room_without_smaller(at, *need), shape_times(*need, 2)))
             continue;
         if (shape_covers(room_without_smaller(at, *need), *need))
@@ -206,15 +226,16 @@ static struct finding blame_kept_room(const struct analysis *analysis, const str
     for (size_t i = 0; i < analysis->vacancy_count; i++) {
         const struct vacancy *vacancy = &analysis->vacancies[i];
         const struct machine *machine = vacancy->machine;
-        const struct shape *need = vacancy->kept ? demand_need(demand, machine) : NULL;
-        if (need != NULL && shape_covers(vacancy->room, *need) &&
-            is_kept_from(vacancy, demand, *need))
+        const struct match *match = vacancy->kept ? demand_match(demand, machine) : NULL;
+        if (match != NULL && shape_covers(vacancy->room, match->shape) &&
+            is_kept_from(vacancy, demand, match))
             return (struct finding){
                 finding.verdict, CODE_RESERVED,
                 arena_printf(analysis->arena, "there is room on %s, but elbowroom keeps it for %s",
                              machine->name,
-                             is_blank(machine->marks.demand) ? "another job"
-                                                             : machine->marks.demand)};
+                             vacancy->cleared && !is_blank(marks_of(machine)->demand)
+                                 ? marks_of(machine)->demand
+                                 : "another job")};
     }
     return finding;
 }

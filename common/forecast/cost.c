@@ -1,8 +1,7 @@
 #include "forecast/cost.h"
 
-#include "clearing/clearing.h"
-
 #include <math.h>
+#include <sys/param.h>
 
 /* Never quite nothing, or a machine that takes days with no core idle would look free. */
 #define LEAST_WAIT_COST 0.25
@@ -19,9 +18,7 @@ double machine_cost(const struct settings *settings, const struct machine *machi
 {
     double cost = offer.idle_core_hours + settings->gpu_cost * offer.idle_gpu_hours +
                   MAX(settings->wait_cost, LEAST_WAIT_COST) * hours(offer.wait);
-    if (offer.due > settings->max_duration ||
-        (settings->method != METHOD_RESERVE &&
-         offer.due > seconds_until_eviction(machine, settings)))
+    if (offer.due > settings->max_duration)
         cost *= LATE_FACTOR;
     return (cost + SIZE_WEIGHT) * (1 + SIZE_WEIGHT * log2((double)machine->total.cpus + 1));
 }

@@ -63,7 +63,7 @@ struct runtime_distribution forecast_runs(const struct forecaster *forecaster,
 
 /* Gives each job's possible ends to the cases, one each, so that like machines get like forecasts.
  */
-static const struct ends *sample_end_times(const struct forecaster *forecaster,
+static const struct ends *sample_end_times(struct forecaster *forecaster,
                                            const struct machine *machine)
 {
     struct ends *ends = arena_alloc(forecaster->arena, machine->job_count + 1, sizeof *ends);
@@ -143,8 +143,7 @@ static void sum_up(const struct course courses[CASES], struct forecast *forecast
             offer.idle_core_hours += courses[i].idle[job] / (CASES * (double)HOUR);
         }
         offer.wait /= CASES;
-        for (size_t i = 0; i < CASES && job == 0; i++)
-            forecast->first_room[i] = (int32_t)times[i];
+        offer.early = times[CASES / 4];
         offer.due = times[CASES / 2];
         offer.late = times[CASES * 9 / 10];
         forecast->offers[job] = offer;
@@ -152,7 +151,7 @@ static void sum_up(const struct course courses[CASES], struct forecast *forecast
 }
 
 /* Fills in a forecast that has its `need` and `asked`. */
-static void play_cases(const struct forecaster *forecaster, const struct machine *machine,
+static void play_cases(struct forecaster *forecaster, const struct machine *machine,
                        const struct ends *ends, struct forecast *forecast)
 {
     struct course courses[CASES];
@@ -175,8 +174,8 @@ struct forecaster forecaster_new(const struct pool *pool, const struct estimates
         hope, arena,     arena_alloc(arena, pool->machine_count, sizeof(struct machine_forecast))};
 }
 
-const struct forecast *forecast_room(const struct forecaster *forecaster,
-                                     const struct machine *machine, struct shape need, size_t jobs)
+const struct forecast *forecast_room(struct forecaster *forecaster, const struct machine *machine,
+                                     struct shape need, size_t jobs)
 {
     static const struct forecast none;
     struct machine_forecast *known = &forecaster->machines[machine - forecaster->pool->machines];
@@ -201,7 +200,7 @@ const struct forecast *forecast_room(const struct forecaster *forecaster,
     return *place;
 }
 
-int64_t due_without_newcomers(const struct forecaster *forecaster, const struct machine *machine,
+int64_t due_without_newcomers(struct forecaster *forecaster, const struct machine *machine,
                               struct shape need, int64_t since)
 {
     struct machine without = *machine;

@@ -10,6 +10,7 @@
 /* The room for one job, each earlier one having started as soon as it fitted. */
 struct offer {
     int64_t wait;           /* seconds from now, on average */
+    int64_t early;          /* one time in four it comes by then */
     int64_t due;            /* as likely sooner as later */
     int64_t late;           /* nine times in ten it comes by then */
     double idle_core_hours; /* beyond what the earlier ones cost */
@@ -21,8 +22,7 @@ struct forecast {
     size_t asked; /* for how many jobs */
     size_t count; /* 0 if smaller jobs' leaving makes no room */
     struct offer offers[FORECAST_JOBS];
-    int32_t first_room[FORECAST_CASES]; /* its wait in each equally likely case, ascending */
-    struct forecast *next;              /* of that machine, for another size */
+    struct forecast *next; /* of that machine, for another size */
 };
 
 /* Forecasts for the machines of one pool, which it remembers. */
@@ -46,11 +46,11 @@ struct runtime_distribution forecast_runs(const struct forecaster *forecaster,
                                           const struct job *job);
 
 /* Looks at least `jobs` ahead. The result is good until the next forecast for that machine. */
-const struct forecast *forecast_room(const struct forecaster *forecaster,
-                                     const struct machine *machine, struct shape need, size_t jobs);
+const struct forecast *forecast_room(struct forecaster *forecaster, const struct machine *machine,
+                                     struct shape need, size_t jobs);
 
 /* Returns when the room is due if the smaller jobs that started after `since` had not, or 0. */
-int64_t due_without_newcomers(const struct forecaster *forecaster, const struct machine *machine,
+int64_t due_without_newcomers(struct forecaster *forecaster, const struct machine *machine,
                               struct shape need, int64_t since);
 
 /* Returns the mean seconds until the first job's room, or NEVER. */
@@ -60,7 +60,7 @@ static inline int64_t forecast_wait(const struct forecast *forecast)
 }
 
 /* From the average course of the machine's emptying: quick, and good enough for a short list. */
-struct offer rough_offer(const struct forecaster *forecaster, const struct machine *machine,
+struct offer rough_offer(struct forecaster *forecaster, const struct machine *machine,
                          struct shape need);
 
 /* What the forecaster remembers of a machine. */

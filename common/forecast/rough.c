@@ -11,7 +11,7 @@ struct rough_forecast {
     float small[];
 };
 
-static const struct rough_forecast *average_course(const struct forecaster *forecaster,
+static const struct rough_forecast *average_course(struct forecaster *forecaster,
                                                    const struct machine *machine)
 {
     const size_t cells = TIMELINE_STEPS * resource_count;
@@ -36,7 +36,7 @@ static const struct rough_forecast *average_course(const struct forecaster *fore
     return rough;
 }
 
-struct offer rough_offer(const struct forecaster *forecaster, const struct machine *machine,
+struct offer rough_offer(struct forecaster *forecaster, const struct machine *machine,
                          struct shape need)
 {
     struct machine_forecast *known = &forecaster->machines[machine - forecaster->pool->machines];

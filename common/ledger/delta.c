@@ -172,7 +172,7 @@ static bool is_sites_own(struct writing *writing, const struct entry *row)
 
 static void put_clearing(struct writing *writing, const struct clearing_record *clearing)
 {
-    const struct marks *marks = &clearing->marks;
+    const struct reservation *marks = &clearing->marks;
     const bool ended = has_ended(writing, clearing), explained = ended || !clearing->ours;
     struct entry row = {.kind = ENTRY_CLEARING,
                         .level = ended ? 0 : clearing->idle_cpus,
@@ -253,12 +253,13 @@ static void put_action(struct writing *writing, const struct action *action)
     const bool undone = action->outcome == OUTCOME_FAILED || action->outcome == OUTCOME_SKIPPED;
     struct entry row = {.kind = ENTRY_ACTION,
                         .machine = one_line(writing, action->machine),
-                        .owner = one_line(writing, action->marks.owner),
-                        .accounting_group = one_line(writing, action->marks.accounting_group),
+                        .owner = one_line(writing, action->reservations[PLACE_CLEARING].owner),
+                        .accounting_group = one_line(
+                            writing, action->reservations[PLACE_CLEARING].accounting_group),
                         .code = one_line(writing, action->code),
                         .reason = one_line(writing, action->reason),
                         .detail = undone ? one_line(writing, action->detail) : NULL,
-                        .shape = action->marks.shape,
+                        .shape = action->reservations[PLACE_CLEARING].shape,
                         .verb = action->verb,
                         .outcome = action->outcome};
     if (action->outcome == OUTCOME_DONE && !is_blank(action->machine))

@@ -74,6 +74,7 @@ static const struct ledger_column columns[] = {
     {{"backfill_cpus", FIELD_OPTIONAL, AT(totals.backfill_cpus), NULL}, CYCLE},
     {{"clearing_gpus", FIELD_OPTIONAL, AT(totals.clearing_gpus), NULL}, CYCLE},
     {{"custom", FIELD_CUSTOM, AT(shape.of), NULL}, SHAPED},
+    {{"unready_machines", FIELD_OPTIONAL, AT(totals.unready_machines), NULL}, CYCLE},
 };
 
 int layout_add(struct layout *layout, const char *name, struct arena *arena, struct error *error)

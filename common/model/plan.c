@@ -4,9 +4,20 @@ const char *const verb_words[] = {"",      "defrag-on", "defrag-off", "drain", "
                                   "renew", "unreserve", "mark",       "keep",  NULL};
 const char *const outcome_words[] = {"", "done", "dry-run", "skipped", "failed", NULL};
 
+bool action_writes(const struct action *action, enum place place)
+{
+    return place == PLACE_CLEARING ? action->verb != VERB_KEEP
+                                   : action->reservations[place].until != 0;
+}
+
+bool pool_is_unready(const struct totals *totals)
+{
+    return totals->unready_machines > 0 && totals->unready_machines == totals->machines;
+}
+
 bool action_starts_clearing(const struct action *action, const struct cycle *cycle)
 {
+    const struct reservation *marks = &action->reservations[PLACE_CLEARING];
     return action->verb == VERB_DRAIN || action->verb == VERB_RESERVE ||
-           (action->verb == VERB_MARK && action->marks.since >= cycle->time &&
-            action->marks.ended == 0);
+           (action->verb == VERB_MARK && marks->since >= cycle->time && marks->ended == 0);
 }

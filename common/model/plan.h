@@ -14,7 +14,7 @@ enum verb {
     VERB_RENEW,
     VERB_UNRESERVE,
     VERB_MARK,
-    VERB_KEEP /* writes the keep marks, and no others */
+    VERB_KEEP /* leaves the clearing's reservation as it is */
 };
 extern const char *const verb_words[];
 
@@ -30,9 +30,8 @@ struct action {
     bool shares_startd;   /* so the marks have to hold for this slot alone */
     const char *drain_id; /* of the drain to cancel */
     const char *code, *reason;
-    /* All of the machine's marks from now on. For defrag-on: the most urgent demand's shape. */
-    struct marks marks;
-    struct keep keep; /* written too, unless its `until` is 0 */
+    /* See action_writes. For defrag-on, the first has the most urgent demand and its shape. */
+    struct reservation reservations[PLACES];
     /* For defrag-on: the marked machines that it has yet to drain, joined by spaces; maybe none. */
     const char *machines;
     double expected_idle_core_hours; /* what a new clearing should cost */
@@ -59,7 +58,8 @@ struct note {
 struct totals {
     enum method method;
     int64_t machines;          /* startds, however many slots each has */
-    int64_t old_conf_machines; /* with the execute.conf of an earlier release */
+    int64_t old_conf_machines; /* with the execute.conf of another release */
+    int64_t unready_machines;  /* on which, for lack of execute.conf, no room can be made */
     int64_t cpus;
     int64_t busy_cpus;
     int64_t wide_cpus;     /* the part of the busy ones that runs wide jobs */
@@ -83,6 +83,11 @@ struct waiting {
     const char *code, *reason; /* for `nowhere`, `unknown` and `limited` */
 };
 
+/* Somebody else's condor_defrag began a drain, and no longer runs to end it. */
+#define CODE_ORPHANED_DRAIN "orphaned-drain"
+#define ORPHANED_DRAIN_ADVICE                                                                      \
+    "the drain goes on until the machine is empty; to end it, run condor_drain -cancel"
+
 /* A plan repeats what happened this long ago, because ads reach the collector late. */
 #define RECENT_SECONDS INT64_C(3600)
 
@@ -99,7 +104,7 @@ struct start {
 struct clearing_record {
     const char *machine;
     bool ours;                 /* for another's drain, the marks hold only `since` and `ended` */
-    struct marks marks;        /* as they stand after this plan */
+    struct reservation marks;  /* as they stand after this plan */
     int64_t idle_cpus;         /* 0 once it has ended */
     const char *code, *reason; /* another's DrainReason, or why ours ends in this cycle */
 };
@@ -120,6 +125,15 @@ struct plan {
     struct clearing_record *clearings;
     size_t clearing_count;
 };
+
+/* Whether the action replaces the machine's reservation in that place. */
+bool action_writes(const struct action *action, enum place place);
+
+/* Whether execute.conf is missing on every machine, so that nothing can be done. */
+bool pool_is_unready(const struct totals *totals);
+#define HOW_TO_INSTALL                                                                             \
+    "install the package elbowroom-execute on the execute nodes, or copy execute.conf to "         \
+    "/etc/condor/config.d/99-elbowroom.conf there, and run condor_reconfig"
 
 /* Whether the action begins a clearing, which a pause forbids. */
 bool action_starts_clearing(const struct action *action, const struct cycle *cycle);

@@ -10,22 +10,7 @@
 #define ELBOWROOM_MODEL_POOL_H
 
 #include "model/books.h"
-#include "model/shape.h"
-
-/* Each enum has its words beside it, in order and ending with NULL. Zero may be "". */
-enum method { METHOD_NONE, METHOD_DEFRAG, METHOD_DRAIN, METHOD_RESERVE };
-extern const char *const method_words[];
-
-/* How a clearing ended. */
-enum ending {
-    ENDING_NONE,
-    ENDING_TAKEN,     /* a wide job took the room */
-    ENDING_UNNEEDED,  /* its demand went away, or another machine serves it better */
-    ENDING_TIMED_OUT, /* max_duration passed, or a job's protection was running out */
-    ENDING_UNUSED,    /* the room was made, and no wide job came */
-    ENDING_FAILED     /* it never began, or something else stopped it */
-};
-extern const char *const ending_words[];
+#include "model/reservation.h"
 
 /* Why something is so: a stable code for scripts, and words for people. */
 struct reason {
@@ -43,44 +28,6 @@ static inline const char *submitter_name(const char *owner, const char *accounti
     return owner != NULL ? owner : "";
 }
 
-/* What elbowroom has written in a machine's ad about its latest clearing. */
-struct marks {
-    const char *demand;
-    struct shape shape;         /* of one job */
-    bool unset[RESOURCE_LIMIT]; /* a plan left that size empty, which in an ad is undefined */
-    int64_t since;
-    int64_t until; /* a reservation's lease */
-    int64_t backfill_until;
-    const char *backfill_owners; /* whose small jobs, by their history, end in time; with commas */
-    const char *overrun_owners;  /* whose declared limits are not believed; with commas */
-    int64_t jobs;                /* how many jobs of the shape are to start before it is done */
-    const char *owner;
-    const char *accounting_group;
-    const char *schedd;
-    const char *host; /* where the elbowroom that started it runs */
-    enum method method;
-    int64_t expected; /* when the room was expected, as of the start */
-    int64_t ready;    /* since when the room has stood ready */
-    int64_t ended;
-    enum ending ending;
-    const char *cause;    /* the reason code of its ending */
-    const char *taken_by; /* the submitter whose job took the room, if not its own */
-    int64_t hosts;        /* that the job needs at once, if it is of the parallel universe */
-    int64_t unseen;       /* since when the queue has shown no job of its demand */
-    /* These two pass from one clearing on the machine to the next. */
-    const char *earlier_starts; /* times that still count against per_hour */
-    const char *backoffs;       /* words of the form DEMAND:STRIKES:UNTIL */
-};
-
-/* The marks by which a machine keeps the room that a wide job leaves. They are no clearing's. */
-struct keep {
-    struct shape shape; /* of the narrowest job that waits for it; without disk */
-    int64_t jobs;       /* the most of that shape to keep room for */
-    int64_t closes;     /* 1: claims that are as large end with their job */
-    int64_t until;      /* the lease */
-    const char *host;
-};
-
 struct job {
     const char *id; /* GlobalJobId; needed for wide jobs only */
     const char *owner;
@@ -89,7 +36,9 @@ struct job {
     struct shape shape; /* of its slot */
     int64_t queued;
     int64_t started;
+    int64_t claimed;     /* when its claim began, if that was earlier */
     int64_t limit;       /* its declared run time */
+    double rank;         /* by the machine's RANK */
     int64_t retirement;  /* what is left at the snapshot's time: the ad's age is taken off */
     int64_t unused_cpus; /* of its slot, which was claimed for a larger job */
     bool wide;
@@ -105,10 +54,11 @@ enum slot_type {
 };
 extern const char *const slot_type_words[];
 
-#define CONF_VERSION 2           /* this release's ElbowroomVersion; the first had none, and is 1 */
-#define CONF_VERSION_KEEPS 2     /* the first that reads the keep marks */
-#define CONF_VERSION_GPUS 2      /* the first that admits jobs for spare GPUs */
-#define DEFAULT_KEEP_SECONDS 210 /* for an execute.conf that does not say */
+#define CONF_VERSION 3           /* execute.conf's ElbowroomVersion */
+#define DEFAULT_KEEP_SECONDS 210 /* its ELBOWROOM_KEEP_SECONDS */
+
+enum daemon_state { DAEMON_UNKNOWN, DAEMON_OFF, DAEMON_ON };
+extern const char *const daemon_state_words[];
 
 struct machine {
     const char *name;    /* the slot's Name, which condor_drain takes */
@@ -124,7 +74,8 @@ struct machine {
     int64_t heard;         /* when its ad was last renewed */
     int64_t accepts_until; /* from then on its START refuses every job, as a pilot's does */
     bool excluded;         /* by the `machines` setting */
-    bool has_elbowroom;    /* the slot's own START has execute.conf's term */
+    bool has_owners;       /* its RANK depends on the job */
+    bool has_elbowroom;    /* it obeys reservations: this release's execute.conf is in its START */
     int64_t conf_version;  /* of its execute.conf; 0 without one */
     int64_t slot_type_id;  /* the N of SLOT_TYPE_N_START, if its START lacks that term */
     int64_t keep_seconds;  /* for which execute.conf keeps room that nobody takes */
@@ -134,12 +85,12 @@ struct machine {
     const char *drain_id;
     int64_t drain_started; /* these two outlast the drain */
     int64_t drain_stopped;
+    enum daemon_state drain_daemon; /* whether the condor_defrag that drains it still runs */
+    bool jobs_protected;            /* execute.conf says that a drain would evict none */
 
-    struct marks marks;
-    struct keep keep;
-    int64_t
-        room_left;    /* since when room that `keep` asks for is free, if the startd has noted it */
-    struct job *jobs; /* they add up to total less free, except on a backfill slot */
+    struct reservation reservations[PLACES];
+    int64_t room_left; /* since when left room has been free, if the startd has noted it */
+    struct job *jobs;  /* they add up to total less free, except on a backfill slot */
     size_t job_count;
 };
 
@@ -191,6 +142,7 @@ static inline bool class_set_has(const struct class_set *set, int64_t number)
 struct match {
     struct shape shape; /* after the startd's rounding */
     const struct class_set *classes;
+    double rank; /* that those machines give it */
     /* 1 if it is the demand's own shape rounded up. Not a bool: matches are compared as bytes. */
     uint64_t rounded;
 };
@@ -297,9 +249,6 @@ struct schedd {
     bool answered;
     const char *reason; /* why not */
 };
-
-enum daemon_state { DAEMON_UNKNOWN, DAEMON_OFF, DAEMON_ON };
-extern const char *const daemon_state_words[];
 
 /* When and how the pool was seen. Every stream starts with it. */
 struct cycle {

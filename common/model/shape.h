@@ -38,6 +38,12 @@ static inline int64_t shape_custom_key(struct shape shape)
                                CUSTOM_RESOURCE_LIMIT * sizeof *shape.of);
 }
 
+/* Sizes within a factor of two in cores share a bit. */
+static inline uint64_t width_bit(struct shape shape)
+{
+    return UINT64_C(1) << (63 - __builtin_clzll((uint64_t)shape.cpus | 1));
+}
+
 /* Returns `a` and `count` times `b` together. */
 static inline struct shape shape_add(struct shape a, int64_t count, struct shape b)
 {

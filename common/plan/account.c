@@ -3,8 +3,8 @@
 
 #include "base/index.h"
 #include "base/text.h"
-#include "clearing/start_rule.h"
 #include "model/startd.h"
+#include "reservation/clearing.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -73,14 +73,15 @@ static void count_cores(const struct pool *pool, const struct settings *settings
         if (machine_is_stale(at, pool->cycle.time, settings) || at->type == SLOT_BACKFILL)
             continue;
         const struct shape idle = slot_idle(at);
-        if (clearing_cpus == 0 && !at->draining &&
-            pool->cycle.time < left_room_kept_until(at, &at->marks, pool->cycle.time)) {
-            clearing_cpus = MIN(left_room_cpus(at), idle.cpus);
+        if (clearing_cpus == 0 && at->has_elbowroom &&
+            pool->cycle.time < left_room_kept_until(at, at->reservations, pool->cycle.time)) {
+            clearing_cpus = MIN(left_room_cpus(at, at->reservations, pool->cycle.time), idle.cpus);
             totals->kept_cpus += clearing_cpus;
         }
         if (stands_for_startd(at, pool->cycle.time, settings)) {
             totals->machines++;
-            totals->old_conf_machines += at->conf_version > 0 && at->conf_version < CONF_VERSION;
+            totals->old_conf_machines += has_other_conf(at);
+            totals->unready_machines += lacks_execute_conf(at, settings);
         }
         const bool closed = clearing_cpus > 0 || at->draining;
         totals->backfill_cpus += at->free.cpus - idle.cpus;

@@ -1,7 +1,6 @@
-/* Which demand each clearing that goes on is for. */
+/* Which request each clearing that goes on is for. */
 #include "plan/steps.h"
 
-#include "base/text.h"
 #include "plan/in_time.h"
 
 #include <stdlib.h>
@@ -10,7 +9,7 @@
 #define LONG_CLEARING HOUR
 
 /* Returns the schedd whose silence hides the demand of these marks, or NULL. */
-static const char *silent_schedd(const struct pool *pool, const struct marks *marks)
+static const char *silent_schedd(const struct pool *pool, const struct reservation *marks)
 {
     if (is_blank(marks->schedd))
         return first_silent_schedd(pool);
@@ -21,19 +20,18 @@ static const char *silent_schedd(const struct pool *pool, const struct marks *ma
     return pool->cycle.saved ? NULL : marks->schedd;
 }
 
-static bool needs_more(const struct demand_plan *demand, int64_t now)
+static bool needs_more(const struct request *request)
 {
-    return demand->held < demand->idle && demand->backoff_until <= now;
+    return request->held < request->rooms && request->backoff_until == 0;
 }
 
-/* Returns the demand that the marks name, if it has a job that no other clearing is for. */
-static struct demand_plan *own_demand(const struct demand_plans *demands,
-                                      const struct clearing *clearing, int64_t now)
+/* Returns the request that the marks name, if it has a job that no other clearing is for. */
+static struct request *own_request(const struct requests *requests, const struct clearing *clearing)
 {
-    struct demand_plan *found = NULL;
-    for (struct demand_plan *at = first_with_id(demands, clearing->marks.demand); at != NULL;
+    struct request *found = NULL;
+    for (struct request *at = first_with_id(requests, clearing->marks.demand); at != NULL;
          at = at->same_id) {
-        if (needs_more(at, now) &&
+        if (needs_more(at) &&
             (found == NULL || (demand_need(found->demand, clearing->machine) == NULL &&
                                demand_need(at->demand, clearing->machine) != NULL)))
             found = at;
@@ -42,24 +40,23 @@ static struct demand_plan *own_demand(const struct demand_plans *demands,
 }
 
 static bool could_serve(const struct given *given, struct rivals *rivals,
-                        const struct clearing *clearing, const struct demand_plan *demand,
+                        const struct clearing *clearing, const struct request *request,
                         const struct budget *budget)
 {
     const struct machine *machine = clearing->machine;
-    const struct shape *need = demand_need(demand->demand, machine);
-    /* One machine is of no use to a parallel job, and would stand long for a deferred one. */
-    if (demand->demand->hosts > 1 || demand->demand->not_before > budget->cycle->time)
-        return false;
-    if (need == NULL || !needs_more(demand, budget->cycle->time))
+    const struct shape *need = demand_need(request->demand, machine);
+    if (need == NULL || !needs_more(request) || !takes_any_room(request, given->now))
         return false;
     if (!machine->draining && shape_covers(machine->free, *need))
-        return demand->fitting > demand->held - demand->coming;
-    return unserved(demand) > 0 && demand_may_clear(demand->demand, machine) &&
-           clearing->phase != PHASE_DRAINED && share_refusal(budget, demand).code == NULL &&
+        return request->fitting > request->held - request->coming;
+    return unserved(request) > 0 && demand_may_clear(request->demand, machine) &&
+           (machine->has_elbowroom || machine->draining ||
+            drain_is_coming(machine, &clearing->marks)) &&
+           request_refusal(budget, request).code == NULL &&
            shape_covers(room_without_smaller(machine, *need), *need) &&
-           room_is_in_time(given, machine, demand->demand, clearing_time_left(given, clearing)) &&
-           queue_jump_refusal(given, rivals, demand, machine,
-                              forecast_room(&given->forecaster, machine, *need, 1)->offers[0])
+           room_is_in_time(given, machine, *need, 0, clearing_time_left(given, clearing)) &&
+           queue_jump_refusal(given, rivals, request, machine,
+                              forecast_room(given->forecaster, machine, *need, 1)->offers[0])
                    .code == NULL;
 }
 
@@ -72,41 +69,42 @@ static const struct demand *limited_part(const struct pool *pool, const char *id
     return NULL;
 }
 
-static struct reason why_unneeded(const struct given *given, const struct demand_plans *demands,
+static struct reason why_unneeded(const struct given *given, const struct requests *requests,
                                   const char *id)
 {
-    const struct demand_plan *demand = first_with_id(demands, id);
+    const struct request *request = first_with_id(requests, id);
     if (is_blank(id))
         return REASON(given->arena, "no-demand", "no waiting wide job could use the machine");
     const struct demand *limited = limited_part(given->pool, id);
-    if (limited != NULL && (demand == NULL || demand->backoff_until <= given->now))
+    if (limited != NULL && (request == NULL || request->backoff_until == 0))
         return REASON(given->arena, "limited", "the negotiator would not start its job: %s",
                       or_blank(limited->reason));
-    if (demand == NULL)
+    if (request == NULL)
         return REASON(given->arena, "no-demand", "no job of %s waits for room any more", id);
-    if (demand->backoff_until > given->now)
+    if (request->backoff_until != 0)
         return REASON(given->arena, "backed-off", "%s left other room unused, and is backed off",
                       id);
     return REASON(given->arena, "sooner-elsewhere",
                   "other machines will have room for all of %s sooner", id);
 }
 
-/* The cores that it has gathered are paid for, so another demand gets them if one can. */
+/* The cores that it has gathered are paid for, so another request gets them if one can. */
 static void hand_over(const struct given *given, struct rivals *rivals,
-                      struct machine_plan *machine, struct demand_plans *demands,
+                      struct machine_plan *machine, struct requests *requests,
                       struct budget *budget)
 {
-    struct clearing *clearing = &machine->clearing;
+    struct machine_plan draft = *machine;
+    const struct clearing *clearing = &machine->clearing;
     const bool unmarked = is_blank(clearing->marks.demand);
     const bool may = clearing->taken == 0 && (unmarked || !given->pool->cycle.paused);
-    const struct reason why = why_unneeded(given, demands, clearing->marks.demand);
-    for (struct demand_plan *at = demands->items; may && at < demands->items + demands->count;
+    const struct reason why = why_unneeded(given, requests, clearing->marks.demand);
+    for (struct request *at = requests->items; may && at < requests->items + requests->count;
          at++) {
         if (could_serve(given, rivals, clearing, at, budget)) {
-            machine->reason = REASON(given->arena, "passed-on", "%s; the room is now for %s",
-                                     unmarked ? "it had no marks" : why.text, at->demand->id);
-            clearing_give(clearing, at->demand, given->now);
-            clearing_count(budget, &machine->assignment, at);
+            draft.reason = REASON(given->arena, "passed-on", "%s; the room is now for %s",
+                                  unmarked ? "it had no marks" : why.text, at->demand->id);
+            give_clearing(&draft, at);
+            commit(budget, machine, draft);
             return;
         }
     }
@@ -115,14 +113,14 @@ static void hand_over(const struct given *given, struct rivals *rivals,
 
 /* The queue is seen for a moment only. Returns why a clearing that seems unneeded goes on, if it
  * does. */
-static struct reason doubt(const struct given *given, const struct demand_plans *demands,
+static struct reason doubt(const struct given *given, const struct requests *requests,
                            struct clearing *clearing)
 {
     const struct pool *pool = given->pool;
-    struct marks *marks = &clearing->marks;
-    const struct demand_plan *demand = first_with_id(demands, marks->demand);
+    struct reservation *marks = &clearing->marks;
+    const struct request *request = first_with_id(requests, marks->demand);
     if (clearing->taken > 0 || is_blank(marks->demand) ||
-        (demand != NULL && demand->backoff_until > given->now))
+        (request != NULL && request->backoff_until != 0))
         return (struct reason){0};
     for (size_t i = 0; i < pool->starting_count; i++) {
         if (same_text(pool->starting[i].owner, marks->owner) &&
@@ -130,7 +128,7 @@ static struct reason doubt(const struct given *given, const struct demand_plans 
             return (struct reason){"job-starting",
                                    "its job shows as running, but on no slot yet, so it goes on"};
     }
-    if (demand != NULL || given->now - marks->since < LONG_CLEARING ||
+    if (request != NULL || given->now - marks->since < LONG_CLEARING ||
         (marks->unseen != 0 && given->now - marks->unseen >= STARTING_SECONDS / 2))
         return (struct reason){0};
     marks->unseen = marks->unseen != 0 ? MIN(marks->unseen, given->now) : given->now;
@@ -138,18 +136,19 @@ static struct reason doubt(const struct given *given, const struct demand_plans 
                            "no job waits for it now; it ends if the next cycle finds none either"};
 }
 
-static void keep_for(struct machine_plan *machine, struct demand_plan *demand,
-                     struct budget *budget)
+static void keep_for(struct machine_plan *machine, struct request *request, struct budget *budget)
 {
-    struct clearing *clearing = &machine->clearing;
+    struct machine_plan draft = *machine;
+    struct clearing *clearing = &draft.clearing;
     if (clearing->marks.shape.cpus == 0)
-        clearing_give(clearing, demand->demand, budget->cycle->time);
+        give_clearing(&draft, request);
+    draft.assignment.request = request;
     clearing->marks.unseen = 0;
     /* A job leaves the queue before its slot shows, so room that looks free may be taken. */
     const int64_t unseen = clearing_has_room(clearing) ? 1 : 0;
     clearing->marks.jobs =
-        clearing->taken + MIN(clearing_pending(clearing), demand->idle - demand->held + unseen);
-    clearing_count(budget, &machine->assignment, demand);
+        clearing->taken + MIN(clearing_pending(clearing), request->rooms - request->held + unseen);
+    commit(budget, machine, draft);
 }
 
 struct open_clearing {
@@ -167,15 +166,16 @@ static int soonest_first(const void *left, const void *right)
 }
 
 const char *assign_clearings(const struct given *given, struct rivals *rivals,
-                             struct machine_plan *machines, struct demand_plans *demands,
+                             struct machine_plan *machines, struct requests *requests,
                              struct budget *budget)
 {
     struct open_clearing *open = NULL;
     size_t count = 0;
     EACH_MACHINE (given, machines, at) {
-        if (at->clearing.whose == OTHERS)
-            clearing_count(budget, &at->assignment,
-                           first_with_id(demands, at->clearing.marks.demand));
+        if (at->clearing.whose == OTHERS) {
+            at->assignment.request = first_with_id(requests, at->clearing.marks.demand);
+            commit(budget, at, *at);
+        }
         if (clearing_is_open(&at->clearing) && ARENA_PUSH(given->arena, open, count) != NULL)
             open[count - 1] =
                 (struct open_clearing){at, forecast_wait(clearing_forecast(given, &at->clearing))};
@@ -187,26 +187,26 @@ const char *assign_clearings(const struct given *given, struct rivals *rivals,
     size_t spare = 0;
     for (size_t i = 0; i < count; i++) {
         struct machine_plan *machine = open[i].machine;
-        const struct marks *marks = &machine->clearing.marks;
-        struct demand_plan *demand = own_demand(demands, &machine->clearing, given->now);
+        const struct reservation *marks = &machine->clearing.marks;
+        struct request *request = own_request(requests, &machine->clearing);
         const char *silent = silent_schedd(given->pool, marks);
-        if (demand != NULL) {
-            keep_for(machine, demand, budget);
+        if (request != NULL) {
+            keep_for(machine, request, budget);
             continue;
         }
-        if (silent != NULL && first_with_id(demands, marks->demand) == NULL) {
+        if (silent != NULL && first_with_id(requests, marks->demand) == NULL) {
             awaited_schedd = silent;
             machine->unseen =
                 (struct reason){"silent-schedd", "its demand's schedd is silent, so it goes on"};
         } else {
-            machine->unseen = doubt(given, demands, &machine->clearing);
+            machine->unseen = doubt(given, requests, &machine->clearing);
         }
         if (machine->unseen.code != NULL)
-            clearing_count(budget, &machine->assignment, NULL);
+            commit(budget, machine, *machine);
         else
             open[spare++] = open[i];
     }
     for (size_t i = 0; i < spare; i++)
-        hand_over(given, rivals, open[i].machine, demands, budget);
+        hand_over(given, rivals, open[i].machine, requests, budget);
     return awaited_schedd;
 }

@@ -9,7 +9,6 @@
 #include <sys/param.h>
 
 #define OWNER_LIMIT 20  /* in one list of a machine's marks */
-#define BARS_OWNERS 2   /* the first version of execute.conf that reads ElbowroomOverrunOwners */
 #define START_SECONDS 5 /* that a job may take to start and to leave, beyond its run */
 
 /* An owner of idle small jobs that declare no limit, and how long those usually take at most. */
@@ -124,8 +123,7 @@ struct backfill find_backfill(const struct pool *pool, const struct settings *se
 {
     struct backfill backfill = {0};
     struct index declaring = {.arena = arena};
-    const bool *overruns =
-        settings->method == METHOD_RESERVE ? find_overrunners(&declaring, pool, estimates) : NULL;
+    const bool *overruns = find_overrunners(&declaring, pool, estimates);
     if (overruns == NULL)
         return backfill;
     backfill.overrun_owners = list_overrunners(&declaring, overruns);
@@ -141,12 +139,11 @@ struct backfill find_backfill(const struct pool *pool, const struct settings *se
     return backfill;
 }
 
-void backfill_mark(const struct backfill *backfill, const struct machine *machine, int64_t due,
-                   int64_t now, struct marks *marks, struct arena *arena)
+void backfill_mark(const struct backfill *backfill, int64_t due, int64_t now,
+                   struct reservation *marks, struct arena *arena)
 {
-    /* Where the overrunning owners cannot be barred, everybody is. */
-    const bool open = due > now && backfill->overrun_owners != NULL &&
-                      (backfill->overrun_owners[0] == '\0' || machine->conf_version >= BARS_OWNERS);
+    /* Where the overrunning owners cannot be named, everybody is. */
+    const bool open = due > now && backfill->overrun_owners != NULL;
     marks->backfill_until = open ? due : 0;
     marks->overrun_owners = open ? backfill->overrun_owners : NULL;
     /* History promises less than a limit does, so it is trusted only while the room is on time. */
@@ -159,7 +156,7 @@ void backfill_mark(const struct backfill *backfill, const struct machine *machin
     marks->backfill_owners = text_string(&text);
 }
 
-bool backfill_differs(const struct marks *fresh, const struct marks *marks, int64_t now)
+bool backfill_differs(const struct reservation *fresh, const struct reservation *marks, int64_t now)
 {
     return !same_text(fresh->backfill_owners, marks->backfill_owners) ||
            !same_text(fresh->overrun_owners, marks->overrun_owners) ||

@@ -16,10 +16,11 @@ struct backfill find_backfill(const struct pool *pool, const struct settings *se
                               const struct estimates *estimates, struct arena *arena);
 
 /* Sets the marks that let jobs in which should end before `due`. */
-void backfill_mark(const struct backfill *backfill, const struct machine *machine, int64_t due,
-                   int64_t now, struct marks *marks, struct arena *arena);
+void backfill_mark(const struct backfill *backfill, int64_t due, int64_t now,
+                   struct reservation *marks, struct arena *arena);
 
 /* Whether `fresh` lets others in than `marks` do, so that a renewal cannot wait. */
-bool backfill_differs(const struct marks *fresh, const struct marks *marks, int64_t now);
+bool backfill_differs(const struct reservation *fresh, const struct reservation *marks,
+                      int64_t now);
 
 #endif

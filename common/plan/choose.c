@@ -1,11 +1,10 @@
 /* Decides for whom room is made, where, and whether it is worth its idle cores. */
 #include "plan/steps.h"
 
-#include "demand/backoff.h"
-#include "demand/turns.h"
 #include "plan/in_time.h"
 #include "plan/obstacles.h"
 #include "plan/short_list.h"
+#include "request/turns.h"
 
 #include <inttypes.h>
 
@@ -15,12 +14,11 @@
 
 struct choosing {
     const struct given *given;
-    const struct demand_queues *queues;
     struct machine_plan *machines;
-    struct demand_plans *demands;
+    struct requests *requests;
     struct budget *budget;
     struct rankings rankings;
-    bool *hopeless; /* in step with the demands: no machine can begin for it in this plan */
+    bool *hopeless; /* in step with the requests: no machine can begin for it in this plan */
     struct rivals *rivals;
 };
 
@@ -29,7 +27,7 @@ struct choice {
     struct machine_plan *machine;
     struct offer offer;
     double cost;
-    bool last_resort;               /* a waiting wide job fits the machine's free cores now */
+    enum preference preference;
     const struct machine *too_slow; /* the first that was passed over for that */
 };
 
@@ -38,58 +36,56 @@ static void consider(const struct choosing *choosing, const struct clearing *cle
 {
     const struct given *given = choosing->given;
     const struct machine *machine = clearing->machine;
-    const struct forecast *forecast = forecast_room(&given->forecaster, machine, need, job + 1);
+    const struct forecast *forecast = forecast_room(given->forecaster, machine, need, job + 1);
     if (job >= forecast->count ||
         (job > 0 && !accepts_after(machine, given->now, forecast->offers[job].due)))
         return;
-    const struct offer offer =
-        whole_forecast(&given->forecaster, given->settings->method, machine, forecast, job);
+    const struct offer offer = whole_forecast(
+        given->forecaster, method_on(machine, given->settings), machine, forecast, job);
     struct choice choice = {&choosing->machines[machine - given->pool->machines], offer,
-                            given->cost(given->settings, machine, offer), false, NULL};
-    if (best->machine == NULL || best->last_resort || choice.cost < best->cost ||
+                            given->cost(given->settings, machine, offer), FIRST_CHOICE, NULL};
+    if (best->machine == NULL || best->preference != FIRST_CHOICE || choice.cost < best->cost ||
         (choice.cost == best->cost && choice.machine < best->machine))
         *best = choice;
 }
 
-static void consider_fresh(struct choosing *choosing, const struct demand *demand, bool promised,
-                           struct choice *best)
+static struct choice best_fresh(struct choosing *choosing, const struct request *request)
 {
     const struct given *given = choosing->given;
-    const struct short_list list =
-        short_list(given, choosing->machines, &choosing->rankings, demand, promised);
-    /* For a deferred job, the question is not asked until its clearing could begin. */
-    const int64_t seconds = MAX(given->settings->max_duration, demand->not_before - given->now);
-    for (size_t i = 0; i < list.count; i++) {
-        const struct machine *machine = list.items[i]->machine;
-        if (room_is_in_time(given, machine, demand, seconds))
-            consider(choosing, list.items[i], *demand_need(demand, machine), 0, best);
-        else if (best->too_slow == NULL)
-            best->too_slow = machine;
-    }
-}
-
-static struct choice best_fresh(struct choosing *choosing, const struct demand *demand)
-{
+    /* For room that is wanted later, the question is not asked until its clearing could begin. */
+    const int64_t seconds = MAX(given->settings->max_duration, request->from - given->now);
     struct choice best = {0};
-    consider_fresh(choosing, demand, false, &best);
-    if (best.machine == NULL) {
-        consider_fresh(choosing, demand, true, &best);
-        best.last_resort = true;
+    for (enum preference preference = 0; preference < PREFERENCES && best.machine == NULL;
+         preference++) {
+        const struct short_list list =
+            short_list(given, choosing->machines, &choosing->rankings, request->demand, preference);
+        for (size_t i = 0; i < list.count; i++) {
+            const struct machine *machine = list.items[i]->machine;
+            const struct shape need = *demand_need(request->demand, machine);
+            if (room_is_in_time(given, machine, need, 0, seconds))
+                consider(choosing, list.items[i], need, 0, &best);
+            else if (best.too_slow == NULL)
+                best.too_slow = machine;
+        }
+        best.preference = best.machine != NULL ? preference : FIRST_CHOICE;
     }
     return best;
 }
 
-static struct choice best_choice(struct choosing *choosing, const struct demand_plan *demand)
+static struct choice best_choice(struct choosing *choosing, const struct request *request)
 {
-    /* Another job can wait for a cheaper machine to be allowed. A parallel job's hosts cannot. */
-    const bool must_share = demand->demand->hosts > 1 && demand->clearings != NULL &&
+    /* One room can wait for a cheaper machine to be allowed. Rooms that are needed together cannot.
+     */
+    const bool must_share = request->together > 1 && request->clearings != NULL &&
                             start_refusal(choosing->budget).code != NULL;
-    struct choice best = must_share ? (struct choice){0} : best_fresh(choosing, demand->demand);
-    for (const struct assignment *at = demand->clearings; at != NULL; at = at->next) {
+    struct choice best = must_share ? (struct choice){0} : best_fresh(choosing, request);
+    for (const struct assignment *at = request->clearings; at != NULL; at = at->next) {
         const struct clearing *clearing = at->clearing;
-        if (clearing->whose == OURS && next_room_is_in_time(choosing->given, clearing))
-            consider(choosing, clearing, clearing->marks.shape, (size_t)clearing_pending(clearing),
-                     &best);
+        const size_t job = (size_t)clearing_pending(clearing);
+        if (clearing->whose == OURS &&
+            room_is_in_time(choosing->given, clearing->machine, clearing->marks.shape, job,
+                            clearing_time_left(choosing->given, clearing)))
+            consider(choosing, clearing, clearing->marks.shape, job, &best);
     }
     return best;
 }
@@ -121,133 +117,120 @@ static struct reason not_worth_it(const struct given *given, struct supply suppl
                   last, offer.idle_core_hours, saved);
 }
 
-/* A deferred job's room should stand ready when it may match, and not long before. */
-static struct reason too_early(const struct given *given, const struct demand *demand,
+/* The room should stand ready when it is wanted, and not long before. */
+static struct reason too_early(const struct given *given, const struct request *request,
                                struct offer offer)
 {
     const struct settings *settings = given->settings;
     const int64_t lead =
         MIN(offer.late + settings->lease / 3, settings->max_duration - settings->grace);
-    if (given->now + lead >= demand->not_before)
+    if (given->now + lead >= request->from)
         return (struct reason){0};
     return REASON(given->arena, CODE_TOO_EARLY,
-                  "it is deferred until %s, so a clearing need not begin before about %s",
-                  format_utc(given->arena, demand->not_before),
-                  format_utc(given->arena, demand->not_before - lead));
+                  "its room is not wanted until %s, so a clearing need not begin before about %s",
+                  format_utc(given->arena, request->from),
+                  format_utc(given->arena, request->from - lead));
 }
 
-static void begin(struct choosing *choosing, struct machine_plan *machine,
-                  struct demand_plan *demand)
+/* Returns why this room is not worth making now, or no reason. */
+static struct reason reason_against(struct choosing *choosing, struct request *request,
+                                    const struct choice *choice)
 {
-    begin_clearing(choosing->given, machine, demand, choosing->budget);
-    choosing->rankings.begun[machine - choosing->machines] = true;
+    const struct given *given = choosing->given;
+    struct reason refusal = {0};
+    /* Room that wide jobs leave is not kept until a later time, or until more of it has come. */
+    if (takes_any_room(request, given->now))
+        refusal = not_worth_it(given, expect_supply(given, request), choice->offer);
+    else if (request->from > given->now)
+        refusal = too_early(given, request, choice->offer);
+    return refusal.code != NULL
+               ? refusal
+               : queue_jump_refusal(given, choosing->rivals, request,
+                                    choice->machine->clearing.machine, choice->offer);
 }
 
-/* A machine's plan as it was before it took on a job. */
+/* A machine's plan as it was before it took on a room. */
 struct before {
     struct machine_plan *machine;
     struct machine_plan plan;
 };
 
-/* Makes room for one more job, or returns why not. */
-static struct reason serve_one(struct choosing *choosing, struct demand_plan *demand,
+/* Makes one more room, or returns why not. */
+static struct reason serve_one(struct choosing *choosing, struct request *request,
                                struct before *before)
 {
     const struct given *given = choosing->given;
-    struct budget *budget = choosing->budget;
-    struct reason refusal = share_refusal(budget, demand);
-    if (refusal.code == NULL)
-        refusal = doubt_refusal(demand, given->arena);
+    struct reason refusal = request_refusal(choosing->budget, request);
     if (refusal.code != NULL)
         return refusal;
-    const struct choice choice = best_choice(choosing, demand);
+    const struct choice choice = best_choice(choosing, request);
     const bool widens = choice.machine != NULL && clearing_is_open(&choice.machine->clearing);
-    refusal = start_refusal(budget);
+    refusal = start_refusal(choosing->budget);
     if (refusal.code != NULL && !widens)
         return refusal;
     if (choice.machine == NULL) {
         /* As machines begin, others come onto the short list, and one of those may be in time. */
-        choosing->hopeless[demand - choosing->demands->items] = choice.too_slow == NULL;
+        choosing->hopeless[request - choosing->requests->items] = choice.too_slow == NULL;
         return choice.too_slow != NULL
                    ? too_slow_to_begin(given, choice.too_slow,
-                                       *demand_need(demand->demand, choice.too_slow))
-                   : explain_obstacles(given, choosing->machines, demand->demand);
+                                       *demand_need(request->demand, choice.too_slow))
+                   : explain_obstacles(given, choosing->machines, request->demand);
     }
-    refusal = (struct reason){0};
-    /* Room that wide jobs leave is not kept until a later time, or until more of it has come. */
-    if (demand->demand->not_before > given->now)
-        refusal = too_early(given, demand->demand, choice.offer);
-    else if (demand->demand->hosts <= 1)
-        refusal = not_worth_it(given, expect_supply(given, choosing->queues, demand), choice.offer);
-    if (refusal.code == NULL)
-        refusal = queue_jump_refusal(given, choosing->rivals, demand,
-                                     choice.machine->clearing.machine, choice.offer);
+    refusal = reason_against(choosing, request, &choice);
+    if (refusal.code != NULL)
+        return refusal;
     *before = (struct before){choice.machine, *choice.machine};
-    if (refusal.code == NULL && widens) {
-        clearing_uncount(budget, &choice.machine->assignment);
-        choice.machine->clearing.marks.jobs++;
-        clearing_count(budget, &choice.machine->assignment, demand);
-    } else if (refusal.code == NULL) {
-        begin(choosing, choice.machine, demand);
-    }
+    struct machine_plan draft = *choice.machine;
+    if (widens)
+        draft.clearing.marks.jobs++;
+    else
+        begin_clearing(given, &draft, request);
+    commit(choosing->budget, choice.machine, draft);
     return refusal;
 }
 
-static void undo(struct choosing *choosing, struct demand_plan *demand, const struct before *before)
-{
-    clearing_uncount(choosing->budget, &before->machine->assignment);
-    *before->machine = before->plan;
-    choosing->rankings.begun[before->machine - choosing->machines] = before->plan.begins;
-    if (clearing_is_open(&before->machine->clearing))
-        clearing_count(choosing->budget, &before->machine->assignment, demand);
-    else
-        choosing->budget->starts_left++;
-}
-
-/* A parallel job gets room for all of its hosts, or for none. */
-static struct reason serve(struct choosing *choosing, struct demand_plan *demand)
+/* Rooms that are needed together are all made, or none. */
+static struct reason serve(struct choosing *choosing, struct request *request)
 {
     struct arena *arena = choosing->given->arena;
     struct before only;
-    if (demand->demand->hosts <= 1)
-        return serve_one(choosing, demand, &only);
-    const struct owner_plan owner = *demand->owner;
+    if (request->together <= 1)
+        return serve_one(choosing, request, &only);
+    const struct owner_plan owner = *request->owner;
     struct before *steps = NULL;
     size_t count = 0;
     struct reason refusal = {0};
-    while (refusal.code == NULL && unserved(demand) > 0 && ARENA_PUSH(arena, steps, count) != NULL)
-        refusal = serve_one(choosing, demand, &steps[count - 1]);
+    while (refusal.code == NULL && unserved(request) > 0 && ARENA_PUSH(arena, steps, count) != NULL)
+        refusal = serve_one(choosing, request, &steps[count - 1]);
     if (refusal.code == NULL || count == 1)
         return refusal;
     for (size_t i = count - 1; i-- > 0;)
-        undo(choosing, demand, &steps[i]);
-    *demand->owner = owner;
+        commit(choosing->budget, steps[i].machine, steps[i].plan);
+    *request->owner = owner;
     return REASON(arena, "not-all-hosts",
                   "it needs room on %" PRId64 " more hosts at once, and only %zu can be had: %s",
-                  unserved(demand), count - 1, refusal.text);
+                  unserved(request), count - 1, refusal.text);
 }
 
-static bool wants_more(const struct choosing *choosing, const struct demand_plan *demand)
+static bool wants_more(const struct choosing *choosing, const struct request *request)
 {
     /* At a limit on machines, only one that is clearing already can take on another job. */
     const bool may_start = choosing->budget->machines_left > 0 && choosing->budget->starts_left > 0;
-    return !choosing->hopeless[demand - choosing->demands->items] &&
-           demand->backoff_until <= choosing->given->now && unserved(demand) > 0 &&
-           (may_start || demand->clearings != NULL);
+    return !choosing->hopeless[request - choosing->requests->items] && unserved(request) > 0 &&
+           (may_start || request->clearings != NULL);
 }
 
-/* Serves demands in turn until all have been refused. Returns whether any got something. */
+/* Serves requests in turn until all have been refused. Returns whether any got something. */
 static bool serve_round(struct choosing *choosing, struct turns *turns)
 {
     bool served = false;
     turns_restart(turns);
-    for (struct demand_plan *demand; (demand = turns_first(turns)) != NULL;) {
-        if (!wants_more(choosing, demand) ||
-            (demand->refusal = serve(choosing, demand)).code != NULL) {
+    for (struct request *request; (request = turns_first(turns)) != NULL;) {
+        if (!wants_more(choosing, request) ||
+            (request->refusal = serve(choosing, request)).code != NULL) {
             turns_drop_first(turns);
             continue;
         }
-        supply_changed(choosing->given, choosing->queues, demand);
         turns_reorder(turns);
         served = true;
     }
@@ -259,46 +242,47 @@ static bool move_if_better(struct choosing *choosing, struct machine_plan *machi
 {
     const struct given *given = choosing->given;
     const struct clearing *clearing = &machine->clearing;
-    struct demand_plan *demand = machine->assignment.demand;
+    struct request *request = machine->assignment.request;
     struct choice present = {0};
     if (given->now - clearing->marks.since < MAX(given->settings->grace, 1) ||
-        clearing->marks.ready != 0 || clearing->taken > 0 || demand->blocked == 0)
+        clearing->marks.ready != 0 || clearing->taken > 0 || request->blocked == 0)
         return false;
     consider(choosing, clearing, clearing->marks.shape, 0, &present);
     if (present.machine == NULL || present.cost < MOVE_CORE_HOURS)
         return false;
-    const struct choice other = best_fresh(choosing, demand->demand);
-    if (other.machine == NULL || other.last_resort || other.cost >= MOVE_SHARE * present.cost ||
-        other.cost > present.cost - MOVE_CORE_HOURS)
+    const struct choice other = best_fresh(choosing, request);
+    if (other.machine == NULL || other.preference != FIRST_CHOICE ||
+        other.cost >= MOVE_SHARE * present.cost || other.cost > present.cost - MOVE_CORE_HOURS)
         return false;
-    clearing_uncount(choosing->budget, &machine->assignment);
-    end_clearing(given, machine, ENDING_UNNEEDED,
+    struct machine_plan draft = *machine;
+    end_clearing(given, &draft, ENDING_UNNEEDED,
                  REASON(given->arena, "moved", "%s will have room for %s at far less cost",
-                        other.machine->clearing.machine->name, demand->demand->id));
-    begin(choosing, other.machine, demand);
-    supply_changed(given, choosing->queues, demand);
+                        other.machine->clearing.machine->name, request->demand->id));
+    commit(choosing->budget, machine, draft);
+    draft = *other.machine;
+    begin_clearing(given, &draft, request);
+    commit(choosing->budget, other.machine, draft);
     return true;
 }
 
 void choose_machines(const struct given *given, struct rivals *rivals,
-                     const struct demand_queues *queues, struct machine_plan *machines,
-                     struct demand_plans *demands, struct budget *budget)
+                     struct machine_plan *machines, struct requests *requests,
+                     struct budget *budget)
 {
     struct choosing choosing = {given,
-                                queues,
                                 machines,
-                                demands,
+                                requests,
                                 budget,
-                                rankings_new(given, demands),
-                                arena_alloc(given->arena, demands->count, sizeof(bool)),
+                                rankings_new(given, requests),
+                                arena_alloc(given->arena, requests->count, sizeof(bool)),
                                 rivals};
-    struct turns turns = turns_new(demands, given->arena);
+    struct turns turns = turns_new(requests, given->arena);
     /* Each choice changes what is best for the rest, so go on until nothing changes. */
-    for (bool changed = demands->count > 0 && !given->pool->cycle.paused;
+    for (bool changed = requests->count > 0 && !given->pool->cycle.paused;
          changed && !given->arena->failed;) {
         changed = false;
         EACH_MACHINE (given, machines, at) {
-            if (clearing_is_open(&at->clearing) && at->assignment.demand != NULL &&
+            if (clearing_is_open(&at->clearing) && at->assignment.request != NULL &&
                 budget->starts_left > 0 && budget->machines_left >= 0)
                 changed = move_if_better(&choosing, at) || changed;
         }

@@ -6,30 +6,32 @@
 #include <inttypes.h>
 #include <string.h>
 
-static struct action switch_on(const struct demand_plan *plan, struct arena *arena)
+static struct action switch_on(const struct request *request, struct arena *arena)
 {
-    const struct demand *demand = plan->demand;
+    const struct demand *demand = request->demand;
     return (struct action){
         .verb = VERB_DEFRAG_ON,
-        .marks = {.demand = demand->id,
-                  .shape = plan->clearings != NULL ? plan->clearings->clearing->marks.shape
-                                                   : demand->shape},
+        .reservations[PLACE_CLEARING] = {.demand = demand->id,
+                                         .shape = request->clearings != NULL
+                                                      ? request->clearings->clearing->marks.shape
+                                                      : demand->shape},
         .code = "clearing",
-        .reason = arena_printf(arena, "%" PRId64 " job%s of %s (%s) wait%s for room", plan->idle,
-                               plural(plan->idle), demand->id, shape_text(arena, demand->shape),
-                               plan->idle == 1 ? "s" : "")};
+        .reason = arena_printf(arena, "%" PRId64 " job%s of %s (%s) wait%s for room",
+                               request->rooms, plural(request->rooms), demand->id,
+                               shape_text(arena, demand->shape), request->rooms == 1 ? "s" : "")};
 }
 
 static struct action stay_on(const struct machine_plan *machine)
 {
-    const struct marks *marks = &machine->clearing.marks;
-    return (struct action){.verb = VERB_DEFRAG_ON,
-                           .marks = {.demand = marks->demand, .shape = marks->shape},
-                           .code = machine->unseen.code,
-                           .reason = machine->unseen.text};
+    const struct reservation *marks = &machine->clearing.marks;
+    return (struct action){
+        .verb = VERB_DEFRAG_ON,
+        .reservations[PLACE_CLEARING] = {.demand = marks->demand, .shape = marks->shape},
+        .code = machine->unseen.code,
+        .reason = machine->unseen.text};
 }
 
-static struct action switch_off(const struct given *given, const struct demand_plans *demands)
+static struct action switch_off(const struct given *given, const struct requests *requests)
 {
     const struct cycle *cycle = &given->pool->cycle;
     const bool silence_keeps_it_on =
@@ -40,7 +42,7 @@ static struct action switch_off(const struct given *given, const struct demand_p
         return (struct action){.verb = VERB_NONE};
     const struct reason why =
         cycle->paused ? (struct reason){"paused", "elbowroom is paused"}
-        : demands->count == 0
+        : requests->count == 0
             ? (struct reason){"no-demand", "no wide job waits that a drain could help"}
             : (struct reason){"nothing-to-drain",
                               "no machine is to be drained for the wide jobs that wait"};
@@ -61,15 +63,16 @@ static bool suits_a_machine(const struct given *given, const struct machine_plan
 }
 
 /* Unsteered, the daemon picks the machines, so it runs whenever a demand could use one. */
-static const struct demand_plan *unsteered_demand(const struct given *given,
-                                                  const struct machine_plan *machines,
-                                                  const struct budget *budget,
-                                                  struct demand_plans *demands)
+static const struct request *unsteered_request(const struct given *given,
+                                               const struct machine_plan *machines,
+                                               const struct budget *budget,
+                                               struct requests *requests)
 {
-    for (struct demand_plan *at = demands->items; at < demands->items + demands->count; at++) {
-        if (unserved(at) == 0 || at->backoff_until > given->now)
+    for (struct request *at = requests->items; at < requests->items + requests->count; at++) {
+        if (unserved(at) == 0 || at->backoff_until != 0)
             continue;
-        at->refusal = given->pool->cycle.paused ? start_refusal(budget) : share_refusal(budget, at);
+        at->refusal =
+            given->pool->cycle.paused ? start_refusal(budget) : request_refusal(budget, at);
         if (at->refusal.code == NULL && !suits_a_machine(given, machines, at->demand))
             at->refusal = (struct reason){
                 "excluded", "each machine that suits it is left out by the machines setting, or "
@@ -84,30 +87,30 @@ static const struct demand_plan *unsteered_demand(const struct given *given,
 }
 
 struct action switch_defrag(const struct given *given, const struct machine_plan *machines,
-                            const struct budget *budget, struct demand_plans *demands)
+                            const struct budget *budget, struct requests *requests)
 {
     const bool paused = given->pool->cycle.paused;
     const bool steered = given->settings->steer_defrag;
-    const struct demand_plan *urgent =
-        steered ? NULL : unsteered_demand(given, machines, budget, demands);
+    const struct request *urgent =
+        steered ? NULL : unsteered_request(given, machines, budget, requests);
     const struct machine_plan *some = NULL;
     struct text names = {.arena = given->arena};
     EACH_MACHINE (given, machines, at) {
         const struct machine *machine = at->clearing.machine;
-        const struct demand_plan *demand = at->assignment.demand;
+        const struct request *request = at->assignment.request;
         if (!clearing_is_open(&at->clearing) || at->clearing.marks.method != METHOD_DEFRAG ||
             (!steered && (paused || machine->excluded)))
             continue;
         some = at;
-        if (demand != NULL && (urgent == NULL || demand < urgent))
-            urgent = demand;
+        if (request != NULL && (urgent == NULL || request < urgent))
+            urgent = request;
         /* Machines past the limit wait for the next cycle. */
-        if (at->clearing.phase == PHASE_MARKED && !paused &&
+        if (drain_is_coming(machine, &at->clearing.marks) && !paused &&
             names.length + strlen(machine->name) < DEFRAG_LIST_BYTES)
             text_printf(&names, "%s%s", names.length > 0 ? " " : "", machine->name);
     }
     if (urgent == NULL && some == NULL)
-        return switch_off(given, demands);
+        return switch_off(given, requests);
     struct action action = urgent != NULL ? switch_on(urgent, given->arena) : stay_on(some);
     action.machines = text_string(&names);
     return action;

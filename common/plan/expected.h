@@ -1,4 +1,4 @@
-/* The room that a demand's jobs get without one more clearing. */
+/* The room that a request's jobs get without one more clearing. */
 #ifndef ELBOWROOM_PLAN_EXPECTED_H
 #define ELBOWROOM_PLAN_EXPECTED_H
 
@@ -13,16 +13,15 @@ struct supply {
     struct rooms rooms;
 };
 
-/* Demands of one size that match the same machines queue for the same room. NULL without memory. */
-const struct demand_queues *form_queues(const struct given *given,
-                                        const struct machine_plan *machines,
-                                        const struct demand_plans *demands);
+/* Sets each request's queue: those of one size that suit the same machines wait for the same room.
+ */
+void form_queues(const struct given *given, const struct machine_plan *machines,
+                 struct requests *requests);
 
-struct supply expect_supply(const struct given *given, const struct demand_queues *queues,
-                            const struct demand_plan *demand);
+/* The queue remembers the answer. */
+struct supply expect_supply(const struct given *given, struct request *request);
 
-/* The supply is remembered, so call this when the demand's clearings change. */
-void supply_changed(const struct given *given, const struct demand_queues *queues,
-                    const struct demand_plan *demand);
+/* For commit: the request's clearings have changed. */
+void supply_changed(struct request *request);
 
 #endif

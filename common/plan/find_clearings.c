@@ -9,8 +9,8 @@ static bool idles_cores(const struct clearing *clearing)
 {
     if (clearing->drain != NOBODYS)
         return clearing->drain == OURS;
-    return phase_holds(clearing->phase) &&
-           (clearing->whose == OTHERS || clearing->phase == PHASE_RESERVED ||
+    return clearing->phase == PHASE_HOLDS &&
+           (clearing->machine->has_elbowroom || clearing->whose == OTHERS ||
             drain_is_marked(clearing->machine, &clearing->marks));
 }
 
@@ -24,7 +24,7 @@ static int64_t idle_cpus(const struct machine *machine)
 
 static struct clearing_record record_of(const struct given *given, const struct clearing *clearing)
 {
-    const struct marks *marks = &clearing->marks;
+    const struct reservation *marks = &clearing->marks;
     if (clearing->phase == PHASE_NONE ||
         (clearing->phase == PHASE_ENDED && clearing->drain != OURS &&
          given->now - marks->ended > RECENT_SECONDS))
@@ -52,11 +52,9 @@ struct machine_plan *find_clearings(const struct given *given)
         *clearing = clearing_of(machine, &pool->cycle, given->settings);
         /* The marks that an unmarked drain gets replace those of the clearing before. */
         if (clearing->whose == OURS && clearing->drain == OURS &&
-            !drain_is_marked(machine, &machine->marks))
+            !marks_same_clearing(&clearing->marks, marks_of(machine)))
             clearing->marks.earlier_starts =
                 starts_to_carry(machine, given->settings, given->now, given->arena);
-        machines[i].start_would_evict = given->settings->method != METHOD_RESERVE &&
-                                        seconds_until_eviction(machine, given->settings) <= 0;
         machines[i].assignment.clearing = clearing;
         machines[i].record = record_of(given, clearing);
     }
@@ -67,9 +65,8 @@ struct machine_plan *find_clearings(const struct given *given)
 static bool keeps_room(const struct given *given, const struct machine *machine)
 {
     const struct pool *pool = given->pool;
-    const int64_t keep = machine->conf_version > 0 ? machine->keep_seconds : DEFAULT_KEEP_SECONDS;
-    if (given->now - machine->drain_stopped >= keep ||
-        phase_holds(phase_of(machine, &machine->marks, given->now)))
+    const int64_t keep = machine->has_elbowroom ? machine->keep_seconds : DEFAULT_KEEP_SECONDS;
+    if (given->now - machine->drain_stopped >= keep || is_clearing(machine, given->now))
         return false;
     for (size_t i = 0; i < machine->job_count; i++) {
         if (machine->jobs[i].started >= machine->drain_stopped)
@@ -94,15 +91,19 @@ static void list_others_drain(const struct given *given, const struct clearing *
                               struct plan *plan)
 {
     const struct machine *machine = clearing->machine;
-    const bool recent =
-        machine->drain_started != 0 && given->now - machine->drain_stopped <= RECENT_SECONDS;
+    const struct reservation *marks = marks_of(machine);
+    /* A drain that is over has no reason in the ad. If it was over before the latest clearing
+     * began, an earlier cycle has seen it, and knew whose it was. */
+    const bool recent = machine->drain_started != 0 && machine->drain_stopped > marks->since &&
+                        given->now - machine->drain_stopped <= RECENT_SECONDS;
     if (machine_is_stale(machine, given->now, given->settings) ||
         drained_slot(machine) != machine ||
-        (machine->draining ? clearing->drain == OURS
-                           : !recent || drain_is_marked(machine, &machine->marks)))
+        (machine->draining ? clearing->drain == OURS : !recent || drain_is_marked(machine, marks)))
         return;
     struct clearing_record record = {
-        .machine = machine->name, .marks.since = machine->drain_started, .code = "other-drain"};
+        .machine = machine->name,
+        .marks.since = machine->drain_started,
+        .code = machine->drain_daemon == DAEMON_OFF ? CODE_ORPHANED_DRAIN : "other-drain"};
     if (machine->draining || keeps_room(given, machine)) {
         record.idle_cpus = idle_cpus(machine);
         record.reason = machine->drain_reason;

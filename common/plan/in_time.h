@@ -11,17 +11,12 @@
 /* Returns how long the clearing may yet last, or could if it began now. */
 int64_t clearing_time_left(const struct given *given, const struct clearing *clearing);
 
-/* Whether the odds of room within `seconds` are good enough for the demand. */
-bool room_is_in_time(const struct given *given, const struct machine *machine,
-                     const struct demand *demand, int64_t seconds);
+/* Whether the room for job number `job`, from 0, is as likely as not to come within `seconds`. */
+bool room_is_in_time(const struct given *given, const struct machine *machine, struct shape need,
+                     size_t job, int64_t seconds);
 
-/* Whether a clearing is as likely as not to have room for one more job in time. */
-bool next_room_is_in_time(const struct given *given, const struct clearing *clearing);
-
-/* Returns why a clearing should be given up, or no reason. `demand` is NULL if it cannot be seen.
- */
-struct reason too_slow_to_go_on(const struct given *given, const struct clearing *clearing,
-                                const struct demand *demand);
+/* Returns why a clearing should be given up, or no reason. */
+struct reason too_slow_to_go_on(const struct given *given, const struct clearing *clearing);
 
 /* Orders rough offers that are not in time: 1 for one that may be, and else the slower the more. */
 int64_t rough_lateness(const struct given *given, const struct machine *machine, struct shape need);

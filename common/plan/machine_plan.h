@@ -2,18 +2,19 @@
 #ifndef ELBOWROOM_PLAN_MACHINE_PLAN_H
 #define ELBOWROOM_PLAN_MACHINE_PLAN_H
 
-#include "demand/budget.h"
 #include "forecast/cost.h"
+#include "request/budget.h"
 
-/* What every step reads, and none changes. */
+#define CODE_TOO_EARLY "too-early"
+
+/* What every step reads. Only the forecasters change: they remember what they have worked out. */
 struct given {
     const struct pool *pool;
     const struct settings *settings;
     int64_t now;
-    struct forecaster forecaster;
-    /* For in_time.h: before a clearing, and during it, when the jobs are up to max_duration older.
-     */
-    struct forecaster hopeful, still_hopeful;
+    struct forecaster *forecaster;
+    /* For in_time.h: before a clearing, and during one, when its jobs have grown older. */
+    struct forecaster *hopeful, *still_hopeful;
     cost_function cost;
     struct arena *arena;
 };
@@ -21,12 +22,12 @@ struct given {
 struct machine_plan {
     struct clearing clearing;
     struct assignment assignment;
-    struct keep keep; /* to be written, unless its `until` is 0 */
+    struct reservation *kept; /* NULL, or one for each place; see action_writes */
     enum verb verb;
     struct reason reason;
-    struct reason unseen;   /* why it goes on although no job of its demand can be seen */
-    bool start_would_evict; /* worked out once, since every demand asks */
-    bool begins;            /* the clearing is new in this plan */
+    struct reason unseen; /* why it goes on although no job of its demand can be seen */
+    bool counted;         /* against the budget */
+    bool begins;          /* the clearing is new in this plan */
     double expected_idle_core_hours;
     struct clearing_record record; /* of the one that the ads show; no machine if there is none */
 };
@@ -39,16 +40,23 @@ struct machine_plan {
 static inline const struct forecast *clearing_forecast(const struct given *given,
                                                        const struct clearing *clearing)
 {
-    return forecast_room(&given->forecaster, clearing->machine, clearing->marks.shape,
+    return forecast_room(given->forecaster, clearing->machine, clearing->marks.shape,
                          (size_t)MAX(clearing->marks.jobs, 1));
 }
 
 /* Whether somebody else drains or reserves it. */
 bool is_foreign(const struct machine_plan *machine);
 
-void begin_clearing(const struct given *given, struct machine_plan *machine,
-                    struct demand_plan *demand, struct budget *budget);
-void end_clearing(const struct given *given, struct machine_plan *machine, enum ending ending,
+/*
+ * Makes `draft` the machine's plan, and keeps the budget and the requests in step. Once a plan is
+ * counted, this is the only way to change whom its clearing is for, or for how many jobs.
+ */
+void commit(struct budget *budget, struct machine_plan *machine, struct machine_plan draft);
+
+/* These change a draft. */
+void give_clearing(struct machine_plan *draft, struct request *request);
+void begin_clearing(const struct given *given, struct machine_plan *draft, struct request *request);
+void end_clearing(const struct given *given, struct machine_plan *draft, enum ending ending,
                   struct reason reason);
 
 /* Returns the first schedd that did not answer, or NULL. */

@@ -1,7 +1,6 @@
 /* Says what each wide demand got, or why it got nothing; and which machines need a hand. */
 #include "plan/steps.h"
 
-#include "base/text.h"
 #include "model/startd.h"
 #include "plan/planner.h"
 
@@ -32,12 +31,12 @@ static const char *separator(const struct text *text)
 }
 
 /* Returns the seconds until the first of the rooms, or NEVER; `latest` is for the last. */
-static int64_t tell_clearings(const struct given *given, const struct demand_plan *demand,
+static int64_t tell_clearings(const struct given *given, const struct request *request,
                               struct note *note, struct text *text, int64_t *latest)
 {
     int64_t soonest = NEVER;
     int64_t machines = 0;
-    for (const struct assignment *at = demand->clearings; at != NULL; at = at->next, machines++) {
+    for (const struct assignment *at = request->clearings; at != NULL; at = at->next, machines++) {
         const int64_t wait = forecast_wait(clearing_forecast(given, at->clearing));
         *latest = clearing_has_room(at->clearing) ? *latest : MAX(*latest, wait);
         if (wait <= soonest) {
@@ -47,85 +46,78 @@ static int64_t tell_clearings(const struct given *given, const struct demand_pla
     }
     if (machines > 0)
         text_printf(text, "%sroom for %" PRId64 " job%s is being made on %s", separator(text),
-                    demand->held, plural(demand->held), note->machine);
+                    request->held, plural(request->held), note->machine);
     if (machines > 1)
         text_printf(text, " and %" PRId64 " other slot%s", machines - 1, plural(machines - 1));
     return soonest;
 }
 
-static void tell_fitting(const struct given *given, const struct demand_plan *demand,
+static void tell_fitting(const struct given *given, const struct request *request,
                          struct text *text)
 {
-    const int64_t partial = demand->fitting % MAX(demand->demand->hosts, 1);
-    const int64_t whole = demand->fitting - partial;
+    const int64_t partial = request->fitting % MAX(request->together, 1);
+    const int64_t whole = request->fitting - partial;
     const char *one = whole == 1 ? "s" : "";
     if (whole > 0)
         text_printf(text, "%s%" PRId64 " fit%s now, and wait%s for %s", separator(text), whole, one,
                     one,
-                    demand->demand->not_before > given->now ? "the deferral time"
-                                                            : "the negotiator, a quota or a limit");
+                    request->from > given->now ? "its time" : "the negotiator, a quota or a limit");
     if (partial > 0)
         text_printf(text, "%s%" PRId64 " %s for the other hosts", separator(text), partial,
                     partial == 1 ? "has room, and waits" : "have room, and wait");
 }
 
 /* The code is that of the jobs that are worst off. */
-static struct reason tell_demand(const struct given *given, const struct demand_queues *queues,
-                                 const struct budget *budget, const struct demand_plan *demand,
-                                 struct note *note)
+static struct reason tell_request(const struct given *given, const struct budget *budget,
+                                  struct request *request, struct note *note)
 {
     struct text text = {.arena = given->arena};
-    const struct supply supply = expect_supply(given, queues, demand);
+    const struct supply supply = expect_supply(given, request);
     struct prospects *prospects = arena_alloc(given->arena, 1, sizeof *prospects);
     if (prospects == NULL)
         return (struct reason){0};
     *prospects = (struct prospects){
-        .held = demand->held, .rooms = supply.rooms, .run_time = supply.run_time};
+        .held = request->held, .rooms = supply.rooms, .run_time = supply.run_time};
     note->prospects = prospects;
-    if (demand->backoff_until > given->now)
-        return prospects->refusal = REASON(
-                   given->arena, "backed-off",
-                   "backed off until %s, because room that was made for this submitter went unused "
-                   "or to others; ask condor_q -better-analyze %s what else stops it, such as a "
-                   "concurrency limit",
-                   format_utc(given->arena, demand->backoff_until),
-                   is_blank(demand->demand->first_job) ? "JOB" : demand->demand->first_job);
+    if (request->backoff_until != 0)
+        return prospects->refusal = request_refusal(budget, request);
     int64_t latest = 0;
-    if (demand->demand->hosts > 1)
-        text_printf(&text, "a parallel job on %" PRId64 " hosts; each host counts here as one job",
-                    demand->demand->hosts);
-    int64_t wait = tell_clearings(given, demand, note, &text, &latest);
-    const char *code = demand->clearings != NULL ? "clearing" : demand->fitting > 0 ? "fits" : NULL;
-    tell_fitting(given, demand, &text);
-    if (unserved(demand) > 0) {
+    if (request->together > 1)
+        text_printf(&text, "it needs %" PRId64 " hosts at once; each host counts here as one job",
+                    request->together);
+    int64_t wait = tell_clearings(given, request, note, &text, &latest);
+    const char *code = request->clearings != NULL ? "clearing"
+                       : request->fitting > 0     ? "fits"
+                                                  : NULL;
+    tell_fitting(given, request, &text);
+    if (unserved(request) > 0) {
         struct reason refusal =
-            demand->refusal.code != NULL ? demand->refusal : start_refusal(budget);
+            request->refusal.code != NULL ? request->refusal : start_refusal(budget);
         if (refusal.code == NULL)
             refusal = (struct reason){"not-its-turn", "other wide jobs get room first"};
         text_printf(&text, "%sno clearing for %" PRId64 " job%s: %s", separator(&text),
-                    unserved(demand), plural(unserved(demand)), refusal.text);
+                    unserved(request), plural(unserved(request)), refusal.text);
         code = refusal.code;
         prospects->refusal = refusal;
-    } else if (demand->in_turn > 0) {
+    } else if (request->in_turn > 0) {
         text_printf(&text,
                     "%sclearing would not help %" PRId64
                     " job%s: only jobs at least as large are in the way",
-                    separator(&text), demand->in_turn, plural(demand->in_turn));
+                    separator(&text), request->in_turn, plural(request->in_turn));
         code = "behind-large-jobs";
     }
-    if (demand->reserved != NULL && (unserved(demand) > 0 || demand->in_turn > 0)) {
-        text_printf(&text, "; %s", demand->reserved);
+    if (request->reserved != NULL && (unserved(request) > 0 || request->in_turn > 0)) {
+        text_printf(&text, "; %s", request->reserved);
         code = CODE_RESERVED;
     }
-    const int64_t left = demand->fitting > 0 ? 0 : supply.first;
-    wait = demand->demand->hosts > 1
-               ? (unserved(demand) > 0 || demand->in_turn > 0 ? NEVER : latest)
-               : MIN(wait, left);
+    const int64_t left = request->fitting > 0 ? 0 : supply.first;
+    wait = request->together > 1 ? (unserved(request) > 0 || request->in_turn > 0 ? NEVER : latest)
+                                 : MIN(wait, left);
     /* A clearing that need not begin yet will begin in time. */
-    if (same_text(demand->refusal.code, CODE_TOO_EARLY) &&
-        (demand->clearings == NULL || wait == NEVER))
+    if (same_text(request->refusal.code, CODE_TOO_EARLY) &&
+        (request->clearings == NULL || wait == NEVER))
         wait = 0;
-    wait = MAX(wait, demand->demand->not_before - given->now);
+    wait = MAX(wait, request->from - given->now);
     if (wait < NEVER)
         note->expected = given->now + wait;
     if (wait > 0 && wait < NEVER)
@@ -168,40 +160,61 @@ static const char *how_to_mend(const struct machine *machine, struct arena *aren
         arena_printf(arena, "SLOT_TYPE_%" PRId64 "_START", MAX(machine->slot_type_id, 1));
     return arena_printf(arena,
                         "execute.conf has no effect on the slot. If %s is set, add after it: %s = "
-                        "($(%s)) && (MY.ElbowroomRefuses =!= true). If not, move execute.conf "
+                        "($(%s)) && $(ELBOWROOM_ADMITS). If not, move execute.conf "
                         "behind the last file that sets START",
                         knob, knob, knob);
 }
 
-static void note_execute_conf(const struct given *given, struct plan *plan)
+static void count_machine(struct note *note, const struct machine *machine, bool counts)
 {
-    const struct pool *pool = given->pool;
-    struct note replaced = {0};
-    struct note old = {0};
-    for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
-         at++) {
-        if (at->conf_version == 0 || !slot_can_be_cleared(at) || at->excluded)
-            continue;
-        if (!at->has_elbowroom && replaced.count++ == 0)
-            replaced = (struct note){
-                .machine = at->name, .count = 1, .reason = how_to_mend(at, given->arena)};
-        /* One file serves all slots of a startd. */
-        if (at->conf_version < CONF_VERSION && drained_slot(at) == at && old.count++ == 0)
-            old.machine = at->name;
-    }
-    note_some(plan, replaced, (struct reason){"start-replaced", replaced.reason}, given->arena);
-    note_some(
-        plan, old,
-        (struct reason){
-            "old-execute-conf",
-            "execute.conf is of an earlier release; install the new one. Until then, a refused job "
-            "may "
-            "have its NumShadowStarts raised, and the room that a wide job leaves is not kept"},
-        given->arena);
+    if (counts && note->count++ == 0)
+        note->machine = machine->name;
 }
 
-void write_notes(const struct given *given, const struct demand_plans *demands,
-                 const struct demand_queues *queues, const struct budget *budget,
+static void note_machines(const struct given *given, struct plan *plan)
+{
+    const struct pool *pool = given->pool;
+    struct arena *arena = given->arena;
+    struct note replaced = {0}, missing = {0}, old = {0}, orphaned = {0}, left_running = {0};
+    for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
+         at++) {
+        const bool clearable = slot_can_be_cleared(at) && !at->excluded;
+        count_machine(&replaced, at,
+                      clearable && at->conf_version == CONF_VERSION && !at->has_elbowroom);
+        if (replaced.machine == at->name)
+            replaced.reason = how_to_mend(at, arena);
+        /* One file, and one drain, serve all slots of a startd. */
+        if (drained_slot(at) != at)
+            continue;
+        count_machine(&old, at, clearable && !at->has_elbowroom && has_other_conf(at));
+        count_machine(&missing, at,
+                      clearable && !has_other_conf(at) && lacks_execute_conf(at, given->settings));
+        if (defrag_draining(at) != NULL && !drain_is_ours(at, given->settings))
+            count_machine(at->drain_daemon == DAEMON_OFF ? &orphaned : &left_running, at,
+                          at->drain_daemon != DAEMON_ON);
+    }
+    note_some(plan, replaced, (struct reason){"start-replaced", replaced.reason}, arena);
+    note_some(plan, missing,
+              (struct reason){CODE_NO_EXECUTE_CONF,
+                              "no room can be made without execute.conf; " HOW_TO_INSTALL},
+              arena);
+    note_some(
+        plan, old,
+        (struct reason){"old-execute-conf",
+                        "execute.conf is of another release, and counts as none; " HOW_TO_INSTALL},
+        arena);
+    note_some(
+        plan, orphaned,
+        (struct reason){CODE_ORPHANED_DRAIN,
+                        "the condor_defrag that drains it has stopped, so " ORPHANED_DRAIN_ADVICE},
+        arena);
+    note_some(plan, left_running,
+              (struct reason){"other-drain", "another condor_defrag drains it. If that has been "
+                                             "switched off, " ORPHANED_DRAIN_ADVICE},
+              arena);
+}
+
+void write_notes(const struct given *given, struct requests *requests, const struct budget *budget,
                  const char *awaited_schedd, struct plan *plan)
 {
     static const char *const openings[] = {[VERDICT_SMALL] = "",
@@ -210,10 +223,9 @@ void write_notes(const struct given *given, const struct demand_plans *demands,
                                            [VERDICT_LIMITED] = "would not start, even with room: "};
     const struct pool *pool = given->pool;
     struct arena *arena = given->arena;
-    for (const struct demand_plan *at = demands->items; at < demands->items + demands->count;
-         at++) {
-        struct note note = note_on(at->demand, at->idle);
-        const struct reason reason = tell_demand(given, queues, budget, at, &note);
+    for (struct request *at = requests->items; at < requests->items + requests->count; at++) {
+        struct note note = note_on(at->demand, at->rooms);
+        const struct reason reason = tell_request(given, budget, at, &note);
         if (reason.code != NULL)
             add_note(plan, note, reason, arena);
     }
@@ -238,5 +250,5 @@ void write_notes(const struct given *given, const struct demand_plans *demands,
                 silent),
             arena);
     note_stale(given, plan);
-    note_execute_conf(given, plan);
+    note_machines(given, plan);
 }

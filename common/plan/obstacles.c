@@ -7,7 +7,6 @@
 
 enum {
     CLEARING,
-    KILLS,
     NO_CLAUSE,
     NO_TERM,
     EXCLUDED,
@@ -21,10 +20,7 @@ enum {
 };
 static const struct reason obstacles[] = {
     [CLEARING] = {"clearing-already", "already being cleared"},
-    [KILLS] = {"no-retirement", "where a drain would kill jobs for lack of retirement time (raise "
-                                "MAXJOBRETIREMENTTIME, or set method = reserve or evict = yes)"},
-    [NO_CLAUSE] = {"no-execute-conf",
-                   "without execute.conf, which method = reserve needs (no HasElbowroom)"},
+    [NO_CLAUSE] = {CODE_NO_EXECUTE_CONF, "without this release's execute.conf"},
     [NO_TERM] = {"start-replaced", "whose START lacks the ElbowroomRefuses term of execute.conf"},
     [EXCLUDED] = {"excluded", "left out by the machines setting"},
     [SHARED] = {"shared-startd", "on a startd with another slot that is clearing, resting or left "
@@ -38,10 +34,11 @@ static const struct reason obstacles[] = {
 };
 
 /* Without a rest, a machine that ran out of time would begin again at once. */
-static bool is_resting(const struct given *given, const struct marks *marks)
+static bool is_resting(const struct given *given, const struct reservation *marks)
 {
     if (marks->ending == ENDING_TIMED_OUT || same_text(marks->cause, CODE_NOT_HOLDING) ||
-        (marks->ending == ENDING_FAILED && !marks_reserve(marks)))
+        (marks->ending == ENDING_FAILED && marks->method != METHOD_RESERVE &&
+         !same_text(marks->cause, "lapsed")))
         return given->now - marks->ended <= given->settings->backoff;
     return marks->ended >= given->now && marks->ending != ENDING_TAKEN;
 }
@@ -73,7 +70,8 @@ const struct reason *find_obstacle(const struct given *given, const struct machi
                                    const struct shape *need)
 {
     const struct machine *machine = plan->clearing.machine;
-    const bool reserving = given->settings->method == METHOD_RESERVE;
+    const enum method method = method_on(machine, given->settings);
+    const bool reserving = method == METHOD_RESERVE;
     if (machine_is_stale(machine, given->now, given->settings))
         return &obstacles[STALE];
     if (is_foreign(plan))
@@ -84,12 +82,10 @@ const struct reason *find_obstacle(const struct given *given, const struct machi
         return &obstacles[IN_TURN];
     if (machine->excluded)
         return &obstacles[EXCLUDED];
-    if (reserving && !machine->has_elbowroom)
-        return &obstacles[machine->conf_version == 0 ? NO_CLAUSE : NO_TERM];
+    if (reservation_ignored(machine, method, given->settings).code != NULL)
+        return &obstacles[machine->conf_version == CONF_VERSION ? NO_TERM : NO_CLAUSE];
     if (!reserving && has_stale_slot(given, machine))
         return &obstacles[STALE];
-    if (plan->start_would_evict)
-        return &obstacles[KILLS];
     if ((!reserving || machine->draining) && drain_would_disturb(given, plan))
         return &obstacles[SHARED];
     if (machine->draining || is_resting(given, &plan->clearing.marks))
@@ -99,7 +95,7 @@ const struct reason *find_obstacle(const struct given *given, const struct machi
     if (need != NULL && !shape_covers(room_without_smaller(machine, *need), *need))
         return &obstacles[IN_TURN];
     if (need != NULL && machine->accepts_until != 0 &&
-        !accepts_after(machine, given->now, rough_offer(&given->forecaster, machine, *need).due))
+        !accepts_after(machine, given->now, rough_offer(given->forecaster, machine, *need).due))
         return &obstacles[CLOSES];
     return NULL;
 }

@@ -1,6 +1,5 @@
 #include "plan/planner.h"
 
-#include "demand/backoff.h"
 #include "plan/steps.h"
 
 static void add_action(struct plan *plan, struct action action, struct arena *arena)
@@ -14,52 +13,51 @@ static void add_action(struct plan *plan, struct action action, struct arena *ar
 static struct action action_on(const struct machine_plan *plan)
 {
     const struct machine *machine = plan->clearing.machine;
-    return (struct action){.verb = plan->verb,
-                           .machine = machine->name,
-                           .startd = machine->startd,
-                           .address = machine->address,
-                           .shares_startd = machine->type == SLOT_SHARED,
-                           .drain_id = plan->verb == VERB_CANCEL ? machine->drain_id : NULL,
-                           .code = plan->reason.code,
-                           .reason = plan->reason.text,
-                           .marks =
-                               plan->verb == VERB_KEEP ? (struct marks){0} : plan->clearing.marks,
-                           .keep = plan->keep,
-                           .expected_idle_core_hours = plan->expected_idle_core_hours};
+    struct action action = {.verb = plan->verb,
+                            .machine = machine->name,
+                            .startd = machine->startd,
+                            .address = machine->address,
+                            .shares_startd = machine->type == SLOT_SHARED,
+                            .drain_id = plan->verb == VERB_CANCEL ? machine->drain_id : NULL,
+                            .code = plan->reason.code,
+                            .reason = plan->reason.text,
+                            .expected_idle_core_hours = plan->expected_idle_core_hours};
+    if (plan->kept != NULL)
+        memcpy(action.reservations, plan->kept, sizeof action.reservations);
+    if (action_writes(&action, PLACE_CLEARING))
+        action.reservations[PLACE_CLEARING] = plan->clearing.marks;
+    return action;
 }
 
 int plan_drain(const struct pool *pool, const struct settings *settings,
                const struct estimates *estimates, cost_function cost, struct plan *plan,
                struct arena *arena, struct error *error)
 {
-    struct demand_plans demands = list_demand_plans(pool, arena);
+    struct requests requests = request_waiting_jobs(pool, settings, arena);
     const struct backfill backfill =
-        demands.count > 0 ? find_backfill(pool, settings, estimates, arena) : (struct backfill){0};
-    const struct given given = {
-        pool,
-        settings,
-        pool->cycle.time,
-        forecaster_new(pool, estimates, backfill.shortest, 0, arena),
+        requests.count > 0 ? find_backfill(pool, settings, estimates, arena) : (struct backfill){0};
+    struct forecaster forecasters[] = {
+        forecaster_new(pool, estimates, settings->method == METHOD_RESERVE ? backfill.shortest : 0,
+                       0, arena),
         forecaster_new(pool, estimates, 0, settings->max_duration, arena),
-        forecaster_new(pool, estimates, 0, 2 * settings->max_duration, arena),
-        cost,
-        arena};
+        forecaster_new(pool, estimates, 0, 2 * settings->max_duration, arena)};
+    const struct given given = {
+        pool, settings, pool->cycle.time, &forecasters[0], &forecasters[1], &forecasters[2],
+        cost, arena};
     struct machine_plan *machines = find_clearings(&given);
-    if (!arena->failed)
-        backoffs_read(&demands, pool, settings, estimates, arena);
     if (arena_check(arena, error) < 0)
         return -1;
-    stop_clearings(&given, machines, &demands);
-    struct budget budget = budget_of(pool, &demands, settings, arena);
-    struct rivals rivals = find_rivals(&given, &demands);
-    const char *awaited_schedd = assign_clearings(&given, &rivals, machines, &demands, &budget);
-    const struct demand_queues *queues = form_queues(&given, machines, &demands);
+    stop_clearings(&given, machines, &requests);
+    struct budget budget = budget_of(pool, &requests, settings, arena);
+    struct rivals rivals = find_rivals(&given, &requests);
+    form_queues(&given, machines, &requests);
     if (arena_check(arena, error) < 0)
         return -1;
+    const char *awaited_schedd = assign_clearings(&given, &rivals, machines, &requests, &budget);
     if (planner_chooses_machines(settings))
-        choose_machines(&given, &rivals, queues, machines, &demands, &budget);
-    continue_clearings(&given, &backfill, machines, &budget);
-    keep_left_room(&given, &demands, &budget, machines);
+        choose_machines(&given, &rivals, machines, &requests, &budget);
+    continue_clearings(&given, &backfill, machines);
+    keep_left_room(&given, &requests, budget, machines);
 
     *plan = (struct plan){.cycle = pool->cycle,
                           .totals = {.method = settings->method},
@@ -70,8 +68,8 @@ int plan_drain(const struct pool *pool, const struct settings *settings,
             add_action(plan, action_on(at), arena);
     }
     if (settings->method == METHOD_DEFRAG)
-        add_action(plan, switch_defrag(&given, machines, &budget, &demands), arena);
+        add_action(plan, switch_defrag(&given, machines, &budget, &requests), arena);
     list_clearings(&given, machines, plan);
-    write_notes(&given, &demands, queues, &budget, awaited_schedd, plan);
+    write_notes(&given, &requests, &budget, awaited_schedd, plan);
     return arena_check(arena, error);
 }

@@ -51,36 +51,34 @@ static void weigh_use(const struct pool *pool, struct rivals *rivals)
         wide > 0 ? DELAY_FACTOR * (double)wide / (double)busy / (double)MAX(all, 1) : 0;
 }
 
-struct rivals find_rivals(const struct given *given, const struct demand_plans *demands)
+struct rivals find_rivals(const struct given *given, const struct requests *requests)
 {
     struct rivals rivals = {.keys = {.arena = given->arena}};
-    if (demands->count == 0 || !planner_chooses_machines(given->settings) ||
+    if (requests->count == 0 || !planner_chooses_machines(given->settings) ||
         pool_is_full(given->pool))
         return rivals;
-    rivals.demands = demands;
+    rivals.requests = requests;
     weigh_use(given->pool, &rivals);
     return rivals;
 }
 
 static struct rival_count count_rivals(const struct given *given, struct rivals *rivals,
-                                       const struct demand_plan *plan,
-                                       const struct machine *machine)
+                                       const struct request *request, const struct machine *machine)
 {
-    const int64_t cpus = plan->demand->shape.cpus;
-    const int64_t key[] = {machine->class_number, cpus, (intptr_t)plan->owner};
+    const int64_t cpus = request->demand->shape.cpus;
+    const int64_t key[] = {machine->class_number, cpus, (intptr_t)request->owner};
     const size_t number = index_add_bytes(&rivals->keys, key, sizeof key);
     if (number < rivals->count)
         return rivals->counts[number];
     struct rival_count count = {.least_priority = INFINITY};
-    const struct demand_plans *demands = rivals->demands;
-    for (const struct demand_plan *at = demands->items; at < demands->items + demands->count;
-         at++) {
-        if (at->owner == plan->owner || at->backoff_until > given->now ||
-            at->demand->not_before > given->now || demand_match(at->demand, machine) == NULL)
+    const struct requests *requests = rivals->requests;
+    for (const struct request *at = requests->items; at < requests->items + requests->count; at++) {
+        if (at->owner == request->owner || at->backoff_until != 0 || at->from > given->now ||
+            demand_match(at->demand, machine) == NULL)
             continue;
-        count.all += at->idle;
+        count.all += at->rooms;
         count.least_priority = MIN(count.least_priority, at->demand->priority);
-        count.served += at->runs && at->demand->shape.cpus >= cpus ? at->idle : 0;
+        count.served += at->standing.runs && at->demand->shape.cpus >= cpus ? at->rooms : 0;
     }
     if (number == rivals->count && ARENA_PUSH(given->arena, rivals->counts, rivals->count) != NULL)
         rivals->counts[number] = count;
@@ -88,22 +86,24 @@ static struct rival_count count_rivals(const struct given *given, struct rivals 
 }
 
 struct reason queue_jump_refusal(const struct given *given, struct rivals *rivals,
-                                 const struct demand_plan *plan, const struct machine *machine,
+                                 const struct request *request, const struct machine *machine,
                                  struct offer offer)
 {
-    const struct demand *demand = plan->demand;
+    const struct demand *demand = request->demand;
     const int64_t waited = given->now - demand->queued;
-    if (rivals->demands == NULL || waited >= LONGEST_HOLD)
+    if (rivals->requests == NULL || waited >= LONGEST_HOLD)
         return (struct reason){0};
-    const int64_t run_time = mean_run_time(given->forecaster.estimates, demand);
+    const int64_t run_time = mean_run_time(given->forecaster->estimates, demand);
     if (run_time == NEVER)
         return (struct reason){0};
-    const struct rival_count count = count_rivals(given, rivals, plan, machine);
+    const struct rival_count count = count_rivals(given, rivals, request, machine);
     const double taken = offer.idle_core_hours + hours(run_time) * (double)demand->shape.cpus;
     const double to_all = (double)count.all * taken * rivals->delay_per_core_hour;
     const double to_served = (double)count.served * taken * rivals->delay_per_core_hour;
     /* Narrower wide jobs can starve a job as small ones do. It then yields only to jobs as wide. */
-    const int64_t starves = rivals->busy && !plan->runs ? given->settings->max_duration : NEVER;
+    const int64_t starves = rivals->busy && !request->standing.runs
+                                ? starves_at(request, given->settings) - demand->queued
+                                : NEVER;
     const double hold = MIN(to_all, MAX(to_served, hours(starves)));
     if (count.all == 0 || demand->priority > count.least_priority || hold <= hours(waited))
         return (struct reason){0};
@@ -113,6 +113,6 @@ struct reason queue_jump_refusal(const struct given *given, struct rivals *rival
     return REASON(
         given->arena, "delays-others",
         "small jobs do not fill the pool, and a clearing would delay %" PRId64
-        " wide job%s of other owners by about %.1f hours in all, so it is held until about %s",
+        " wide job%s of other owners by about %.1f hours in all, so it is put off until about %s",
         others, plural(others), delay, format_utc(given->arena, until));
 }

@@ -6,19 +6,19 @@
 
 /* The wide jobs that a clearing could delay: none if the pool is full. */
 struct rivals {
-    const struct demand_plans *demands; /* NULL for none */
-    double delay_per_core_hour;         /* in hours, to each of them */
-    bool busy;                          /* nearly every core of the pool is */
-    struct index keys;                  /* of the counts that have been asked for */
+    const struct requests *requests; /* NULL for none */
+    double delay_per_core_hour;      /* in hours, to each of them */
+    bool busy;                       /* nearly every core of the pool is */
+    struct index keys;               /* of the counts that have been asked for */
     struct rival_count *counts;
     size_t count;
 };
 
-struct rivals find_rivals(const struct given *given, const struct demand_plans *demands);
+struct rivals find_rivals(const struct given *given, const struct requests *requests);
 
-/* Returns why the demand should not yet go ahead of the others, or no reason. */
+/* Returns why the request should not yet go ahead of the others, or no reason. */
 struct reason queue_jump_refusal(const struct given *given, struct rivals *rivals,
-                                 const struct demand_plan *plan, const struct machine *machine,
+                                 const struct request *request, const struct machine *machine,
                                  struct offer offer);
 
 #endif

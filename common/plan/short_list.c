@@ -46,8 +46,9 @@ static struct ranking rank_machines(const struct given *given, const struct mach
             rankings->barred[i] = find_obstacle(given, &machines[i], NULL) != NULL;
         if (rankings->barred[i])
             continue;
-        const struct offer offer = whole_offer(&given->forecaster, given->settings->method, machine,
-                                               rough_offer(&given->forecaster, machine, need), 0);
+        const struct offer offer =
+            whole_offer(given->forecaster, method_on(machine, given->settings), machine,
+                        rough_offer(given->forecaster, machine, need), 0);
         ranking.ranks[ranking.count++] = (struct rank){
             offer.due > given->settings->max_duration, rough_cost(given->settings, offer),
             &machines[i], machine->total.cpus, machine->class_number};
@@ -70,20 +71,19 @@ static int magnitude(int64_t amount)
     return amount <= 1 ? 0 : 64 - __builtin_clzll((uint64_t)amount - 1);
 }
 
-struct rankings rankings_new(const struct given *given, const struct demand_plans *demands)
+struct rankings rankings_new(const struct given *given, const struct requests *requests)
 {
     const struct pool *pool = given->pool;
     struct rankings rankings = {
         .sizes = {.arena = given->arena},
         .barred = arena_alloc(given->arena, pool->machine_count, sizeof(bool)),
-        .begun = arena_alloc(given->arena, pool->machine_count, sizeof(bool)),
         .promised = arena_alloc(given->arena, pool->machine_count, sizeof(bool))};
-    for (size_t i = 0; rankings.promised != NULL && i < demands->count; i++) {
-        const struct demand_plan *demand = &demands->items[i];
-        for (size_t at = 0; demand->fitting > 0 && at < pool->machine_count; at++) {
+    for (size_t i = 0; rankings.promised != NULL && i < requests->count; i++) {
+        const struct request *request = &requests->items[i];
+        for (size_t at = 0; request->fitting > 0 && at < pool->machine_count; at++) {
             const struct machine *machine = &pool->machines[at];
             const struct shape *need = machine->free.cpus > 0 && !rankings.promised[at]
-                                           ? demand_need(demand->demand, machine)
+                                           ? demand_need(request->demand, machine)
                                            : NULL;
             rankings.promised[at] |= need != NULL && shape_covers(machine->free, *need);
         }
@@ -91,8 +91,17 @@ struct rankings rankings_new(const struct given *given, const struct demand_plan
     return rankings;
 }
 
+static bool is_guest(const struct match *match, const struct machine *machine)
+{
+    bool outranked = match->rank <= 0;
+    for (size_t i = 0; machine->has_owners && i < machine->job_count; i++)
+        outranked = outranked || machine->jobs[i].rank > match->rank;
+    return machine->has_owners && outranked;
+}
+
 struct short_list short_list(const struct given *given, const struct machine_plan *machines,
-                             struct rankings *rankings, const struct demand *demand, bool promised)
+                             struct rankings *rankings, const struct demand *demand,
+                             enum preference preference)
 {
     struct short_list list = {0};
     /* Jobs within a factor of two of each other share the ranking of the first that asks. */
@@ -110,11 +119,13 @@ struct short_list short_list(const struct given *given, const struct machine_pla
         if (ranking->ranks[i].late && !ranking->late_in_order)
             order_late(given, ranking, i);
         const struct machine_plan *machine = ranking->ranks[i].machine;
-        if (rankings->promised[machine - machines] != promised ||
-            rankings->begun[machine - machines])
+        if (rankings->promised[machine - machines] != (preference == LAST_RESORT))
             continue;
         const struct match *match = demand_match_in(demand, ranking->ranks[i].class_number);
-        if (match != NULL && demand_may_clear(demand, machine->clearing.machine) &&
+        if (match != NULL &&
+            (preference == LAST_RESORT ||
+             (preference == AS_GUEST) == is_guest(match, machine->clearing.machine)) &&
+            demand_may_clear(demand, machine->clearing.machine) &&
             find_obstacle(given, machine, &match->shape) == NULL)
             list.items[list.count++] = &machine->clearing;
     }

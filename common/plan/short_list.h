@@ -13,10 +13,9 @@ struct rankings {
     /* In step with the machines: */
     bool *promised; /* a waiting wide job fits its free cores now */
     bool *barred;   /* it could begin for no job when the first ranking was made */
-    bool *begun;    /* it has since; whoever begins one says so here */
 };
 
-struct rankings rankings_new(const struct given *given, const struct demand_plans *demands);
+struct rankings rankings_new(const struct given *given, const struct requests *requests);
 
 /* Machines that could begin for a demand, the most promising first. */
 struct short_list {
@@ -24,8 +23,16 @@ struct short_list {
     size_t count;
 };
 
-/* Lists either those that are promised, or the others. */
+/* A machine of a later choice is taken only if none of an earlier one will do. */
+enum preference {
+    FIRST_CHOICE,
+    AS_GUEST,    /* it has owners, whose jobs may take the room */
+    LAST_RESORT, /* it is promised */
+    PREFERENCES
+};
+
 struct short_list short_list(const struct given *given, const struct machine_plan *machines,
-                             struct rankings *rankings, const struct demand *demand, bool promised);
+                             struct rankings *rankings, const struct demand *demand,
+                             enum preference preference);
 
 #endif

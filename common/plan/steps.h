@@ -10,42 +10,40 @@
 /* find_clearings.c. Returns NULL when memory runs out. */
 struct machine_plan *find_clearings(const struct given *given);
 
-/* stop_rules.c: ends the clearings that should stop, and backs off demands that left room unused.
+/* stop_rules.c: ends the clearings that should stop, and backs off requests that left room unused.
  */
 void stop_clearings(const struct given *given, struct machine_plan *machines,
-                    struct demand_plans *demands);
-extern const struct reason would_evict;
+                    struct requests *requests);
 
 /*
- * assign.c: gives each clearing that is left to its own demand, or to another, or else ends it.
+ * assign.c: gives each clearing that is left to its own request, or to another, or else ends it.
  * Returns a schedd whose silence keeps one going, or NULL.
  */
 const char *assign_clearings(const struct given *given, struct rivals *rivals,
-                             struct machine_plan *machines, struct demand_plans *demands,
+                             struct machine_plan *machines, struct requests *requests,
                              struct budget *budget);
 
-/* choose.c: begins, widens and moves clearings, and tells the other demands why not. */
+/* choose.c: begins, widens and moves clearings, and tells the other requests why not. */
 void choose_machines(const struct given *given, struct rivals *rivals,
-                     const struct demand_queues *queues, struct machine_plan *machines,
-                     struct demand_plans *demands, struct budget *budget);
+                     struct machine_plan *machines, struct requests *requests,
+                     struct budget *budget);
 
 /* actions.c: gives each clearing that goes on the action that it needs, if any. */
 void continue_clearings(const struct given *given, const struct backfill *backfill,
-                        struct machine_plan *machines, struct budget *budget);
+                        struct machine_plan *machines);
 
-/* keep.c: sets, renews and ends the marks that keep the room which wide jobs leave. */
-void keep_left_room(const struct given *given, const struct demand_plans *demands,
-                    const struct budget *budget, struct machine_plan *machines);
+/* keep.c: sets, renews and ends the reservations that keep free room. */
+void keep_left_room(const struct given *given, const struct requests *waiting, struct budget budget,
+                    struct machine_plan *machines);
 
 /* defrag_switch.c. Returns VERB_NONE if the daemon is to stay as it is. */
 struct action switch_defrag(const struct given *given, const struct machine_plan *machines,
-                            const struct budget *budget, struct demand_plans *demands);
+                            const struct budget *budget, struct requests *requests);
 
 /* These add to the plan: its clearings, in find_clearings.c, and its notes, in notes.c. */
 void list_clearings(const struct given *given, const struct machine_plan *machines,
                     struct plan *plan);
-void write_notes(const struct given *given, const struct demand_plans *demands,
-                 const struct demand_queues *queues, const struct budget *budget,
+void write_notes(const struct given *given, struct requests *requests, const struct budget *budget,
                  const char *awaited_schedd, struct plan *plan);
 
 #endif

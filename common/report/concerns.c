@@ -204,7 +204,7 @@ static void find_unknown(struct finder *finder)
     find_stuck(finder, VERDICT_UNKNOWN);
 }
 
-/* Such as when no job has retirement time: no action fails, and nothing is ever cleared. */
+/* Such as when every machine is too slow: no action fails, and nothing is ever cleared. */
 static void find_starved(struct finder *finder)
 {
     const struct report *report = finder->report;
@@ -244,6 +244,27 @@ static void find_failed_clearings(struct finder *finder)
     }
 }
 
+static void find_unready(struct finder *finder)
+{
+    if (pool_is_unready(&finder->report->latest.totals))
+        add(finder, "", (struct interval){0},
+            "no machine has this release's execute.conf, so no room is made; " HOW_TO_INSTALL);
+}
+
+static void find_orphaned_drains(struct finder *finder)
+{
+    const struct report *report = finder->report;
+    for (size_t i = 0; i < report->clearing_count; i++) {
+        const struct reported_clearing *clearing = &report->clearings[i];
+        if (clearing->result == RESULT_UNDER_WAY &&
+            same_text(clearing->row.code, CODE_ORPHANED_DRAIN))
+            add(finder, clearing->row.machine,
+                (struct interval){clearing->row.since, clearing->until},
+                "the condor_defrag that drains %s has stopped, so " ORPHANED_DRAIN_ADVICE " %s",
+                clearing->row.machine, clearing->row.machine);
+    }
+}
+
 static void find_pause(struct finder *finder)
 {
     const struct report *report = finder->report;
@@ -261,6 +282,8 @@ static const struct {
 } topics[] = {
     {{{"failed-action", "Failed action"}, true}, find_failed_actions},
     {{{"failed-clearing", "Failed clearing"}, true}, find_failed_clearings},
+    {{{"no-execute-conf", "No execute.conf"}, true}, find_unready},
+    {{{CODE_ORPHANED_DRAIN, "Drain left running"}, true}, find_orphaned_drains},
     {{{"silent-schedd", "Schedd did not answer"}, true}, find_silent},
     {{{"gap", "Gap"}, true}, find_gaps},
     {{{"damage", "Damaged ledger"}, false}, find_damage},

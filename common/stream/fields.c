@@ -48,6 +48,7 @@ const struct field totals_fields[] = {
     {"old_conf_machines", FIELD_OPTIONAL, offsetof(struct totals, old_conf_machines), NULL},
     {"backfill_cpus", FIELD_OPTIONAL, offsetof(struct totals, backfill_cpus), NULL},
     {"clearing_gpus", FIELD_OPTIONAL, offsetof(struct totals, clearing_gpus), NULL},
+    {"unready_machines", FIELD_OPTIONAL, offsetof(struct totals, unready_machines), NULL},
     {0},
 };
 
@@ -64,6 +65,8 @@ const struct field job_fields[] = {
     {"unused_cpus", FIELD_OPTIONAL, offsetof(struct job, unused_cpus), NULL},
     {"on_wide_claim", FIELD_SWITCH, offsetof(struct job, on_wide_claim), NULL},
     {"limit_unknown", FIELD_SWITCH, offsetof(struct job, limit_unknown), NULL},
+    {"claimed", FIELD_OPTIONAL, offsetof(struct job, claimed), NULL},
+    {"rank", FIELD_REAL, offsetof(struct job, rank), NULL},
     {0},
 };
 

@@ -2,7 +2,7 @@
 #ifndef ELBOWROOM_STREAM_FIELDS_H
 #define ELBOWROOM_STREAM_FIELDS_H
 
-#include "clearing/marks.h"
+#include "reservation/marks.h"
 #include "stream/sheet.h"
 #include "stream/stream.h"
 

@@ -21,13 +21,6 @@ static const struct field action_fields[] = {
     {0},
 };
 
-static const struct field unset_fields[] = {
-    {"memory_mb", FIELD_EMPTY, offsetof(struct action, marks.unset[RESOURCE_MEMORY]), NULL},
-    {"gpus", FIELD_EMPTY, offsetof(struct action, marks.unset[RESOURCE_GPUS]), NULL},
-    {"disk_kb", FIELD_EMPTY, offsetof(struct action, marks.unset[RESOURCE_DISK]), NULL},
-    {0},
-};
-
 static const struct field outcome_fields[] = {
     {"outcome", FIELD_WORD, offsetof(struct action, outcome), outcome_words},
     {"detail", FIELD_TEXT, offsetof(struct action, detail), NULL},
@@ -71,18 +64,16 @@ static const struct record_type action_type = {
     "action",
     sizeof(struct action),
     {{action_fields, 0},
-     {marks_fields, offsetof(struct action, marks)},
-     {unset_fields, 0},
-     {keep_fields, offsetof(struct action, keep)}},
+     {marks_fields, offsetof(struct action, reservations)},
+     {keep_fields, offsetof(struct action, reservations)}},
 };
 static const struct record_type outcome_type = {
     "action",
     sizeof(struct action),
     {{action_fields, 0},
      {outcome_fields, 0},
-     {marks_fields, offsetof(struct action, marks)},
-     {unset_fields, 0},
-     {keep_fields, offsetof(struct action, keep)}},
+     {marks_fields, offsetof(struct action, reservations)},
+     {keep_fields, offsetof(struct action, reservations)}},
 };
 static const struct record_type note_type = {
     "note",

@@ -10,7 +10,7 @@
 
 struct marks_row {
     const char *machine;
-    struct marks marks;
+    struct reservation marks;
 };
 
 struct match_row {
@@ -18,6 +18,7 @@ struct match_row {
     const char *classes;
     struct shape shape;
     bool rounded;
+    double rank;
 };
 
 static const struct field machine_fields[] = {
@@ -46,6 +47,9 @@ static const struct field machine_fields[] = {
     {"slot_type_id", FIELD_OPTIONAL, offsetof(struct machine, slot_type_id), NULL},
     {"keep_s", FIELD_OPTIONAL, offsetof(struct machine, keep_seconds), NULL},
     {"room_left", FIELD_OPTIONAL, offsetof(struct machine, room_left), NULL},
+    {"has_owners", FIELD_SWITCH, offsetof(struct machine, has_owners), NULL},
+    {"jobs_protected", FIELD_SWITCH, offsetof(struct machine, jobs_protected), NULL},
+    {"drain_daemon", FIELD_WORD, offsetof(struct machine, drain_daemon), daemon_state_words},
     {0},
 };
 
@@ -76,6 +80,7 @@ static const struct field match_fields[] = {
     {"demand", FIELD_TEXT, offsetof(struct match_row, demand), NULL},
     {"classes", FIELD_TEXT, offsetof(struct match_row, classes), NULL},
     {"rounded", FIELD_SWITCH, offsetof(struct match_row, rounded), NULL},
+    {"rank", FIELD_REAL, offsetof(struct match_row, rank), NULL},
     {0},
 };
 
@@ -102,7 +107,7 @@ static const struct record_type machine_type = {
     sizeof(struct machine),
     {{machine_fields, 0},
      {shape_fields, offsetof(struct machine, total)},
-     {keep_fields, offsetof(struct machine, keep)}},
+     {keep_fields, offsetof(struct machine, reservations)}},
 };
 static const struct record_type marks_type = {
     "marks",
@@ -161,8 +166,9 @@ static const struct sheet_type pool_sheet = {types, COUNT_OF(types), first_colum
 static void write_machine(struct sheet_writer *writer, const struct machine *machine)
 {
     sheet_write(writer, MACHINE, machine);
-    if (!marks_equal(&machine->marks, &(struct marks){0}))
-        sheet_write(writer, MARKS, &(struct marks_row){machine->name, machine->marks});
+    if (!marks_equal(PLACE_CLEARING, machine->reservations, (struct reservation[PLACES]){0}))
+        sheet_write(writer, MARKS,
+                    &(struct marks_row){machine->name, machine->reservations[PLACE_CLEARING]});
     for (size_t i = 0; i < machine->job_count; i++)
         sheet_write(writer, JOB, &(struct start){machine->name, machine->jobs[i]});
 }
@@ -176,7 +182,7 @@ static void write_demand(struct sheet_writer *writer, enum row row, const struct
         class_set_format(match->classes, classes);
         sheet_write(writer, MATCH,
                     &(struct match_row){demand->id, text_string(classes), match->shape,
-                                        match->rounded != 0});
+                                        match->rounded != 0, match->rank});
     }
 }
 
@@ -281,12 +287,7 @@ static int take_machine(struct reading *reading, const struct machine *machine, 
         return fail(error, "the class is past the limit of %lld", (long long)CLASS_LIMIT);
     if (index_add(&reading->machines, machine->name) < pool->machine_count)
         return fail(error, "the machine %s is there twice", machine->name);
-    struct machine kept = *machine;
-    if (kept.has_elbowroom && kept.conf_version == 0) { /* as the first release wrote it */
-        kept.conf_version = 1;
-        kept.keep_seconds = DEFAULT_KEEP_SECONDS;
-    }
-    return KEEP(reading->arena, pool->machines, pool->machine_count, &kept, error);
+    return KEEP(reading->arena, pool->machines, pool->machine_count, machine, error);
 }
 
 /* Takes a row of marks or a job. Both start with the name of their machine. */
@@ -305,7 +306,7 @@ static int take_on_machine(struct reading *reading, enum row row, const void *re
     struct machine *machine = &reading->pool->machines[number];
     if (row == JOB)
         return add_late_job(reading, machine, &((const struct start *)record)->job, error);
-    machine->marks = ((const struct marks_row *)record)->marks;
+    machine->reservations[PLACE_CLEARING] = ((const struct marks_row *)record)->marks;
     return 0;
 }
 
@@ -324,7 +325,7 @@ static int take_match(struct reading *reading, const struct match_row *row, stru
             KEEP(reading->arena, reading->class_sets, reading->class_set_count, &set, error) < 0)
             return -1;
     }
-    const struct match match = {row->shape, reading->class_sets[number], row->rounded};
+    const struct match match = {row->shape, reading->class_sets[number], row->rank, row->rounded};
     return KEEP(reading->arena, demand->matches, demand->match_count, &match, error);
 }
 

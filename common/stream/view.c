@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "clearing/clearing.h"
 #include "model/startd.h"
+#include "reservation/clearing.h"
 #include "stream/table.h"
 
 #include <inttypes.h>
@@ -60,8 +60,8 @@ static const char *machine_state(const struct machine *machine, int64_t now, str
 {
     if (machine->draining)
         return arena_printf(arena, "draining: %s", or_blank(machine->drain_reason));
-    if (phase_of(machine, &machine->marks, now) == PHASE_RESERVED)
-        return arena_printf(arena, "reserved for %s", or_blank(machine->marks.demand));
+    if (is_clearing(machine, now))
+        return arena_printf(arena, "reserved for %s", or_blank(marks_of(machine)->demand));
     if (!slot_can_be_cleared(machine))
         return machine->type == SLOT_STATIC ? "static slot" : "backfill slot";
     return machine->excluded ? "left out by the machines setting" : "";

@@ -8,8 +8,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "classad/reader.h"
-#include "clearing/marks.h"
-#include "clearing/start_rule.h"
+#include "reservation/marks.h"
+#include "reservation/start_rule.h"
 
 #include <sys/param.h>
 
@@ -37,11 +37,11 @@ static const char *some_owners(void)
     return (const char *[]){NULL, "ann", "an,bo", "bo,ann"}[PICK(0, 1, 2, 3)];
 }
 
-static struct marks some_marks(void)
+static struct reservation some_marks(void)
 {
     if (PICK(0, 1, 1, 1) == 0)
-        return (struct marks){0};
-    return (struct marks){.shape = some_shape(),
+        return (struct reservation){0};
+    return (struct reservation){.shape = some_shape(),
                           .since = PICK(0, NOW - 500, NOW - 500, NOW - 500),
                           .until = PICK(0, 0, NOW, NOW + 1, NOW + 900),
                           .backfill_until = PICK(0, NOW, NOW + 100),

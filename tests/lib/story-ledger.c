@@ -82,7 +82,7 @@ static struct line parse_line(char *text)
 
 static void add_to_plan(struct plan *plan, const struct entry *row)
 {
-    const struct marks marks = {.demand = row->demand,
+    const struct reservation marks = {.demand = row->demand,
                                 .shape = row->shape,
                                 .since = row->since,
                                 .owner = row->owner,

@@ -182,12 +182,12 @@ static struct machine *machine_of(const struct world *world, const struct action
     return &world->pool.machines[strtol(action->machine + strlen("slot1@n"), NULL, 10)];
 }
 
-static struct demand *demand_of(const struct world *world, const struct marks *marks)
+static struct demand *demand_of(const struct world *world, const struct reservation *marks)
 {
     return &world->pool.demands[strtol(marks->demand + 1, NULL, 10)];
 }
 
-static bool is_live(const struct marks *marks)
+static bool is_live(const struct reservation *marks)
 {
     return marks->since != 0 && marks->ended == 0;
 }

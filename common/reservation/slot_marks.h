@@ -3,8 +3,8 @@
  * ElbowroomCpus is kept as ElbowroomCpus_2, and ElbowroomCpus looks that up by SlotID. So a write
  * for one slot leaves the marks of the others as they are, whoever writes those, and whenever.
  */
-#ifndef ELBOWROOM_CLEARING_SLOT_MARKS_H
-#define ELBOWROOM_CLEARING_SLOT_MARKS_H
+#ifndef ELBOWROOM_RESERVATION_SLOT_MARKS_H
+#define ELBOWROOM_RESERVATION_SLOT_MARKS_H
 
 #include "base/arena.h"
 

@@ -1,9 +1,9 @@
-#include "demand/turns.h"
+#include "request/turns.h"
 
 #include <string.h>
 
-/* What this reads of a demand is also the key of its line, in turns_new. */
-static bool has_turn_before(const struct demand_plan *a, const struct demand_plan *b)
+/* What this reads of a request is also the key of its line, in turns_new. */
+static bool has_turn_before(const struct request *a, const struct request *b)
 {
     if (a->demand->priority != b->demand->priority)
         return a->demand->priority > b->demand->priority;
@@ -20,16 +20,16 @@ static bool has_turn_before(const struct demand_plan *a, const struct demand_pla
     return a_served != b_served ? b_served : a < b;
 }
 
-struct turns turns_new(const struct demand_plans *demands, struct arena *arena)
+struct turns turns_new(const struct requests *requests, struct arena *arena)
 {
-    const size_t size = sizeof(struct demand_plan *);
+    const size_t size = sizeof(struct request *);
     struct index keys = {.arena = arena};
-    struct turns turns = {.demands = demands,
-                          .behind = arena_alloc(arena, demands->count, size),
-                          .firsts = arena_alloc(arena, demands->count, size),
-                          .heap = arena_alloc(arena, demands->count, size)};
-    for (size_t i = demands->count; i-- > 0 && !arena->failed;) {
-        struct demand_plan *at = &demands->items[i];
+    struct turns turns = {.requests = requests,
+                          .behind = arena_alloc(arena, requests->count, size),
+                          .firsts = arena_alloc(arena, requests->count, size),
+                          .heap = arena_alloc(arena, requests->count, size)};
+    for (size_t i = requests->count; i-- > 0 && !arena->failed;) {
+        struct request *at = &requests->items[i];
         int64_t key[] = {0, at->demand->turn, (intptr_t)at->owner,
                          (int64_t)width_bit(at->demand->shape)};
         memcpy(key, &at->demand->priority, sizeof at->demand->priority);
@@ -46,12 +46,12 @@ struct turns turns_new(const struct demand_plans *demands, struct arena *arena)
 /* Restores the binary heap from `at` down. */
 static void sift(struct turns *turns, size_t at)
 {
-    struct demand_plan **heap = turns->heap;
+    struct request **heap = turns->heap;
     for (size_t child = 2 * at + 1; child < turns->count; at = child, child = 2 * at + 1) {
         child += child + 1 < turns->count && has_turn_before(heap[child + 1], heap[child]);
         if (!has_turn_before(heap[child], heap[at]))
             return;
-        struct demand_plan *lower = heap[at];
+        struct request *lower = heap[at];
         heap[at] = heap[child];
         heap[child] = lower;
     }
@@ -70,14 +70,14 @@ void turns_restart(struct turns *turns)
     turns_reorder(turns);
 }
 
-struct demand_plan *turns_first(const struct turns *turns)
+struct request *turns_first(const struct turns *turns)
 {
     return turns->count > 0 ? turns->heap[0] : NULL;
 }
 
 void turns_drop_first(struct turns *turns)
 {
-    struct demand_plan *next = turns->behind[turns->heap[0] - turns->demands->items];
+    struct request *next = turns->behind[turns->heap[0] - turns->requests->items];
     turns->heap[0] = next != NULL ? next : turns->heap[--turns->count];
     sift(turns, 0);
 }

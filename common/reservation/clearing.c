@@ -1,67 +1,49 @@
-#include "clearing/clearing.h"
+#include "reservation/clearing.h"
 
 #include "base/text.h"
 #include "model/startd.h"
 
 #include <sys/param.h>
 
-enum phase phase_of(const struct machine *machine, const struct marks *marks, int64_t now)
+enum phase phase_of(const struct machine *machine, const struct reservation *marks, int64_t now)
 {
     if (marks->since == 0 && marks->until <= now)
         return PHASE_NONE;
     if (marks->ended != 0)
         return PHASE_ENDED;
-    if (marks_reserve(marks))
-        return marks->until > now ? PHASE_RESERVED : PHASE_LAPSED;
-    if (machine->draining)
-        return PHASE_DRAINING;
-    return marks->ready != 0 || drain_has_begun(machine, marks) ? PHASE_DRAINED : PHASE_MARKED;
+    return marks->until > now || (machine->draining && drain_is_marked(machine, marks))
+               ? PHASE_HOLDS
+               : PHASE_LAPSED;
 }
 
-bool phase_holds(enum phase phase)
+bool is_clearing(const struct machine *machine, int64_t now)
 {
-    return phase != PHASE_NONE && phase != PHASE_ENDED && phase != PHASE_LAPSED;
+    return phase_of(machine, marks_of(machine), now) == PHASE_HOLDS;
 }
 
-bool room_is_kept(const struct machine *machine, int64_t now)
+/* Once its host has let the lease run out, a drain is anybody's to go on with. */
+static bool is_another_hosts(const struct reservation *marks, const struct cycle *cycle)
 {
-    return phase_holds(phase_of(machine, &machine->marks, now)) &&
-           start_awaited(machine, &machine->marks) > 0;
+    return marks->until > cycle->time && marks->ended == 0 && !is_blank(marks->host) &&
+           !same_text(marks->host, cycle->host);
 }
 
-/* Its own host would have ended a drain by now, so past max_duration it is anybody's to end. */
-static bool is_another_hosts(const struct clearing *clearing, const struct cycle *cycle,
-                             const struct settings *settings)
+static enum method method_of(const struct clearing *clearing)
 {
-    const struct marks *marks = &clearing->marks;
-    return phase_holds(clearing->phase) && !is_blank(marks->host) &&
-           !same_text(marks->host, cycle->host) &&
-           (clearing->phase == PHASE_RESERVED ||
-            cycle->time - marks->since < settings->max_duration + settings->lease);
-}
-
-/* Marks that were written by hand, or in part, lack their method. */
-static enum method method_of(const struct clearing *clearing, enum method chosen)
-{
-    const enum method marked = clearing->marks.method;
-    if (marks_reserve(&clearing->marks))
-        return METHOD_RESERVE;
     if (clearing->drain == OURS)
         return defrag_draining(clearing->machine) != NULL ? METHOD_DEFRAG : METHOD_DRAIN;
-    if (marked == METHOD_DEFRAG || marked == METHOD_DRAIN)
-        return marked;
-    return chosen == METHOD_DEFRAG ? METHOD_DEFRAG : METHOD_DRAIN;
+    return clearing->marks.method != METHOD_NONE ? clearing->marks.method : METHOD_RESERVE;
 }
 
 static void count_taken(struct clearing *clearing)
 {
     const struct machine *machine = clearing->machine;
-    struct marks *marks = &clearing->marks;
+    struct reservation *marks = &clearing->marks;
     for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
         if (!took_room(job, marks))
             continue;
         /* Room for the next job has stood ready no longer than since the last one came. */
-        if (++clearing->taken < marks_awaited(marks) && marks->ready != 0)
+        if (++clearing->taken < marks->jobs && marks->ready != 0)
             marks->ready = MAX(marks->ready, job->started);
     }
 }
@@ -70,8 +52,8 @@ struct clearing clearing_of(const struct machine *machine, const struct cycle *c
                             const struct settings *settings)
 {
     const int64_t now = cycle->time;
-    struct clearing clearing = {.machine = machine, .marks = machine->marks};
-    struct marks *marks = &clearing.marks;
+    struct clearing clearing = {.machine = machine, .marks = *marks_of(machine)};
+    struct reservation *marks = &clearing.marks;
     if (machine->draining && !drain_is_ours(machine, settings))
         clearing.drain = OTHERS;
     else if (machine->draining && drained_slot(machine) == machine)
@@ -80,23 +62,26 @@ struct clearing clearing_of(const struct machine *machine, const struct cycle *c
     if (machine_is_stale(machine, now, settings) ||
         (!slot_can_be_cleared(machine) && clearing.drain != OURS))
         return clearing;
-    clearing.phase = phase_of(machine, marks, now);
-    if (is_another_hosts(&clearing, cycle, settings)) {
+    if (is_another_hosts(marks, cycle)) {
+        clearing.phase = PHASE_HOLDS;
         clearing.whose = OTHERS;
         return clearing;
     }
     if (marks->since == 0 && marks->until > now)
         marks->since = now;
+    if (clearing.drain == OURS)
+        marks->method = method_of(&clearing);
     if (clearing.drain == OURS && !drain_is_marked(machine, marks))
-        *marks = (struct marks){
+        *marks = (struct reservation){
             .since = machine->drain_started != 0 ? MIN(machine->drain_started, now) : now,
+            .method = marks->method,
             .backoffs = marks->backoffs};
     clearing.phase = phase_of(machine, marks, now);
     clearing.whose = clearing.phase == PHASE_NONE ? NOBODYS : OURS;
     if (clearing_is_open(&clearing)) {
         marks->jobs = MAX(marks->jobs, 1);
         marks->host = cycle->host;
-        marks->method = method_of(&clearing, settings->method);
+        marks->method = method_of(&clearing);
         count_taken(&clearing);
     }
     return clearing;
@@ -107,11 +92,11 @@ bool clearing_is_open(const struct clearing *clearing)
     return clearing->whose == OURS && clearing->phase != PHASE_ENDED;
 }
 
-/* The dedicated scheduler claims each room as it comes, and starts the job when it has them all. */
+/* Rooms that are of use only together are claimed one by one, and stand idle until the last. */
 static int64_t claimed_rooms(const struct clearing *clearing)
 {
-    const struct marks *marks = &clearing->marks;
-    return marks->hosts > 0 ? idle_claims(clearing->machine, marks->owner, marks->shape) : 0;
+    const struct reservation *marks = &clearing->marks;
+    return marks->together > 0 ? idle_claims(clearing->machine, marks->owner, marks->shape) : 0;
 }
 
 bool clearing_has_room(const struct clearing *clearing)
@@ -135,8 +120,9 @@ int64_t clearing_still_coming(const struct clearing *clearing)
 
 enum verb clearing_begin(struct clearing *clearing, enum method method, const struct cycle *cycle)
 {
-    clearing->marks = (struct marks){.since = cycle->time, .host = cycle->host, .method = method};
-    clearing->phase = method == METHOD_RESERVE ? PHASE_RESERVED : PHASE_MARKED;
+    clearing->marks =
+        (struct reservation){.since = cycle->time, .host = cycle->host, .method = method};
+    clearing->phase = PHASE_HOLDS;
     clearing->whose = OURS;
     clearing->taken = 0;
     return method == METHOD_RESERVE ? VERB_RESERVE
@@ -144,31 +130,9 @@ enum verb clearing_begin(struct clearing *clearing, enum method method, const st
                                     : VERB_MARK;
 }
 
-void clearing_give(struct clearing *clearing, const struct demand *demand, int64_t now)
-{
-    const struct shape *need = demand_need(demand, clearing->machine);
-    clearing->marks.demand = demand->id;
-    clearing->marks.owner = demand->owner;
-    clearing->marks.accounting_group = demand->accounting_group;
-    clearing->marks.schedd = demand->schedd;
-    clearing->marks.shape = need != NULL ? *need : demand->shape;
-    clearing->marks.hosts = demand->hosts;
-    clearing->marks.jobs = 1;
-    clearing->marks.unseen = 0;
-    clearing_set_ready(clearing, 0, now);
-}
-
-void clearing_set_ready(struct clearing *clearing, int64_t ready, int64_t now)
-{
-    if (clearing->marks.ready == ready)
-        return;
-    clearing->marks.ready = ready;
-    clearing->phase = phase_of(clearing->machine, &clearing->marks, now);
-}
-
 enum verb clearing_end(struct clearing *clearing, enum ending ending, int64_t now)
 {
-    struct marks *marks = &clearing->marks;
+    struct reservation *marks = &clearing->marks;
     const enum phase phase = clearing->phase;
     clearing->phase = PHASE_ENDED;
     marks->ending = ending;
@@ -177,18 +141,28 @@ enum verb clearing_end(struct clearing *clearing, enum ending ending, int64_t no
     marks->backfill_until = 0;
     marks->backfill_owners = marks->overrun_owners = NULL;
     marks->unseen = 0;
-    return clearing->drain == OURS   ? VERB_CANCEL
-           : phase == PHASE_RESERVED ? VERB_UNRESERVE
-                                     : VERB_MARK;
+    return clearing->drain == OURS ? VERB_CANCEL
+           : phase == PHASE_HOLDS  ? VERB_UNRESERVE
+                                   : VERB_MARK;
 }
 
-bool marks_same_clearing(const struct marks *a, const struct marks *b)
+void marks_end(struct reservation *marks, int64_t now)
+{
+    if (marks->until == 0 || marks->until > now)
+        marks->until = now;
+    if (marks->ended == 0)
+        marks->ended = now;
+    if (marks->ending == ENDING_NONE)
+        marks->ending = ENDING_UNNEEDED;
+}
+
+bool marks_same_clearing(const struct reservation *a, const struct reservation *b)
 {
     return a->since != 0 && a->since == b->since;
 }
 
 /* Marks from the future are nobody's, and must not keep us from stopping a clearing. */
-bool marks_changed_between(const struct marks *marks, int64_t from, int64_t to)
+bool marks_changed_between(const struct reservation *marks, int64_t from, int64_t to)
 {
     const int64_t changed = MAX(marks->since, MAX(marks->ready, marks->ended));
     return changed > from && changed <= to;

@@ -1,4 +1,4 @@
-#include "clearing/slot_marks.h"
+#include "reservation/slot_marks.h"
 
 #include "base/text.h"
 

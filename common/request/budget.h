@@ -1,8 +1,8 @@
 /* How many machines may clear, how often one may begin, and how much room wide jobs may have. */
-#ifndef ELBOWROOM_DEMAND_BUDGET_H
-#define ELBOWROOM_DEMAND_BUDGET_H
+#ifndef ELBOWROOM_REQUEST_BUDGET_H
+#define ELBOWROOM_REQUEST_BUDGET_H
 
-#include "demand/demand_plan.h"
+#include "request/request.h"
 
 /* The limits of the settings, and what is left of them. */
 struct budget {
@@ -17,19 +17,18 @@ struct budget {
 };
 
 /* Before any clearing is counted. */
-struct budget budget_of(const struct pool *pool, const struct demand_plans *demands,
+struct budget budget_of(const struct pool *pool, const struct requests *requests,
                         const struct settings *settings, struct arena *arena);
 
-/* Counts a clearing, as its marks stand, towards a demand and against the limits; or no more. */
-void clearing_count(struct budget *budget, struct assignment *assignment,
-                    struct demand_plan *demand);
-void clearing_uncount(struct budget *budget, struct assignment *assignment);
+/* Counts a clearing, as its marks stand, towards its request and against the limits; or, with a
+ * `sign` of -1, no more. It is for commit in plan/machine_plan.h. */
+void budget_count(struct budget *budget, struct assignment *assignment, int64_t sign);
 
 /* Returns why no machine may begin, if none may. */
 struct reason start_refusal(const struct budget *budget);
 
-/* Returns why no room may be made for one more of the demand's jobs, if none may. */
-struct reason share_refusal(const struct budget *budget, const struct demand_plan *demand);
+/* Returns why no room may be made for one more of the request's jobs, on whatever machine. */
+struct reason request_refusal(const struct budget *budget, const struct request *request);
 
 /* Returns the machine's starts that will still count against per_hour under new marks. */
 const char *starts_to_carry(const struct machine *machine, const struct settings *settings,

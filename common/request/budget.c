@@ -1,4 +1,4 @@
-#include "demand/budget.h"
+#include "request/budget.h"
 
 #include "base/text.h"
 #include "base/units.h"
@@ -48,7 +48,7 @@ static void add_start(struct starts *starts, int64_t time)
 static void list_starts(const struct machine *machine, int64_t after, struct starts *starts,
                         struct arena *arena)
 {
-    const struct marks *marks = &machine->marks;
+    const struct reservation *marks = marks_of(machine);
     starts->after = after;
     starts->count = 0;
     if (drained_slot(machine) == machine)
@@ -87,7 +87,7 @@ static void count_starts(struct budget *budget, const struct pool *pool)
     }
 }
 
-struct budget budget_of(const struct pool *pool, const struct demand_plans *demands,
+struct budget budget_of(const struct pool *pool, const struct requests *requests,
                         const struct settings *settings, struct arena *arena)
 {
     struct budget budget = {.settings = settings, .cycle = &pool->cycle, .arena = arena};
@@ -109,12 +109,11 @@ struct budget budget_of(const struct pool *pool, const struct demand_plans *dema
             budget.widest_running = MAX(budget.widest_running, job->shape.cpus - job->unused_cpus);
         }
     }
-    for (const struct demand_plan *at = demands->items; at < demands->items + demands->count;
-         at++) {
-        if (at->backoff_until > pool->cycle.time)
+    for (const struct request *at = requests->items; at < requests->items + requests->count; at++) {
+        if (at->backoff_until != 0)
             continue;
-        queue += at->idle;
-        if (at->demand->not_before > pool->cycle.time)
+        queue += at->rooms;
+        if (at->from > pool->cycle.time)
             continue;
         budget.jobs_left -= at->fitting;
         budget.cores_left -= at->fitting * at->demand->shape.cpus;
@@ -131,51 +130,43 @@ struct budget budget_of(const struct pool *pool, const struct demand_plans *dema
 }
 
 /* A job that fits elsewhere meanwhile is one job, not two. */
-static int64_t coming_for_unfitted(const struct demand_plan *demand)
+static int64_t coming_for_unfitted(const struct request *request)
 {
-    return MIN(demand->coming, demand->idle - demand->fitting);
+    return MIN(request->coming, request->rooms - request->fitting);
 }
 
-static void count(struct budget *budget, const struct assignment *assignment, int64_t sign)
+static void link_assignment(struct assignment *assignment, int64_t sign)
 {
-    struct demand_plan *demand = assignment->demand;
+    struct request *request = assignment->request;
+    struct assignment **link = &request->clearings;
+    if (sign > 0) {
+        assignment->next = *link;
+        *link = assignment;
+        request->owner->widths |= width_bit(request->demand->shape);
+        return;
+    }
+    while (*link != assignment)
+        link = &(*link)->next;
+    *link = assignment->next;
+}
+
+void budget_count(struct budget *budget, struct assignment *assignment, int64_t sign)
+{
+    struct request *request = assignment->request;
     int64_t jobs = sign * clearing_still_coming(assignment->clearing);
-    if (demand != NULL) {
-        const int64_t before = coming_for_unfitted(demand);
-        demand->held += sign * clearing_pending(assignment->clearing);
-        demand->record->rooms += sign * clearing_pending(assignment->clearing);
-        demand->coming += jobs;
-        demand->owner->machines += sign;
-        jobs = coming_for_unfitted(demand) - before;
+    /* The jobs of a demand that cannot be seen are no part of the queue that queue_ratio is of. */
+    if (request != NULL) {
+        const int64_t before = coming_for_unfitted(request);
+        request->held += sign * clearing_pending(assignment->clearing);
+        request->standing.record->rooms += sign * clearing_pending(assignment->clearing);
+        request->coming += jobs;
+        request->owner->machines += sign;
+        jobs = coming_for_unfitted(request) - before;
+        budget->jobs_left -= jobs;
+        link_assignment(assignment, sign);
     }
     budget->machines_left -= sign;
-    /* The jobs of a demand that cannot be seen are no part of the queue that queue_ratio is of. */
-    budget->jobs_left -= demand != NULL ? jobs : 0;
     budget->cores_left -= jobs * assignment->clearing->marks.shape.cpus;
-}
-
-void clearing_count(struct budget *budget, struct assignment *assignment,
-                    struct demand_plan *demand)
-{
-    assignment->demand = demand;
-    count(budget, assignment, 1);
-    if (demand != NULL) {
-        assignment->next = demand->clearings;
-        demand->clearings = assignment;
-        demand->owner->widths |= width_bit(demand->demand->shape);
-    }
-}
-
-void clearing_uncount(struct budget *budget, struct assignment *assignment)
-{
-    count(budget, assignment, -1);
-    if (assignment->demand != NULL) {
-        struct assignment **link = &assignment->demand->clearings;
-        while (*link != assignment)
-            link = &(*link)->next;
-        *link = assignment->next;
-    }
-    assignment->demand = NULL;
 }
 
 struct reason start_refusal(const struct budget *budget)
@@ -197,21 +188,16 @@ struct reason start_refusal(const struct budget *budget)
 }
 
 /* Narrower jobs pass their room on to each other, and could keep the share full for ever. */
-static bool is_starving(const struct budget *budget, const struct demand_plan *plan)
+static bool may_pass_share(const struct budget *budget, const struct request *request)
 {
-    const struct demand *demand = plan->demand;
-    return demand->shape.cpus > budget->widest_running && demand->queued != 0 &&
-           budget->cycle->time - demand->queued > budget->settings->max_duration &&
-           budget->machines_left == budget->machine_limit && plan->fitting == 0;
+    return request->demand->shape.cpus > budget->widest_running &&
+           budget->cycle->time > starves_at(request, budget->settings) &&
+           budget->machines_left == budget->machine_limit && request->fitting == 0;
 }
 
-struct reason share_refusal(const struct budget *budget, const struct demand_plan *demand)
+static struct reason share_refusal(const struct budget *budget, const struct request *request)
 {
-    /* Room for part of a parallel job is worth nothing without the rest. */
-    const bool parallel = demand->demand->hosts > 1;
-    if (parallel && (demand->held > 0 || demand->fitting % demand->demand->hosts > 0))
-        return (struct reason){0};
-    if (budget->cores_left == budget->core_limit || is_starving(budget, demand))
+    if (budget->cores_left == budget->core_limit || may_pass_share(budget, request))
         return (struct reason){0};
     if (budget->jobs_left <= 0)
         return REASON(budget->arena, "queue-ratio",
@@ -219,11 +205,33 @@ struct reason share_refusal(const struct budget *budget, const struct demand_pla
                       " running wide job%s, and that many run or have room on the way",
                       budget->settings->queue_ratio * 100, budget->job_target,
                       plural(budget->job_target));
-    if (budget->cores_left < demand->demand->shape.cpus * (parallel ? demand->demand->hosts : 1))
+    if (budget->cores_left < request->demand->shape.cpus * MAX(request->together, 1))
         return REASON(budget->arena, "max-share",
                       "max_share = %g%% allows wide jobs %" PRId64 " cores, and %" PRId64
                       " are in use or being cleared",
                       budget->settings->max_share * 100, budget->core_limit,
                       budget->core_limit - budget->cores_left);
     return (struct reason){0};
+}
+
+struct reason request_refusal(const struct budget *budget, const struct request *request)
+{
+    const struct demand *demand = request->demand;
+    const struct track_record *record = request->standing.record;
+    if (request->backoff_until != 0)
+        return REASON(budget->arena, "backed-off",
+                      "backed off until %s, because room that was made for this submitter went "
+                      "unused; ask condor_q -better-analyze %s what else stops it, such as a "
+                      "concurrency limit",
+                      format_utc(budget->arena, request->backoff_until),
+                      is_blank(demand->first_job) ? "JOB" : demand->first_job);
+    /* Some of the rooms that are needed together are worth nothing without the rest. */
+    if (request->together > 1 && (request->held > 0 || request->fitting % request->together > 0))
+        return (struct reason){0};
+    const struct reason share = share_refusal(budget, request);
+    if (share.code != NULL || record->rooms == 0 || record->failures == 0 || request->standing.runs)
+        return share;
+    return REASON(budget->arena, "unproven",
+                  "%s has left room unused, so room is made for one job until one starts",
+                  submitter_name(demand->owner, demand->accounting_group));
 }

@@ -1,0 +1,44 @@
+#include "request/request.h"
+
+#include "base/units.h"
+
+#include <sys/param.h>
+
+struct request *first_with_id(const struct requests *requests, const char *id)
+{
+    const size_t number = index_find(&requests->ids, or_blank(id));
+    return number == NOT_FOUND ? NULL : requests->first_with_id[number];
+}
+
+int64_t unserved(const struct request *request)
+{
+    return MAX(MIN(request->blocked - request->coming, request->rooms - request->held), 0);
+}
+
+bool takes_any_room(const struct request *request, int64_t now)
+{
+    return request->from <= now && request->together <= 1;
+}
+
+int64_t starves_at(const struct request *request, const struct settings *settings)
+{
+    const int64_t queued = request->demand->queued;
+    return queued == 0 ? NEVER : queued + settings->max_duration;
+}
+
+void reservation_give(struct reservation *marks, const struct request *request,
+                      const struct machine *machine)
+{
+    const struct demand *demand = request->demand;
+    const struct match *match = demand_match(demand, machine);
+    marks->demand = demand->id;
+    marks->owner = demand->owner;
+    marks->accounting_group = demand->accounting_group;
+    marks->schedd = demand->schedd;
+    marks->shape = match != NULL ? match->shape : demand->shape;
+    marks->rank = match != NULL ? match->rank : 0;
+    marks->together = request->together;
+    marks->closes = request->closes_claims;
+    marks->jobs = 1;
+    marks->unseen = marks->ready = 0;
+}

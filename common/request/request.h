@@ -1,0 +1,79 @@
+/*
+ * A request: room that is wanted, where, from when, and for whom. Each purpose has a file here that
+ * makes its requests. The planner serves them, and does not ask what they are for.
+ */
+#ifndef ELBOWROOM_REQUEST_REQUEST_H
+#define ELBOWROOM_REQUEST_REQUEST_H
+
+#include "demand/backoff.h"
+#include "reservation/clearing.h"
+
+/* What one owner is getting in this plan. */
+struct owner_plan {
+    int64_t machines;    /* being cleared for them */
+    int64_t last_served; /* when their latest clearing began */
+    uint64_t widths;     /* a bit for each size of job that those machines are for */
+};
+
+/* A clearing, and the request that it is counted towards: none if that cannot be seen. */
+struct assignment {
+    const struct clearing *clearing;
+    struct request *request;
+    struct assignment *next; /* of the same request */
+};
+
+struct request {
+    /* What is asked. */
+    const struct demand *demand; /* the size of one room, the machines that suit it, and whose */
+    int64_t from;                /* no room is of use before then; 0 for as soon as possible */
+    int64_t together;            /* so many rooms are of use only all at once; or 0 */
+    int64_t rooms;               /* in all; the next three are parts of it */
+    int64_t fitting;             /* free now */
+    int64_t blocked;             /* a clearing could make them */
+    int64_t in_turn;             /* only jobs at least as large are in their way */
+    bool closes_claims;          /* even where it only keeps room that is free */
+    const char *reserved;        /* says where room for it is kept for another job, or is NULL */
+    struct request *same_id;     /* the next with this demand's id, which suits other machines */
+    struct standing standing;
+    int64_t backoff_until; /* 0 unless it is backed off now */
+
+    /* What it is getting. */
+    struct owner_plan *owner;
+    int64_t held;   /* rooms that clearings are for */
+    int64_t coming; /* those of them that are not free for the taking yet */
+    struct assignment *clearings;
+    struct reason refusal; /* why the rest get nothing */
+
+    /* For plan/expected.c. */
+    struct request_queue *queue;
+    const struct request *next_with_room;
+    bool has_had_room;
+};
+
+struct requests {
+    struct request *items; /* most urgent first */
+    size_t count;
+    struct index ids;
+    struct request **first_with_id;
+};
+
+struct request *first_with_id(const struct requests *requests, const char *id);
+
+/* Returns the blocked rooms that no clearing is for. */
+int64_t unserved(const struct request *request);
+
+/* Whether any one room would be taken as soon as it is free. */
+bool takes_any_room(const struct request *request, int64_t now);
+
+/* Returns from when the request has waited so long that it no longer yields to narrower ones. */
+int64_t starves_at(const struct request *request, const struct settings *settings);
+
+/* Makes a reservation on the machine one for a single room of the request. */
+void reservation_give(struct reservation *marks, const struct request *request,
+                      const struct machine *machine);
+
+/* waiting.c: a request for each wide demand that could run, or has a clearing. */
+struct requests request_waiting_jobs(const struct pool *pool, const struct settings *settings,
+                                     struct arena *arena);
+
+#endif

@@ -1,0 +1,75 @@
+/*
+ * Which jobs a reservation turns away, and which claims it closes. start_text.c says the same to
+ * the startd, and tests/reservation/start_rule.bats holds the two to the same answers.
+ */
+#ifndef ELBOWROOM_RESERVATION_START_RULE_H
+#define ELBOWROOM_RESERVATION_START_RULE_H
+
+#include "base/text.h"
+#include "model/pool.h"
+
+/* A job that asks to start. */
+struct applicant {
+    struct shape shape; /* as the startd rounds it */
+    const char *owner;
+    int64_t limit;
+    double rank;
+    bool wide;
+};
+
+/* Throughout, `reservations` may be others than the machine's own. */
+
+/* Returns the reservation for which a partitionable slot turns the job away, or NULL. */
+const struct reservation *start_refusal_by(const struct machine *machine,
+                                           const struct reservation reservations[PLACES],
+                                           const struct applicant *job, int64_t now);
+
+/* Whether the job's claim ends with it, instead of passing to the schedd's next. */
+bool claim_closes(const struct reservation reservations[PLACES], const struct job *job,
+                  int64_t now);
+
+/* Whether the machine prefers a job of this rank to those that the reservation is for. */
+bool outranks(double rank, const struct reservation *marks);
+
+/* Whether a job of this shape may take room that is kept for `marked`. */
+bool may_take(struct shape shape, struct shape marked);
+
+/* Whether the job has started in room that a clearing made: ElbowroomServed. */
+bool took_room(const struct job *job, const struct reservation *marks);
+
+/* Returns for how many jobs the reservation in that place holds room now: Elbowroom...Awaited. */
+int64_t start_awaited(const struct machine *machine, const struct reservation reservations[PLACES],
+                      enum place place, int64_t now);
+
+/* Whether the machine drains, or has done so since the clearing began. */
+bool drain_has_begun(const struct machine *machine, const struct reservation *marks);
+
+/* Whether a drain is to enforce a clearing, and has yet to begin: ElbowroomDrainComing. */
+bool drain_is_coming(const struct machine *machine, const struct reservation *marks);
+
+/* Whether room that is to be kept is free: ElbowroomRoomLeft. */
+bool room_is_left(const struct machine *machine, const struct reservation reservations[PLACES],
+                  int64_t now);
+
+/* Returns when the machine gives that room back to small jobs, if nothing changes; or 0. */
+int64_t left_room_kept_until(const struct machine *machine,
+                             const struct reservation reservations[PLACES], int64_t now);
+
+/* Returns the free cores that small jobs cannot have until then. */
+int64_t left_room_cpus(const struct machine *machine, const struct reservation reservations[PLACES],
+                       int64_t now);
+
+/* Returns what more jobs with GPUs may take of a slot that is clearing for jobs without. */
+struct shape spare_for_gpu_jobs(const struct machine *machine,
+                                const struct reservation reservations[PLACES], int64_t now);
+
+/* start_text.c: adds the marks that execute.conf and condor_defrag evaluate, for one place. */
+void start_text(struct text *text, enum place place, const struct reservation *marks);
+
+/* Returns the highest rank that does not outrank them. A startd keeps ranks less exactly. */
+double rank_bar(const struct reservation *marks);
+
+/* Returns the most of a resource that is too little for `marked`, after the usual rounding. */
+int64_t too_little(struct shape marked, size_t resource);
+
+#endif

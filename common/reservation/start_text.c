@@ -1,0 +1,220 @@
+/*
+ * A reservation as ClassAd expressions, which execute.conf puts into START and CLAIM_WORKLIFE.
+ * They travel with the reservation, so that a machine carries only the tests that it needs.
+ */
+#include "reservation/start_rule.h"
+
+#include "classad/value.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+static const char *const prefixes[PLACES] = {"Elbowroom", "ElbowroomKeep", "ElbowroomKeep2"};
+
+struct writing {
+    struct arena *arena;
+    enum place place;
+    const struct reservation *marks;
+    const char *awaited; /* the reference to it */
+};
+
+#define TEXT(...) arena_printf(writing->arena, __VA_ARGS__)
+
+/* What the job would get: its request, as this startd rounds it. */
+static const char *asked(const struct writing *writing, size_t resource)
+{
+    static const char *const rounded[] = {
+        [RESOURCE_CPUS] = "(MY.MODIFY_REQUEST_EXPR_REQUESTCPUS ?: TARGET.RequestCpus)",
+        [RESOURCE_MEMORY] = "(MY.MODIFY_REQUEST_EXPR_REQUESTMEMORY ?: TARGET.RequestMemory)",
+        [RESOURCE_DISK] = "(MY.MODIFY_REQUEST_EXPR_REQUESTDISK ?: (TARGET.RequestDisk ?: 0))"};
+    return is_optional(resource) ? TEXT("ceiling(TARGET.%s ?: 0)", resources[resource].request)
+                                 : rounded[resource];
+}
+
+/* What a partitionable slot has free, or the size of a dynamic one. */
+static const char *held(const struct writing *writing, size_t resource)
+{
+    return TEXT(is_optional(resource) ? "(MY.%s ?: 0)" : "MY.%s", resources[resource].name);
+}
+
+typedef const char *(*resource_text)(const struct writing *writing, size_t resource);
+
+/* Joins a text for each resource that the awaited jobs need. */
+static const char *each_needed(const struct writing *writing, const char *joint, resource_text part)
+{
+    struct text text = {.arena = writing->arena};
+    for (size_t i = 0; i < resource_count; i++) {
+        if (writing->marks->shape.of[i] > 0)
+            text_printf(&text, "%s%s", text.length > 0 ? joint : "", part(writing, i));
+    }
+    return text_string(&text);
+}
+
+static const char *asks_enough(const struct writing *writing, size_t resource)
+{
+    return TEXT("%s > %" PRId64, asked(writing, resource),
+                too_little(writing->marks->shape, resource));
+}
+
+static const char *got_enough(const struct writing *writing, size_t resource)
+{
+    return TEXT("%s > %" PRId64, held(writing, resource),
+                too_little(writing->marks->shape, resource));
+}
+
+static const char *rooms_free(const struct writing *writing, size_t resource)
+{
+    return TEXT("%s / %" PRId64, held(writing, resource), writing->marks->shape.of[resource]);
+}
+
+static const char *leaves_enough(const struct writing *writing, size_t resource)
+{
+    const char *test =
+        TEXT("%s - %s >= %s * %" PRId64, held(writing, resource), asked(writing, resource),
+             writing->awaited, writing->marks->shape.of[resource]);
+    return is_optional(resource) ? TEXT("(%s == 0 || %s)", asked(writing, resource), test) : test;
+}
+
+/* The room will still come if this job and all others with GPUs stay. */
+static const char *spares_enough(const struct writing *writing, size_t resource)
+{
+    const struct reservation *marks = writing->marks;
+    if (resource != RESOURCE_CPUS && resource != RESOURCE_MEMORY)
+        return leaves_enough(writing, resource);
+    return TEXT("MY.%s - (sum(MY.ChildElbowroomGpuJob%s) ?: 0) - %s >= %" PRId64,
+                resources[resource].total, resources[resource].name, asked(writing, resource),
+                MAX(marks->jobs, 1) * marks->shape.of[resource]);
+}
+
+static const char *owner_in(const struct writing *writing, const char *owners)
+{
+    return TEXT("stringListMember(TARGET.Owner, %s, \",\")", classad_quote(writing->arena, owners));
+}
+
+/* A test that a job's attributes make an error must not spoil the others. */
+static void add_way_in(struct text *ways, const char *test)
+{
+    text_printf(ways, "%s(%s) =?= true", ways->length > 0 ? " || " : "", test);
+}
+
+/* The ways in for a job that is smaller than those awaited. */
+static const char *ways_in(const struct writing *writing)
+{
+    const struct reservation *marks = writing->marks;
+    struct text ways = {.arena = writing->arena};
+    if (marks->backfill_until != 0)
+        add_way_in(&ways, TEXT("MY.ElbowroomJobLimit > 0 && MY.ElbowroomJobLimit <= %" PRId64
+                               " - time()%s",
+                               marks->backfill_until,
+                               is_blank(marks->overrun_owners)
+                                   ? ""
+                                   : TEXT(" && !%s", owner_in(writing, marks->overrun_owners))));
+    if (!is_blank(marks->backfill_owners))
+        add_way_in(&ways, TEXT("MY.ElbowroomJobLimit =?= undefined && MY.ElbowroomJobIsWide =!= "
+                               "true && time() < %" PRId64 " && %s",
+                               marks->backfill_until, owner_in(writing, marks->backfill_owners)));
+    /* With ALLOW_PSLOT_PREEMPTION, the negotiator adds victims' cores to Cpus until START passes.
+     */
+    add_way_in(&ways, TEXT("MY.PartitionableSlot && MY.Cpus + (sum(MY.ChildCpus) ?: 0) <= "
+                           "MY.TotalSlotCpus && %s",
+                           each_needed(writing, " && ", leaves_enough)));
+    if (marks->spare_gpus > 0)
+        add_way_in(&ways,
+                   TEXT("MY.PartitionableSlot && TARGET.RequestGPUs > 0 && (MY.Cpus < %" PRId64
+                        " || MY.Memory < %" PRId64 ") && %s",
+                        marks->shape.cpus, marks->shape.memory_mb,
+                        each_needed(writing, " && ", spares_enough)));
+    return text_string(&ways);
+}
+
+static const char *awaited(const struct writing *writing)
+{
+    const int64_t jobs = MAX(writing->marks->jobs, 1);
+    return TEXT("ifThenElse(time() < %" PRId64 ", %s, 0)", writing->marks->until,
+                writing->place == PLACE_CLEARING
+                    ? TEXT("%" PRId64 " - (sum(MY.ChildElbowroomServed) ?: 0)", jobs)
+                    : TEXT("min({%" PRId64 ", %s})", jobs, each_needed(writing, ", ", rooms_free)));
+}
+
+static const char *verdict(const struct writing *writing)
+{
+    return TEXT("ifThenElse(%s < 1 || (real(MY.Rank ?: 0) > %.15g) =?= true, undefined, "
+                "ifThenElse((%s) =?= true, false, ifThenElse(%s, undefined, true)))",
+                writing->awaited, rank_bar(writing->marks),
+                each_needed(writing, " && ", asks_enough), ways_in(writing));
+}
+
+static const char *ends_claim(const struct writing *writing)
+{
+    return writing->place != PLACE_CLEARING && writing->marks->closes != 1
+               ? NULL
+               : TEXT("%s >= 1 && (MY.CurrentRank ?: 0) <= %.15g", writing->awaited,
+                      rank_bar(writing->marks));
+}
+
+/* A claim counts from the moment it is made, so that the rest of the machine is matched in the same
+ * negotiation cycle. */
+static const char *served(const struct writing *writing)
+{
+    return writing->marks->since == 0
+               ? "0"
+               : TEXT("int((MY.State == \"Claimed\" && (MY.JobStart ?: MY.EnteredCurrentState) >= "
+                      "%" PRId64 " && %s) =?= true)",
+                      writing->marks->since, each_needed(writing, " && ", got_enough));
+}
+
+static bool is_drained(const struct writing *writing)
+{
+    return writing->marks->method == METHOD_DRAIN || writing->marks->method == METHOD_DEFRAG;
+}
+
+static const char *drain_coming(const struct writing *writing)
+{
+    const struct reservation *marks = writing->marks;
+    if (!is_drained(writing) || marks->ready != 0)
+        return NULL;
+    return TEXT("time() < %" PRId64 " && (MY.LastDrainStartTime ?: 0) < %" PRId64
+                " && (MY.LastDrainStopTime ?: 0) <= %" PRId64,
+                marks->until, marks->since, marks->since);
+}
+
+static const char *has_room(const struct writing *writing)
+{
+    return is_drained(writing) ? TEXT("min({%s}) >= 1", each_needed(writing, ", ", rooms_free))
+                               : NULL;
+}
+
+static const char *gpu_job_cpus(const struct writing *writing)
+{
+    return writing->marks->spare_gpus > 0 ? "ifThenElse((MY.GPUs ?: 0) > 0, MY.Cpus, 0)" : NULL;
+}
+
+static const char *gpu_job_memory(const struct writing *writing)
+{
+    return writing->marks->spare_gpus > 0 ? "ifThenElse((MY.GPUs ?: 0) > 0, MY.Memory, 0)" : NULL;
+}
+
+static const struct {
+    const char *name;
+    const char *(*text)(const struct writing *writing); /* NULL for undefined */
+    bool of_every_place;
+} expressions[] = {
+    {"Awaited", awaited, true},           {"Verdict", verdict, true},
+    {"EndsClaim", ends_claim, true},      {"Served", served, false},
+    {"DrainComing", drain_coming, false}, {"HasRoom", has_room, false},
+    {"GpuJobCpus", gpu_job_cpus, false},  {"GpuJobMemory", gpu_job_memory, false},
+};
+
+void start_text(struct text *text, enum place place, const struct reservation *marks)
+{
+    const struct writing writing = {text->arena, place, marks,
+                                    arena_printf(text->arena, "MY.%sAwaited", prefixes[place])};
+    const bool holds = marks->shape.cpus > 0 && marks->ended == 0;
+    for (size_t i = 0; i < COUNT_OF(expressions); i++) {
+        if (place != PLACE_CLEARING && !expressions[i].of_every_place)
+            continue;
+        const char *value = holds ? expressions[i].text(&writing) : NULL;
+        text_printf(text, "%s%s = %s\n", prefixes[place], expressions[i].name,
+                    value != NULL ? value : "undefined");
+    }
+}

@@ -2,6 +2,7 @@
 #include "formats.h"
 
 #include "base/units.h"
+#include "csv/writer.h"
 #include "report/concerns.h"
 #include "report/prometheus.h"
 
@@ -169,12 +170,10 @@ static struct figures figures_of(const struct report *report)
     return out;
 }
 
-static void write_cell(const struct figure *figure, FILE *file)
+static const char *value_cell(const struct figure *figure, char text[DECIMAL_SIZE])
 {
-    char text[DECIMAL_SIZE];
-    fprintf(file, ",%s",
-            isnan(figure->value) ? ""
-                                 : decimal_text(figure->value * figure->unit->csv_factor, 4, text));
+    return isnan(figure->value) ? ""
+                                : decimal_text(figure->value * figure->unit->csv_factor, 4, text);
 }
 
 void summary_write(const struct report *report, FILE *file)
@@ -183,11 +182,13 @@ void summary_write(const struct report *report, FILE *file)
     const struct figures earlier =
         report->earlier != NULL ? figures_of(report->earlier) : (struct figures){0};
     for (size_t i = 0; i < figures.count; i++) {
-        fprintf(file, "%s%s", figures.items[i].name, figures.items[i].unit->csv_suffix);
-        write_cell(&figures.items[i], file);
-        if (i < earlier.count)
-            write_cell(&earlier.items[i], file);
-        fputc('\n', file);
+        const struct figure *figure = &figures.items[i];
+        char texts[2][DECIMAL_SIZE];
+        const char *const cells[] = {
+            arena_printf(report->arena, "%s%s", figure->name, figure->unit->csv_suffix),
+            value_cell(figure, texts[0]),
+            i < earlier.count ? value_cell(&earlier.items[i], texts[1]) : NULL};
+        csv_write_row(file, cells, i < earlier.count ? 3 : 2, report->arena);
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "csv/writer.h"
 #include "report/concerns.h"
 
 #include <strings.h>
@@ -20,7 +21,7 @@ static void put_text(struct rows *rows, const char *text)
 {
     const char **cell = ARENA_PUSH(&rows->arena, rows->cells, rows->count);
     if (cell != NULL)
-        *cell = spreadsheet_text(&rows->arena, or_blank(text));
+        *cell = text;
 }
 
 /* A negative number is not known. */
@@ -65,9 +66,9 @@ static void write_header(struct rows *rows)
 static void end_row(struct rows *rows)
 {
     write_header(rows);
+    if (!rows->failed && !rows->arena.failed)
+        csv_write_row(rows->file, rows->cells, rows->count, &rows->arena);
     rows->failed |= rows->arena.failed;
-    if (!rows->failed)
-        csv_write_row(rows->file, rows->cells, rows->count);
     arena_reset(&rows->arena);
     rows->cells = NULL;
     rows->count = 0;

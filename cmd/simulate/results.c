@@ -91,7 +91,7 @@ int results_print(const struct study *study, const struct result *results,
         return -1;
     if (csv) {
         table_print_csv(&table, stdout);
-        return 0;
+        return arena_check(call->arena, error);
     }
     print_title(study, results[0].wide_jobs, call->arena);
     table_print(&table, stdout);

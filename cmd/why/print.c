@@ -1,8 +1,8 @@
 #include "print.h"
 
-#include "base/record.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "csv/writer.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -122,7 +122,7 @@ static void print_csv(const struct answer *answer, bool first, struct arena *are
     for (size_t line = first ? 0 : 1; line < 2; line++) {
         for (size_t i = 0; i < COUNT_OF(row); i++)
             cells[i] = row[i][line];
-        csv_write_row(stdout, cells, COUNT_OF(cells));
+        csv_write_row(stdout, cells, COUNT_OF(cells), arena);
     }
 }
 

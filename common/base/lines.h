@@ -5,7 +5,7 @@
 #include "base/error.h"
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <stdio.h>
 
 #define LINE_LIMIT ((size_t)16 * 1024 * 1024)
 
@@ -18,11 +18,13 @@ struct lines {
     bool crlf;         /* this line ended in CRLF */
     bool overlong;     /* this line was cut at LINE_LIMIT; see `cut_overlong` */
     bool cut_overlong; /* set it to get the start of such a line instead of an error */
+    const char *fault; /* why lines_next refused this line, after which reading may go on */
 
-    int descriptor;
-    bool owned, at_end;
-    char *buffer; /* has a NUL at `end` */
-    size_t capacity, start, end;
+    FILE *file; /* NULL if it could not be opened */
+    int open_errno;
+    char *block;  /* stdio's buffer */
+    char *buffer; /* getline's */
+    size_t capacity;
 };
 
 /* Opens `path`, or standard input for "-". Call lines_close whether or not it succeeds. */
@@ -31,10 +33,7 @@ int lines_open(struct lines *lines, const char *path, struct error *error);
 /* Reads from a descriptor, which stays open. */
 void lines_attach(struct lines *lines, int descriptor, const char *name);
 
-/*
- * Returns 1 with the next line, 0 at the end, or -1. A line longer than LINE_LIMIT is an error.
- * So is a line with a NUL byte, after which reading may go on.
- */
+/* Returns 1 with the next line, 0 at the end, or -1, as for a NUL byte or a line past the limit. */
 int lines_next(struct lines *lines, struct error *error);
 
 void lines_close(struct lines *lines);

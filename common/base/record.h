@@ -48,23 +48,4 @@ const char *field_format(const struct field *field, const void *record, char cel
 int field_parse(const struct field *field, void *record, const char *text, struct index *strings,
                 struct error *error);
 
-/* Writes one RFC 4180 row, ending in LF; a NULL cell is empty. The caller checks ferror. */
-void csv_write_row(FILE *file, const char *const cells[], size_t count);
-
-/* Gathers cells: a call of stdio for each would be most of the time that a large stream takes. */
-struct csv_output {
-    FILE *file;
-    size_t used;
-    char bytes[64 * 1024];
-};
-
-/* The cell must not be empty. */
-void csv_put_cell(struct csv_output *output, const char *cell);
-
-/* Puts commas or a line end; no more than `bytes` holds. */
-void csv_put_marks(struct csv_output *output, char mark, size_t count);
-
-/* Hands what has been put to the file. The caller checks ferror. */
-void csv_flush(struct csv_output *output);
-
 #endif

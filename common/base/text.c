@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -36,23 +37,17 @@ void text_add(struct text *text, const char *string)
 
 void text_printf(struct text *text, const char *format, ...)
 {
-    char piece[256];
     va_list arguments;
     va_start(arguments, format);
-    const int length = vsnprintf(piece, sizeof piece, format, arguments);
+    char *piece = NULL;
+    const int length = vasprintf(&piece, format, arguments);
     va_end(arguments);
-    if (length >= 0 && (size_t)length < sizeof piece) {
-        text_add_bytes(text, piece, (size_t)length);
-        return;
-    }
-    if (length < 0 || !make_room(text, (size_t)length)) {
+    if (length < 0) {
         text->arena->failed = true;
         return;
     }
-    va_start(arguments, format);
-    vsnprintf(text->bytes + text->length, (size_t)length + 1, format, arguments);
-    va_end(arguments);
-    text->length += (size_t)length;
+    text_add_bytes(text, piece, (size_t)length);
+    free(piece);
 }
 
 void text_clear(struct text *text)

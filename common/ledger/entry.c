@@ -1,6 +1,6 @@
 #include "ledger/entry.h"
 
-#include "base/text.h"
+#include "csv/writer.h"
 
 #include <string.h>
 
@@ -106,14 +106,6 @@ const char *layout_missing(const struct layout *layout)
     return NULL;
 }
 
-/* An apostrophe gets one too, so that the reader can take exactly one off. */
-const char *spreadsheet_text(struct arena *arena, const char *text)
-{
-    const char first = text[strspn(text, " ")];
-    return first != '\0' && strchr("=+-@'", first) != NULL ? arena_printf(arena, "'%s", text)
-                                                           : text;
-}
-
 void entry_write(const struct entry *entry, const struct layout *layout, FILE *file,
                  struct arena *scratch)
 {
@@ -123,27 +115,22 @@ void entry_write(const struct entry *entry, const struct layout *layout, FILE *f
         return;
     for (size_t i = 0; i < layout->count; i++) {
         const struct ledger_column *column = layout->columns[i];
-        if (column == NULL || (column->kinds & 1 << entry->kind) == 0)
-            continue;
-        cells[i] = field_format(&column->field, entry, space[column - columns]);
-        if (column->field.type == FIELD_TEXT)
-            cells[i] = spreadsheet_text(scratch, or_blank(cells[i]));
+        if (column != NULL && (column->kinds & 1 << entry->kind) != 0)
+            cells[i] = field_format(&column->field, entry, space[column - columns]);
     }
-    csv_write_row(file, cells, layout->count);
+    csv_write_row(file, cells, layout->count, scratch);
 }
 
 int entry_parse(struct entry *entry, const struct layout *layout, size_t position, const char *cell,
-                struct index *strings, struct arena *scratch, struct error *error)
+                struct index *strings, struct error *error)
 {
     if (layout->columns[position] == NULL)
         return 0;
     const struct field *field = &layout->columns[position]->field;
     if (field->offset == AT(changes)) {
-        entry->changes = arena_strdup(scratch, cell);
+        entry->changes = cell;
         return 0;
     }
-    if (field->type == FIELD_TEXT && cell[0] == '\'')
-        cell++;
     /* A word that a later release added reads as blank. */
     const int status = field_parse(field, entry, cell, strings, error);
     return field->type == FIELD_WORD ? 0 : status;

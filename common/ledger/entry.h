@@ -75,11 +75,8 @@ const char *layout_missing(const struct layout *layout);
 void entry_write(const struct entry *entry, const struct layout *layout, FILE *file,
                  struct arena *scratch);
 
-/* Sets the field at `position` from a cell. Text goes in `strings`, but `changes` in `scratch`. */
+/* Sets the field at `position` from a cell. Text goes in `strings`, but `changes` is the cell. */
 int entry_parse(struct entry *entry, const struct layout *layout, size_t position, const char *cell,
-                struct index *strings, struct arena *scratch, struct error *error);
-
-/* Returns the text with an apostrophe in front if a spreadsheet would take it for a formula. */
-const char *spreadsheet_text(struct arena *arena, const char *text);
+                struct index *strings, struct error *error);
 
 #endif

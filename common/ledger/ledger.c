@@ -1,9 +1,10 @@
 /* The files: locking, cutting off a torn tail, adding columns, and appending all or nothing. */
 #include "ledger/ledger.h"
 
-#include "base/lines.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "csv/reader.h"
+#include "csv/writer.h"
 #include "ledger/delta.h"
 #include "ledger/directory.h"
 
@@ -66,15 +67,16 @@ static int catch_up(struct ledger *ledger, int descriptor, int64_t time, struct 
     return delta_catch_up(&ledger->delta, descriptor, ledger->path, error);
 }
 
-/* Adds the columns that the layout lacks, and writes their names. */
+/* Adds the columns that the layout lacks, and ends the header's line with their names. */
 static int add_columns(struct ledger_day *day, FILE *file, struct error *error)
 {
-    for (const char *name; (name = layout_missing(&day->layout)) != NULL;) {
-        fprintf(file, "%s%s", day->layout.count > 0 ? "," : "", name);
-        if (layout_add(&day->layout, name, &day->arena, error) < 0)
+    const char *names[COLUMN_LIMIT] = {0};
+    size_t count = day->layout.count > 0; /* an empty cell stands for those that are there */
+    for (; (names[count] = layout_missing(&day->layout)) != NULL; count++) {
+        if (layout_add(&day->layout, names[count], &day->arena, error) < 0)
             return -1;
     }
-    fputc('\n', file);
+    csv_write_row(file, names, count, &day->arena);
     return 0;
 }
 

@@ -1,92 +1,59 @@
-/* A row is always one line, so a torn quotation cannot swallow the rows after it. */
+/* A day's rows as whole cycles, past damaged lines and up to a torn tail. */
 #include "ledger/day.h"
 
-#include "base/lines.h"
 #include "base/text.h"
+#include "csv/reader.h"
 
-#include <csv.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
-#define CSV_OPTIONS (CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL)
-
 struct reader {
     struct ledger_day *day;
     struct lines lines;
-    struct csv_parser parser;
     bool times_only;
     cycle_visit visit;
     void *context;
     struct error *error;
 
     struct entry row;
-    size_t cells;
-    bool bad_cell;
-
     struct entry cycle;
     bool open;     /* a cycle has begun, and all of its rows so far are sound */
     long bad_line; /* the first since the last `end` */
 };
 
-static void take_heading(void *cell, size_t length, void *context)
-{
-    struct reader *reader = context;
-    struct ledger_day *day = reader->day;
-    if (layout_add(&day->layout, length > 0 ? cell : "", &day->arena, reader->error) < 0)
-        reader->bad_cell = true;
-}
-
-static void take_cell(void *cell, size_t length, void *context)
-{
-    struct reader *reader = context;
-    struct ledger_day *day = reader->day;
-    const size_t position = reader->cells++;
-    if (length == 0 || position >= day->layout.count)
-        return;
-    struct error ignored;
-    if (entry_parse(&reader->row, &day->layout, position, cell, &day->strings, &day->scratch,
-                    &ignored) < 0)
-        reader->bad_cell = true;
-}
-
-static bool parse_line(struct reader *reader, void (*take)(void *, size_t, void *))
-{
-    const struct lines *lines = &reader->lines;
-    reader->cells = 0;
-    reader->bad_cell = false;
-    if (csv_parse(&reader->parser, lines->line, lines->length, take, NULL, reader) ==
-            lines->length &&
-        csv_fini(&reader->parser, take, NULL, reader) == 0)
-        return !reader->bad_cell;
-    csv_free(&reader->parser);
-    csv_init(&reader->parser, CSV_OPTIONS);
-    return false;
-}
-
 static int mark_intact(struct reader *reader)
 {
     const struct lines *lines = &reader->lines;
-    const off_t position = lseek(lines->descriptor, 0, SEEK_CUR);
+    const off_t position = ftello(lines->file);
     if (position < 0)
         return fail_errno(reader->error, "cannot read %s", lines->name);
-    reader->day->intact = position - (off_t)(lines->end - lines->start);
+    reader->day->intact = position;
     reader->day->unterminated = lines->unterminated;
     reader->day->line = lines->number;
     return 0;
 }
 
-static int read_header(struct reader *reader)
+static int read_header(struct reader *reader, const struct csv_row *row)
 {
     const struct lines *lines = &reader->lines;
-    const struct layout *layout = &reader->day->layout;
-    if (lines->unterminated && strncmp(lines->line, "kind,", strnlen(lines->line, 5)) == 0)
+    struct layout *layout = &reader->day->layout;
+    /* A crash can cut the first write short, or leave NUL bytes where it should be. */
+    if (lines->unterminated &&
+        (lines->fault != NULL || strncmp(lines->line, "kind,", strnlen(lines->line, 5)) == 0))
         return 0;
-    if (!parse_line(reader, take_heading) || layout_find(layout, "kind") == NOT_FOUND ||
+    if (lines->fault != NULL)
+        return fail_at(lines, reader->error, "%s", lines->fault);
+    for (size_t i = 0; i < row->count; i++) {
+        if (layout_add(layout, row->cells[i], &reader->day->arena, reader->error) < 0)
+            return -1;
+    }
+    if (row->fault != NULL || row->line > 1 || layout_find(layout, "kind") == NOT_FOUND ||
         layout_find(layout, "time") == NOT_FOUND || layout_find(layout, "changes") == NOT_FOUND)
-        return fail_at(lines, reader->error,
-                       "not a ledger: the first line must name the columns kind, time and "
-                       "changes, with commas between them");
+        return fail(reader->error,
+                    "%s:1: not a ledger: the first line must name the columns kind, time and "
+                    "changes, with commas between them",
+                    lines->name);
     return mark_intact(reader);
 }
 
@@ -139,21 +106,25 @@ static int end_cycle(struct reader *reader)
     return status;
 }
 
-/* For the times alone: the rows that end a cycle, and the first, which has the version. */
-static bool is_needed_for_times(const struct reader *reader)
-{
-    const char *line = reader->lines.line;
-    return reader->lines.number == 2 || layout_find(&reader->day->layout, "kind") != 0 ||
-           starts_with(line + (line[0] == '"'), "end");
-}
-
-static int read_row(struct reader *reader)
+/* Sets `reader->row` from the cells that can be read. Returns whether the row is sound. */
+static bool parse_row(struct reader *reader, const struct csv_row *row)
 {
     struct ledger_day *day = reader->day;
-    if (reader->lines.length == 0 || (reader->times_only && !is_needed_for_times(reader)))
-        return 0;
+    bool sound = row->fault == NULL && row->count == day->layout.count;
+    struct error ignored;
     reader->row = (struct entry){0};
-    if (!parse_line(reader, take_cell) || reader->cells != day->layout.count) {
+    for (size_t i = 0; i < row->count && i < day->layout.count; i++) {
+        if (row->cells[i][0] != '\0' &&
+            entry_parse(&reader->row, &day->layout, i, row->cells[i], &day->strings, &ignored) < 0)
+            sound = false;
+    }
+    return sound;
+}
+
+static int read_row(struct reader *reader, const struct csv_row *cells)
+{
+    struct ledger_day *day = reader->day;
+    if (!parse_row(reader, cells)) {
         mark_damaged(reader);
         /* A cycle that was written to its end is damaged, not torn: no writer may cut it off. */
         return reader->row.kind == ENTRY_END && !reader->lines.unterminated ? end_cycle(reader) : 0;
@@ -176,25 +147,11 @@ static int read_row(struct reader *reader)
     return 0;
 }
 
-static int read_lines(struct reader *reader)
+static int visit_row(void *context, const struct csv_row *row, struct error *error)
 {
-    struct lines *lines = &reader->lines;
-    int status = 0;
-    while (status == 0) {
-        const long before = lines->number;
-        struct error problem;
-        const int got = lines_next(lines, &problem);
-        const bool has_header = reader->day->layout.count > 0;
-        if (got == 0)
-            break;
-        if (got > 0)
-            status = has_header ? read_row(reader) : read_header(reader);
-        else if (lines->number > before && (has_header || lines->unterminated))
-            mark_damaged(reader); /* a crash can leave NUL bytes where the last write should be */
-        else
-            status = fail(reader->error, "%s", problem.message);
-    }
-    return status < 0 ? -1 : arena_check(&reader->day->arena, reader->error);
+    struct reader *reader = context;
+    (void)error; /* it is the reader's */
+    return reader->day->layout.count > 0 ? read_row(reader, row) : read_header(reader, row);
 }
 
 static int read_day(struct reader *reader, int descriptor, const char *path)
@@ -205,11 +162,10 @@ static int read_day(struct reader *reader, int descriptor, const char *path)
         return fail_errno(reader->error, "cannot read %s", path);
     lines_attach(&reader->lines, descriptor, path);
     reader->lines.number = day->line;
-    csv_init(&reader->parser, CSV_OPTIONS);
-    const int status = read_lines(reader);
-    csv_free(&reader->parser);
+    const int status =
+        csv_read_rows(&reader->lines, CSV_ROWS_ARE_LINES, visit_row, reader, reader->error);
     lines_close(&reader->lines);
-    return status;
+    return status < 0 ? -1 : arena_check(&day->arena, reader->error);
 }
 
 int ledger_day_read(struct ledger_day *day, int descriptor, const char *path, cycle_visit visit,

@@ -7,13 +7,13 @@
 struct placed_field {
     struct field field; /* its offset is from the start of the record */
     size_t column;
-    bool was_empty; /* for the reader: in the last row of this kind */
 };
 
 struct layout {
     struct placed_field *fields;
     size_t count;
-    void *record; /* for the reader: the last row of this kind */
+    void *record;        /* for the reader: the last row of this kind */
+    const char *lacking; /* for the reader: a column that such a row needs, and the stream lacks */
 };
 
 /* Returns a layout for each of the sheet's types, or NULL. Columns that are missing are added. */

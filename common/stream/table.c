@@ -1,7 +1,7 @@
 #include "stream/table.h"
 
-#include "base/record.h"
 #include "base/text.h"
+#include "csv/writer.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -122,5 +122,5 @@ void table_print_csv(const struct table *table, FILE *file)
     size_t columns = 0;
     const char **cells = all_cells(table, &columns);
     for (size_t first = 0; cells != NULL && first <= table->cell_count; first += columns)
-        csv_write_row(file, cells + first, columns);
+        csv_write_row(file, cells + first, columns, table->arena);
 }

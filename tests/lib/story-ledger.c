@@ -52,10 +52,10 @@ static void set_column(struct line *line, const char *name, char *value)
     require(layout_add(&layout, name, &arena, &problem) == 0);
     if (value == NULL || layout.columns[0] == NULL || strunvis(value, value) < 0)
         errx(1, "bad column %s", name);
-    const char *cell = spreadsheet_text(&arena, value);
+    const char *cell = value;
     if (strstr(" since expected ready ended queued ", arena_printf(&arena, " %s ", name)) != NULL)
         cell = arena_printf(&arena, "%" PRId64, epoch + duration(value));
-    require(entry_parse(&line->row, &layout, 0, cell, &strings, &arena, &problem) == 0);
+    require(entry_parse(&line->row, &layout, 0, cell, &strings, &problem) == 0);
 }
 
 static struct line parse_line(char *text)

@@ -140,6 +140,38 @@ as_saved() {
 	assert_output --partial 'Schedd a\x1b[2Jb did not answer'
 }
 
+@test "streams: no cell is a formula to a spreadsheet, and names and negative numbers pass unchanged" {
+	local name cell
+	while IFS='|' read -r name cell; do
+		printf '%s\n' 'Owner = "bob"' "AccountingGroup = \"$name\"" 'ClusterId = 1' 'ProcId = 0' 'JobStatus = 1' \
+			'RequestCpus = 2' 'RequestMemory = 128' 'Requirements = true' >jobs.ads
+		configure '[demand]' 'priority = -1.5' '[plan]' 'method = reserve'
+		snapshot --machines "$(recorded machines.ads)" --jobs jobs.ads | tee snapshot.csv |
+			analyze-demand | tee demand.csv | plan-drain >plan.csv
+		assert_equal "$(csv-rows group accounting_group,priority <snapshot.csv)" "$cell|-1.5"
+		assert_equal "$(csv-rows demand accounting_group,priority <demand.csv)" "$cell|-1.5"
+		assert_equal "$(csv-rows waiting accounting_group <plan.csv)" "$cell"
+		apply-drain --dry-run --ledger ledger <plan.csv >outcome.csv
+		assert_equal "$(cat ledger/*.csv | csv-rows waiting accounting_group)" "$cell"
+		rm -r ledger
+	done <<-'EOF'
+		=cmd()|'=cmd()
+		+a,b|'+a,b
+		-1+cmd()|'-1+cmd()
+		@x|'@x
+		'=x|''=x
+		'tis|''tis
+		a=b|a=b
+	EOF
+}
+
+@test "streams: a name that an earlier release wrote without a guard keeps its first character" {
+	with demand owner "'tis" "$V1/demand.csv" | plan-drain | csv-rows note owner >owners
+	assert_equal "$(head -n 1 owners)" "''tis"
+	with demand owner ' \t=x' "$V1/demand.csv" | plan-drain | csv-rows note owner >owners
+	assert_equal "$(head -n 1 owners)" $'\' \t=x'
+}
+
 @test "streams: a long run of commas is text inside quotes, and empty cells outside" {
 	local commas=,,,,,,,,,,,,
 	with demand owner "$commas"'\"'"$commas"'\n'"$commas" "$V1/demand.csv" | plan-drain >plan.csv

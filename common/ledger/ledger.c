@@ -1,4 +1,4 @@
-/* The files: locking, cutting off a torn tail, adding columns, and appending all or nothing. */
+/* The files: cutting off a torn tail, adding columns, and appending all or nothing. */
 #include "ledger/ledger.h"
 
 #include "base/text.h"
@@ -7,10 +7,10 @@
 #include "csv/writer.h"
 #include "ledger/delta.h"
 #include "ledger/directory.h"
+#include "ledger/lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libutil.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -20,7 +20,7 @@ struct ledger {
     char *directory;
     struct arena scratch; /* of one append */
     const char *path;
-    struct stat file; /* as it was when locked */
+    struct stat file; /* as it was when opened */
 
     struct delta delta; /* of that file */
     int64_t day_number;
@@ -178,11 +178,11 @@ static int append_cycle(struct ledger *ledger, int descriptor, const struct plan
     return status;
 }
 
-/* Returns 1 if the file had to be replaced first, which leaves the lock on the old one. */
+/* Returns 1 if the file had to be replaced first. */
 static int try_append(struct ledger *ledger, const struct plan *plan, bool dry_run,
                       struct error *error)
 {
-    const int descriptor = flopen(ledger->path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    const int descriptor = open(ledger->path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
     if (descriptor < 0)
         return fail_errno(error, "cannot write %s", ledger->path);
     const struct layout *layout = &ledger->delta.day.layout;
@@ -202,9 +202,13 @@ int ledger_append(struct ledger *ledger, const struct plan *plan, bool dry_run, 
 {
     arena_reset(&ledger->scratch);
     ledger->path = ledger_day_path(&ledger->scratch, ledger->directory, plan->cycle.time);
-    int status = arena_check(&ledger->scratch, error) < 0 ? -1 : 1;
+    struct ledger_lock lock;
+    if (ledger_lock(&lock, ledger->directory, &ledger->scratch, error) < 0)
+        return -1;
+    int status = 1;
     while (status > 0)
         status = try_append(ledger, plan, dry_run, error);
+    ledger_unlock(&lock);
     return status;
 }
 

@@ -96,6 +96,28 @@ use_released() {
 	assert_equal "$(table clearings machine,idle_core_hours,ending)" 'n1|8|ended'
 }
 
+@test "ledger: no lock that a reader takes keeps a cycle out" {
+	local record=(timeout 20 apply-drain --dry-run --ledger "$(ledger)") mode
+	"${record[@]}" <"$ROOT/tests/streams-v1/plan.csv"
+	for mode in --shared --exclusive; do
+		run -0 flock "$mode" "$(ledger)" flock "$mode" "$file" "${record[@]}" <"$ROOT/tests/streams-v1/plan.csv"
+	done
+	assert_equal "$(grep -c '^end,' "$file")" 3
+}
+
+@test "ledger: only those who may write its folder can open the writers' lock" {
+	local lock writer
+	lock=$(ledger)/append.lock
+	install -d -m 755 "$(ledger)"
+	[ "$EUID" -ne 0 ] || chown 123:456 "$(ledger)"
+	# The limit kills the writer while it holds the lock.
+	(umask 000 && ulimit -c 0 -f 1 && tell <<<"cycle 0h 24h | $POOL") || writer=$?
+	assert_equal "$(kill -l "$writer")" XFSZ
+	assert_equal "$(stat -c '%a %u:%g' "$lock")" "600 $(stat -c %u:%g "$(ledger)")"
+	tell <<<"cycle 0h 1h | $POOL"
+	assert [ ! -e "$lock" ]
+}
+
 @test "ledger: a write that does not fit fails, and leaves whole cycles only" {
 	tell_within() {
 		trap '' XFSZ

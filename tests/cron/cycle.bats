@@ -15,6 +15,7 @@ setup() {
 	cp "$BUILD"/bin/{elbowroom,analyze-demand,plan-drain,apply-drain,status} "$ROOT/cron/cycle" bin/
 	cp "$BATS_FILE_TMPDIR/snapshot.csv" .
 	PATH=$PWD/bin:$PATH
+	export TMPDIR=$PWD
 	stand_in snapshot 'cat snapshot.csv'
 	configure '[apply]' 'dry_run = yes' "ledger = $PWD/ledger"
 }
@@ -48,6 +49,36 @@ stand_in() {
 		assert_equal "$(<second)" 'exit 0'
 		run -0 grep -x 'ElbowroomStatus = "busy"' status
 	done
+}
+
+@test "no lock that a reader takes keeps a cycle from running, with or without a ledger" {
+	local ledger
+	for ledger in "$PWD/ledger" ''; do
+		configure '[apply]' 'dry_run = yes' "ledger = $ledger"
+		run -0 flock bin/cycle elbowroom cycle --schedd-cron
+		assert_line 'ElbowroomStatus = "ok"'
+	done
+	assert_equal "$(stat -c %a "elbowroom-cycle-$EUID")" 700
+}
+
+@test "only those who may write the ledger's folder can open the cycle's lock, even an earlier release's" {
+	install -d -m 755 ledger
+	install -m 660 /dev/null ledger/cycle.lock
+	run -0 elbowroom cycle
+	assert_equal "$(stat -c %a ledger/cycle.lock)" 600
+	rm ledger/cycle.lock
+	chmod g+w ledger
+	[ "$EUID" -ne 0 ] || chown 123:456 ledger
+	run -0 elbowroom cycle
+	assert_equal "$(stat -c '%a %u:%g' ledger/cycle.lock)" "620 $(stat -c %u:%g ledger)"
+}
+
+@test "a cycle that has nowhere to put its lock runs, and says so" {
+	configure '[apply]' 'dry_run = yes' 'ledger ='
+	ln -s bin "elbowroom-cycle-$EUID"
+	run -0 --separate-stderr flock bin elbowroom cycle --schedd-cron
+	assert_line 'ElbowroomStatus = "ok"'
+	assert_regex "$stderr" "elbowroom-cycle-$EUID"
 }
 
 @test "a hung stage is stopped at the deadline, and the next cycle runs" {

@@ -16,8 +16,9 @@ static int stay_quiet(const char *format, ...)
     return 0;
 }
 
-/* Refuses the values that iniparser would shorten without a word. */
-static int check_value(const char *line, struct ini_entry *entry, struct error *error)
+/* Mends or refuses the values that iniparser would shorten without a word. */
+static int check_value(const char *line, struct ini_entry *entry, struct arena *arena,
+                       struct error *error)
 {
     const char *equals = strchr(line, '=');
     const char *value = equals == NULL ? "" : equals + 1 + strspn(equals + 1, " \t");
@@ -45,6 +46,8 @@ static int check_value(const char *line, struct ini_entry *entry, struct error *
                     "%s: the value starts with a quote, so part of it would be lost; put all of "
                     "it in single quotes, or an expression in brackets",
                     entry->key);
+    /* iniparser 4.2 drops the backslashes between quotes, where 4.1 keeps them. */
+    entry->value = arena_strndup(arena, value + 1, (size_t)(close - value - 1));
     return 0;
 }
 
@@ -69,7 +72,7 @@ static int parse_line(const char *line, struct ini_entry *entry, struct arena *a
     iniparser_freedict(parsed);
     if (!understood)
         return fail(error, "\"%.60s\" is neither [section] nor name = value", line);
-    return entry->key == NULL ? 0 : check_value(line, entry, error);
+    return entry->key == NULL ? 0 : check_value(line, entry, arena, error);
 }
 
 /* Text that was copied from a web page has these, and nobody can see them. */

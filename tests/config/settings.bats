@@ -88,6 +88,16 @@ refused() {
 	EOF
 }
 
+@test "settings: backslashes in single quotes stay, with every release of iniparser" {
+	local value
+	for value in 'regexp("^n\d+", Machine)' 'Note == "a\\b;\"c\""'; do
+		configure '[plan]' "machines = '$value' ; why"
+		assert_equal "$(elbowroom setting machines)" "$value"
+	done
+	configure '[apply]' "ledger = 'logs\\'"
+	assert_equal "$(elbowroom setting ledger)" "logs\\"
+}
+
 @test "settings: a file as editors save it, or as copied from a web page, reads as a clean one" {
 	local edit
 	printf '%s\n' '[pool]' 'schedds = ap1, ap2' '[plan]' 'method = drain' 'grace = 5 min' >clean.ini

@@ -47,7 +47,7 @@ typedef int (*cycle_visit)(void *context, struct ledger_day *day, struct error *
 int ledger_day_read(struct ledger_day *day, int descriptor, const char *path, cycle_visit visit,
                     void *context, struct error *error);
 
-/* The same, but quick: of each cycle, only `cycle.time` is set. */
+/* The same, but quicker: of each cycle, only `cycle.time` is set. */
 int ledger_day_read_times(struct ledger_day *day, int descriptor, const char *path,
                           cycle_visit visit, void *context, struct error *error);
 

@@ -121,9 +121,18 @@ static bool parse_row(struct reader *reader, const struct csv_row *row)
     return sound;
 }
 
+/* The rows that end a cycle, and the first, which has the version. */
+static bool is_needed_for_times(const struct reader *reader, const struct csv_row *row)
+{
+    const size_t kind = layout_find(&reader->day->layout, "kind");
+    return row->line == 2 || (kind < row->count && strcasecmp(row->cells[kind], "end") == 0);
+}
+
 static int read_row(struct reader *reader, const struct csv_row *cells)
 {
     struct ledger_day *day = reader->day;
+    if (reader->times_only && !is_needed_for_times(reader, cells))
+        return 0;
     if (!parse_row(reader, cells)) {
         mark_damaged(reader);
         /* A cycle that was written to its end is damaged, not torn: no writer may cut it off. */

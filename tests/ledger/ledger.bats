@@ -22,6 +22,17 @@ use_released() {
 	assert_equal "$(metrics cycles clearing_idle_core_hours gap_seconds)" '144 30 0'
 }
 
+@test "ledger: a file of release 0.2.0 still reads, and the items that stand in it are known again" {
+	mkdir -p "$(ledger)"
+	gzip -dc "$ROOT/tests/ledger-0.2.0.csv.gz" >"$file"
+	assert_equal "$(metrics cycles damaged_cycles clearings wide_jobs_started clearing_idle_gpu_hours)" '4 0 2 3 0.5333'
+	run -0 table wide owner,accounting_group,custom
+	assert_line "cy|'=cy|licenses=3"
+	assert_line --partial "di|''tis|"
+	apply-drain --dry-run --ledger "$(ledger)" <"$ROOT/tests/streams-0.2.0/plan.csv"
+	assert_equal "$(grep -c '^end,' "$file") $(csv-rows waiting owner <"$file" | xargs)" '5 bo cy di'
+}
+
 @test "ledger: a torn last cycle costs that cycle only, and the next writer cuts it off" {
 	eventful_day | tell
 	truncate -s -20 "$file"

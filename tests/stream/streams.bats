@@ -5,6 +5,7 @@
 load ../lib/common
 
 V1=$ROOT/tests/streams-v1
+SECOND=$ROOT/tests/streams-0.2.0
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
@@ -168,8 +169,8 @@ as_saved() {
 @test "streams: a name that an earlier release wrote without a guard keeps its first character" {
 	with demand owner "'tis" "$V1/demand.csv" | plan-drain | csv-rows note owner >owners
 	assert_equal "$(head -n 1 owners)" "''tis"
-	with demand owner ' \t=x' "$V1/demand.csv" | plan-drain | csv-rows note owner >owners
-	assert_equal "$(head -n 1 owners)" $'\' \t=x'
+	with demand owner ' \t=x,y' "$V1/demand.csv" | plan-drain | csv-rows note owner >owners
+	assert_equal "$(head -n 1 owners)" $'\' \t=x,y'
 }
 
 @test "streams: a long run of commas is text inside quotes, and empty cells outside" {
@@ -238,6 +239,39 @@ as_saved() {
 	assert_equal "$(csv-rows cycle pool_cpus,busy_cpus <ledger/2026-03-02.csv)" '54|26'
 	assert_equal "$(csv-rows silent schedd <ledger/2026-03-02.csv)" ap2
 	assert_equal "$(csv-rows start owner <ledger/2026-03-02.csv)" dan
+}
+
+# same_rows KIND COLUMNS SAVED NEW: the new stream has the saved one's rows, with two names guarded.
+same_rows() {
+	csv-rows "$1" "$2" <"$3" | sed -E "s/\|(=cy|'tis)/|'\1/" >wanted
+	assert [ -s wanted ]
+	csv-rows "$1" "$2" <"$4" | diff wanted -
+}
+
+@test "release 0.2.0: a snapshot opens whole" {
+	local kind columns
+	columns=$(head -n 1 "$SECOND/snapshot.csv")
+	analyze-demand <"$SECOND/snapshot.csv" >demand.csv
+	for kind in pool schedd machine marks job runtime match quota submitter limit; do
+		same_rows $kind "$columns" "$SECOND/demand.csv" demand.csv
+	done
+	same_rows demand "${columns/,reason/}" "$SECOND/demand.csv" demand.csv
+}
+
+@test "release 0.2.0: a demand stream opens, and its marks and keep marks are understood" {
+	plan-drain <"$SECOND/demand.csv" >plan.csv
+	same_rows clearing machine,ours,owner,accounting_group,custom,since,idle_cpus "$SECOND/plan.csv" plan.csv
+	same_rows waiting owner,accounting_group,cpus,custom,count,verdict "$SECOND/plan.csv" plan.csv
+	grep -vE '^(demand|match),' "$SECOND/demand.csv" | plan-drain | csv-rows action machine,code >actions
+	assert grep -qx 'slot1@n1|keep-ended' actions
+}
+
+@test "release 0.2.0: a plan opens whole" {
+	local columns=action,machine,code,reason,demand,owner,accounting_group,cpus,memory_mb,custom,since,until
+	columns+=,backfill_until,keep_cpus,keep_memory_mb,keep_gpus,keep_jobs,keep_closes,keep_until,keep_host
+	apply-drain <"$SECOND/plan.csv" >outcome.csv
+	same_rows action $columns "$SECOND/plan.csv" outcome.csv
+	assert_equal "$(csv-rows cycle pool_cpus,old_conf_machines,clearing_gpus <ledger/2026-03-02.csv)" '28|1|1'
 }
 
 @test "streams: docs/streams.md names every column and kind, and its examples print what it shows" {

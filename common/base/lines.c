@@ -70,7 +70,7 @@ int lines_next(struct lines *lines, struct error *error)
         lines->fault =
             "a NUL byte: the file is compressed, binary or UTF-16; it must be UTF-8 text";
     else if (lines->overlong && !lines->cut_overlong)
-        lines->fault = "the line is longer than the limit of 16 MB";
+        lines->fault = "the line is longer than the limit of " LINE_LIMIT_TEXT;
     return lines->fault == NULL ? 1 : fail_at(lines, error, "%s", lines->fault);
 }
 

@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #define LINE_LIMIT ((size_t)16 * 1024 * 1024)
+#define LINE_LIMIT_TEXT "16 MB"
 
 struct lines {
     const char *name; /* for messages */

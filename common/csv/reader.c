@@ -23,7 +23,7 @@ static void take_cell(void *bytes, size_t length, void *context)
     struct reader *reader = context;
     struct csv_row *row = &reader->row;
     if (row->count == COLUMN_LIMIT)
-        row->fault = "more than the limit of 1000 columns";
+        row->fault = "more than the limit of " COLUMN_LIMIT_TEXT;
     else
         row->cells[row->count++] =
             length == 0 ? "" : formula_unguard(arena_strndup(&reader->arena, bytes, length));
@@ -83,7 +83,7 @@ static void take_line(struct reader *reader)
     if (lines->fault != NULL)
         give_up_row(reader, lines->fault);
     else if (reader->row_bytes > LINE_LIMIT)
-        give_up_row(reader, "the row is longer than the limit of 16 MB");
+        give_up_row(reader, "the row is longer than the limit of " LINE_LIMIT_TEXT);
     else if (parse(reader, lines->line, lines->length))
         parse(reader, line_end, strlen(line_end));
 }

@@ -6,6 +6,7 @@
 #include "base/lines.h"
 
 #define COLUMN_LIMIT ((size_t)1000)
+#define COLUMN_LIMIT_TEXT "1000 columns"
 
 /* Good during the visit. */
 struct csv_row {

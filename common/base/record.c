@@ -9,10 +9,17 @@
 #include <string.h>
 #include <sys/param.h>
 
+/* Most cells of a large stream are numbers, and snprintf would add a tenth to a cycle's CPU. */
 static const char *format_number(int64_t number, char cell[CELL_SIZE])
 {
-    snprintf(cell, CELL_SIZE, "%" PRId64, MAX(0, MIN(number, QUANTITY_MAX)));
-    return cell;
+    char *at = cell + CELL_SIZE - 1;
+    *at = '\0';
+    number = MAX(0, MIN(number, QUANTITY_MAX));
+    do {
+        *--at = (char)('0' + number % 10);
+        number /= 10;
+    } while (number > 0);
+    return at;
 }
 
 const char *field_format(const struct field *field, const void *record, char cell[CELL_SIZE])

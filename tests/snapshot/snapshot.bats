@@ -100,7 +100,7 @@ refused() {
 	job '-é $(x),y' 2
 	take
 	run rows group demand,owner <shot
-	assert_output --regexp '^_+x__y-2c-[0-9a-f]{6}\|-é \$\(x\),y$'
+	assert_output --regexp '^_+x__y-2c-[0-9a-f]{6}\|'\''-é \$\(x\),y$' # guarded from spreadsheets
 }
 
 @test "the settings wide, priority, runtime_limit, min_wait and machines apply" {

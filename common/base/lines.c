@@ -8,8 +8,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#define BLOCK_SIZE                                                                                 \
-    ((size_t)64 * 1024) /* stdio's own 4 KB would take a system call for a few rows */
+/* stdio's own 4 KB would take a system call for every few rows. */
+#define BLOCK_SIZE ((size_t)64 * 1024)
 
 static void start(struct lines *lines, int descriptor, const char *name)
 {

@@ -22,6 +22,17 @@ use_released() {
 	assert_equal "$(metrics cycles clearing_idle_core_hours gap_seconds)" '144 30 0'
 }
 
+@test "ledger: a file of release 0.2.0 still reads, and the items that stand in it are known again" {
+	mkdir -p "$(ledger)"
+	gzip -dc "$ROOT/tests/ledger-0.2.0.csv.gz" >"$file"
+	assert_equal "$(metrics cycles damaged_cycles clearings wide_jobs_started clearing_idle_gpu_hours)" '4 0 2 3 0.5333'
+	run -0 table wide owner,accounting_group,custom
+	assert_line "cy|'=cy|licenses=3"
+	assert_line --partial "di|''tis|"
+	apply-drain --dry-run --ledger "$(ledger)" <"$ROOT/tests/streams-0.2.0/plan.csv"
+	assert_equal "$(grep -c '^end,' "$file") $(csv-rows waiting owner <"$file" | xargs)" '5 bo cy di'
+}
+
 @test "ledger: a torn last cycle costs that cycle only, and the next writer cuts it off" {
 	eventful_day | tell
 	truncate -s -20 "$file"
@@ -94,6 +105,28 @@ use_released() {
 	assert_equal "$(grep -c '^end,' "$file")" 1920
 	assert_equal "$(metrics cycles damaged_cycles pool_core_hours wide_jobs_started)" '1440 0 2400 1'
 	assert_equal "$(table clearings machine,idle_core_hours,ending)" 'n1|8|ended'
+}
+
+@test "ledger: no lock that a reader takes keeps a cycle out" {
+	local record=(timeout 20 apply-drain --dry-run --ledger "$(ledger)") mode
+	"${record[@]}" <"$ROOT/tests/streams-v1/plan.csv"
+	for mode in --shared --exclusive; do
+		run -0 flock "$mode" "$(ledger)" flock "$mode" "$file" "${record[@]}" <"$ROOT/tests/streams-v1/plan.csv"
+	done
+	assert_equal "$(grep -c '^end,' "$file")" 3
+}
+
+@test "ledger: only those who may write its folder can open the writers' lock" {
+	local lock writer
+	lock=$(ledger)/append.lock
+	install -d -m 755 "$(ledger)"
+	[ "$EUID" -ne 0 ] || chown 123:456 "$(ledger)"
+	# The limit kills the writer while it holds the lock.
+	(umask 000 && ulimit -c 0 -f 1 && tell <<<"cycle 0h 24h | $POOL") || writer=$?
+	assert_equal "$(kill -l "$writer")" XFSZ
+	assert_equal "$(stat -c '%a %u:%g' "$lock")" "600 $(stat -c %u:%g "$(ledger)")"
+	tell <<<"cycle 0h 1h | $POOL"
+	assert [ ! -e "$lock" ]
 }
 
 @test "ledger: a write that does not fit fails, and leaves whole cycles only" {

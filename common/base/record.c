@@ -32,8 +32,6 @@ const char *field_format(const struct field *field, const void *record, char cel
         return format_number(*(const int64_t *)value, cell);
     case FIELD_OPTIONAL:
         return *(const int64_t *)value <= 0 ? "" : format_number(*(const int64_t *)value, cell);
-    case FIELD_EMPTY:
-        return *(const bool *)value ? "" : NULL;
     case FIELD_REAL:
         snprintf(cell, CELL_SIZE, "%.15g", *(const double *)value);
         return *(const double *)value == 0 || !isfinite(*(const double *)value) ? "" : cell;
@@ -95,9 +93,6 @@ static int parse_value(const struct field *field, void *value, const char *text,
     case FIELD_OPTIONAL:
         *(int64_t *)value = 0;
         return empty ? 0 : parse_whole(text, value, error);
-    case FIELD_EMPTY:
-        *(bool *)value = empty;
-        return 0;
     case FIELD_REAL:
         return parse_real(text, value, error);
     case FIELD_SWITCH:

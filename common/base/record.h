@@ -10,7 +10,6 @@ enum field_type {
     FIELD_TEXT,     /* const char * */
     FIELD_NUMBER,   /* int64_t, from 0 to QUANTITY_MAX */
     FIELD_OPTIONAL, /* the same, but 0 is written as an empty cell */
-    FIELD_EMPTY,    /* bool: the cell of an earlier field with this column is empty */
     FIELD_REAL,     /* double; 0 is an empty cell */
     FIELD_SWITCH,   /* bool: yes, or an empty cell */
     FIELD_CUSTOM,   /* int64_t[RESOURCE_LIMIT], of which the custom ones: "fpga=1 licenses=2" */

@@ -54,7 +54,7 @@ static bool could_serve(const struct given *given, struct rivals *rivals,
             drain_is_coming(machine, &clearing->marks)) &&
            request_refusal(budget, request).code == NULL &&
            shape_covers(room_without_smaller(machine, *need), *need) &&
-           room_is_in_time(given, machine, *need, 0, clearing_time_left(given, clearing)) &&
+           room_is_in_time(given, machine, *need, clearing_time_left(given, clearing)) &&
            queue_jump_refusal(given, rivals, request, machine,
                               forecast_room(given->forecaster, machine, *need, 1)->offers[0])
                    .code == NULL;

@@ -62,7 +62,7 @@ static struct choice best_fresh(struct choosing *choosing, const struct request 
         for (size_t i = 0; i < list.count; i++) {
             const struct machine *machine = list.items[i]->machine;
             const struct shape need = *demand_need(request->demand, machine);
-            if (room_is_in_time(given, machine, need, 0, seconds))
+            if (room_is_in_time(given, machine, need, seconds))
                 consider(choosing, list.items[i], need, 0, &best);
             else if (best.too_slow == NULL)
                 best.too_slow = machine;
@@ -81,11 +81,9 @@ static struct choice best_choice(struct choosing *choosing, const struct request
     struct choice best = must_share ? (struct choice){0} : best_fresh(choosing, request);
     for (const struct assignment *at = request->clearings; at != NULL; at = at->next) {
         const struct clearing *clearing = at->clearing;
-        const size_t job = (size_t)clearing_pending(clearing);
-        if (clearing->whose == OURS &&
-            room_is_in_time(choosing->given, clearing->machine, clearing->marks.shape, job,
-                            clearing_time_left(choosing->given, clearing)))
-            consider(choosing, clearing, clearing->marks.shape, job, &best);
+        if (clearing->whose == OURS)
+            consider(choosing, clearing, clearing->marks.shape, (size_t)clearing_pending(clearing),
+                     &best);
     }
     return best;
 }

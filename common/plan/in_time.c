@@ -10,29 +10,29 @@ int64_t clearing_time_left(const struct given *given, const struct clearing *cle
 
 /* Returns when the room is due, by whichever forecast is the more hopeful. */
 static int64_t soonest_due(const struct given *given, const struct machine *machine,
-                           struct shape need, size_t job, int64_t soon_enough)
+                           struct shape need, int64_t soon_enough)
 {
     struct forecaster *const both[] = {given->forecaster, given->hopeful};
     int64_t due = NEVER;
     for (size_t i = 0; i < COUNT_OF(both) && due > soon_enough; i++) {
-        const struct forecast *forecast = forecast_room(both[i], machine, need, job + 1);
-        if (job < forecast->count)
-            due = MIN(due, forecast->offers[job].due);
+        const struct forecast *forecast = forecast_room(both[i], machine, need, 1);
+        if (forecast->count > 0)
+            due = MIN(due, forecast->offers[0].due);
     }
     return due;
 }
 
 bool room_is_in_time(const struct given *given, const struct machine *machine, struct shape need,
-                     size_t job, int64_t seconds)
+                     int64_t seconds)
 {
     return !planner_chooses_machines(given->settings) ||
-           soonest_due(given, machine, need, job, seconds) <= seconds;
+           soonest_due(given, machine, need, seconds) <= seconds;
 }
 
 static const char *usual_wait(const struct given *given, const struct machine *machine,
                               struct shape need)
 {
-    return format_duration(given->arena, soonest_due(given, machine, need, 0, 0));
+    return format_duration(given->arena, soonest_due(given, machine, need, 0));
 }
 
 int64_t rough_lateness(const struct given *given, const struct machine *machine, struct shape need)

@@ -11,9 +11,9 @@
 /* Returns how long the clearing may yet last, or could if it began now. */
 int64_t clearing_time_left(const struct given *given, const struct clearing *clearing);
 
-/* Whether the room for job number `job`, from 0, is as likely as not to come within `seconds`. */
+/* Whether room is as likely as not to come within `seconds`. */
 bool room_is_in_time(const struct given *given, const struct machine *machine, struct shape need,
-                     size_t job, int64_t seconds);
+                     int64_t seconds);
 
 /* Returns why a clearing should be given up, or no reason. */
 struct reason too_slow_to_go_on(const struct given *given, const struct clearing *clearing);

@@ -72,7 +72,8 @@ static int check_action(const void *context, const struct action *action, struct
     return check_lease(checking, action, error);
 }
 
-int read_checked_plan(struct plan *plan, struct arena *arena, struct error *error)
+int read_checked_plan(struct plan *plan, const struct settings *settings, struct arena *arena,
+                      struct error *error)
 {
     struct index subjects = {.arena = arena};
     const struct checking checking = {plan, &subjects};
@@ -86,6 +87,9 @@ int read_checked_plan(struct plan *plan, struct arena *arena, struct error *erro
             marks_end(marks, plan->cycle.time);
         if (at->verb == VERB_RESERVE || at->verb == VERB_DRAIN)
             marks->method = at->verb == VERB_DRAIN ? METHOD_DRAIN : METHOD_RESERVE;
+        /* Without a lease the machine would not protect its jobs. */
+        if (at->verb == VERB_DRAIN && marks->until == 0)
+            marks->until = plan->cycle.time + settings->lease;
     }
     return arena_check(arena, error);
 }

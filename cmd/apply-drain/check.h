@@ -6,7 +6,8 @@
 #include "model/plan.h"
 
 /* Reads standard input. Afterwards each machine's action names its startd. */
-int read_checked_plan(struct plan *plan, struct arena *arena, struct error *error);
+int read_checked_plan(struct plan *plan, const struct settings *settings, struct arena *arena,
+                      struct error *error);
 
 /* Fails if the pool may have changed too much since the plan was made. */
 int check_plan_age(const struct plan *plan, const struct settings *settings, struct arena *arena,

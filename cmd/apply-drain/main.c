@@ -75,7 +75,7 @@ static enum status run(struct invocation *call, struct error *error)
     const bool dry_run = settings->dry_run || flag_value(call, FLAG_DRY_RUN) != NULL;
     const char *ledger = flag_value(call, FLAG_LEDGER);
     struct plan plan;
-    if (read_checked_plan(&plan, call->arena, error) < 0)
+    if (read_checked_plan(&plan, settings, call->arena, error) < 0)
         return STATUS_FAILED;
 
     const struct applying applying = {

@@ -20,7 +20,8 @@ enum {
 };
 static const struct reason obstacles[] = {
     [CLEARING] = {"clearing-already", "already being cleared"},
-    [NO_CLAUSE] = {CODE_NO_EXECUTE_CONF, "without this release's execute.conf"},
+    [NO_CLAUSE] = {CODE_NO_EXECUTE_CONF,
+                   "without this release's execute.conf (the package elbowroom-execute)"},
     [NO_TERM] = {"start-replaced", "whose START lacks the ElbowroomRefuses term of execute.conf"},
     [EXCLUDED] = {"excluded", "left out by the machines setting"},
     [SHARED] = {"shared-startd", "on a startd with another slot that is clearing, resting or left "

@@ -30,7 +30,7 @@ settings() {
 # machine STARTD [SLOT]
 machine() {
 	printf '%s\n' "Name = \"${2:-slot1@$1}\"" "MyAddress = \"<sock@$1>\"" 'HasElbowroom = true' \
-		>"$FAKE/$1.slot"
+		'ElbowroomVersion = 3' >"$FAKE/$1.slot"
 	: >"$FAKE/$1.marks"
 	: >"$FAKE/$1.drain"
 }
@@ -77,23 +77,42 @@ refute_called() {
 	assert_outcomes 'done'
 	run cat "$FAKE/calls"
 	assert_line -n 0 'condor_update_machine_ad -pool cm:9618 -name <sock@a>'
-	assert_line -n 1 --regexp '^condor_drain -pool cm:9618 -graceful -resume-on-completion -start false -reason elbowroom.* -check .*RetirementTimeRemaining.* > 1200 <sock@a>$'
+	assert_line -n 1 --regexp '^condor_drain -pool cm:9618 -graceful -resume-on-completion -start false -reason elbowroom.* -check .*ElbowroomProtected =\?= true <sock@a>$'
 	run cat "$FAKE/a.marks"
 	assert_line 'ElbowroomMemoryMb = 1024'
 	assert_line 'ElbowroomDemand = "d1"'
-	assert_line 'ElbowroomBackfillUntil = undefined'
+	assert_line "ElbowroomLease = $((NOW + 1200))"
+	assert_line 'ElbowroomEvicts = false'
 
 	settings '[plan]' 'evict = yes'
 	apply 0 "$(action drain slot1@b)"
 	assert_called '1 GB <sock@b>'
+	grep -qx 'ElbowroomEvicts = true' "$FAKE/b.marks"
 }
 
-@test "an empty size is undefined in the machine's ad, and 0 is 0" {
-	apply 0 'action=mark|machine=slot1@a|cpus=8|memory_mb=|gpus=0'
+@test "an empty mark is written only to replace one that the machine has" {
+	echo 'ElbowroomReady = 5' >"$FAKE/a.marks"
+	apply 0 "$(action mark slot1@a)"
 	run cat "$FAKE/a.marks"
-	assert_line 'ElbowroomMemoryMb = undefined'
-	assert_line 'ElbowroomGpus = 0'
-	assert_line 'ElbowroomDiskKb = undefined'
+	assert_line 'ElbowroomReady = undefined'
+	refute_line --partial ElbowroomUnseen
+}
+
+@test "a drain that the startd's check refuses leaves the machine reserved, and is no failure" {
+	fault drain 'echo "Draining check expression is false, error code 10003" >&2; exit 1'
+	apply 0 "$(action drain slot1@a)"
+	assert_codes would-evict
+	grep -q '^ElbowroomVerdict = ifThenElse' "$FAKE/a.marks"
+}
+
+@test "with evict = no nothing drains on a machine that lacks this release's execute.conf" {
+	sed -i 's/Version = 3/Version = 2/' "$FAKE/a.slot"
+	apply 1 "$(action drain slot1@a)"
+	assert_codes no-execute-conf
+	refute_called condor_drain
+	settings '[plan]' 'evict = yes'
+	apply 0 "$(action drain slot1@a)"
+	assert_called condor_drain
 }
 
 @test "unreserve ends the lease and the clearing now, whatever its row says" {
@@ -156,14 +175,14 @@ refute_called() {
 }
 
 @test "one failure does not stop the rest, and is a message and exit 1" {
-	fault drain '[ "$startd" != a ] || { echo "error code 10003: false" >&2; exit 1; }'
+	fault drain '[ "$startd" != a ] || { echo "error code 10001: already draining" >&2; exit 1; }'
 	apply 1 "$(action mark slot1@gone)" "$(action drain slot1@a)" "$(action drain slot1@b)" \
 		action=defrag-off
 	assert_outcomes failed failed 'done' 'done'
-	assert_codes tool-failed would-evict
+	assert_codes tool-failed tool-failed
 	assert_said 'cannot mark slot1@gone: condor_status: Error: Failed to locate startd gone'
-	assert_said 'cannot drain slot1@a: a job there has too little retirement time'
-	run -0 grep -r 'too little retirement' ledger
+	assert_said 'cannot drain slot1@a: condor_drain: error code 10001'
+	run -0 grep -r 'already draining' ledger
 }
 
 @test "a change that was accepted but did not take effect is a failure" {
@@ -202,6 +221,9 @@ refute_called() {
 	assert_equal "$(grep condor_drain "$FAKE/calls")" 'condor_drain -cancel -request-id 1 <sock@d>'
 
 	settings '[plan]' 'method = defrag'
+	apply 0 "${cancels[@]}"
+	assert_outcomes skipped skipped skipped 'done'
+	settings '[plan]' 'method = defrag' 'steer_defrag = no' 'evict = yes'
 	apply 0 "${cancels[@]}"
 	assert_outcomes skipped 'done' skipped 'done'
 }
@@ -288,7 +310,7 @@ refute_called() {
 	sed 's/ [^ ]*$//' "$FAKE/calls" | sort | diff real -
 	assert_called " slot1@$odd"
 	refute_called -fast
-	diff marks "$FAKE/$odd.marks"
+	diff <(grep -v " = undefined$" marks) <(grep -v " = undefined$" "$FAKE/$odd.marks")
 	assert_equal "$(find . -name x)" ''
 }
 
@@ -313,12 +335,20 @@ refute_called() {
 	assert_said 'cannot mark slot1@a: condor_update_machine_ad: no answer within 5s'
 }
 
+@test "a condor_defrag that is not ours is not switched off" {
+	touch "$FAKE/running"
+	fault status '[[ $* != *"^elbowroom"* ]] || exit 0'
+	apply 0 action=defrag-off
+	refute_called condor_off
+}
+
 @test "the daemon's orders and the machines' actions do not wait for each other" {
 	fault update_machine_ad 'until [ -e knobs ]; do sleep 0.1; done'
 	apply 0 "$(action mark slot1@a)" 'action=defrag-on|machines=slot1@a'
 	fault update_machine_ad ''
 	fault off 'until [ -s b.marks ]; do sleep 0.1; done'
 	apply 0 "$(action mark slot1@b)" action=defrag-off
+	touch "$FAKE/running"
 	fault off 'kill -KILL $PPID'
 	apply 1 "$(action mark slot1@b)" action=defrag-off
 	assert_outcomes 'done' failed
@@ -352,7 +382,7 @@ refute_called() {
 }
 
 @test "condor_defrag ends a drain only when the custom resources are free too" {
-	apply 0 "$(action mark slot1@a custom=licenses=3)" 'action=defrag-on|machines=slot1@a'
+	apply 0 "$(action mark slot1@a custom=licenses=3 method=defrag)" 'action=defrag-on|machines=slot1@a'
 	local free
 	for free in 2 3; do
 		cat "$FAKE/a.marks"
@@ -369,7 +399,7 @@ refute_called() {
 	run grep '^DEFRAG_REQUIREMENTS' "$FAKE/knobs"
 	assert_output --partial "time() < $((NOW + 900)) "
 	assert_output --partial slot1@a
-	assert_output --partial ChildRetirementTimeRemaining
+	assert_output --partial ChildElbowroomProtected
 	refute_output --partial '$(LOG)'
 	assert_equal "$(cut -d' ' -f1 "$FAKE/knobs" | sort)" \
 		"$(sed -n '/^DEFRAG.SETTABLE/,/^$/p' "$ROOT/etc/condor/central-manager.conf" |
@@ -436,9 +466,9 @@ refute_called() {
 	assert_equal "$(sed 's/<sock@\(.*\)>/\U\1/' "$FAKE/queries" | xargs)" 'A A b B GONE c C A d D e E'
 }
 
-@test "another host's clearing is its own in every phase, as the planner sees it" {
-	printf '%s\n' 'ElbowroomHost = "there"' "ElbowroomSince = $((NOW - 5))" >"$FAKE/a.marks"
-	printf '%s\n' 'ElbowroomHost = "there"' "ElbowroomSince = $((NOW - 9000000))" >"$FAKE/b.marks"
+@test "another host's clearing is its own while the lease runs, as the planner sees it" {
+	printf '%s\n' 'ElbowroomHost = "there"' "ElbowroomSince = $((NOW - 5))" "ElbowroomUntil = $((NOW + 600))" >"$FAKE/a.marks"
+	printf '%s\n' 'ElbowroomHost = "there"' "ElbowroomSince = $((NOW - 5))" "ElbowroomUntil = $((NOW - 1))" >"$FAKE/b.marks"
 	apply 0 "$(action drain slot1@a)" "$(action drain slot1@b)"
 	assert_outcomes skipped 'done'
 	assert_codes other-host
@@ -448,6 +478,7 @@ refute_called() {
 	local unknown='echo "AUTHENTICATE:1003:Failed to authenticate with any method" >&2; exit 1'
 	fault update_machine_ad "$unknown"
 	fault off "$unknown"
+	touch "$FAKE/running"
 	apply 1 "$(action mark slot1@a)" action=defrag-off
 	assert_codes not-authenticated not-authenticated
 	refute_regex "$stderr" ALLOW_

@@ -76,6 +76,7 @@ function host_attributes() {
 	put("ImageClause", "HasContainers && (CanPull || substr(TARGET.Image,0,9) != \"docker://\")")
 	put("Start", start_of(site))
 	put("HasElbowroom", "true")
+	put("ElbowroomVersion", 3)
 	put("MaxJobRetirementTime", 259200)
 	put("MyCurrentTime", heard)
 	put("LoadAvg", (m * 31 % 6400) / 100)

@@ -6,6 +6,7 @@ load ../lib/common
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 	MACHINES=$(recorded machines.ads) JOBS=$(recorded jobs.ads)
+	configure '[plan]' 'method = defrag' 'evict = yes'
 }
 
 demands() {

@@ -46,7 +46,7 @@ refused() {
 @test "settings: the defaults that scripts rely on" {
 	run -0 elbowroom setting timeout min_wait priority runtime_limit queue_ratio max_share method machines \
 		max_concurrent per_hour max_duration grace lease evict steer_defrag dry_run ledger pause_file
-	assert_equal "${lines[*]}" '30 0 0 MaxRuntime 100% 50% defrag true 10% unlimited 86400 600 900 no yes no /var/log/elbowroom /etc/elbowroom/pause'
+	assert_equal "${lines[*]}" '30 0 0 MaxRuntime 100% 50% reserve true 10% unlimited 86400 600 900 no yes no /var/log/elbowroom /etc/elbowroom/pause'
 	assert_equal "$(elbowroom setting wide)" 'RequestCpus > 1 || RequestMemory > 8192 || RequestGPUs > 0'
 }
 
@@ -146,7 +146,7 @@ refused() {
 		[demand]\nmax_share = 150%~2: [demand] max_share: "150%" is more than 100%
 		[demand]\nwide = RequestCpus >~2: [demand] wide: *expected*
 		[apply]\nparallel = 0~2: [apply] parallel: "0" is not a whole number from 1 *
-		[plan]\nsteer_defrag = no~2: [plan] steer_defrag = no needs evict = yes, *
+		[plan]\nsteer_defrag = no\nmethod = defrag~2: [plan] steer_defrag = no needs evict = yes, *
 	EOF
 }
 

@@ -4,6 +4,9 @@
 
 load ../lib/common
 
+# The recorded pool has no execute.conf.
+DEFRAG=('[plan]' 'method = defrag' 'evict = yes')
+
 setup_file() {
 	snapshot --machines "$(recorded machines.ads)" --jobs "$(recorded jobs.ads)" \
 		>"$BATS_FILE_TMPDIR/snapshot.csv"
@@ -17,7 +20,7 @@ setup() {
 	PATH=$PWD/bin:$PATH
 	export TMPDIR=$PWD
 	stand_in snapshot 'cat snapshot.csv'
-	configure '[apply]' 'dry_run = yes' "ledger = $PWD/ledger"
+	configure "${DEFRAG[@]}" '[apply]' 'dry_run = yes' "ledger = $PWD/ledger"
 }
 
 # stand_in PROGRAM CODE
@@ -33,7 +36,7 @@ stand_in() {
 }
 
 @test "--dry-run reaches apply-drain, and shows the commands" {
-	configure '[apply]' "ledger = $PWD/ledger"
+	configure "${DEFRAG[@]}" '[apply]' "ledger = $PWD/ledger"
 	run -0 elbowroom cycle --dry-run
 	assert_line 'defrag-on: dry-run'
 	assert_output --partial condor_on
@@ -44,7 +47,7 @@ stand_in() {
 	stand_in snapshot 'elbowroom cycle >second 2>&1; echo "exit $?" >>second
 		elbowroom cycle --schedd-cron >status; cat snapshot.csv'
 	for ledger in "$PWD/ledger" ''; do
-		configure '[apply]' 'dry_run = yes' "ledger = $ledger" 'deadline = 20s'
+		configure "${DEFRAG[@]}" '[apply]' 'dry_run = yes' "ledger = $ledger" 'deadline = 20s'
 		run -0 elbowroom cycle
 		assert_equal "$(<second)" 'exit 0'
 		run -0 grep -x 'ElbowroomStatus = "busy"' status
@@ -54,7 +57,7 @@ stand_in() {
 @test "no lock that a reader takes keeps a cycle from running, with or without a ledger" {
 	local ledger
 	for ledger in "$PWD/ledger" ''; do
-		configure '[apply]' 'dry_run = yes' "ledger = $ledger"
+		configure "${DEFRAG[@]}" '[apply]' 'dry_run = yes' "ledger = $ledger"
 		run -0 flock bin/cycle elbowroom cycle --schedd-cron
 		assert_line 'ElbowroomStatus = "ok"'
 	done
@@ -74,7 +77,7 @@ stand_in() {
 }
 
 @test "a cycle that has nowhere to put its lock runs, and says so" {
-	configure '[apply]' 'dry_run = yes' 'ledger ='
+	configure "${DEFRAG[@]}" '[apply]' 'dry_run = yes' 'ledger ='
 	ln -s bin "elbowroom-cycle-$EUID"
 	run -0 --separate-stderr flock bin elbowroom cycle --schedd-cron
 	assert_line 'ElbowroomStatus = "ok"'
@@ -82,11 +85,11 @@ stand_in() {
 }
 
 @test "a hung stage is stopped at the deadline, and the next cycle runs" {
-	configure '[apply]' 'dry_run = yes' "ledger = $PWD/ledger" 'deadline = 1s'
+	configure "${DEFRAG[@]}" '[apply]' 'dry_run = yes' "ledger = $PWD/ledger" 'deadline = 1s'
 	stand_in snapshot 'trap "" TERM; exec sleep 600'
 	run -1 elbowroom cycle
 	assert_output 'cycle: snapshot was stopped at the deadline of 1s; find what is slow, or raise [apply] deadline'
-	configure '[apply]' 'dry_run = yes' "ledger = $PWD/ledger"
+	configure "${DEFRAG[@]}" '[apply]' 'dry_run = yes' "ledger = $PWD/ledger"
 	stand_in snapshot 'cat snapshot.csv'
 	run -0 elbowroom cycle
 	run -0 grep -r defrag-on ledger
@@ -117,7 +120,7 @@ stand_in() {
 	local now
 	now=$(date +%s)
 	"$BUILD/bin/snapshot" --machines "$(recorded machines.ads)" --jobs "$(recorded jobs.ads)" --now "$now" >snapshot.csv
-	configure '[apply]' 'dry_run = yes' "ledger = $PWD/ledger" '[report]' "metrics_file = $PWD/my metrics/a.prom"
+	configure "${DEFRAG[@]}" '[apply]' 'dry_run = yes' "ledger = $PWD/ledger" '[report]' "metrics_file = $PWD/my metrics/a.prom"
 	mkdir 'my metrics'
 	stand_in snapshot '[ ! -e down ] || { echo "snapshot: no collector" >&2; exit 1; }; cat snapshot.csv'
 	touch down
@@ -148,7 +151,7 @@ stand_in() {
 }
 
 @test "metrics that cannot be written fail the cycle, after it has done its work" {
-	configure '[apply]' 'dry_run = yes' "ledger = $PWD/ledger" '[report]' "metrics_file = $PWD/nowhere/a.prom"
+	configure "${DEFRAG[@]}" '[apply]' 'dry_run = yes' "ledger = $PWD/ledger" '[report]' "metrics_file = $PWD/nowhere/a.prom"
 	run -1 elbowroom cycle
 	assert_output "cycle: cannot write $PWD/nowhere/a.prom: No such file or directory"
 	run -0 grep -r defrag-on ledger

@@ -45,8 +45,8 @@ cms_has() {
 # situation NAME [FLAG...]: plans on ads recorded from a real pool.
 situation() {
 	configure '[plan]' 'method = reserve' 'backoff = 0' '[demand]' 'max_share = 100%' '[pool]' 'host = pool.test'
-	command snapshot --machines <(gzip -dc "$ROOT/tests/recorded/$1/machines.ads.gz") \
-		--jobs <(gzip -dc "$ROOT/tests/recorded/$1/jobs.ads.gz") "${@:2}" >snapshot.csv
+	command snapshot --machines "$(recorded "$1/machines.ads")" \
+		--jobs "$(recorded "$1/jobs.ads")" "${@:2}" >snapshot.csv
 	analyze-demand <snapshot.csv >demand.csv
 	plan-drain <demand.csv >plan.csv
 }
@@ -134,8 +134,7 @@ becomes_limited() {
 	full 4 8
 	cms_has 8 0
 	grouped ann cms 1x8
-	analyze
-	advertise n4 "ElbowroomBackoffs=\"$(csv-rows demand demand <demand.csv):1:$((NOW + 600))\""
+	back_off cms.ann n4
 	later 1
 	grouped bob cms 1x8
 	begins 'n? bob 1'
@@ -383,7 +382,7 @@ keeps() {
 	grouped bob rest 3x8
 	analyze
 	codes 'ann|1|no-surplus' 'bob|3|no-room'
-	advertise n4 "ElbowroomBackoffs=\"$(csv-rows demand demand <demand.csv | grep bob):1:$((NOW + 600))\""
+	back_off rest.bob n4
 	analyze
 	codes 'ann|1|no-room' 'bob|3|no-room'
 }

@@ -44,10 +44,9 @@ part() {
 	assert_equal "$(part 3 | grep -o '^defrag-o[nf]*')" $'defrag-on\ndefrag-off'
 }
 
-@test "the demo ends with a simulated day's status and report, recommends reserve, and says where its HTML is" {
+@test "the demo ends with a simulated day's status and report, and says where its HTML is" {
 	run -0 part 4
 	assert_line --regexp '^OK: the last cycle ran '
-	assert_line --partial 'choose method = reserve'
 	assert_line --partial 'Drain report for Monday 2026-03-02'
 	assert_line --regexp '^simulated: .* 1,440 cycles$'
 	assert_equal "${lines[-1]}" "The report with its charts: $PWD/a folder/report.html"

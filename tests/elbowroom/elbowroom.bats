@@ -84,7 +84,7 @@ stand_ins() {
 @test "setting prints values as a script wants them, or none at all" {
 	configure '[plan]' 'lease = 10 min' 'evict = On'
 	run -0 elbowroom setting lease evict method
-	assert_output $'600\nyes\ndefrag'
+	assert_output $'600\nyes\nreserve'
 	run -2 elbowroom setting lease evcit
 	assert_output 'elbowroom: evcit: unknown setting (did you mean evict?)'
 	run -0 elbowroom --config /dev/null setting lease

@@ -57,7 +57,7 @@ static void add_action(struct moment *moment, enum verb verb,
     moment->plan.actions[moment->plan.action_count++] = (struct action){
         .verb = verb,
         .machine = clearing->machine,
-        .marks = clearing->marks,
+        .reservations[PLACE_CLEARING] = clearing->marks,
         .reason = "12 jobs of 8 cores and 16 GB wait, and this machine has room for one soonest",
         .outcome = failed && verb == VERB_RENEW ? OUTCOME_FAILED : OUTCOME_DONE,
         .detail = "condor_update_machine_ad: no answer within 30s"};

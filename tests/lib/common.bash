@@ -29,11 +29,13 @@ rows() {
 }
 
 # recorded NAME: the path of a file recorded from a real pool, such as machines.ads.
+# Machines that had an execute.conf then pass for having today's.
 recorded() {
 	local path=$BATS_FILE_TMPDIR/recorded-${1//\//-}
 	local draft=$path.$BASHPID
 	[ -e "$path" ] || {
-		gzip -dc "$ROOT/tests/recorded/$1.gz" >"$draft"
+		gzip -dc "$ROOT/tests/recorded/$1.gz" |
+			sed '/^ElbowroomVersion = /d; /^HasElbowroom = true/a ElbowroomVersion = 3' >"$draft"
 		mv "$draft" "$path"
 	}
 	echo "$path"

@@ -34,7 +34,8 @@ function run_jobs(slot, word, time, machine,    parts, size, job, ad, i, count) 
 		ad["GlobalJobId"] = quote("ap1#" (++running + 1000) ".0#" whole(time - job["age"] - 60))
 		ad["RemoteOwner"] = quote(job["owner"] "@example.org")
 		ad["JobStart"] = job["age"] == "" ? "" : whole(time - job["age"])
-		ad["MaxRuntime"] = job["limit"]
+		ad["MaxRuntime"] = job["limit"]; ad["CurrentRank"] = job["rank"]
+		ad["EnteredCurrentState"] = job["claimed"] == "" ? "" : whole(time - job["claimed"])
 		ad["RetirementTimeRemaining"] = whole(job["retirement"] - (now - time))
 		machine["Cpus"] -= ad["Cpus"] = size[2]
 		machine["Memory"] -= ad["Memory"] = job["memory"]
@@ -49,7 +50,8 @@ function run_jobs(slot, word, time, machine,    parts, size, job, ad, i, count) 
 function write_machine(slot,    field, count, ad, i) {
 	count = split(machines[slot] changes[slot], field, "\t")
 	ad["Name"] = quote(slot); ad["MyType"] = quote("Machine"); ad["PartitionableSlot"] = "true"
-	ad["LastHeardFrom"] = now; ad["HasElbowroom"] = "true"; ad["ElbowroomVersion"] = 2
+	ad["LastHeardFrom"] = now; ad["HasElbowroom"] = "true"; ad["ElbowroomVersion"] = 3
+	ad["ChildElbowroomProtected"] = "{true}"
 	ad["START"] = "MY.ElbowroomRefuses =!= true"
 	ad["Requirements"] = "START"; ad["OpSys"] = quote("LINUX")
 	ad["TotalSlotCpus"] = ad["TotalCpus"] = field[4]; ad["TotalSlotMemory"] = 2048 * field[4]

@@ -24,8 +24,8 @@ describe() {
 }
 
 # machine NAME CORES [COUNTxCORES[,KEY=VALUE...]]... [ATTRIBUTE=VALUE...]: describes it, or anew.
-# It has 2 GB for each core. Its jobs' keys: owner, age, limit, retirement, memory, gpus, disk
-# and concurrency.
+# It has 2 GB for each core. Its jobs' keys: owner, age, limit, retirement, memory, gpus, disk,
+# concurrency, rank and claimed (the claim's age).
 # With an empty age, the slot is claimed and its job has yet to start.
 machine() { describe machine "$@"; }
 
@@ -51,6 +51,16 @@ undrained() {
 
 # idle OWNER COUNTxCORES [ATTRIBUTE=VALUE...]: jobs of 1 GB a core that have waited ten minutes.
 idle() { describe idle "$@"; }
+
+# back_off GROUP.OWNER MACHINE: its marks say that this submitter's 8-core job left room unused.
+back_off() {
+	local scene=$BATS_TEST_TMPDIR/backoff marks
+	mkdir "$scene"
+	marks=$(cd "$scene" && unset -f snapshot && machine n1 8 8x1 &&
+		idle "${1#*.}" 1x8 "AccountingGroup=\"$1\"" && cycle && machine n1 8 && cycle 600 && plan &&
+		csv-rows action backoffs <plan.csv)
+	advertise "$2" "ElbowroomBackoffs=\"$marks\""
+}
 
 # dequeue OWNER: their idle jobs leave the queue.
 dequeue() { describe dequeue "$@"; }
@@ -104,7 +114,7 @@ obey() {
 	local texts=demand,owner,accounting_group,schedd,host,method,ending,earlier_starts,backoffs
 	local numbers=cpus,memory_mb,gpus,disk_kb,since,until,backfill_until,jobs,expected,ready,ended
 	texts+=,backfill_owners,overrun_owners,cause,taken_by
-	numbers+=,unseen,hosts
+	numbers+=,unseen,hosts,rank,spare_gpus
 	csv-rows action "action,machine,machines,$texts,$numbers" <plan.csv >actions
 	awk -F'|' -v OFS='\t' -v now="$NOW" -v texts="$texts" -v numbers="$numbers" '
 		function drain(slot, reason) {

@@ -1,22 +1,24 @@
 /*
- * start-rule FILE: compares execute.conf, expanded into the ad in FILE, with clearing/start_rule.c
- * on seeded random machines, marks and jobs.
+ * start-rule FILE: compares execute.conf, expanded into the ad in FILE, and the marks that
+ * apply-drain writes with reservation/start_rule.c, on seeded random machines, reservations and
+ * jobs.
  */
 #include "check.h"
 
 #include "base/random.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "classad/eval.h"
 #include "classad/reader.h"
-#include "reservation/marks.h"
 #include "reservation/start_rule.h"
 
 #include <sys/param.h>
 
 #define NOW INT64_C(1800000000)
 #define KEEP 210
-#define CASES 20000
+#define CASES 30000
 #define MOST_JOBS 3
+#define FPGA RESOURCE_FIRST_CUSTOM
 
 static struct random dice = {1};
 
@@ -24,12 +26,24 @@ static struct random dice = {1};
     ((int64_t[]){                                                                                  \
         __VA_ARGS__}[random_next(&dice) % (sizeof(int64_t[]){__VA_ARGS__} / sizeof(int64_t))])
 
+/* So that the two do not agree only because a case never came up. */
+static struct {
+    int refused_by[PLACES], behind_another, spare_gpu, closed;
+} seen;
+
 static struct shape some_shape(void)
 {
-    return (struct shape){.cpus = PICK(1, 1, 2, 4, 8),
+    struct shape shape = {.cpus = PICK(1, 1, 2, 4, 8),
                           .memory_mb = PICK(128, 1000, 1024, 1024, 4096, 9000),
-                          .gpus = PICK(0, 0, 0, 0, 1),
+                          .gpus = PICK(0, 0, 0, 1, 2),
                           .disk_kb = PICK(1024, 1500, 2048, 2048, 8192)};
+    shape.of[FPGA] = PICK(0, 0, 0, 0, 0, 0, 1, 2);
+    return shape;
+}
+
+static double some_rank(void)
+{
+    return (double)PICK(0, 0, 0, 0, 0, 0, 0, -1, 1, 100) / 10;
 }
 
 static const char *some_owners(void)
@@ -37,37 +51,49 @@ static const char *some_owners(void)
     return (const char *[]){NULL, "ann", "an,bo", "bo,ann"}[PICK(0, 1, 2, 3)];
 }
 
-static struct reservation some_marks(void)
+static struct reservation some_reservation(enum place place)
 {
-    if (PICK(0, 1, 1, 1) == 0)
+    if (PICK(0, 1, 1) == 0)
         return (struct reservation){0};
-    return (struct reservation){.shape = some_shape(),
-                          .since = PICK(0, NOW - 500, NOW - 500, NOW - 500),
-                          .until = PICK(0, 0, NOW, NOW + 1, NOW + 900),
-                          .backfill_until = PICK(0, NOW, NOW + 100),
-                          .backfill_owners = some_owners(),
-                          .overrun_owners = some_owners(),
-                          .jobs = PICK(0, 1, 2, 3),
-                          .ended = PICK(0, 0, 0, 0, NOW - 401, NOW - 400)};
+    struct reservation marks = {.shape = some_shape(),
+                                .until = PICK(0, NOW, NOW + 1, NOW + 900, NOW + 900),
+                                .jobs = PICK(0, 1, 2, 3),
+                                .rank = some_rank()};
+    if (place != PLACE_CLEARING) {
+        marks.shape.disk_kb = 0;
+        marks.closes = PICK(0, 1);
+        return marks;
+    }
+    marks.since = PICK(0, NOW - 500, NOW - 500, NOW - 500);
+    marks.method = (enum method)PICK(METHOD_NONE, METHOD_RESERVE, METHOD_RESERVE, METHOD_RESERVE,
+                                     METHOD_DRAIN, METHOD_DEFRAG);
+    marks.backfill_until = PICK(0, NOW, NOW + 100);
+    marks.backfill_owners = some_owners();
+    marks.overrun_owners = some_owners();
+    marks.spare_gpus = marks.shape.gpus == 0 ? PICK(0, 2) : 0;
+    marks.ready = PICK(0, 0, NOW - 10);
+    marks.ended = PICK(0, 0, 0, 0, 0, NOW - 400);
+    return marks;
 }
 
 static struct machine some_machine(struct job *jobs)
 {
     struct machine machine = {.free = shape_times(some_shape(), PICK(1, 2, 3, 5)),
                               .keep_seconds = KEEP,
-                              .drain_stopped = PICK(0, 0, NOW - KEEP, NOW - KEEP + 1),
-                              .marks = some_marks(),
-                              .keep = {.shape = some_shape(),
-                                       .jobs = PICK(0, 1, 2, 3),
-                                       .closes = PICK(0, 1),
-                                       .until = PICK(0, NOW, NOW + 1, NOW + 900)},
+                              .drain_started = PICK(0, NOW - 501, NOW - 500),
                               .room_left = PICK(0, NOW - KEEP, NOW - KEEP + 1),
                               .jobs = jobs,
                               .job_count = (size_t)PICK(1, 2, MOST_JOBS)};
-    machine.keep.shape.disk_kb = 0;
-    machine.drain_started = machine.drain_stopped == 0 ? 0 : NOW - 400;
-    for (size_t i = 0; i < MOST_JOBS; i++)
-        jobs[i] = (struct job){.shape = some_shape(), .started = PICK(NOW - 501, NOW - 500, NOW)};
+    machine.drain_stopped = machine.drain_started == 0 ? 0 : PICK(NOW - 500, NOW - 499);
+    machine.total = machine.free;
+    for (enum place place = 0; place < PLACES; place++)
+        machine.reservations[place] = some_reservation(place);
+    for (size_t i = 0; i < machine.job_count; i++) {
+        jobs[i] = (struct job){.shape = some_shape(),
+                               .started = PICK(NOW - 501, NOW - 501, NOW - 500, NOW),
+                               .rank = some_rank()};
+        machine.total = shape_plus(machine.total, jobs[i].shape);
+    }
     return machine;
 }
 
@@ -94,56 +120,101 @@ static struct classad slot_ad(const struct classad *startd, const char *kind, st
     return ad;
 }
 
-/* Returns the partitionable slot's ad, after checking what each dynamic one says. */
-static struct classad check_claims(const struct classad *startd, const struct machine *machine,
-                                   struct classad_evaluator *evaluator)
+static struct classad claim_ad(const struct classad *startd, const struct job *job,
+                               const char *activity)
 {
-    struct text served = {.arena = startd->arena};
+    struct classad ad = slot_ad(startd, "DynamicSlot", job->shape);
+    classad_set_string(&ad, "State", "Claimed");
+    classad_set_string(&ad, "Activity", activity);
+    classad_set_integer(&ad, "JobStart", job->started);
+    classad_set(&ad, "CurrentRank", arena_printf(ad.arena, "%g", job->rank));
+    return ad;
+}
+
+/* A claim closes only while its job runs. Between two jobs it neither closes nor refuses. */
+static void check_claims(const struct classad *startd, const struct machine *machine,
+                         const struct classad *applicant, struct classad_evaluator *evaluator)
+{
     for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
-        struct classad ad = slot_ad(startd, "DynamicSlot", job->shape);
-        classad_set_string(&ad, "State", "Claimed");
-        classad_set_integer(&ad, "JobStart", job->started);
-        const int64_t is_served = classad_integer(evaluator, &ad, "ElbowroomServed", -1);
-        CHECK_INT(is_served, took_room(job, &machine->marks));
-        CHECK_INT(classad_integer(evaluator, &ad, "CLAIM_WORKLIFE", -1),
-                  claim_closes(machine, &machine->marks, job->shape, NOW) ? 0 : 1200);
-        text_printf(&served, "%s%d", job == machine->jobs ? "{" : ",", (int)is_served);
+        const struct classad busy = claim_ad(startd, job, "Busy");
+        const struct classad idle = claim_ad(startd, job, "Idle");
+        const bool closes = claim_closes(machine->reservations, job, NOW);
+        seen.closed += closes;
+        CHECK_INT(classad_integer(evaluator, &busy, "CLAIM_WORKLIFE", -1), closes ? 0 : 1200);
+        CHECK_INT(classad_integer(evaluator, &idle, "CLAIM_WORKLIFE", -1), 1200);
+        CHECK(classad_is_true(classad_get(evaluator, "START", &idle, applicant)));
     }
-    text_add(&served, "}");
+}
+
+static struct classad partitionable_ad(const struct classad *startd, const struct machine *machine,
+                                       struct classad_evaluator *evaluator)
+{
+    static const char *const rolled_up[] = {"Cpus", "ElbowroomServed", "ElbowroomGpuJobCpus",
+                                            "ElbowroomGpuJobMemory"};
     struct classad ad = slot_ad(startd, "PartitionableSlot", machine->free);
-    classad_set(&ad, "ChildElbowroomServed", text_string(&served));
+    for (size_t name = 0; name < COUNT_OF(rolled_up); name++) {
+        struct text list = {.arena = ad.arena};
+        for (size_t i = 0; i < machine->job_count; i++) {
+            const struct classad claim = claim_ad(startd, &machine->jobs[i], "Busy");
+            text_printf(&list, "%s%s", i == 0 ? "{" : ",",
+                        classad_value_text(ad.arena,
+                                           classad_get(evaluator, rolled_up[name], &claim, NULL)));
+        }
+        text_add(&list, "}");
+        classad_set(&ad, arena_printf(ad.arena, "Child%s", rolled_up[name]), text_string(&list));
+    }
+    classad_set_integer(&ad, "TotalSlotCpus", machine->total.cpus);
+    classad_set_integer(&ad, "TotalSlotMemory", machine->total.memory_mb);
     set_unless_zero(&ad, "ElbowroomRoomLeftValue", machine->room_left != 0);
     set_unless_zero(&ad, "ElbowroomRoomLeftTime", machine->room_left);
     return ad;
 }
 
-/* Returns whether the job is admitted. */
-static bool check_case(const struct classad *conf, struct classad_evaluator *evaluator,
+static struct applicant some_applicant(struct classad *ad)
+{
+    struct applicant job = {some_shape(), "ann", PICK(0, 0, 100, 101), some_rank(), false};
+    job.wide = job.shape.cpus > 1 || job.shape.memory_mb > 8192 || job.shape.gpus > 0;
+    classad_set_string(ad, "Owner", job.owner);
+    classad_set(ad, "Liked", arena_printf(ad->arena, "%g", job.rank));
+    set_unless_zero(ad, "MaxRuntime", job.limit);
+    for (size_t i = 0; i < resource_count; i++) {
+        set_unless_zero(ad, resources[i].request, job.shape.of[i]);
+        job.shape.of[i] = roundup(job.shape.of[i], resources[i].step);
+    }
+    return job;
+}
+
+static void check_case(const struct classad *conf, struct classad_evaluator *evaluator,
                        struct arena *arena)
 {
     struct job jobs[MOST_JOBS];
     const struct machine machine = some_machine(jobs);
+    const struct reservation *all = machine.reservations;
     struct classad startd = {.arena = arena, .base = conf};
-    set_lines(&startd, marks_text(arena, &machine.marks));
-    set_lines(&startd, keep_text(arena, &machine.keep));
+    struct text marks = {.arena = arena};
+    for (enum place place = 0; place < PLACES; place++)
+        start_text(&marks, place, &all[place]);
+    set_lines(&startd, text_string(&marks));
+    classad_set_integer(&startd, "ElbowroomLease", NOW + 900);
+    classad_set(&startd, "Rank", "TARGET.Liked");
     set_unless_zero(&startd, "LastDrainStartTime", machine.drain_started);
     set_unless_zero(&startd, "LastDrainStopTime", machine.drain_stopped);
-    const struct classad slot = check_claims(&startd, &machine, evaluator);
-
-    struct applicant job = {.shape = some_shape(), .owner = "ann", .limit = PICK(0, 0, 100, 101)};
     struct classad ad = {.arena = arena};
-    job.wide = job.shape.cpus > 1 || job.shape.memory_mb > 8192 || job.shape.gpus > 0;
-    classad_set_string(&ad, "Owner", job.owner);
-    set_unless_zero(&ad, "MaxRuntime", job.limit);
-    for (size_t i = 0; i < resource_count; i++) {
-        set_unless_zero(&ad, resources[i].request, job.shape.of[i]);
-        job.shape.of[i] = roundup(job.shape.of[i], resources[i].step);
-    }
-    const bool admitted = classad_is_true(classad_get(evaluator, "START", &slot, &ad));
+    const struct applicant job = some_applicant(&ad);
+    check_claims(&startd, &machine, &ad, evaluator);
     /* A job that does not fit is refused by the slot's Requirements, whatever START says. */
-    if (shape_covers(machine.free, job.shape))
-        CHECK_INT(admitted, start_admits(&machine, &machine.marks, &job, NOW));
-    return admitted || !shape_covers(machine.free, job.shape);
+    if (!shape_covers(machine.free, job.shape))
+        return;
+    const struct classad slot = partitionable_ad(&startd, &machine, evaluator);
+    const struct reservation *by = start_refusal_by(&machine, all, &job, NOW);
+    CHECK_INT(classad_is_true(classad_get(evaluator, "START", &slot, &ad)), by == NULL);
+    if (by != NULL)
+        seen.refused_by[by - all]++;
+    seen.behind_another +=
+        by == &all[PLACE_KEEP2] && start_awaited(&machine, all, PLACE_KEEP, NOW) > 0;
+    seen.spare_gpu += by == NULL && job.shape.gpus > 0 &&
+                      start_awaited(&machine, all, PLACE_CLEARING, NOW) > 0 &&
+                      shape_covers(spare_for_gpu_jobs(&machine, all, NOW), job.shape);
 }
 
 static int check_conf(const struct classad *conf, void *context, struct error *error)
@@ -152,15 +223,16 @@ static int check_conf(const struct classad *conf, void *context, struct error *e
     (void)error;
     struct classad_evaluator evaluator = {.now = NOW};
     struct arena arena = {0};
-    int refused = 0;
     for (int i = 0; i < CASES && checks_failed == 0; i++) {
-        refused += !check_case(conf, &evaluator, &arena);
+        check_case(conf, &evaluator, &arena);
         if (checks_failed > 0)
             fprintf(stderr, "in case %d\n", i);
         classad_evaluator_reset(&evaluator);
         arena_reset(&arena);
     }
-    CHECK(refused > CASES / 20 && refused < CASES / 2);
+    for (enum place place = 0; place < PLACES; place++)
+        CHECK(seen.refused_by[place] > 0);
+    CHECK(seen.behind_another > 0 && seen.spare_gpu > 0 && seen.closed > 0);
     classad_evaluator_free(&evaluator);
     arena_free(&arena);
     return 0;
@@ -170,6 +242,7 @@ int main(int count, char **words)
 {
     struct classad_reading reading = {.each = check_conf};
     struct error error;
+    CHECK(resource_add("fpga", &error) == FPGA);
     if (count == 2 && classad_read_path(&reading, words[1], &error) < 0)
         fprintf(stderr, "%s\n", error.message);
     return check_status();

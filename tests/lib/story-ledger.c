@@ -83,15 +83,15 @@ static struct line parse_line(char *text)
 static void add_to_plan(struct plan *plan, const struct entry *row)
 {
     const struct reservation marks = {.demand = row->demand,
-                                .shape = row->shape,
-                                .since = row->since,
-                                .owner = row->owner,
-                                .accounting_group = row->accounting_group,
-                                .method = row->method,
-                                .expected = row->expected,
-                                .ready = row->ready,
-                                .ended = row->ended,
-                                .ending = row->ending};
+                                      .shape = row->shape,
+                                      .since = row->since,
+                                      .owner = row->owner,
+                                      .accounting_group = row->accounting_group,
+                                      .method = row->method,
+                                      .expected = row->expected,
+                                      .ready = row->ready,
+                                      .ended = row->ended,
+                                      .ending = row->ending};
     if (row->kind == ENTRY_CLEARING) {
         APPEND(plan->clearings, plan->clearing_count, .machine = row->machine, .ours = row->ours,
                .marks = marks, .idle_cpus = row->level, .code = row->code, .reason = row->reason);
@@ -106,8 +106,8 @@ static void add_to_plan(struct plan *plan, const struct entry *row)
         APPEND(plan->schedds, plan->schedd_count, row->schedd, false, row->reason);
     if (row->kind == ENTRY_ACTION)
         APPEND(plan->actions, plan->action_count, .verb = row->verb, .machine = row->machine,
-               .code = row->code, .reason = row->reason, .marks = marks, .outcome = row->outcome,
-               .detail = row->detail);
+               .code = row->code, .reason = row->reason, .reservations[PLACE_CLEARING] = marks,
+               .outcome = row->outcome, .detail = row->detail);
     if (row->kind == ENTRY_START)
         APPEND(plan->starts, plan->start_count, .machine = row->machine,
                .job = {.id = arena_printf(&arena, "%lld", (long long)row->job),

@@ -81,7 +81,7 @@ barred() {
 
 @test "backfill: an owner whose jobs overrun their limits, now or lately, is barred, and no other" {
 	unlimited reserve
-	machine n1 8 8x1,limit=10800 ElbowroomVersion=2
+	machine n1 8 8x1,limit=10800
 	idle ann 1x8
 	for owner in honest liar; do idle $owner 9x1 MaxRuntime=60; done
 	machine n2 2 1x1,owner=honest,age=62,limit=60 1x1,owner=liar,age=20,limit=60
@@ -94,14 +94,4 @@ barred() {
 	finished honest 1x1 600 60
 	barred liar
 	(($(csv-rows action backfill_until <plan.csv) > NOW))
-}
-
-@test "backfill: the first release's execute.conf cannot bar one owner, so there it closes for all" {
-	unlimited reserve
-	machine n1 8 8x1,limit=10800 ElbowroomVersion=
-	machine n2 1 1x1,owner=liar,age=100,limit=60
-	idle ann 1x8
-	idle liar 9x1 MaxRuntime=60
-	plan
-	shows plan.csv action action,backfill_until 'reserve|'
 }

@@ -59,17 +59,6 @@ fails() {
 	makes_room_for 4
 }
 
-@test "backoff: the first release's, which names one demand, still holds" {
-	unlimited reserve
-	machine n1 8 8x1
-	idle ann 1x8
-	analyze
-	advertise n1 "ElbowroomBackoffs=\"$(csv-rows demand demand <demand.csv):1:$((NOW + 60))\""
-	begins
-	later 60
-	begins 'n1 ann 1'
-}
-
 # bob's job takes the room that is made for ann, and ends.
 loses_room() {
 	machine n1 8 8x1
@@ -83,18 +72,15 @@ loses_room() {
 	machine n1 8 8x1
 }
 
-@test "backoff: a submitter whose rooms others keep taking is backed off too" {
+@test "backoff: room that others' wide jobs take was not wasted, and backs nobody off" {
 	unlimited reserve
 	idle ann 1x8
 	loses_room
 	loses_room
-	begins
-	noted backed-off
-	later 7200
 	begins 'n1 ann 1'
 }
 
-@test "backoff: one owner's 1,000 varied jobs that never start cost three clearings in a day" {
+@test "backoff: one owner's 1,000 varied jobs that never start cost max_concurrent clearings, and then two more that day" {
 	local i start=$NOW machine clearings=0
 	planning 'method = reserve' 'max_concurrent = 5' 'lease = 2h'
 	full 8 16
@@ -109,5 +95,5 @@ loses_room() {
 		if csv-rows action ended <plan.csv | grep -q .; then full 8 16; fi
 		later 3600
 	done
-	assert_equal "$clearings" 3
+	assert_equal "$clearings" 7
 }

@@ -75,10 +75,10 @@ begins_in_time() {
 
 @test "deferred: no start is promised where no room can be made" {
 	unlimited drain
-	machine n1 8 8x1,retirement=0
+	machine n1 8 8x1 HasElbowroom=
 	deferred 600
 	begins
-	shows plan.csv note code,expected 'no-retirement|'
+	shows plan.csv note owner,code,expected 'ann|no-execute-conf|' '|no-execute-conf|'
 }
 
 @test "deferred: a job that has room is said to wait for its time, not for the negotiator" {
@@ -86,5 +86,5 @@ begins_in_time() {
 	deferred 36000
 	plan
 	shows plan.csv note code,expected "fits|$MATCHES"
-	says plan.csv note '1 fits now, and waits for the deferral time'
+	says plan.csv note '1 fits now, and waits for its time'
 }

@@ -62,7 +62,7 @@ administrators_drain() {
 	machine n2 8 8x1
 	idle ann 1x8
 	begins 'n2 ann 1'
-	refute grep -q '^action,.*slot1@n1' plan.csv
+	assert_equal "$(csv-rows action action,machine,since <plan.csv | grep n1)" 'keep|slot1@n1|'
 	obey
 	later 60
 	draining n2 'new disks'
@@ -145,16 +145,17 @@ outlasts() {
 }
 
 no_retirement() {
-	machine n1 8 7x1 1x1,retirement=0 PREEMPT=false
+	machine n1 8 8x1,retirement=0 PREEMPT=false HasElbowroom=
 	idle ann 1x8
-	if [[ $METHOD != reserve ]]; then
-		begins
-		noted no-retirement
-		unlimited "$METHOD" 'evict = yes'
-	fi
+	begins
+	noted no-execute-conf
+	unlimited "$METHOD" 'evict = yes'
+	if [[ $METHOD == reserve ]]; then begins; else begins 'n1 ann 1'; fi
+	unlimited "$METHOD"
+	machine n1 8 8x1,retirement=0 PREEMPT=false
 	begins 'n1 ann 1'
 }
-@test "\"no preemption\" did not stop a drain from killing jobs (4281): retirement time decides" {
+@test "\"no preemption\" did not stop a drain from killing jobs (4281): it needs execute.conf, or evict = yes" {
 	by_each_method no_retirement
 }
 
@@ -198,6 +199,7 @@ tied_ranks() {
 }
 
 @test "a schedd that was down counted as an empty queue: nothing is cancelled or switched off" {
+	unlimited defrag
 	machine n1 8 8x1
 	idle ann 1x8
 	cycle

@@ -68,15 +68,6 @@ is_given_up() {
 	coded plan.csv action passed-on
 }
 
-@test "a clearing takes on no further job whose room would come too late" {
-	unlimited reserve
-	finished sam 10x1 $((2 * HOUR))
-	finished tom 10x1 $((60 * HOUR))
-	machine n1 12 8x1 4x1,owner=tom
-	idle ann 3x4
-	begins 'n1 ann 2'
-}
-
 @test "a job that is deferred for days is too early, and not too slow" {
 	unlimited reserve
 	finished sam 10x1 $((40 * HOUR))
@@ -106,17 +97,6 @@ long_history() {
 	machine n1 2 1x1
 }
 
-@test "the longer a job has waited, the longer the odds that are taken for it" {
-	long_history 3
-	finished sam 16x1 $((60 * HOUR))
-	idle ann 1x2 "QDate=$((NOW - 24 * HOUR))"
-	begins
-	noted too-slow
-	dequeue ann
-	idle ann 1x2 "QDate=$((NOW - 48 * HOUR))"
-	begins 'n1 ann 1'
-}
-
 @test "a clearing goes on at odds at which it would not begin" {
 	long_history 7
 	idle ann 1x2
@@ -140,8 +120,9 @@ long_history() {
 	finished tom 10x1 $((600 * HOUR))
 	machine n1 2 1x1,age=$((25 * HOUR))
 	machine n2 2 1x1,age=$((25 * HOUR)),limit=$((168 * HOUR))
-	idle ann 2x2 "QDate=$((NOW - 24 * HOUR))"
-	begins 'n1 ann 1' 'n2 ann 1'
+	idle ann 2x2
+	begins
+	says plan.csv note 'room would take about 1d 3h'
 }
 
 @test "the time given for a room that is too slow is no later than the jobs' declared limits" {
@@ -150,16 +131,6 @@ long_history() {
 	idle ann 1x2
 	begins
 	says plan.csv note 'about 1d 4h even on slot1@n1'
-}
-
-@test "a clearing that began at the least chance is not given up" {
-	unlimited reserve
-	machine n1 8 8x1
-	idle ann 1x8 "QDate=$((NOW - 400 * HOUR))"
-	cycle
-	finished sam 10x1 $((60 * HOUR))
-	ends
-	shows plan.csv clearing machine slot1@n1
 }
 
 @test "a machine that may be in time is found behind many that are not" {

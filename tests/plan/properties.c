@@ -57,7 +57,6 @@ static void run_job(struct world *world, struct machine *machine, struct shape s
     *job = (struct job){.owner = some_owner(world), .shape = shape};
     job->started = world->pool.cycle.time - (age > 0 ? age : 1); /* before this cycle's marks */
     job->limit = one_in(world, 3) ? pick(world, HOUR, 12 * HOUR) : 0;
-    job->retirement = one_in(world, 200) ? pick(world, 0, HOUR) : INT32_MAX;
     job->wide = shape.cpus > 1 || shape.memory_mb > 8192;
     machine->free = shape_minus(machine->free, shape);
 }
@@ -81,11 +80,12 @@ static void make_machine(struct world *world, struct machine *machine, size_t nu
     machine->type = one_in(world, 20) ? SLOT_BACKFILL : SLOT_PARTITIONABLE;
     machine->class_number = pick(world, 0, CLASSES - 1);
     machine->free = machine->total = (struct shape){.of = {cpus, cpus * 2048, 0, 1 << 20}};
-    machine->vacate = 600;
+    machine->has_owners = one_in(world, 10);
+    machine->jobs_protected = !one_in(world, 10);
     machine->heard = one_in(world, 20) ? now - DAY : 0;
     machine->excluded = one_in(world, 12);
     machine->has_elbowroom = !one_in(world, 10);
-    machine->conf_version = machine->has_elbowroom ? 1 : 0;
+    machine->conf_version = machine->has_elbowroom ? CONF_VERSION : 0;
     machine->jobs = arena_alloc(world->arena, (size_t)cpus, sizeof *machine->jobs);
     fill_machine(world, machine, 8 * HOUR);
     if (one_in(world, 12)) {
@@ -194,36 +194,28 @@ static bool is_live(const struct reservation *marks)
 
 static bool begins(const struct world *world, const struct action *action)
 {
-    return !is_blank(action->machine) && is_live(&action->marks) &&
-           action->marks.since != machine_of(world, action)->marks.since;
-}
-
-static bool is_protected(const struct world *world, const struct machine *machine)
-{
-    for (size_t i = 0; i < machine->job_count; i++) {
-        if (machine->jobs[i].retirement <= machine->vacate + world->settings.lease)
-            return false;
-    }
-    return true;
+    return !is_blank(action->machine) && is_live(action->reservations) &&
+           action->reservations->since != machine_of(world, action)->reservations->since;
 }
 
 static void check_action(const struct world *world, const struct action *action)
 {
     const struct machine *machine = machine_of(world, action);
     CHECK(!is_blank(action->reason));
-    CHECK(!same_text(machine->drain_reason, "kernel update"));
+    CHECK(action->verb == VERB_KEEP || !same_text(machine->drain_reason, "kernel update"));
     CHECK(machine->heard == 0);
     CHECK(action->verb != VERB_CANCEL || machine->draining);
-    if (!is_live(&action->marks))
+    if (!is_live(action->reservations))
         return;
-    const struct demand *demand = demand_of(world, &action->marks);
+    const struct demand *demand = demand_of(world, action->reservations);
     CHECK(demand->count > 0);
     CHECK((demand->matches[0].classes->words[0] >> machine->class_number & 1) == 1);
     CHECK(shape_covers(machine->total, demand->shape));
     CHECK(!machine->excluded && machine->type == SLOT_PARTITIONABLE);
     if (begins(world, action)) {
         CHECK(!shape_covers(machine->free, demand->shape));
-        CHECK(action->verb == VERB_RESERVE ? machine->has_elbowroom : is_protected(world, machine));
+        CHECK(machine->has_elbowroom);
+        CHECK(action->verb == VERB_RESERVE || !machine->has_owners);
     }
 }
 
@@ -240,7 +232,7 @@ static int apply(struct world *world, const struct plan *plan)
             begun++;
             world->starts[world->start_count++] = plan->cycle.time;
         }
-        if (begins(world, at) && at->verb != VERB_RESERVE) {
+        if (begins(world, at) && at->verb != VERB_RESERVE && machine->jobs_protected) {
             machine->draining = true;
             machine->drain_reason = at->verb == VERB_DRAIN ? "elbowroom" : "Defrag elbowroom";
             machine->drain_started = plan->cycle.time;
@@ -248,8 +240,11 @@ static int apply(struct world *world, const struct plan *plan)
             machine->draining = false;
             machine->drain_stopped = plan->cycle.time;
         }
-        seen.stops += at->marks.ended != 0;
-        machine->marks = at->marks;
+        seen.stops += at->reservations->ended != 0;
+        for (enum place place = 0; place < PLACES; place++) {
+            if (action_writes(at, place))
+                machine->reservations[place] = at->reservations[place];
+        }
     }
     return begun;
 }
@@ -264,14 +259,18 @@ static void check_limits(const struct world *world, const struct plan *plan, int
     for (size_t i = 0; i < world->pool.machine_count; i++) {
         const struct machine *machine = &world->pool.machines[i];
         const bool ours = machine->draining && !same_text(machine->drain_reason, "kernel update");
-        CHECK(!ours || (is_live(&machine->marks) && is_protected(world, machine)));
+        CHECK(!ours || is_live(machine->reservations));
         seen.others_drains += machine->draining && !ours;
-        seen.unprotected += !is_protected(world, machine);
-        live += is_live(&machine->marks);
+        if (is_live(machine->reservations) && !machine->jobs_protected &&
+            plan->cycle.time - machine->reservations->since >= MINUTE) {
+            CHECK(machine->reservations->method == METHOD_RESERVE);
+            seen.unprotected += settings->method != METHOD_RESERVE;
+        }
+        live += is_live(machine->reservations);
         pool_cores += machine->total.cpus;
-        if (machine->marks.since == plan->cycle.time) {
-            jobs += machine->marks.jobs;
-            cores += machine->marks.jobs * machine->marks.shape.cpus;
+        if (machine->reservations->since == plan->cycle.time) {
+            jobs += machine->reservations->jobs;
+            cores += machine->reservations->jobs * machine->reservations->shape.cpus;
         }
     }
     CHECK(live <= (int64_t)settings->max_concurrent.value);
@@ -299,7 +298,6 @@ static void pass_time(struct world *world)
     for (size_t i = 0; i < world->pool.machine_count; i++) {
         struct machine *machine = &world->pool.machines[i];
         for (size_t j = machine->job_count; j-- > 0;) {
-            machine->jobs[j].retirement -= machine->jobs[j].retirement > seconds ? seconds : 0;
             if (one_in(world, 8)) {
                 machine->free = shape_plus(machine->free, machine->jobs[j].shape);
                 machine->jobs[j] = machine->jobs[--machine->job_count];
@@ -307,12 +305,12 @@ static void pass_time(struct world *world)
         }
         if (machine->draining)
             continue;
-        if (!is_live(&machine->marks)) {
+        if (!is_live(machine->reservations)) {
             fill_machine(world, machine, 0);
-        } else if (shape_covers(machine->free, machine->marks.shape) && !one_in(world, 3) &&
-                   demand_of(world, &machine->marks)->count > 0) {
-            demand_of(world, &machine->marks)->count--;
-            run_job(world, machine, machine->marks.shape, 0);
+        } else if (shape_covers(machine->free, machine->reservations->shape) && !one_in(world, 3) &&
+                   demand_of(world, machine->reservations)->count > 0) {
+            demand_of(world, machine->reservations)->count--;
+            run_job(world, machine, machine->reservations->shape, 0);
         }
     }
 }
@@ -321,7 +319,7 @@ static bool begun_in_room_of(const struct world *world, const struct demand *dem
 {
     for (size_t i = 0; i < world->pool.machine_count; i++) {
         const struct machine *machine = &world->pool.machines[i];
-        if (machine->marks.since == world->pool.cycle.time &&
+        if (machine->reservations->since == world->pool.cycle.time &&
             demand_need(demand, machine) != NULL && shape_covers(machine->free, demand->shape))
             return true;
     }

@@ -25,7 +25,7 @@ after() {
 	rivals 4
 	begins
 	noted delays-others
-	says plan.csv note '4 wide jobs of other owners by about 4.0 hours in all, so it is held until about 2026-03-02 15:50'
+	says plan.csv note '4 wide jobs of other owners by about 4.0 hours in all, so it is put off until about 2026-03-02 15:50'
 	after $((7 * HOUR / 2))
 	begins
 	after $((HOUR / 2))
@@ -53,7 +53,7 @@ narrower_rivals() {
 	narrower_rivals
 	after $((23 * HOUR))
 	begins
-	says plan.csv note 'held until about 2026-03-03 11:50'
+	says plan.csv note 'put off until about 2026-03-03 11:50'
 	after $HOUR
 	begins 'n1 ann 1'
 	machine n3 1 START=false

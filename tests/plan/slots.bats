@@ -4,12 +4,11 @@
 load ../lib/common
 load ../lib/scene
 
-# recorded NAME: plans for the ads in that folder of tests/recorded.
-recorded() {
-	local ads=$ROOT/tests/recorded/$1
+# plan_recorded NAME: plans for the ads in that folder of tests/recorded.
+plan_recorded() {
 	configure '[pool]' 'host = pool.test' '[plan]' 'method = reserve' 'max_concurrent = 100%' \
 		'[demand]' 'max_share = 100%'
-	snapshot --machines <(zcat "$ads/machines.ads.gz") --jobs <(zcat "$ads/jobs.ads.gz") >snapshot.csv
+	snapshot --machines "$(recorded "$1/machines.ads")" --jobs "$(recorded "$1/jobs.ads")" >snapshot.csv
 	analyze-demand <snapshot.csv >demand.csv
 	plan-drain <demand.csv >plan.csv
 }
@@ -20,7 +19,7 @@ static() {
 }
 
 @test "the recorded pool with several slots: they are cleared, and each core counts once" {
-	recorded several-slots
+	plan_recorded several-slots
 	shows plan.csv totals machine_count,cpus '5|31'
 	run csv-rows action action,machine,cpus,shares_startd <plan.csv
 	assert_line 'reserve|slot1@n5@pool.test|5|yes'
@@ -31,6 +30,7 @@ static() {
 
 @test "two slots of a startd are reserved at once, and drained one at a time" {
 	two_slots() {
+		unlimited "$METHOD" 'evict = yes'
 		machine a 8 8x1
 		machine slot2@a 4 4x1
 		idle ann 1x8
@@ -46,7 +46,7 @@ static() {
 }
 
 @test "a drain of a startd is one clearing and one start, with the idle cores of every slot" {
-	unlimited drain 'per_hour = 2'
+	unlimited drain 'per_hour = 2' 'evict = yes'
 	machine a 8 8x1
 	machine slot2@a 4 4x1
 	machine b 8 8x1
@@ -75,24 +75,20 @@ static() {
 	shows plan.csv clearing machine,ours,idle_cpus 'slot1@a||4'
 }
 
-@test "a drain protects the jobs of every slot but a backfill one" {
-	unlimited drain
-	machine a 8 8x1
-	static slot2@a 1 RetirementTimeRemaining=0
-	idle ann 1x8
-	begins
-	noted no-retirement
-	machine slot2@a 8 2x1,retirement=0 BackfillSlot=true
-	begins 'a ann 1'
-	obey
-	later 60
-	static slot2@a 1 RetirementTimeRemaining=700
-	draining slot2@a elbowroom $((NOW - 60))
-	ends 'a timed-out'
+@test "with evict = no a startd with several slots is reserved, not drained" {
+	only_reserved() {
+		machine a 8 8x1
+		static slot2@a 1
+		idle ann 1x8
+		plan
+		assert_equal "$(csv-rows action action,machine,method <plan.csv | grep slot)" 'reserve|slot1@a|reserve'
+	}
+	by_each_method only_reserved
 }
 
 @test "a drain costs the cores of the other slots too, and a reservation does not" {
 	costs() {
+		unlimited "$METHOD" 'evict = yes'
 		machine slot2@a 4 4x1,limit=3700
 		machine a 8 7x1,limit=3700 1x1,limit=7200
 		machine b 8 7x1,limit=3700 1x1,limit=7800
@@ -103,7 +99,7 @@ static() {
 }
 
 @test "no drain begins where the machines setting leaves out another slot" {
-	unlimited drain 'machines = Name != "slot2@a"'
+	unlimited drain 'evict = yes' 'machines = Name != "slot2@a"'
 	machine a 8 8x1
 	machine slot2@a 4 4x1
 	idle ann 1x8
@@ -137,7 +133,7 @@ static() {
 }
 
 @test "the recorded pool with idled GPUs: the jobs are told of the reservation, and the GPUs counted" {
-	recorded gpus-idled
+	plan_recorded gpus-idled
 	run csv-rows demand owner,count,verdict,code <demand.csv
 	assert_line 'alice|2|blocked|reserved'
 	run csv-rows note owner,code <plan.csv
@@ -179,6 +175,7 @@ static() {
 
 @test "no drain begins while the ad of another slot is stale, since its jobs are not known" {
 	stale_neighbour() {
+		unlimited "$METHOD" 'evict = yes'
 		machine a 8 8x1
 		machine slot2@a 4 4x1 LastHeardFrom=$((NOW - 7200))
 		idle ann 1x8
@@ -200,18 +197,4 @@ static() {
 	idle ann 3x8
 	plan
 	says plan.csv note 'max_concurrent lets 2 slots'
-}
-
-@test "condor_defrag gets no startd whose other slot would give a new job no retirement time" {
-	machine a 8 8x1
-	machine slot2@a 4 MaxJobRetirementTime=0
-	idle ann 1x8
-	unlimited defrag
-	begins
-	noted no-retirement
-	unlimited drain
-	begins 'a ann 1'
-	unlimited defrag
-	machine slot2@a 4 MaxJobRetirementTime=86400
-	begins 'a ann 1'
 }

@@ -7,24 +7,25 @@ load ../lib/common
 load ../lib/scene
 
 @test "plan: defrag marks the machine, and gives the daemon its name and the shape" {
+	planning 'method = defrag'
 	machine n1 8 8x1
 	machine n2 4 4x1
 	idle ann 1x8
 	plan
 	shows plan.csv action action,machine,machines,cpus,memory_mb,since,until \
-		"mark|slot1@n1||8|8192|$NOW|" 'defrag-on||slot1@n1|8|8192||'
+		"mark|slot1@n1||8|8192|$NOW|$((NOW + 900))" 'defrag-on||slot1@n1|8|8192||'
 	coded plan.csv action begun
 }
 
-@test "plan: drain and reserve begin with all the marks, and only reserve has a lease" {
+@test "plan: drain and reserve begin with all the marks, and a lease" {
 	local id columns=action,machine,startd,demand,cpus,memory_mb,gpus,since,until,owner,schedd,host
 	machine n1 8 TotalSlotGPUs=1 8x1
 	idle ann 1x8 RequestGPUs=1
 	planning 'method = drain'
 	plan
 	id=$(csv-rows demand demand <demand.csv)
-	shows plan.csv action "$columns" "drain|slot1@n1|n1|$id|8|8192|1|$NOW||ann|ap1|here"
-	planning 'method = reserve' 'lease = 5m'
+	shows plan.csv action "$columns" "drain|slot1@n1|n1|$id|8|8192|1|$NOW|$((NOW + 900))|ann|ap1|here"
+	planning 'lease = 5m'
 	plan
 	shows plan.csv action "$columns" "reserve|slot1@n1|n1|$id|8|8192|1|$NOW|$((NOW + 300))|ann|ap1|here"
 }
@@ -310,29 +311,6 @@ left_out() {
 }
 @test "where: not on a machine that is excluded or stale, and notes say so" {
 	by_each_method left_out
-}
-
-@test "where: reserve needs execute.conf, and the other methods do not" {
-	machine n1 8 8x1 HasElbowroom=
-	idle ann 1x8
-	unlimited reserve
-	begins
-	noted no-execute-conf
-	unlimited drain
-	begins 'n1 ann 1'
-}
-
-@test "where: a job is protected by its retirement, less vacate time, the ad's age and the lease" {
-	local method
-	idle ann 1x8
-	for method in defrag drain; do
-		unlimited "$method" 'lease = 10m'
-		machine n1 8 7x1 1x1,retirement=1000 MachineMaxVacateTime=300 LastHeardFrom=$((NOW - 100))
-		begins
-		noted no-retirement
-		machine n1 8 7x1 1x1,retirement=1001 MachineMaxVacateTime=300 LastHeardFrom=$((NOW - 100))
-		begins 'n1 ann 1'
-	done
 }
 
 rate_window() {

@@ -165,8 +165,9 @@ backed_off() {
 	makes_room_for 2
 }
 
-@test "backoff: also when small jobs took the room back after a drain" {
-	unlimited drain
+@test "backoff: also when small jobs took the room back after a drain, for lack of execute.conf" {
+	unlimited drain 'evict = yes'
+	advertise n1 HasElbowroom=
 	under_way
 	machine n1 8
 	cycle 300
@@ -186,21 +187,22 @@ limits_do_not_delay() {
 	by_each_method limits_do_not_delay
 }
 
-protection_runs_out() {
+unprotected_job() {
 	unlimited "$METHOD"
 	new_scene
-	machine n1 8 7x1 1x1,retirement=5100
-	idle ann 1x8
-	cycle 3599
-	ends
-	later 1
-	stops timed-out would-evict
+	under_way
+	undrained n1
+	advertise n1 LastDrainStartTime= LastDrainStopTime= 'ChildElbowroomProtected={true, false}'
+	plan
+	assert_equal "$(csv-rows action action,method,ended <plan.csv | head -n 1)" 'renew|reserve|'
+	assert_equal "$(csv-rows action machines <plan.csv | xargs)" ''
 	unlimited "$METHOD" 'evict = yes'
-	ends
+	plan
+	shows plan.csv clearing method "$METHOD"
 }
-@test "stop: before a drain would kill a job, unless evict = yes" {
-	METHOD=defrag protection_runs_out
-	METHOD=drain protection_runs_out
+@test "a clearing goes on without its drain where that could evict a job, unless evict = yes" {
+	METHOD=defrag unprotected_job
+	METHOD=drain unprotected_job
 }
 
 silent_schedd() {
@@ -248,21 +250,61 @@ gone_schedd() {
 	idle bob 1x4 JobPrio=2
 	idle cat 1x16 JobPrio=3
 	plan
-	shows plan.csv action action,owner,since "mark|bob|$((NOW - 600))"
+	shows plan.csv action action,owner,since "renew|bob|$((NOW - 600))"
 	dequeue ann
 	dequeue bob
 	plan
 	acts 'cancel|slot1@n1'
 }
 
-@test "marks: the site's own condor_defrag is ours to stop only with method = defrag" {
+@test "marks: the site's own condor_defrag is ours to stop only with steer_defrag = no" {
+	leaves_it() {
+		machine n1 8 6x1
+		draining n1 'Defrag cm.example.org' $((NOW - 600))
+		seen defrag=off
+		plan
+		acts
+		shows plan.csv clearing machine,ours 'slot1@n1|'
+	}
+	by_each_method leaves_it
+	unlimited defrag 'steer_defrag = no' 'evict = yes'
+	plan
+	acts 'cancel|slot1@n1'
+}
+
+@test "a drain whose condor_defrag has stopped is told apart from one whose daemon runs" {
 	machine n1 8 6x1
-	draining n1 'Defrag cm.example.org' $((NOW - 600))
+	draining n1 'Defrag DEFRAG@cm' $((NOW - 600))
 	plan
-	acts 'cancel|slot1@n1' 'defrag-off|'
-	unlimited drain
+	shows plan.csv note machine,code '|no-demand' 'slot1@n1|other-drain'
+	daemon_is() { mlr --csv --infer-none put "\$kind == \"machine\" { \$drain_daemon = \"$1\" }" demand.csv; }
+	daemon_is on | plan-drain >plan.csv
+	shows plan.csv note code no-demand
+	daemon_is off | plan-drain >plan.csv
+	shows plan.csv note machine,code '|no-demand' 'slot1@n1|orphaned-drain'
+	apply-drain --dry-run --ledger ledger <plan.csv >/dev/null
+	run -0 status --ledger ledger --now "$NOW"
+	assert_line -n 0 --partial WARNING
+	assert_output --partial 'Drain left running'
+}
+
+@test "our own earlier drain is not listed as another's once the machine clears again" {
+	unlimited defrag
+	under_way
+	machine n1 8
+	cycle
+	machine n1 8 1x8,owner=ann,age=10
+	dequeue ann
+	cycle 120
+	machine n1 8 8x1
+	idle ann 1x8
 	plan
-	acts
+	obey
+	undrained n1
+	advertise n1 "LastDrainStartTime=$((NOW - 240))" "LastDrainStopTime=$((NOW - 180))"
+	later 20
+	plan
+	shows plan.csv clearing machine,ours 'slot1@n1|yes'
 }
 
 @test "marks: a clearing that another method began still ends" {
@@ -290,7 +332,8 @@ gone_schedd() {
 	new_scene
 	unlimited drain
 	under_way
-	advertise n1 Draining= DrainReason= LastDrainStartTime= START=true
+	undrained n1
+	advertise n1 LastDrainStartTime= LastDrainStopTime=
 	plan
 	acts 'drain|slot1@n1'
 	later 540
@@ -308,6 +351,7 @@ gone_schedd() {
 
 @test "daemon: it is switched off unless it is known to be off" {
 	local state
+	planning 'method = defrag'
 	machine n1 8 8x1
 	for state in unknown on; do
 		seen defrag=$state
@@ -320,7 +364,7 @@ gone_schedd() {
 }
 
 @test "daemon: with steer_defrag = no it is only switched, by whether a job is blocked" {
-	planning 'steer_defrag = no' 'evict = yes'
+	planning 'method = defrag' 'steer_defrag = no' 'evict = yes'
 	machine n1 8 8x1,retirement=0
 	idle ann 1x8
 	plan
@@ -372,17 +416,14 @@ taken_unseen() {
 silent_with_room() {
 	unlimited "$METHOD"
 	new_scene
-	machine n1 16 16x1,retirement=5100
-	idle ann 1x8
-	cycle 60
+	under_way
 	dequeue ann
 	silent ap1
-	machine n1 16 4x1,retirement=1501
+	machine n1 8
 	ends
-	machine n1 16 4x1,retirement=1500
-	stops timed-out would-evict
+	assert_equal "$(csv-rows action action,until <plan.csv | head -n 1)" "cancel|$((NOW + 900))"
 }
-@test "stop: before a drain would kill a job, also when it has room and its schedd is silent" {
+@test "a drain ends once there is room, and the reservation keeps that, also while the schedd is silent" {
 	METHOD=defrag SEEN='' SILENT='' silent_with_room
 	METHOD=drain silent_with_room
 }
@@ -392,7 +433,7 @@ silent_with_room() {
 	under_way
 	advertise n1 ElbowroomUntil=
 	plan
-	acts
+	acts 'reserve|slot1@n1'
 }
 
 @test "stop: machines = false ends everything, whatever steer_defrag says" {
@@ -402,23 +443,23 @@ silent_with_room() {
 	unlimited reserve 'steer_defrag = no' 'machines = false'
 	stops unneeded excluded
 	new_scene
-	planning 'steer_defrag = no' 'evict = yes' 'machines = false'
+	planning 'method = defrag' 'steer_defrag = no' 'evict = yes' 'machines = false'
 	machine n1 8 8x1
 	idle ann 1x8
 	plan
 	acts 'defrag-off|'
 	draining n1 'Defrag cm'
 	plan
-	acts 'mark|slot1@n1' 'defrag-off|'
+	acts 'renew|slot1@n1' 'defrag-off|'
 }
 
 @test "daemon: unsteered, it stays off for a job that suits only a machine that another drains" {
-	planning 'steer_defrag = no' 'evict = yes'
+	planning 'method = defrag' 'steer_defrag = no' 'evict = yes'
 	machine n1 8 8x1
 	draining n1 'kernel update'
 	idle ann 1x8
 	plan
-	acts 'defrag-off|'
+	acts 'keep|slot1@n1' 'defrag-off|'
 }
 
 unjudged() {

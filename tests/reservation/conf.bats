@@ -10,7 +10,7 @@ confs() { shows snapshot.csv machine machine,conf_version,has_elbowroom,keep_s "
 conf_notes() {
 	local IFS=$'\n'
 	assert_equal "$(csv-rows note code,machine,count <plan.csv |
-		awk '/^(start-replaced|old-execute-conf)\|slot/')" "$*"
+		awk '/^(start-replaced|old-execute-conf|no-execute-conf)\|slot/')" "$*"
 }
 
 @test "a slot's own START is trusted, through references, unless a drain hides it" {
@@ -22,8 +22,8 @@ conf_notes() {
 	machine n6 8 START=Ours 'Ours=true || Theirs' Theirs=Ours
 	machine n7 8 START=false Draining=true
 	analyze
-	confs 'slot1@n1|2|yes|930' 'slot1@n2|1|yes|210' 'slot1@n3|||' 'slot1@n4|2||210' \
-		'slot1@n5|2|yes|210' 'slot1@n6|2||210' 'slot1@n7|2|yes|210'
+	confs 'slot1@n1|3|yes|930' 'slot1@n2|1||' 'slot1@n3|||' 'slot1@n4|3||210' \
+		'slot1@n5|3|yes|210' 'slot1@n6|3||210' 'slot1@n7|3|yes|210'
 }
 
 @test "nothing is reserved where START was replaced, and a reservation there ends" {
@@ -43,22 +43,40 @@ conf_notes() {
 }
 
 @test "the recorded pool with SLOT_TYPE_1_START: its reservation ends, and one note says why" {
-	local ads=$ROOT/tests/recorded/slot-type-start
 	configure '[pool]' 'host = pool.test' '[plan]' 'method = reserve'
-	snapshot --machines <(zcat "$ads/machines.ads.gz") --jobs <(zcat "$ads/jobs.ads.gz") |
+	snapshot --machines "$(recorded slot-type-start/machines.ads)" --jobs "$(recorded slot-type-start/jobs.ads)" |
 		analyze-demand | plan-drain >plan.csv
 	shows plan.csv action action,machine,code 'unreserve|slot1@n1@pool.test|start-replaced'
 	says plan.csv note 'SLOT_TYPE_1_START = ('
 }
 
-@test "machines with the first release's file are reserved, and one note counts them" {
-	unlimited reserve
-	machine n1 8 8x1 ElbowroomVersion=
-	machine n2 4 4x1 ElbowroomVersion=
-	machine n3 4 4x1
+@test "another release's execute.conf counts as none, and the plan counts such machines" {
+	other_versions() {
+		machine n1 8 8x1 ElbowroomVersion=
+		machine n2 8 8x1 ElbowroomVersion=2
+		machine n3 8 8x1 ElbowroomVersion=4
+		machine n4 8 8x1 HasElbowroom=
+		idle ann 1x8
+		begins
+		conf_notes 'no-execute-conf|slot1@n4|1' 'old-execute-conf|slot1@n1|3'
+		shows plan.csv totals machine_count,old_conf_machines,unready_machines '4|3|4'
+		machine n5 8 8x1
+		begins 'n5 ann 1'
+	}
+	by_each_method other_versions
+}
+
+@test "a drain that an earlier release began ends, unless the machine protects its jobs" {
+	unlimited drain
+	machine n1 8 8x1
 	idle ann 1x8
-	begins 'n1 ann 1'
-	conf_notes 'old-execute-conf|slot1@n1|2'
+	cycle
+	advertise n1 ElbowroomUntil=
+	plan
+	acts 'renew|slot1@n1'
+	advertise n1 ElbowroomVersion=2
+	plan
+	shows plan.csv action action,code 'cancel|no-execute-conf'
 }
 
 @test "a request is rounded as each machine's ad says, and otherwise as HTCondor does by default" {

@@ -12,6 +12,13 @@ keeps() {
 		sed -n 's/^[0-9][0-9]*|slot1@//p')" "$*"
 }
 
+# also_keeps [MACHINE|CPUS|JOBS...]: the latest plan has these in the second place.
+also_keeps() {
+	local IFS=$'\n'
+	assert_equal "$(csv-rows action keep2_until,machine,keep2_cpus,keep2_jobs <plan.csv |
+		sed -n 's/^[0-9][0-9]*|slot1@//p')" "$*"
+}
+
 # kept MACHINE [ATTRIBUTE=VALUE...]: it has marks for one 8-core job, just written.
 kept() {
 	advertise "$1" ElbowroomKeepCpus=8 ElbowroomKeepMemoryMb=8192 ElbowroomKeepJobs=1 \
@@ -50,14 +57,47 @@ marked_renewed_and_ended() {
 	acts 'reserve|slot1@n1'
 }
 
-@test "the room is measured in the narrowest job that waits, and claims close if their owner has small jobs" {
+@test "the room is kept for the largest job that waits and then the smallest; claims close if their owner has small jobs" {
 	unlimited reserve
 	machine n1 16 1x16,owner=ann
 	machine n2 16 1x16,owner=bo
 	idle cy 1x16
 	idle cy 3x4
 	idle bo 1x1
-	keeps 'n1|4|4|' 'n2|4|4|1'
+	keeps 'n1|16|1|' 'n2|16|1|1'
+	also_keeps 'n1|4|4' 'n2|4|4'
+}
+
+@test "the room that a 4-GPU job leaves is no room for 1-GPU jobs, while another 4-GPU job waits" {
+	unlimited reserve
+	machine n1 8 TotalSlotGPUs=4 1x4,gpus=4,owner=ann
+	idle bo 4x1 RequestGPUs=1 "QDate=$((NOW - 9000))"
+	idle ann 1x4 RequestGPUs=4
+	plan
+	shows plan.csv action keep_gpus,keep_jobs,keep2_gpus '4|1|1'
+	machine n1 8 TotalSlotGPUs=4
+	kept n1 ElbowroomKeepCpus=4 ElbowroomKeepMemoryMb=4096 ElbowroomKeepGpus=4
+	analyze
+	shows demand.csv demand owner,count,code 'bo|4|reserved' 'ann|1|fits'
+}
+
+@test "another user's 250 kinds of job, which fit none of the machines, do not switch keeping off" {
+	local i
+	unlimited reserve
+	machine n1 32 1x8 24x1
+	machine big 64 1x48 16x1
+	for ((i = 0; i < 250; i++)); do idle odd 1x48 "RequestMemory=$((2000 + 128 * i))" "QDate=$((NOW - 9000))"; done
+	idle bob 1x8
+	keeps 'big|48|1|' 'n1|8|1|'
+}
+
+@test "the room that somebody's drain leaves is kept too, and the drain is left alone" {
+	unlimited reserve
+	machine n1 16 4x1
+	draining n1 'new disks'
+	idle ann 5x8
+	keeps 'n1|8|2|'
+	acts 'keep|slot1@n1'
 }
 
 @test "a narrow job that waits does not give small jobs a part of the room that a wider one could use" {
@@ -65,9 +105,9 @@ marked_renewed_and_ended() {
 	machine n1 32 1x32,owner=ann
 	idle cy 1x32
 	idle cy 1x10
-	keeps 'n1|10|4|'
+	keeps 'n1|32|1|'
 	machine n1 32
-	kept n1 ElbowroomKeepCpus=10 ElbowroomKeepJobs=4
+	kept n1 ElbowroomKeepCpus=32
 	plan
 	shows plan.csv totals kept_cpus 32
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The START rule exists twice: in execute.conf, and in common/clearing/start_rule.c.
+# The START rule exists twice: for the startd in execute.conf and start_text.c, and in start_rule.c.
 
 load ../lib/common
 
@@ -35,20 +35,21 @@ expand() {
 			count = split("START CLAIM_WORKLIFE " knob["STARTD_ATTRS"], names, " ")
 			for (i = 1; i <= count; i++)
 				print names[i] " = " knob[names[i]]
-		}' | sed 's/  */ /g'
+		}' | sed 's/  */ /g; s/unparse(/string(/g' # the evaluator lacks unparse, which is tried live
 }
 
-@test "execute.conf and the C rule agree on seeded random machines, marks and jobs" {
+@test "execute.conf and the C rule agree on seeded random machines, reservations and jobs" {
 	expand <"$ROOT/etc/condor/execute.conf" >"$BATS_TEST_TMPDIR/conf.ad"
 	start-rule "$BATS_TEST_TMPDIR/conf.ad"
 }
 
 @test "the comparison notices a change to any part of the clause" {
 	local change
-	for change in 's/MY.Disk >= /MY.Disk * 9 >= /' 's/>= MY.ElbowroomSince/> MY.ElbowroomSince/' \
-		's/OverrunOwners/Nobody/' 's/time() >= MY.ElbowroomRoomLeftTime/time() > MY.ElbowroomRoomLeftTime/' \
-		's/KeepCloses =?= 1/KeepCloses =!= 2/' 's/Cpus, MY.ElbowroomKeepCpus/Cpus, 1/' \
-		's/Ended < MY.LastDrain/Ended <= MY.LastDrain/'; do
+	for change in 's/time() >= MY.ElbowroomRoomLeftTime/time() > MY.ElbowroomRoomLeftTime/' \
+		's/KeepVerdict ?: MY.ElbowroomKeep2Verdict/Keep2Verdict ?: MY.ElbowroomKeepVerdict/' \
+		's/ && !MY.ElbowroomReserved//' 's/ || MY.ElbowroomKeep2EndsClaim//' \
+		's/(MY.ElbowroomDrainComing =?= true || /(/' 's/ && MY.Activity != "Idle"//' \
+		's/^ElbowroomJobIsWide = .*/ElbowroomJobIsWide = false/'; do
 		sed "$change" "$ROOT/etc/condor/execute.conf" | expand >"$BATS_TEST_TMPDIR/conf.ad"
 		run start-rule "$BATS_TEST_TMPDIR/conf.ad"
 		[[ $output == *'in case'* ]] || fail "not noticed: $change"

@@ -25,7 +25,7 @@ planned() {
 # licensed HOST TOTAL FREE [LINE...]: a machine of 8 cores with licenses.
 licensed() {
 	machine "$1" 8 'MachineResources = "Cpus Memory Disk Swap Licenses"' "TotalSlotLicenses = $2" \
-		"Licenses = $3" 'HasElbowroom = true' 'Start = MY.ElbowroomRefuses =!= true' "${@:4}"
+		"Licenses = $3" 'HasElbowroom = true' 'ElbowroomVersion = 3' 'Start = MY.ElbowroomRefuses =!= true' "${@:4}"
 }
 
 @test "custom resources: a job that is short of one is blocked, and gets room for it" {
@@ -129,6 +129,7 @@ licensed() {
 
 @test "a pilot that retires before its room would come is no candidate" {
 	use_case start-closes-first
+	configure '[plan]' 'method = drain' 'evict = yes'
 	planned action machine slot1@n2
 	sed -i 's/^AcceptsUntil = .*/AcceptsUntil = 1800000060/' machines
 	planned action machine

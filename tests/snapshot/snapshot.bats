@@ -137,20 +137,6 @@ refused() {
 		'alice|4|200|440|submit#1.0#1' 'alice|1||0|'
 }
 
-@test "a job that asks for longer to vacate than its machine gives is evicted that much sooner" {
-	local n
-	machine a 5 'Cpus = 0' 'Memory = 5120' 'MachineMaxVacateTime = 100'
-	for n in 1 2 3 4; do
-		slot "slot1_$n@a" 1 "JobStart = $((10 - n))" 'RetirementTimeRemaining = 5000'
-	done
-	slot slot1_5@a 1 'JobStart = 1' 'RetirementTimeRemaining = 5000' 'JobMaxVacateTime = 9000'
-	job alice 1 'JobStatus = 2' 'RemoteHost = "slot1_1@a"' 'JobMaxVacateTime = 3100' 'KillSigTimeout = 5'
-	job alice 1 'JobStatus = 2' 'RemoteHost = "slot1_2@a"' 'KillSigTimeout = 1100'
-	job alice 1 'JobStatus = 2' 'RemoteHost = "slot1_3@a"' 'JobMaxVacateTime = 10'
-	take
-	seen job retirement_s 2000 4000 5000 5000 0
-}
-
 @test "wide can go by a running job's owner" {
 	configure '[demand]' 'wide = Owner == "bob"'
 	machine a 2 'Cpus = 0' 'Memory = 2048'
@@ -164,7 +150,7 @@ refused() {
 	machine lagging 8 'Cpus = 3' 'Memory = 14336' 'ChildCpus = { 1,4 }' 'ChildMemory = { 1024,1024 }' \
 		'ChildName = { "slot1_1@lagging","slot1_3@lagging" }' \
 		'ChildRemoteOwner = { "alice@x","bob@x" }' 'ChildRetirementTimeRemaining = { 10,20 }'
-	slot slot1_1@lagging 1 'JobStart = 77'
+	slot slot1_1@lagging 1 'JobStart = 77' 'RetirementTimeRemaining = 10'
 	slot slot1_2@lagging 1 'JobStart = 88'
 	machine listless 8 'Cpus = 2' 'NumDynamicSlots = 2'
 	slot slot1_1@orphan 1

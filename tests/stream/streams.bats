@@ -226,8 +226,7 @@ as_saved() {
 	assert_line 'slot1@n4|||1772451000|'
 	assert_line 'slot1@n7|yes|gil|1772449800|unused'
 	assert_equal "$(csv-rows totals machine_count,cpus,busy_cpus,wide_cpus <plan.csv)" '8|54|26|16'
-	sed 's/ann-8c-4e8f31/gil-8c-0a1b2c/' "$V1/demand.csv" | plan-drain | csv-rows note reason >notes
-	assert grep -q 'backed off until 2026-03-02 13:50 UTC' notes
+	assert_equal "$(csv-rows clearing backoffs <plan.csv | xargs)" "$(csv-rows marks backoffs <"$V1/demand.csv" | xargs)"
 }
 
 @test "version 1: a plan opens whole" {

@@ -7,7 +7,7 @@ load ../lib/snapshot
 busy() {
 	local i
 	machine "$1" "$2" "Cpus = $(($2 - $3))" "Memory = $(($2 * 2048 - $3 * 1024))" \
-		'HasElbowroom = true' 'Start = MY.ElbowroomRefuses =!= true' "${@:4}"
+		'HasElbowroom = true' 'ElbowroomVersion = 3' 'Start = MY.ElbowroomRefuses =!= true' "${@:4}"
 	for ((i = 1; i <= $3; i++)); do
 		slot "slot1_$i@$1" 1 "JobStart = $((NOW - 60))" "MaxRuntime = $((60 + i * 600))"
 	done

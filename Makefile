@@ -4,7 +4,7 @@
 # make lint       format, static analysis and strict warnings
 # SANITIZE=1      with any of these: AddressSanitizer and UBSan, in build-sanitize/
 
-VERSION := 0.2.0
+VERSION := 0.3.0
 BUILD ?= $(if $(SANITIZE),build-sanitize,build)
 CFLAGS ?= -O3 -g -fno-plt
 

@@ -24,7 +24,7 @@ install: all
 	$(call copy,$(call man_folder,x.5),$(filter %.5,$(MAN_PAGES)))
 	install -D -m 644 etc/packaging/completion.bash "$(COMPLETION)"
 	install -d "$(TOP)/share/doc/elbowroom"
-	$(if $(wildcard README.md),$(call copy,$(TOP)/share/doc/elbowroom,README.md))
+	$(call copy,$(TOP)/share/doc/elbowroom,README.md CHANGELOG.md)
 	$(call copy,$(TOP)/share/doc/elbowroom/docs,$(wildcard docs/*.*))
 	ln -sfn ../../elbowroom "$(TOP)/share/doc/elbowroom/etc"
 	$(call copy,$(TOP)/share/elbowroom,etc/elbowroom.ini)

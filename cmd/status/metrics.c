@@ -65,7 +65,7 @@ static void put_pool(const struct report *report, FILE *file)
         "Clearings that failed within the last lease.");
     put(file, "last_cycle_machines", report->latest.totals.machines, "Machines in the pool.");
     put(file, "last_cycle_old_conf_machines", report->latest.totals.old_conf_machines,
-        "Machines with the execute.conf of an earlier release.");
+        "Machines with the execute.conf of another release.");
     put(file, "last_cycle_other_drains", report->others[RESULT_UNDER_WAY].count,
         "Drains by others that were under way.");
     put_cores(report, file);

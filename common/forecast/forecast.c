@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "base/units.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -11,43 +12,21 @@
 /* So many sizes of job are remembered for each machine. */
 #define REMEMBERED 16
 
-/* An end holds the seconds left above the job's position, so that ends sort as plain numbers. */
-#define POSITION_BITS 24
-#define POSITION_MASK ((INT64_C(1) << POSITION_BITS) - 1)
 #define LONGEST (400 * DAY)
 
-/* One end in each case. They are whole numbers, but doubles are what processors compare in bulk. */
-struct ends {
-    double in_case[CASES];
+/* When a job ends, in one case. A machine's cases follow each other, each in the order of time. */
+struct end {
+    int32_t seconds;
+    uint32_t job;
 };
 
-static void put_in_order(struct ends *restrict first, struct ends *restrict second)
+static int soonest_first(const void *left, const void *right)
 {
-    for (size_t i = 0; i < CASES; i++) {
-        const double a = first->in_case[i];
-        const double b = second->in_case[i];
-        const double sooner = a < b ? a : b;
-        const double later = a > b ? a : b;
-        first->in_case[i] = sooner;
-        second->in_case[i] = later;
-    }
-}
-
-/* Batcher's merge exchange, whose steps do not depend on the values, sorts every case at once. */
-static void sort_ends(struct ends *ends, size_t count)
-{
-    size_t top = 1;
-    while (2 * top < count)
-        top *= 2;
-    for (size_t bit = top; bit > 0; bit /= 2) {
-        for (size_t span = top, gap = bit, side = 0; span >= bit;
-             gap = span - bit, span /= 2, side = bit) {
-            for (size_t i = 0; i + gap < count; i++) {
-                if ((i & bit) == side)
-                    put_in_order(&ends[i], &ends[i + gap]);
-            }
-        }
-    }
+    const struct end *a = left;
+    const struct end *b = right;
+    if (a->seconds != b->seconds)
+        return a->seconds < b->seconds ? -1 : 1;
+    return (a->job > b->job) - (a->job < b->job);
 }
 
 struct runtime_distribution forecast_runs(const struct forecaster *forecaster,
@@ -63,25 +42,26 @@ struct runtime_distribution forecast_runs(const struct forecaster *forecaster,
 
 /* Gives each job's possible ends to the cases, one each, so that like machines get like forecasts.
  */
-static const struct ends *sample_end_times(struct forecaster *forecaster,
+static const struct end *sample_end_times(struct forecaster *forecaster,
                                            const struct machine *machine)
 {
-    struct ends *ends = arena_alloc(forecaster->arena, machine->job_count + 1, sizeof *ends);
+    const size_t count = machine->job_count;
+    struct end *ends = arena_alloc(forecaster->arena, CASES * count + 1, sizeof *ends);
     if (ends == NULL)
         return NULL;
-    for (size_t position = 0; position < machine->job_count; position++) {
+    for (size_t position = 0; position < count; position++) {
         const struct runtime_distribution runs =
             forecast_runs(forecaster, &machine->jobs[position]);
-        double *cases = ends[position].in_case;
         struct random random = {position};
         for (size_t step = 0; step < CASES; step++) {
             const int64_t left = seconds_left(&runs, step, CASES);
             const size_t other = (size_t)(((random_next(&random) >> 32) * (step + 1)) >> 32);
-            cases[step] = cases[other];
-            cases[other] = (double)(MIN(left, LONGEST) << POSITION_BITS | (int64_t)position);
+            ends[step * count + position] = ends[other * count + position];
+            ends[other * count + position] = (struct end){(int32_t)MIN(left, LONGEST), (uint32_t)position};
         }
     }
-    sort_ends(ends, machine->job_count);
+    for (size_t i = 0; i < CASES; i++)
+        qsort(ends + i * count, count, sizeof *ends, soonest_first);
     return ends;
 }
 
@@ -94,7 +74,7 @@ struct course {
 
 /* Until `filled`, backfill keeps the free cores busy. */
 static void play(const struct machine *machine, const struct forecast *forecast,
-                 const struct ends *ends, size_t which, int64_t filled, struct course *course)
+                 const struct end *ends, size_t which, int64_t filled, struct course *course)
 {
     const struct shape *need = &forecast->need;
     /* Cores decide most steps, so they are tested first, and in a register. */
@@ -114,9 +94,9 @@ static void play(const struct machine *machine, const struct forecast *forecast,
         }
         if (next == machine->job_count)
             break;
-        const int64_t both = (int64_t)ends[next++].in_case[which];
-        const int64_t end = both >> POSITION_BITS;
-        const struct job *job = &machine->jobs[both & POSITION_MASK];
+        const struct end *ending = &ends[which * machine->job_count + next++];
+        const int64_t end = ending->seconds;
+        const struct job *job = &machine->jobs[ending->job];
         if (is_as_large(job, machine, *need))
             continue;
         idle += (double)cpus * (double)MAX(end - MAX(time, filled), 0);
@@ -152,7 +132,7 @@ static void sum_up(const struct course courses[CASES], struct forecast *forecast
 
 /* Fills in a forecast that has its `need` and `asked`. */
 static void play_cases(struct forecaster *forecaster, const struct machine *machine,
-                       const struct ends *ends, struct forecast *forecast)
+                       const struct end *ends, struct forecast *forecast)
 {
     struct course courses[CASES];
     for (size_t i = 0; i < CASES; i++)
@@ -218,7 +198,7 @@ int64_t due_without_newcomers(struct forecaster *forecaster, const struct machin
             without.jobs[without.job_count++] = *job;
     }
     struct forecast forecast = *forecast_room(forecaster, machine, need, 1);
-    const struct ends *ends =
+    const struct end *ends =
         without.job_count < machine->job_count ? sample_end_times(forecaster, &without) : NULL;
     if (ends != NULL)
         play_cases(forecaster, &without, ends, &forecast);

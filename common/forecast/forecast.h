@@ -65,7 +65,7 @@ struct offer rough_offer(struct forecaster *forecaster, const struct machine *ma
 
 /* What the forecaster remembers of a machine. */
 struct machine_forecast {
-    const struct ends *ends;
+    const struct end *ends;
     struct forecast *forecasts;
     const struct rough_forecast *rough;
 };

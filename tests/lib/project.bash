@@ -16,7 +16,7 @@ anchors() {
 # and of the man pages to docs/ and to each other.
 broken_links() {
 	local page link file
-	for page in "$1"/README.md "$1"/docs/*.md; do
+	for page in "$1"/{README,CHANGELOG}.md "$1"/docs/*.md; do
 		[ -s "$page" ] || echo "$page"
 		while read -r link; do
 			file=${page%/*}/${link%%#*}
@@ -28,6 +28,7 @@ broken_links() {
 	[ $# -gt 1 ] || return 0
 	gzip -dcf "$2"/man*/elbowroom* | grep -oP '(^\.Pa |\bdocs/)\K[\w/-]+\.md|^\.Xr \Kelbowroom\S* \d' |
 		sort -u | while read -r link file; do
-		compgen -G "$2/man$file/$link.$file*" >/dev/null || [ -e "$1/docs/${link#docs/}" ] || echo "a man page: $link"
+		compgen -G "$2/man$file/$link.$file*" >/dev/null || [ -e "$1/docs/${link#docs/}" ] ||
+			[ -e "$1/$link" ] || echo "a man page: $link"
 	done
 }

@@ -33,8 +33,10 @@ const char *field_format(const struct field *field, const void *record, char cel
     case FIELD_OPTIONAL:
         return *(const int64_t *)value <= 0 ? "" : format_number(*(const int64_t *)value, cell);
     case FIELD_REAL:
+        if (*(const double *)value == 0 || !isfinite(*(const double *)value))
+            return "";
         snprintf(cell, CELL_SIZE, "%.15g", *(const double *)value);
-        return *(const double *)value == 0 || !isfinite(*(const double *)value) ? "" : cell;
+        return cell;
     case FIELD_SWITCH:
         return *(const bool *)value ? "yes" : "";
     case FIELD_CUSTOM:
@@ -94,7 +96,8 @@ static int parse_value(const struct field *field, void *value, const char *text,
         *(int64_t *)value = 0;
         return empty ? 0 : parse_whole(text, value, error);
     case FIELD_REAL:
-        return parse_real(text, value, error);
+        *(double *)value = 0;
+        return empty ? 0 : parse_real(text, value, error);
     case FIELD_SWITCH:
         *(bool *)value = false;
         return empty ? 0 : parse_switch(text, value, error);

@@ -183,6 +183,10 @@ int program_main(const struct program *program, int argc, char *argv[])
     struct arena arena = {0};
     struct error error = {""};
     struct invocation call = {.name = program->name, .arena = &arena};
+    /* stdio's own 4 KB would take a system call for every few rows of a stream. */
+    static char block[64 * 1024];
+    if (!isatty(STDOUT_FILENO))
+        setvbuf(stdout, block, _IOFBF, sizeof block);
     enum status status = run(program, &call, argc, argv, &error);
     const bool reported = error.message[0] != '\0';
     if (reported && program->tell_error != NULL)

@@ -94,11 +94,12 @@ notes() {
 	before=$(site_drain)
 
 	# n1 has room for the wide job, if only its drain were cancelled.
-	for method in defrag drain reserve; do
+	for method in reserve defrag drain; do
 		use_method $method
 		submit bob 1 "$FOREVER" 'request_cpus = 2'
 		# For n2, method = defrag would like a daemon, and says that this one is not its own.
 		run cycle
+		assert_equal "$(site_drain)" "$before"
 		[ $method != defrag ] || assert_output --partial 'DEFRAG_NAME is not elbowroom'
 		eventually node_has 2 "ElbowroomReserved && ElbowroomMethod == \"$method\""
 		remove 'Owner == "bob"'
@@ -128,15 +129,17 @@ notes() {
 	submit_finishable bob 2 'request_gpus = 4'
 	eventually jobs_seen 1
 	submit alice 4 "$FOREVER" 'request_gpus = 1'
-	cycle_until machine_has 'ElbowroomKeepGpus == 4 || ElbowroomGpus == 4'
-	cycle
+	cycle_until machine_has 'ElbowroomKeepGpus == 4'
 	finish 1.0
 	eventually jobs_are 0 'ClusterId == 1 && ProcId == 0'
 	eventually some_job_runs
 	assert running 1 'Owner == "bob"'
 	assert running 0 'Owner == "alice"'
 
+	eventually jobs_seen 1
+	cycle_until machine_has 'ElbowroomKeepGpus == 1'
 	finish 1.1
+	eventually free_cores_are 4
 	cycle_until running 4 'Owner == "alice"'
 }
 

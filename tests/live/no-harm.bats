@@ -101,7 +101,9 @@ save_plan() {
 #   n4  a job like that of n1, which is next on a claim when the marks are there, but no drain yet
 frail_jobs() {
 	local node
-	start_site "$1" 2,2,2,2 'CLAIM_WORKLIFE = -1'
+	# A starter asks the startd that this file names whether its job may go on after a checkpoint.
+	# shellcheck disable=SC2016 # HTCondor's macro
+	start_site "$1" 2,2,2,2 'CLAIM_WORKLIFE = -1' 'STARTER.STARTD_ADDRESS_FILE = $(LOG)/.startd_address.n2'
 	install -m 666 /dev/null "$POOL_DIR/work/checkpoints"
 	submit_finishable alice 1 "$(on 4)" "$(tag first)"
 	submit_finishable alice 1 "$(on 4)"
@@ -136,6 +138,7 @@ frail_jobs() {
 	use_method "$1"
 	cycle_until node_has 3 'ElbowroomReserved && ElbowroomMethod == "reserve" && ElbowroomUntil > time() + 300'
 	eventually checkpoints_reach $(($(checkpoints) + 2))
+	run -1 grep 'should restart failed' "$POOL_DIR"/log/StarterLog.slot*
 	nobody_was_harmed
 
 	finish_all 'Owner == "alice" && Tag =!= "next"'

@@ -128,13 +128,21 @@ int64_t negotiation_interval(struct advice *advice)
     return (int64_t)fmax(1, number_or(advice, negotiator, "NEGOTIATOR_INTERVAL", 60));
 }
 
-bool defrag_drains_by_itself(struct advice *advice)
+const struct daemon *defrag_set_to_drain(struct advice *advice)
 {
     for (size_t i = 0; i < advice->inputs->daemon_count; i++) {
         const struct daemon *daemon = &advice->inputs->daemons[i];
-        if (daemon->role == ROLE_DEFRAG && !daemon->unlisted &&
+        if (daemon->role == ROLE_DEFRAG &&
             number_or(advice, daemon, knob_types[KNOB_DEFRAG_RATE].name, 0) > 0)
-            return true;
+            return daemon;
     }
-    return false;
+    return NULL;
+}
+
+bool has_execute_conf(struct advice *advice, const struct daemon *startd)
+{
+    if (startd->from_ads)
+        return startd->machine->conf_version == CONF_VERSION;
+    return number_or(advice, startd, "HasElbowroom", 0) != 0 &&
+           number_or(advice, startd, "ElbowroomVersion", 0) == CONF_VERSION;
 }

@@ -39,8 +39,8 @@ struct remark {
 enum need {
     NEED_SLOTS,
     NEED_CLAUSE,
-    NEED_KEPT_ROOM,
-    NEED_RETIREMENT,
+    NEED_CLOSING_CLAIMS,
+    NEED_HARMLESS_DRAIN, /* where evict = no finds none, it clears by the reservation alone */
     NEED_DAEMON,
     NEED_WRITE,
     NEED_ADMINISTRATOR,
@@ -105,7 +105,10 @@ const char *knob_line(struct advice *advice, const struct daemon *daemon, enum k
 /* The seconds between negotiation cycles. */
 int64_t negotiation_interval(struct advice *advice);
 
-/* Returns whether a condor_defrag that was seen drains by the site's own settings. */
-bool defrag_drains_by_itself(struct advice *advice);
+/* Returns a condor_defrag that drains by the site's own settings once it is started, or NULL. */
+const struct daemon *defrag_set_to_drain(struct advice *advice);
+
+/* Whether the startd has this release's execute.conf. Any other counts as none. */
+bool has_execute_conf(struct advice *advice, const struct daemon *startd);
 
 #endif

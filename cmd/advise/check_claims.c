@@ -53,21 +53,14 @@ static const char *cost_text(struct advice *advice, int64_t worklife, struct cos
                  100 * cost.loss, format_duration(advice->arena, (int64_t)cost.wait));
 }
 
-/* Returns whether the startd has an execute.conf that closes claims by CLAIM_WORKLIFE. */
-static bool has_closing(struct advice *advice, const struct daemon *startd)
-{
-    return !is_blank(conf_get(startd->conf, startd->scope, CLOSES).text) &&
-           number_or(advice, startd, "HasElbowroom", 0) != 0;
-}
-
 static bool is_overwritten(struct advice *advice, const struct daemon *startd,
                            const struct classad_expr *expr)
 {
-    struct classad slot = sample_claim(advice, startd, 0);
+    struct classad slot = sample_claim(advice, startd);
     const struct classad job = sample_job(advice, 1);
     int64_t worklife = 0;
     classad_set(&slot, CLOSES, "true");
-    return has_closing(advice, startd) &&
+    return has_execute_conf(advice, startd) &&
            !(classad_as_integer(value_of(advice, expr, &slot, &job), &worklife) && worklife == 0);
 }
 
@@ -79,14 +72,15 @@ static const char *closing(struct advice *advice, const char *worklife)
 static void report_overwritten(struct advice *advice, const struct daemon *startd,
                                const struct classad_expr *expr)
 {
-    remark(advice, startd,
-           (struct remark){LEVEL_WARNING, "worklife-overwritten",
-                           "execute.conf is installed, but another line replaces its "
-                           "CLAIM_WORKLIFE. So claims stay open on a reserved machine, and a small "
-                           "job that is turned away there is charged a run that it never had.",
-                           .fix = knob_line(advice, startd, KNOB_CLAIM_WORKLIFE,
-                                            closing(advice, classad_unparse(advice->arena, expr))),
-                           .snippet = "execute.conf"});
+    remark(
+        advice, startd,
+        (struct remark){LEVEL_WARNING, "worklife-overwritten",
+                        "execute.conf is installed, but another line replaces its "
+                        "CLAIM_WORKLIFE. So on a reserved machine, each claim passes from one "
+                        "small job to the next until its worklife ends, and the room comes late.",
+                        .fix = knob_line(advice, startd, KNOB_CLAIM_WORKLIFE,
+                                         closing(advice, classad_unparse(advice->arena, expr))),
+                        .snippet = "execute.conf"});
 }
 
 void check_claims(struct advice *advice, const struct daemon *startd)
@@ -95,7 +89,7 @@ void check_claims(struct advice *advice, const struct daemon *startd)
     const struct classad_expr *expr = knob_expr(advice, startd, KNOB_CLAIM_WORKLIFE, "-1");
     if (expr == NULL)
         return;
-    const struct classad slot = sample_claim(advice, startd, 0), job = sample_job(advice, 1);
+    const struct classad slot = sample_claim(advice, startd), job = sample_job(advice, 1);
     const bool overwritten = is_overwritten(advice, startd, expr);
     if (!classad_as_integer(value_of(advice, expr, &slot, &job), &worklife)) {
         if (overwritten)
@@ -104,6 +98,9 @@ void check_claims(struct advice *advice, const struct daemon *startd)
         return;
     }
     worklife = worklife > QUANTITY_MAX ? -1 : worklife;
+    if (overwritten && worklife < 0)
+        note_need(advice, startd, NEED_CLOSING_CLAIMS,
+                  "the CLAIM_WORKLIFE of execute.conf (see claim-worklife)");
     const struct past_jobs *past = &advice->inputs->past;
     const struct past_job *jobs = past->count > 0 ? past->items : assumed;
     const size_t count = past->count > 0 ? past->count : COUNT_OF(assumed);
@@ -130,15 +127,19 @@ void check_claims(struct advice *advice, const struct daemon *startd)
         text_printf(&text, "; %s", cost_text(advice, 0, cost_of(jobs, count, 0, idle)));
     if (worklife != DEFAULT_WORKLIFE)
         text_printf(&text, "; %s", cost_text(advice, DEFAULT_WORKLIFE, by_default));
-    text_add(&text, ". A drain or a reservation ends a claim with its job, whatever the value.");
+    text_add(&text, overwritten ? ". This line replaces that of execute.conf, so a reservation "
+                                  "waits as long."
+                                : ". A drain or a reservation ends a claim with its job, whatever "
+                                  "the value.");
     struct remark said = {.level = LEVEL_INFO, .text = text_string(&text)};
     if (too_long || too_short) {
         said.level = LEVEL_WARNING;
         const char *usual = with_usual_value(advice, expr, &slot, &job, DEFAULT_WORKLIFE);
-        said.fix = knob_line(advice, startd, KNOB_CLAIM_WORKLIFE,
-                             has_closing(advice, startd) && (overwritten || !mentions(expr, CLOSES))
-                                 ? closing(advice, usual)
-                                 : usual);
+        said.fix =
+            knob_line(advice, startd, KNOB_CLAIM_WORKLIFE,
+                      has_execute_conf(advice, startd) && (overwritten || !mentions(expr, CLOSES))
+                          ? closing(advice, usual)
+                          : usual);
     } else if (overwritten) {
         report_overwritten(advice, startd, expr);
     }

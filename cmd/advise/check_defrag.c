@@ -58,7 +58,9 @@ void check_schedule(struct advice *advice, const struct daemon *defrag)
     if (schedule != NULL && lists_word(advice->arena, "quick fast", schedule))
         remark(advice, defrag,
                (struct remark){
-                   .level = defrag_drains_by_itself(advice) ? LEVEL_ERROR : LEVEL_WARNING,
+                   .level = defrag_set_to_drain(advice) != NULL && !defrag->unlisted
+                                ? LEVEL_ERROR
+                                : LEVEL_WARNING,
                    .text = WORDS(advice,
                                  "DEFRAG_DRAINING_SCHEDULE is %s, which ignores retirement time: "
                                  "each drain kills every job on its machine.",
@@ -105,6 +107,8 @@ void check_steering(struct advice *advice, const struct daemon *defrag)
         lack = "central-manager.conf (DEFRAG is not in DAEMON_LIST)";
     else if (settings->steer_defrag)
         lack = why_not_steerable(advice, defrag, name, rate);
+    else if (!settings->evict)
+        lack = "evict = yes, since steer_defrag is off";
     else if (rate <= 0)
         lack = "a DEFRAG_DRAINING_MACHINES_PER_HOUR above 0, since steer_defrag is off";
     note_need(advice, defrag, NEED_DAEMON, lack);

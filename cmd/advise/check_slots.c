@@ -10,6 +10,7 @@
 #define RECIPE "recipes/no-preemption.conf"
 #define FIRST_PARTITIONABLE_BY_DEFAULT 23
 #define LACK "a partitionable slot"
+#define SHARED "the startd has several slots"
 #define ALL_CORES "?(*cpu?(s)*([ ])=*([ ]))@(100%|auto|1/1)*"
 #define RESTART "# Then restart the startd.\n"
 
@@ -135,6 +136,11 @@ void check_slot_types(struct advice *advice, const struct daemon *startd)
     if (!read_layout(advice, startd, &layout))
         return;
     note_need(advice, startd, NEED_SLOTS, layout.partitionable > 0 ? NULL : LACK);
+    int types = 0;
+    for (int type = 1; type <= SLOT_TYPE_LIMIT; type++)
+        types += declares_slot_type(advice, startd, type);
+    if (layout.partitionable > 0 && (layout.partitionable > 1 || types > 1))
+        note_need(advice, startd, NEED_HARMLESS_DRAIN, SHARED);
     if (layout.fixed == 0)
         return;
     const bool whole = layout.fixed == 1 && layout.partitionable == 0 && !layout.partial;
@@ -221,6 +227,9 @@ void check_static_machines(struct advice *advice)
         const int64_t cpus = machine->total.cpus;
         any_usable |= slot_can_be_cleared(machine) && !machine->excluded;
         any_partitionable |= slot_can_be_cleared(machine);
+        if (machine->type == SLOT_SHARED)
+            note_need(advice, &(struct daemon){.where = WORDS(advice, "machine %s", machine->name)},
+                      NEED_HARMLESS_DRAIN, SHARED);
         if (machine->type != SLOT_STATIC)
             continue;
         const int64_t all = ad_quantity(&inputs->rules, inputs->slots.ads[i], "TotalCpus", NEVER);

@@ -149,7 +149,7 @@ static const char *harm_in(struct advice *advice, const struct daemon *host, con
                            strcasecmp(set->value, or_blank(default_value(line.name))) != 0 &&
                            (expr == NULL || mentions(expr, "*"));
     if (is_policy ||
-        (same_text(line.name, knob_types[KNOB_RETIREMENT].name) && may_preempt(advice, host)))
+        (same_text(line.name, knob_types[KNOB_RETIREMENT].name) && !is_default(host, KNOB_PREEMPT)))
         return "It would replace a policy that other lines set";
     const char *raised = finding_raised_by(advice, host->conf, &line);
     return raised != NULL ? WORDS(advice, "It would bring the finding %s", raised) : NULL;

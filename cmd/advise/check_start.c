@@ -43,7 +43,8 @@ static int64_t least_admitted(struct advice *advice, const struct classad_expr *
 static const char *keeping_clause(struct advice *advice, int64_t cpus)
 {
     return WORDS(advice,
-                 "(MY.PartitionableSlot =!= true || MY.HasElbowroom =?= true || \\\n"
+                 "(MY.PartitionableSlot =!= true || \\\n"
+                 "    (MY.HasElbowroom && time() < MY.ElbowroomLease) =?= true || \\\n"
                  "    time() >= (MY.LastDrainStopTime ?: 0) + %" PRId64
                  " || TARGET.RequestCpus >= %" PRId64 ")",
                  3 * negotiation_interval(advice) + 30, cpus);
@@ -83,20 +84,23 @@ static void report_retaken(struct advice *advice, const struct daemon *startd)
 {
     const int64_t widest = advice->inputs->widest;
     const int64_t cpus = widest > 1 && widest < USUAL_WIDE ? widest : USUAL_WIDE;
-    remark(advice, startd,
-           (struct remark){
-               .level = LEVEL_WARNING,
-               .text = WORDS(advice,
-                             "A drain reserves nothing, and START admits a 1-core job the moment "
-                             "one ends. Unless the wide job's owner has the best priority, small "
-                             "jobs take the freed cores at the next negotiation cycle, within "
-                             "%" PRId64 " s, and the drain was for nothing. Install execute.conf, "
-                             "or keep the cores for three cycles with these lines.",
-                             negotiation_interval(advice)),
-               .fix = knob_line(advice, startd, KNOB_START,
-                                WORDS(advice, "($(%s:true)) && \\\n    %s",
-                                      knob_name(startd, KNOB_START), keeping_clause(advice, cpus))),
-               .snippet = KEEP_RECIPE});
+    remark(
+        advice, startd,
+        (struct remark){
+            .level = LEVEL_WARNING,
+            .text = WORDS(
+                advice,
+                "A drain reserves nothing, and START admits a 1-core job the moment "
+                "one ends. Unless the wide job's owner has the best priority, small "
+                "jobs take the freed cores at the next negotiation cycle, within "
+                "%" PRId64
+                " s, and the drain was for nothing. Run cycles with this release's execute.conf, "
+                "or keep the cores for three cycles with these lines.",
+                negotiation_interval(advice)),
+            .fix = knob_line(advice, startd, KNOB_START,
+                             WORDS(advice, "($(%s:true)) && \\\n    %s",
+                                   knob_name(startd, KNOB_START), keeping_clause(advice, cpus))),
+            .snippet = KEEP_RECIPE});
 }
 
 /* `unexplained`: the slot's ad shows it, but not which line did it. */
@@ -119,10 +123,22 @@ static void report_overwritten(struct advice *advice, const struct daemon *start
                   "execute.conf is installed, but %s. So the slots ignore reservations, and give "
                   "the cores that a drain freed back to small jobs.",
                   cause),
-            .fix = macro_line(
-                advice, startd, name,
-                WORDS(advice, "($(%s:%s)) && (MY.ElbowroomRefuses =!= true)", name, if_unset)),
+            .fix = macro_line(advice, startd, name,
+                              WORDS(advice, "($(%s:%s)) && $(ELBOWROOM_ADMITS)", name, if_unset)),
             .snippet = "execute.conf"});
+}
+
+/* Operand by operand: the lease's bound cannot be evaluated here, and would hide the others. */
+static bool admits(struct advice *advice, const struct classad_expr *expr,
+                   const struct classad *slot, const struct classad *job)
+{
+    expr = classad_unbracketed(expr);
+    if (expr->kind != CLASSAD_OR && expr->kind != CLASSAD_AND)
+        return holds(advice, expr, slot, job);
+    size_t count = 0;
+    for (size_t i = 0; i < expr->count; i++)
+        count += admits(advice, expr->operands[i], slot, job);
+    return expr->kind == CLASSAD_OR ? count > 0 : count == expr->count;
 }
 
 /* Returns whether START refuses the jobs that execute.conf tells it to. */
@@ -132,7 +148,8 @@ static bool obeys_elbowroom(struct advice *advice, const struct classad_expr *st
     const struct classad job = sample_job(advice, 1);
     struct classad refusing = {.arena = advice->arena, .base = node};
     classad_set(&refusing, "ElbowroomRefuses", "true");
-    return mentions(start, "ElbowroomRefuses") && !holds(advice, start, &refusing, &job);
+    classad_set_integer(&refusing, "ElbowroomLease", advice->inputs->pool.cycle.time + 1);
+    return mentions(start, "ElbowroomRefuses") && !admits(advice, start, &refusing, &job);
 }
 
 static void judge_start(struct advice *advice, const struct daemon *startd)
@@ -142,7 +159,7 @@ static void judge_start(struct advice *advice, const struct daemon *startd)
         return;
     const struct classad node = sample_node(advice, startd);
     const struct classad_clauses clauses = classad_conjuncts(advice->arena, start);
-    const bool installed = number_or(advice, startd, "HasElbowroom", 0) != 0;
+    const bool installed = has_execute_conf(advice, startd);
     const bool configured = obeys_elbowroom(advice, start, &node);
     const struct classad_expr *own = classad_lookup(startd->ad, "Start");
     const bool has_clause =
@@ -165,17 +182,14 @@ static void judge_start(struct advice *advice, const struct daemon *startd)
         else
             kept |= drained > 1 && drained != NEVER;
     }
-    const char *lack = installed ? "execute.conf's clause in START (see clause-overwritten)"
-                                 : "execute.conf on the execute nodes";
     if (installed && !has_clause)
         report_overwritten(advice, startd, startd->from_ads || configured);
     else if (!kept && !shut_out)
         report_retaken(advice, startd);
-    note_need(advice, startd, NEED_CLAUSE, installed && has_clause ? NULL : lack);
-    note_need(advice, startd, NEED_KEPT_ROOM,
-              kept        ? NULL
-              : installed ? lack
-                          : "a START that keeps freed cores, as execute.conf's does");
+    note_need(advice, startd, NEED_CLAUSE,
+              !installed   ? "this release's execute.conf on the execute nodes"
+              : has_clause ? NULL
+                           : "execute.conf's clause in START (see clause-overwritten)");
 }
 
 void check_start(struct advice *advice, const struct daemon *startd)
@@ -197,7 +211,7 @@ const char *start_if_partitionable(const struct advice *advice, const struct dae
 void check_runtime_limit(struct advice *advice, const struct daemon *startd)
 {
     const struct classad_expr *setting = classad_unbracketed(advice->inputs->rules.runtime_limit);
-    if (number_or(advice, startd, "HasElbowroom", 0) == 0 || setting->kind != CLASSAD_REFERENCE)
+    if (!has_execute_conf(advice, startd) || setting->kind != CLASSAD_REFERENCE)
         return;
     const char *ours = arena_strndup(advice->arena, setting->name.text, setting->name.length);
     const char *theirs = knob_text(advice, startd, KNOB_RUNTIME_LIMIT);
@@ -212,31 +226,4 @@ void check_runtime_limit(struct advice *advice, const struct daemon *startd)
                              theirs, ours),
                .fix = WORDS(advice, "%sSTARTD_JOB_ATTRS = $(STARTD_JOB_ATTRS) %s\n",
                             knob_line(advice, startd, KNOB_RUNTIME_LIMIT, ours), ours)});
-}
-
-void check_conf_versions(struct advice *advice)
-{
-    const struct inputs *inputs = advice->inputs;
-    struct index all = {.arena = advice->arena}, old = all;
-    const bool by_ads = inputs->pool.machine_count > 0;
-    for (size_t i = 0; i < (by_ads ? inputs->pool.machine_count : inputs->daemon_count); i++) {
-        const struct daemon *file = by_ads ? NULL : &inputs->daemons[i];
-        const char *node =
-            by_ads ? WORDS(advice, "startd %s", inputs->pool.machines[i].startd) : file->where;
-        if (by_ads ? inputs->pool.machines[i].conf_version == 0
-                   : file->role != ROLE_STARTD || number_or(advice, file, "HasElbowroom", 0) == 0)
-            continue;
-        index_add(&all, node);
-        if ((by_ads ? (double)inputs->pool.machines[i].conf_version
-                    : number_or(advice, file, "ElbowroomVersion", 1)) < CONF_VERSION)
-            index_add(&old, node);
-    }
-    const char *text = WORDS(
-        advice,
-        "On %zu of the %zu nodes that have execute.conf, it is older than this release's. It still "
-        "works, but a reservation there can charge a small job a run that it never had.",
-        old.count, all.count);
-    for (size_t i = 0; i < old.count; i++)
-        remark(advice, &(struct daemon){ROLE_STARTD, old.entries[i].key, .count = 1},
-               (struct remark){LEVEL_INFO, "old-execute-conf", text, .snippet = "execute.conf"});
 }

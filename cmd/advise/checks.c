@@ -27,6 +27,7 @@ static const struct check {
     {"freed-cores", check_start, ROLE_STARTD, KNOB_START, true},
     {"runtime-limit", check_runtime_limit, ROLE_STARTD, NOT_SHOWN, false},
     {"claim-worklife", check_claims, ROLE_STARTD, NOT_SHOWN, true},
+    {"users-write-marks", check_writers, ROLE_STARTD, NOT_SHOWN, false},
     {"few-jobs-offered", check_offers, ROLE_SCHEDD, NOT_SHOWN, false},
     {"static-slots", check_slot_types, ROLE_STARTD, NOT_SHOWN, false},
 };
@@ -174,7 +175,6 @@ void checks_run(struct advice *advice)
     for (size_t i = 0; i < advice->inputs->daemon_count; i++)
         check_daemon(advice, advice->inputs->daemons[i]);
     check_static_machines(advice);
-    check_conf_versions(advice);
     check_authorisation(advice);
     report_unseen(advice);
     if (advice->count > 0)

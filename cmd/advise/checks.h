@@ -25,6 +25,7 @@ void check_rank_preemption(struct advice *advice, const struct daemon *startd);
 void check_start(struct advice *advice, const struct daemon *startd);
 void check_runtime_limit(struct advice *advice, const struct daemon *startd);
 void check_claims(struct advice *advice, const struct daemon *startd);
+void check_writers(struct advice *advice, const struct daemon *startd);
 void check_offers(struct advice *advice, const struct daemon *schedd);
 void check_slot_types(struct advice *advice, const struct daemon *startd);
 
@@ -38,12 +39,10 @@ bool is_static(struct advice *advice, const struct daemon *startd);
 /* Returns the lines that START would need if the startd had a partitionable slot, or "". */
 const char *start_if_partitionable(const struct advice *advice, const struct daemon *startd);
 
-/* Returns false only if PREEMPT is known to be false. */
-bool may_preempt(struct advice *advice, const struct daemon *startd);
+bool method_needs(const struct advice *advice, enum method method, enum need need);
 
 /* Of the pool. */
 void check_static_machines(struct advice *advice);
-void check_conf_versions(struct advice *advice);
 void check_authorisation(struct advice *advice);
 void check_methods(struct advice *advice); /* after all others */
 

@@ -170,15 +170,15 @@ static const char *shown(const struct inputs *inputs, size_t machine, enum knob 
     const char *attribute = knob_types[knob].attribute;
     if (attribute == NULL || (knob == KNOB_START && inputs->pool.machines[machine].draining))
         return NULL;
-    const char *text = classad_text(inputs->slots.ads[machine], attribute);
-    return text == NULL && knob == KNOB_HAS_ELBOWROOM ? "" : text;
+    return classad_text(inputs->slots.ads[machine], attribute);
 }
 
 const char *inputs_machine_kind(struct inputs *inputs, size_t machine)
 {
     struct text kind = {.arena = &inputs->slots.scratch};
     arena_reset(kind.arena);
-    text_printf(&kind, "%s %d %s", slot_type_words[inputs->pool.machines[machine].type],
+    text_printf(&kind, "%s %d %d %s", slot_type_words[inputs->pool.machines[machine].type],
+                inputs->pool.machines[machine].conf_version == CONF_VERSION,
                 inputs->pool.machines[machine].has_elbowroom,
                 or_blank(classad_text(inputs->slots.ads[machine], "SlotTypeID")));
     for (enum knob knob = 0; knob < KNOB_COUNT; knob++)

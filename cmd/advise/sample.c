@@ -169,25 +169,28 @@ struct classad sample_in_use(struct advice *advice, struct arena *arena,
 
 struct classad sample_node(struct advice *advice, const struct daemon *daemon)
 {
-    if (daemon->ad != NULL)
-        return (struct classad){.arena = advice->arena, .base = daemon->ad};
-    struct classad node = sample_machine(advice, NODE_CORES);
-    const char *list = conf_get(daemon->conf, daemon->scope, "STARTD_ATTRS").text;
+    struct classad node = daemon->ad != NULL
+                              ? (struct classad){.arena = advice->arena, .base = daemon->ad}
+                              : sample_machine(advice, NODE_CORES);
+    const char *list =
+        daemon->ad != NULL ? "" : conf_get(daemon->conf, daemon->scope, "STARTD_ATTRS").text;
     for (const char *name; (name = list_next(advice->arena, &list, WORD_SEPARATORS)) != NULL;) {
         const struct expansion value = conf_get(daemon->conf, daemon->scope, name);
         if (value.why_unknown == NULL && !is_blank(value.text))
             classad_set(&node, name, value.text);
     }
+    /* The site's expressions are judged with no reservation in force. */
+    classad_set(&node, "ElbowroomLeased", "false");
     return node;
 }
 
-struct classad sample_claim(struct advice *advice, const struct daemon *startd, int64_t age)
+struct classad sample_claim(struct advice *advice, const struct daemon *startd)
 {
     struct classad slot = sample_node(advice, startd);
     const char *rest = "JobStart JobCurrentStartDate EnteredCurrentState EnteredCurrentActivity";
     for (const char *name; (name = list_next(advice->arena, &rest, " ")) != NULL;)
-        classad_set_integer(&slot, name, advice->inputs->pool.cycle.time - age);
-    classad_set_integer(&slot, "TotalJobRunTime", age);
+        classad_set_integer(&slot, name, advice->inputs->pool.cycle.time);
+    classad_set_integer(&slot, "TotalJobRunTime", 0);
     classad_set_integer(&slot, "Cpus", 1);
     classad_set_integer(&slot, "CpusUsage", 1);
     classad_set_integer(&slot, "Memory", MEMORY_PER_CORE);

@@ -45,7 +45,7 @@ struct classad sample_in_use(struct advice *advice, struct arena *arena,
 /* The daemon's own machine, or a made-up one with the attributes that its STARTD_ATTRS lists. */
 struct classad sample_node(struct advice *advice, const struct daemon *daemon);
 
-/* The slot of that node in which a 1-core job has run for `age` seconds. */
-struct classad sample_claim(struct advice *advice, const struct daemon *startd, int64_t age);
+/* The slot of that node in which a 1-core job has just started. */
+struct classad sample_claim(struct advice *advice, const struct daemon *startd);
 
 #endif

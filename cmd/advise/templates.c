@@ -16,7 +16,9 @@ templates[] = {
     {"ROLE:Personal", "DAEMON_LIST=MASTER COLLECTOR NEGOTIATOR STARTD SCHEDD;", ""},
     {"ROLE:@(CentralManager|get_htcondor_central_manager)",
      "DAEMON_LIST=$(DAEMON_LIST) COLLECTOR NEGOTIATOR;", ""},
-    {"ROLE:?(get_htcondor_)Execute", "DAEMON_LIST=$(DAEMON_LIST) STARTD;", ""},
+    {"ROLE:Execute", "DAEMON_LIST=$(DAEMON_LIST) STARTD;", ""},
+    /* It gives WRITE to daemons alone in HTCondor 23, and to everybody in 25. */
+    {"ROLE:get_htcondor_execute", "DAEMON_LIST=$(DAEMON_LIST) STARTD;", "ALLOW_WRITE"},
     {"ROLE:?(get_htcondor_)Submit", "DAEMON_LIST=$(DAEMON_LIST) SCHEDD;", ""},
     {"FEATURE:PartitionableSlot",
      "SLOT_TYPE_$(1:1)=$(2+:100%);SLOT_TYPE_$(1:1)_PARTITIONABLE=true;NUM_SLOTS_TYPE_$(1:1)=1;",
@@ -40,6 +42,11 @@ templates[] = {
      "START PREEMPT PREEMPTION_REQUIREMENTS MAXJOBRETIREMENTTIME CLAIM_WORKLIFE"},
     /* These take the retirement time only from a job that breaks a limit. */
     {"POLICY:@(Preempt_If|Hold_If|Want_Hold_If)*", "", "PREEMPT"},
+    {"SECURITY:recommended*",
+     "ALLOW_WRITE=*;ALLOW_DAEMON=$(1:condor)@*;"
+     "ALLOW_ADMINISTRATOR=$(1:condor)@* $(2:root@*) $(3+);",
+     ""},
+    {"SECURITY:@(get_htcondor_idtokens|host_based|user_based)", "", "ALLOW_WRITE"},
     /* These set nothing that is checked. */
     {"SECURITY:*", "", ""},
     {"POLICY:@(STARTD_PUBLISH_CpusUsage|OnlyRegisteredCheckpointDestinations)", "", ""},

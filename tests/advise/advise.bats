@@ -18,6 +18,24 @@ setup() {
 	cat "$ROOT"/etc/condor/recipes/*.conf >>site.conf
 	finds_nothing "${POOL_FILES[@]}"
 	assert_equal "$(grep -c '^ready,method-' advice.csv)" 3
+	refute_regex "$(said method-drain text)" MAXJOBRETIREMENTTIME
+	site
+	ask "${POOL_FILES[@]}"
+	refute_regex "$(said method-drain text)" 'only reserves'
+}
+
+@test "the two files of etc/ are enough for every method, with no retirement time" {
+	echo 'DAEMON_LIST = MASTER NEGOTIATOR STARTD' | cat - "$ROOT"/etc/condor/*.conf >site.conf
+	echo 'NEGOTIATOR_DEPTH_FIRST = true' >>site.conf
+	local method
+	for method in reserve drain defrag; do
+		configure '[plan]' "method = $method"
+		finds_nothing
+		assert_equal "$(grep -c '^ready,method-' advice.csv)" 3
+		assert_equal "$(grep -c '^not-checked' advice.csv)" 1
+		assert_equal "$(said machines-not-seen level)" not-checked
+		refute_regex "$(said method-drain text)" 'only reserves'
+	done
 }
 
 @test "nor do the recipes' optional lines get a finding" {
@@ -131,7 +149,7 @@ setup() {
 		finds warning misspelt-knob
 		assert_line "${pair#*:} = true"
 	done
-	site 'MAX_JOB_RETIREMENT_TIME = 86400'
+	site 'MAXJOBRETIREMENTTIME = 0' 'MAX_JOB_RETIREMENT_TIME = 86400'
 	finds warning misspelt-knob
 	assert_line 'MAXJOBRETIREMENTTIME = 86400'
 }
@@ -162,31 +180,43 @@ setup() {
 	finds error bad-value
 }
 
-@test "drains that would kill jobs, on a pool set up for no preemption" {
-	site 'MAXJOBRETIREMENTTIME ='
+@test "a site's own drains that would kill jobs, on a pool set up for no preemption" {
+	site "$OWN_DEFRAG" 'MAXJOBRETIREMENTTIME ='
 	finds error drain-kills
 	assert_output --partial '"No preemption" does not prevent it'
-	site 'MaxJobRetirementTime = 600'
+	site "$OWN_DEFRAG" 'MaxJobRetirementTime = 600'
 	finds error drain-kills
-	assert_output --partial 'MachineMaxVacateTime (600 s)'
-	site 'MaxJobRetirementTime = 2147483647'
+	site "$OWN_DEFRAG" 'MaxJobRetirementTime = 2147483647'
 	finds_nothing
 }
 
-@test "retirement time 0 is only a warning where nothing is set to drain" {
-	configure '[plan]' 'method = reserve'
-	site 'MAXJOBRETIREMENTTIME = 0'
-	finds warning drain-kills
-	site 'MAXJOBRETIREMENTTIME = 0' "$DRAINING"
+@test "execute.conf protects jobs from the drains of elbowroom's condor_defrag, and of no other" {
+	local bare=('MAXJOBRETIREMENTTIME = 0' "$(cat "$ROOT/etc/condor/execute.conf")")
+	site "${bare[@]}" "$OWN_DEFRAG"
 	finds error drain-kills
+	site "${bare[@]}" "$OWN_DEFRAG" 'DEFRAG_NAME = elbowroom'
+	finds_nothing
+}
+
+@test "retirement time matters to elbowroom only if it drains with evict = yes" {
+	site 'MAXJOBRETIREMENTTIME = 0'
+	configure '[plan]' 'method = drain'
+	finds_nothing
+	configure '[plan]' 'method = reserve' 'evict = yes'
+	finds_nothing
+	configure '[plan]' 'method = drain' 'evict = yes'
+	ask
+	assert_equal "$(findings):$(said drain-kills fix)" 'warning drain-kills:'
 }
 
 @test "retirement time shorter than the pool's jobs" {
 	finished 1800 4000 9000 >history.ads
-	site 'MAXJOBRETIREMENTTIME = 4200'
+	site "$OWN_DEFRAG" 'MAXJOBRETIREMENTTIME = 4200'
 	finds warning retirement-short --history history.ads
-	assert_output --partial 'first 1h, but 2 of the last 3 jobs ran longer, one for 2h 30m'
-	site 'MAXJOBRETIREMENTTIME = 9600'
+	assert_output --partial 'first 1h, but 2 of the last 3 jobs ran longer'
+	site "$OWN_DEFRAG" 'MAXJOBRETIREMENTTIME = 9600'
+	finds_nothing --history history.ads
+	site 'MAXJOBRETIREMENTTIME = 4200'
 	finds_nothing --history history.ads
 }
 
@@ -354,14 +384,14 @@ readiness() {
 }
 
 @test "readiness for each method, what is missing, and which to choose" {
+	configure '[plan]' 'method = defrag'
 	site
 	assert_equal "$(readiness)" ready/ready/ready/reserve
 	assert_equal "$(said method-choice fix)" $'[plan]\nmethod = reserve'
-	site 'MAXJOBRETIREMENTTIME = 0'
-	assert_equal "$(readiness)" ready/not-ready/not-ready/reserve
-	assert_regex "$(said method-drain text)" 'needs retirement time'
 	site 'HasElbowroom =' "$(cat "$ROOT/etc/condor/recipes/keep-freed-cores.conf")"
-	assert_equal "$(readiness)" not-ready/ready/ready/drain
+	assert_equal "$(readiness)" 'not-ready/not-ready/not-ready/reserve, once it is ready'
+	site 'CLAIM_WORKLIFE = -1'
+	assert_equal "$(readiness)" 'not-ready/ready/ready/reserve, once it is ready'
 	site 'NUM_SLOTS_TYPE_1 = 8' 'SLOT_TYPE_1_PARTITIONABLE = false'
 	assert_equal "$(readiness)" 'not-ready/not-ready/not-ready/reserve, once it is ready'
 	site 'NUM_SLOTS_TYPE_1 = 2' 'SLOT_TYPE_1 = 50%'
@@ -372,4 +402,34 @@ readiness() {
 		site "$line"
 		assert_equal "$line: $(readiness)" "$line: ready/ready/not-ready/reserve"
 	done
+}
+
+@test "with evict = yes, drains need no execute.conf; steer_defrag = no needs that setting" {
+	configure '[plan]' 'evict = yes'
+	site 'HasElbowroom =' 'START = true' 'MAXJOBRETIREMENTTIME = 0'
+	assert_equal "$(readiness)" 'not-ready/ready/ready/reserve, once it is ready'
+	site "$OWN_DEFRAG"
+	configure '[plan]' 'evict = yes' 'steer_defrag = no'
+	assert_equal "$(readiness)" ready/ready/ready/reserve
+	configure '[plan]' 'steer_defrag = no'
+	assert_equal "$(readiness)" ready/ready/not-ready/reserve
+}
+
+@test "where a drain could do harm, the methods that drain are ready and say that they only reserve" {
+	local line
+	for line in {,SLOT_TYPE_1_}'MAXJOBRETIREMENTTIME = 1209600' 'RANK = Owner == "boss"' \
+		'NUM_SLOTS_TYPE_1 = 2' "$(cat "$ROOT/etc/condor/recipes/backfill-slot.conf")"; do
+		site "$line"
+		configure '[plan]' 'method = drain'
+		finds_nothing
+		assert_equal "$(readiness)" ready/ready/ready/reserve
+		assert_regex "$(said method-drain text)" 'only reserves.*file site.conf'
+		configure '[plan]' 'evict = yes'
+		ask
+		refute_regex "$(said method-drain text)" 'only reserves'
+	done
+	configure '[plan]' 'method = drain'
+	site 'MAXJOBRETIREMENTTIME = 2147483647'
+	ask
+	refute_regex "$(said method-drain text)" 'only reserves'
 }

@@ -47,32 +47,12 @@ holds() {
 	assert_equal "$1 is $(value_of "$1" "${@:3}")" "$1 is $2"
 }
 
-@test "more retirement time is only for the jobs that the site does not single out" {
-	local over=('MemoryUsage = 9' 'Memory = 8') within=('MemoryUsage = 7' 'Memory = 8') form
-	for form in 'ifThenElse(MemoryUsage > Memory, 0, 0)' '(MemoryUsage > Memory) ? 0 : 300' \
-		'300 * (MemoryUsage <= Memory)'; do
-		mends error drain-kills "MAXJOBRETIREMENTTIME = $form"
-		holds MAXJOBRETIREMENTTIME 0 "${over[@]}"
-		holds MAXJOBRETIREMENTTIME 1209600 "${within[@]}"
-	done
-	mends warning retirement-short 'MAXJOBRETIREMENTTIME = ifThenElse(Owner == "guest", 60, 7200)'
+@test "more retirement time is only for a drain, and for jobs that PREEMPT leaves alone" {
+	mends error drain-kills "$OWN_DEFRAG" 'MAXJOBRETIREMENTTIME = ifThenElse(Owner == "guest", 60, 300)'
 	holds MAXJOBRETIREMENTTIME 60 'Owner = "guest"'
-	mends error drain-kills 'MAXJOBRETIREMENTTIME = 0' 'PREEMPT = MemoryUsage > Memory'
-	holds MAXJOBRETIREMENTTIME 0 "${over[@]}"
-	holds MAXJOBRETIREMENTTIME 1209600 "${within[@]}"
-}
-
-@test "retirement time never outlasts the site's limit on run time" {
-	mends error drain-kills 'MAXJOBRETIREMENTTIME = 0' \
-		'PREEMPT = Activity == "Busy" && time() - EnteredCurrentActivity > 7200'
-	holds MAXJOBRETIREMENTTIME 7200 'Activity = "Retiring"'
-	local limit
-	for limit in 'use POLICY : Limit_Job_Runtimes(7200)' 'PREEMPT = true' \
-		'PREEMPT = TotalJobRunTime > $(MAXJOBRETIREMENTTIME)' \
-		'PREEMPT = TotalJobRunTime > MaxJobRetirementTime'; do
-		site 'MAXJOBRETIREMENTTIME = 7200' "$limit"
-		finds_nothing "${POOL_FILES[@]}"
-	done
+	holds MAXJOBRETIREMENTTIME 300 'Owner = "ann"'
+	holds MAXJOBRETIREMENTTIME 300 'Owner = "ann"' 'Draining = true' 'PREEMPT = true'
+	holds MAXJOBRETIREMENTTIME 100000000 'Owner = "ann"' 'Draining = true' 'PREEMPT = false'
 }
 
 @test "CLAIM_WORKLIFE keeps its exceptions" {
@@ -99,7 +79,7 @@ holds() {
 	holds SLOT_TYPE_1_START false "${dynamic[@]}" 'Owner = "guest"'
 	mends error clause-overwritten 'SLOT_TYPE_1_START = Owner != "guest"'
 	holds SLOT_TYPE_1_START false 'Owner = "guest"'
-	holds SLOT_TYPE_1_START false 'Owner = "ann"' 'ElbowroomRefuses = true'
+	assert_line 'SLOT_TYPE_1_START = ($(SLOT_TYPE_1_START:true)) && $(ELBOWROOM_ADMITS)'
 	holds SLOT_TYPE_1_START true 'Owner = "ann"'
 }
 
@@ -205,7 +185,7 @@ documented_checks() {
 }
 
 @test "for every finding, among many others, its fix clears it and raises no other" {
-	configure '[demand]' 'runtime_limit = Walltime'
+	configure '[demand]' 'runtime_limit = Walltime' '[plan]' 'method = defrag'
 	local faults before check
 	for faults in "$(cat "$ROOT/tests/advise/typed.conf")" \
 		"$(printf '%s\n' "$DRAINING" 'DEFRAG_DRAINING_SCHEDULE = fast' 'DEFRAG_RANK = 1 # low' \
@@ -221,7 +201,7 @@ documented_checks() {
 			'SLOT_TYPE_1_PARTITIONABLE = false')" \
 		"$(printf '%s\n' 'CLAIM_WORKLIFE = 1500' 'CONDOR_VERSION = 25.11.0' \
 			'DAEMON_LIST = $(DAEMON_LIST) SCHEDD')" \
-		'ALLOW_ADMINISTRATOR = condor@*'; do
+		'use SECURITY : recommended_v9_0'; do
 		site "$faults"
 		ask "${POOL_FILES[@]}"
 		before=$(findings | cut -d' ' -f2 | sort -u | tee -a raised)
@@ -243,8 +223,9 @@ documented_checks() {
 	mends warning claim-worklife 'CLAIM_WORKLIFE = -1'
 	holds CLAIM_WORKLIFE 0 'ElbowroomClosesClaim = true'
 	holds CLAIM_WORKLIFE 1200
-	site 'ElbowroomVersion =' 'ElbowroomClosesClaim =' 'CLAIM_WORKLIFE = 1500'
-	finds_nothing "${POOL_FILES[@]}"
+	site 'ElbowroomVersion = 2' 'CLAIM_WORKLIFE = 1500'
+	ask
+	assert_equal "$(said worklife-overwritten level)" ''
 }
 
 @test "a schedd that offers few jobs of a submitter is found, from the version that does so" {

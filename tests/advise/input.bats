@@ -20,12 +20,12 @@ setup() {
 }
 
 @test "each file is a host of its own" {
-	site 'DAEMON_LIST = MASTER NEGOTIATOR DEFRAG' 'MAXJOBRETIREMENTTIME = 0'
+	site 'DAEMON_LIST = MASTER NEGOTIATOR DEFRAG' 'START = true'
 	sound_config >good.conf
-	{ sound_config && printf '%s\n' 'DAEMON_LIST = STARTD' 'MAXJOBRETIREMENTTIME = 0'; } >bad.conf
+	{ sound_config && printf '%s\n' 'DAEMON_LIST = STARTD' 'START = true'; } >bad.conf
 	ask good.conf bad.conf
-	assert_equal "$(findings)" 'error drain-kills'
-	assert_equal "$(said drain-kills where)" 'file bad.conf'
+	assert_equal "$(findings)" 'error clause-overwritten'
+	assert_equal "$(said clause-overwritten where)" 'file bad.conf'
 	assert_regex "$(said method-drain text)" 'missing on some nodes, such as file bad.conf'
 }
 
@@ -44,11 +44,12 @@ setup() {
 	ask --machines machines.ads
 	assert_equal "$(said method-reserve level)" not-ready
 	machine a 8 >machines.ads
-	echo 'MAXJOBRETIREMENTTIME = 0' >site.conf
+	printf '%s\n' "$OWN_DEFRAG" 'MAXJOBRETIREMENTTIME = 0' >site.conf
 	finds error drain-kills --machines machines.ads
-	echo 'PREEMPT = false' >site.conf
+	printf '%s\n' "$OWN_DEFRAG" 'PREEMPT = false' >site.conf
+	finds_nothing --machines machines.ads
 	ask
-	assert_regex "$(said drain-kills text)" 'is 0, which is also its value when nothing sets it'
+	assert_equal "$(said drain-kills level)" error
 }
 
 @test "a file's knobs for a daemon that its DAEMON_LIST does not start are not passed over in silence" {
@@ -58,25 +59,15 @@ setup() {
 	refute_regex "$(said host-not-seen text)" 'does not start STARTD'
 }
 
-@test "the jobs that a drain would kill are those without retirement time" {
-	local busy=('Cpus = 6' 'Memory = 128' 'ChildCpus = {1, 1}' 'ChildMemory = {128, 128}')
-	{
-		machine a 8 "${busy[@]}" 'ChildRetirementTimeRemaining = {0, 0}' 'MaxJobRetirementTime = 0'
-		machine b 8 "${busy[@]}" 'ChildRetirementTimeRemaining = {90000, 90000}'
-	} >machines.ads
-	site
-	ask --machines machines.ads
-	assert_regex "$(said drain-kills text)" '2 running jobs have no retirement time left'
-}
-
 @test "machine ads alone show the nodes' faults, one finding for all that share one" {
+	configure '[plan]' 'method = drain' 'evict = yes'
 	local name
 	for name in a b c d; do machine "$name" 8 'MaxJobRetirementTime = 0'; done >machines.ads
 	machine e 8 'Start = true' >>machines.ads
 	machine f 8 'Draining = true' 'Start = false' >>machines.ads
 	run -1 advise --format csv --machines machines.ads
 	echo "$output" >advice.csv
-	assert_equal "$(findings)" $'error clause-overwritten\nerror drain-kills'
+	assert_equal "$(findings)" $'error clause-overwritten\nwarning drain-kills'
 	assert_equal "$(said drain-kills where)" 'machine slot1@a and 3 more'
 	assert_equal "$(said clause-overwritten where)" 'machine slot1@e'
 	assert_regex "$(said host-not-seen text)" 'execute nodes was not seen: PREEMPT, CLAIM_WORKLIFE'
@@ -86,7 +77,6 @@ setup() {
 	site 'MAXJOBRETIREMENTTIME = $ENV(RETIREMENT)'
 	finds_nothing
 	assert_equal "$(said drain-kills level)" not-checked
-	assert_equal "$(said method-drain level)" not-checked
 	site 'A = $(B)' 'B = $(A)' 'CLAIM_WORKLIFE = $(A)'
 	finds_nothing
 	assert_regex "$(said claim-worklife text)" 'in a circle'
@@ -145,7 +135,7 @@ setup() {
 }
 
 @test "the text can be pasted as it is printed, and points to a recipe that exists" {
-	site 'NEGOTIATOR_DEPTH_FIRST = false' 'MAXJOBRETIREMENTTIME = 0'
+	site 'NEGOTIATOR_DEPTH_FIRST = false' 'START = true'
 	run -1 advise --dump site.conf
 	assert_line '1 error, 1 warning; 1 not checked.'
 	assert_line --regexp '^  See .*recipes/fill-small-first.conf$'
@@ -159,40 +149,37 @@ setup() {
 }
 
 @test "a name from the pool stays text" {
-	machine $'=cmd(),\\"x\\" \e[31m' 8 'MaxJobRetirementTime = 0' >machines.ads
+	machine $'=cmd(),\\"x\\" \e[31m' 8 'Start = true' >machines.ads
 	run -1 advise --machines machines.ads
 	refute_output --partial $'\e'
 	run -1 advise --machines machines.ads --format csv
 	echo "$output" >advice.csv
-	assert_equal "$(said drain-kills where)" $'machine slot1@=cmd(),"x" \e[31m'
+	assert_equal "$(said clause-overwritten where)" $'machine slot1@=cmd(),"x" \e[31m'
 }
 
 @test "with no collector it checks this host, and with no HTCondor it says what to do" {
 	mkdir bin
 	run -1 env PATH="$PWD/bin" "$BUILD/bin/advise"
 	assert_output --regexp 'condor_config_val.*give --dump'
-	site 'MAXJOBRETIREMENTTIME = 0'
+	site 'START = true'
 	printf '#!/bin/sh\nexec cat site.conf\n' >bin/condor_config_val
 	printf '#!/bin/sh\necho collector is down >&2\nexit 1\n' >bin/condor_status
 	chmod +x bin/*
 	run -1 env PATH="$PWD/bin:$PATH" advise --format csv
 	echo "$output" >advice.csv
-	assert_equal "$(said drain-kills where)" 'this host'
+	assert_equal "$(said clause-overwritten where)" 'this host'
 	assert_regex "$(said no-answer text)" 'collector is down'
 }
 
-@test "it counts the nodes with an older execute.conf, which are ready all the same" {
-	local current
-	current=$(grep '^ElbowroomVersion = ' "$ROOT/etc/condor/execute.conf")
-	site
-	finds_nothing
-	assert_equal "$(said old-execute-conf level)" ''
-	site 'ElbowroomVersion ='
-	finds_nothing
-	assert_equal "$(said old-execute-conf where)" 'file site.conf'
-	{ machine a 8 && machine a 8 'Name = "slot2@a"' && machine b 8 "$current"; } >machines.ads
-	finds_nothing --machines machines.ads
-	assert_regex "$(said old-execute-conf text)" '^On 1 of the 2 nodes'
-	assert_equal "$(said old-execute-conf where)" 'startd a'
-	assert_equal "$(said method-reserve level)" ready
+@test "a node with another version of execute.conf counts as one without" {
+	local version
+	for version in 'ElbowroomVersion = '{2,4}; do
+		site "$version"
+		finds warning freed-cores
+		assert_equal "$(grep -c '^not-ready,method-' advice.csv)" 3
+		site
+		{ machine a 8 && machine b 8 "$version"; } >machines.ads
+		ask --machines machines.ads
+		assert_equal "$(grep -c '^not-ready,method-.*such as machine slot1@b' advice.csv)" 3
+	done
 }

@@ -26,7 +26,8 @@ setup() {
 }
 
 @test "recorded ads show that a slot's START was replaced, and the fix mends either cause" {
-	gunzip <"$CASES/slot-type-start.ads.gz" >machines.ads
+	gunzip <"$CASES/slot-type-start.ads.gz" |
+		sed "/^HasElbowroom /a $(grep '^ElbowroomVersion = ' "$ROOT/etc/condor/execute.conf")" >machines.ads
 	site
 	ask --machines machines.ads
 	assert_equal "$(said method-reserve level)" not-ready
@@ -43,13 +44,13 @@ setup() {
 	cp "$CASES/worklife-per-slot.conf" site.conf
 	ask
 	assert_equal "$(said claim-worklife level)" info
-	site 'MAXJOBRETIREMENTTIME = ifThenElse(DynamicSlot =?= true, 86400, 0)'
+	site "$OWN_DEFRAG" 'MAXJOBRETIREMENTTIME = ifThenElse(DynamicSlot =?= true, 86400, 0)'
 	finds_nothing
-	site 'MAXJOBRETIREMENTTIME = ifThenElse(State == "Claimed", 0, 86400)'
+	site "$OWN_DEFRAG" 'MAXJOBRETIREMENTTIME = ifThenElse(State == "Claimed", 0, 86400)'
 	finds error drain-kills
-	site 'MAXJOBRETIREMENTTIME = 3600' 'MachineMaxVacateTime = DynamicSlot ? 3600 : 0'
+	site "$OWN_DEFRAG" 'MAXJOBRETIREMENTTIME = 3600' 'MachineMaxVacateTime = DynamicSlot ? 3600 : 0'
 	finds error drain-kills
-	site 'SLOT_TYPE_1_MAXJOBRETIREMENTTIME = 0'
+	site "$OWN_DEFRAG" 'SLOT_TYPE_1_MAXJOBRETIREMENTTIME = 0'
 	finds error drain-kills
 	site 'SLOT_TYPE_1_CLAIM_WORKLIFE = MY.ElbowroomClosesClaim =?= true ? 0 : 1200' 'CLAIM_WORKLIFE = -1'
 	finds_nothing
@@ -70,9 +71,10 @@ setup() {
 }
 
 @test "the retirement fix leaves a template's memory limit alone" {
-	cp "$CASES/retirement-fix-drops-policy.conf" site.conf
+	cat "$CASES/retirement-fix-drops-policy.conf" - <<<"$OWN_DEFRAG" >site.conf
+	echo 'DAEMON_LIST = $(DAEMON_LIST) DEFRAG' >>site.conf
 	ask
-	assert_regex "$(said drain-kills fix)" '\$\(PREEMPT.*\$\(MAXJOBRETIREMENTTIME:0\), 1209600\)'
+	assert_regex "$(said drain-kills fix)" 'MY.PREEMPT =!= true.*\$\(MAXJOBRETIREMENTTIME:0\)\)'
 }
 
 @test "condor_defrag that picks no machine, or stops short of the waiting job" {
@@ -148,6 +150,7 @@ setup() {
 }
 
 @test "security settings that let nobody steer condor_defrag" {
+	configure '[plan]' 'method = defrag'
 	site 'ALLOW_ADMINISTRATOR = condor@*'
 	ask
 	assert_equal "$(said method-defrag level)/$(said method-drain level)" not-ready/ready

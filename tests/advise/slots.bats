@@ -18,6 +18,9 @@ setup() {
 	finds_nothing --machines machines.ads
 	assert_equal "$(said method-drain level)" ready
 	refute_regex "$(said method-drain text)" 'leaves out'
+	site
+	ask --machines machines.ads
+	assert_regex "$(said method-drain text)" 'only reserves.*machine slot1@a'
 }
 
 @test "a backfill slot may evict its jobs, and need not keep room" {
@@ -41,6 +44,9 @@ setup() {
 	ask --machines machines.ads
 	assert_regex "$(said method-reserve text)" 'on 1 of the 2 machines.* such as b,'
 	configure '[plan]' 'machines = Name != "slot2@a"'
+	ask --machines machines.ads
+	assert_equal "$(said method-reserve level) $(said method-drain level)" 'ready ready'
+	configure '[plan]' 'machines = Name != "slot2@a"' 'evict = yes'
 	ask --machines machines.ads
 	assert_equal "$(said method-reserve level) $(said method-drain level)" 'ready not-ready'
 	configure '[plan]' 'machines = false'

@@ -16,12 +16,18 @@ site() {
 	} >site.conf
 }
 
+# What makes the condor_defrag of a sound config one of the site's own, which drains by itself.
+export OWN_DEFRAG='DEFRAG_NAME = own
+DEFRAG_DRAINING_MACHINES_PER_HOUR = 120
+DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 8'
+
 # machine NAME CPUS [LINE...]: prints the ad of an empty machine that is set up from etc/.
 machine() {
 	printf '%s\n' "Name = \"slot1@$1\"" 'PartitionableSlot = true' "Cpus = $2" "TotalCpus = $2" \
 		"TotalSlotCpus = $2" "Memory = $(($2 * 2048))" "TotalSlotMemory = $(($2 * 2048))" \
 		'MyCurrentTime = 1800000000' 'HasElbowroom = true' 'Start = MY.ElbowroomRefuses =!= true' \
-		'Rank = 0' 'MaxJobRetirementTime = 1209600' "${@:3}" ''
+		"$(grep '^ElbowroomVersion = ' "$ROOT/etc/condor/execute.conf")" 'Rank = 0' \
+		'MaxJobRetirementTime = ifThenElse(MY.ElbowroomProtects =?= true, 100000000, 1209600)' "${@:3}" ''
 }
 
 # queue CPUS...: prints an idle job of each width.

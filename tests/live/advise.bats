@@ -6,6 +6,7 @@ setup() {
 	load ../lib/common
 	load ../lib/advise
 	load live
+	load machines
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
@@ -23,18 +24,25 @@ live_findings_are() {
 	[ "$(findings)" = "$1" ]
 }
 
+closed_to_users() {
+	condor_config 'ALLOW_WRITE_STARTD = $(ALLOW_DAEMON)'
+}
+
 @test "a live pool set up from etc/ gets no finding, and is ready for every method" {
 	local etc=$ROOT/etc/condor
-	start_pool 4,16 "$etc"/recipes/{no-preemption,fill-small-first}.conf \
-		"$etc"/{central-manager,execute}.conf
+	start_pool 4,16 "$etc"/recipes/fill-small-first.conf "$etc"/{central-manager,execute}.conf \
+		"$(closed_to_users)"
 	ask_live
 	assert_equal "$(findings)" ''
 	assert_equal "$exited" 0
 	assert_equal "$(cut -d, -f1 advice.csv | grep -c not-checked)" 0
 	assert_equal "$(grep -c '^ready,method-' advice.csv)" 3
+	refute_regex "$(said method-drain text)" 'only reserves'
 	assert_equal "$(said claim-worklife where)" 'startd n1@pool.test, startd n2@pool.test'
 	ask_live --nodes 1
 	assert_regex "$(said host-not-seen text)" '1 of the 2 startds was seen.*CLAIM_WORKLIFE'
+	assert_equal "$(findings)" ''
+	refute_regex "$(said method-drain text)" 'only reserves'
 }
 
 paste_fixes() {
@@ -59,7 +67,7 @@ small_ones_fill_first() {
 		'error start-shuts-out' 'warning '{breadth-first,defrag-not-started,whole-machine-too-much} |
 		paste -sd,)"
 	paste_fixes
-	eventually slots_are 4 'MaxJobRetirementTime > 0'
+	eventually slots_are 4 'regexp("Draining", unparse(MaxJobRetirementTime))'
 	eventually live_findings_are ''
 	submit alice 6 600
 	eventually jobs_are 6 'JobStatus == 2 && NumJobStarts == 1'
@@ -69,7 +77,9 @@ small_ones_fill_first() {
 @test "fixes made from ads alone keep a slot type's START and the site's PREEMPT" {
 	printf '%s\n' 'SLOT_TYPE_1_START = TARGET.Owner =!= "nobody"' 'PREEMPT = TARGET.Greedy =?= true' \
 		'WANT_HOLD = true' >policy.conf
-	start_pool 2 policy.conf "$ROOT"/etc/condor/{central-manager,execute}.conf
+	start_pool 2 policy.conf "$ROOT"/etc/condor/{central-manager,execute}.conf "$(closed_to_users)" \
+		"$(condor_config "$OWN_DEFRAG" 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 2' \
+			'DEFRAG_MAX_CONCURRENT_DRAINING = 0')"
 	local nodes
 	for nodes in 1 0; do
 		ask_live --nodes $nodes
@@ -84,7 +94,11 @@ small_ones_fill_first() {
 	submit alice 1 600
 	submit bob 1 600 '+Greedy = true'
 	eventually jobs_are 1 'Greedy && JobStatus == 5'
-	eventually slots_are 1 'DynamicSlot && RetirementTimeRemaining > 86400'
+	eventually slots_are 1 'DynamicSlot && Activity == "Busy" && RetirementTimeRemaining == 0'
+	admin condor_drain "$SLOT"
+	eventually slots_are 1 'DynamicSlot && Activity == "Retiring" && RetirementTimeRemaining > 86400'
+	negotiate
+	running 1 'Owner == "alice" && NumJobStarts == 1'
 }
 
 defrag_is_listed() {
@@ -96,14 +110,84 @@ alice_is_authorised() {
 }
 
 @test "an account that lacks an authorisation is told so, and the fix grants it" {
-	start_pool 2 "$ROOT"/etc/condor/{recipes/no-preemption,central-manager,execute}.conf
+	start_pool 2 "$ROOT"/etc/condor/{central-manager,execute}.conf "$(closed_to_users)"
+	configure_pool '[plan]' 'method = defrag'
 	eventually defrag_is_listed
 	as_user alice advise --format csv >advice.csv
-	assert_equal "$(findings)" $'warning not-authorised\nwarning not-authorised'
-	assert_equal "$(said method-reserve level)/$(said method-drain level)" ready/not-ready
+	assert_equal "$(findings)" "$(printf 'warning not-authorised\n%.0s' WRITE ADMINISTRATOR CONFIG)"
+	assert_regex "$(said not-authorised fix)" 'ALLOW_WRITE_STARTD = [^ ]* alice@'
+	assert_equal "$(said method-reserve level)/$(said method-drain level)" not-ready/not-ready
 	paste_fixes
 	eventually alice_is_authorised
 	assert_equal "$(grep -c '^ready,method-' advice.csv)" 3
+}
+
+# writes_mark alice|bob STARTD
+writes_mark() {
+	echo 'ElbowroomOwner = "intruder"' | as_user "$1" condor_update_machine_ad -name "$2"
+}
+
+is_refused() {
+	! writes_mark "$@"
+}
+
+# jobs_and_cycles_work [on_ap1]: short jobs reuse their claims, and a cycle reserves the machine.
+jobs_and_cycles_work() {
+	eventually slots_are 2 'DynamicSlot && TotalClaimRunTime > TotalJobRunTime + 2'
+	"$@" submit bob 1 "$FOREVER" 'request_cpus = 2' 'should_transfer_files = YES'
+	cycle_until machine_has 'ElbowroomReserved && ElbowroomOwner == "bob"'
+	"$@" no_job_restarted
+}
+
+@test "the line for users-write-marks stops a user's marks, and neither her jobs nor the cycles" {
+	start_pool 2 "$EXECUTE_CONF"
+	configure_pool '[demand]' 'max_share = 100%'
+	writes_mark alice "$STARTD"
+	eventually machine_has 'ElbowroomOwner == "intruder"'
+	ask_live
+	assert_equal "$(findings)" 'warning users-write-marks'
+	paste_fixes
+	eventually live_findings_are ''
+	run ! writes_mark alice "$STARTD"
+	assert_output --partial DENIED
+	submit alice 100 5
+	jobs_and_cycles_work
+}
+
+@test "the line keeps an account of elbowroom's that is no administrator" {
+	start_pool 2 "$EXECUTE_CONF"
+	as_user bob advise --format csv >advice.csv
+	paste_fixes
+	eventually is_refused alice "$STARTD"
+	writes_mark bob "$STARTD"
+}
+
+on_ap1() {
+	POOL_HOST=ap1 "$@"
+}
+
+@test "at a site as get_htcondor sets it up, users may write marks from HTCondor 25, until the line" {
+	mkdir roles
+	cp "$EXECUTE_CONF" roles/execute.conf
+	echo 'MAX_CONCURRENT_UPLOADS_PER_USER = 0' >roles/submit.conf
+	launch_pool site 2 "$PWD/roles"
+	configure_pool '[demand]' 'max_share = 100%'
+	"$ROOT/tests/live/pool" root "$POOL" condor_token_create -identity condor@cm.test |
+		admin sh -c 'umask 077 && cd ~condor && mkdir -p .condor/tokens.d && cat >.condor/tokens.d/own'
+	ask_live
+	# A user has an identity on the node where her job runs.
+	if [ "${HTCONDOR:-23}" = 25 ]; then
+		POOL_HOST=ep1 writes_mark alice ep1.test
+		assert_equal "$(said users-write-marks level)" warning
+		said users-write-marks fix >"$POOL_DIR/hosts/ep1/etc/condor/config.d/99-pasted.conf"
+		admin condor_reconfig -name ep1.test
+	fi
+	POOL_HOST=ep1 eventually is_refused alice ep1.test
+	ask_live
+	assert_equal "$(said users-write-marks level)" ''
+	on_ap1 as_user alice condor_reschedule
+	on_ap1 submit alice 100 5 'should_transfer_files = YES'
+	jobs_and_cycles_work on_ap1
 }
 
 # knob_names: each word in a string of advise's checks and tables that is written like a knob.
@@ -113,8 +197,8 @@ knob_names() {
 }
 
 # Names that HTCondor puts together, which the tests above use; then words that are not its knobs.
-EXCEPTIONS='(NUM_SLOTS_TYPE|SLOT_TYPE)_([1N](_PARTITIONABLE)?)?|ALLOW_(ADMINISTRATOR|CONFIG(_DEFRAG)?)?'
-EXCEPTIONS+='|ASCII|POLICY|NEGOTIATION_|DEFRAG_SCHEDULE|ELBOWROOM_.*'
+EXCEPTIONS='(NUM_SLOTS_TYPE|SLOT_TYPE)_([1N](_PARTITIONABLE)?)?|ALLOW_(ADMINISTRATOR|DAEMON|WRITE_STARTD|CONFIG(_DEFRAG)?)?'
+EXCEPTIONS+='|ASCII|POLICY|SECURITY|NEGOTIATION_|DEFRAG_SCHEDULE|ELBOWROOM_.*'
 EXCEPTIONS+='|SCHEDD_ENABLE_PER_USER_MATCH_LIMITS' # from 25.11
 
 # HTCondor's table of knobs is compiled into its library. A few are known only to their daemon.

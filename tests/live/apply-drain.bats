@@ -22,7 +22,7 @@ negotiations_reach() {
 }
 
 @test "a drain admits no job under DEFAULT_DRAINING_START_EXPR, so it evicts none" {
-	start_pool 2 <(printf '%s\n' 'MAXJOBRETIREMENTTIME = 3600' 'DEFAULT_DRAINING_START_EXPR = true')
+	start_pool_with 2 'DEFAULT_DRAINING_START_EXPR = true'
 	submit alice 1 3000
 	eventually slots_are 1 'Activity == "Busy"'
 	NOW=$(date +%s)
@@ -32,20 +32,24 @@ negotiations_reach() {
 	eventually negotiations_reach $(($(grep -c 'Finished Neg' "$POOL_DIR/log/NegotiatorLog") + 4))
 	assert jobs_are 1 'Owner == "bob" && JobStatus == 1 && NumJobMatches =?= undefined'
 	admin condor_rm alice
+	eventually slots_are 0 "$DRAINING"
+	write_plan "$(action unreserve slot1@n1@pool.test cpus=2)" | admin apply-drain
 	eventually jobs_are 1 'Owner == "bob" && JobStatus == 2 && NumJobStarts > 0'
 	no_job_restarted
 }
 
-@test "a job that starts just before the drain does not make it fail" {
-	start_pool 2 <(printf '%s\n' 'MAXJOBRETIREMENTTIME = 3600' 'POLLING_INTERVAL = 600' \
-		'UPDATE_INTERVAL = 600')
+@test "a job that starts just before the reservation does not make its drain fail" {
+	start_pool_with 2 'POLLING_INTERVAL = 600' 'UPDATE_INTERVAL = 600'
 	submit alice 1 3000 'hold = true'
 	# shellcheck disable=SC2016
 	printf '%s\n' '#!/bin/sh' '[ -e released ] || condor_release alice >released' \
 		'until grep -q "Idle -> Busy" ../log/StartLog.n1; do sleep 0.05; done' \
-		'exec "$(PATH=/usr/sbin:/usr/bin command -v condor_drain)" "$@"' >"$POOL_DIR/bin/condor_drain"
-	chmod +x "$POOL_DIR/bin/condor_drain"
+		'exec "$(PATH=/usr/sbin:/usr/bin command -v condor_update_machine_ad)" "$@"' \
+		>"$POOL_DIR/bin/condor_update_machine_ad"
+	chmod +x "$POOL_DIR/bin/condor_update_machine_ad"
+	NOW=$(date +%s)
 	assert_equal "$(apply "$(action drain slot1@n1@pool.test cpus=2)")" 'done|'
+	eventually slots_are 1 "$DRAINING"
 	no_job_restarted
 }
 
@@ -59,7 +63,7 @@ negotiations_reach() {
 	eventually jobs_are 2 true
 	eventually slots_are 2 'PartitionableSlot && member("Idle", ChildActivity) && member("Busy", ChildActivity)'
 	NOW=$(date +%s)
-	write_plan "$(action mark slot1@n1@pool.test)" "$(action mark slot1@n2@pool.test)" \
+	write_plan "$(for_defrag slot1@n1@pool.test)" "$(for_defrag slot1@n2@pool.test)" \
 		'action=defrag-on|machines=slot1@n1@pool.test slot1@n2@pool.test' | admin apply-drain
 	eventually slots_are 1 "$DRAINING"
 	eventually grep -q 'Drained 0 machines\|Drained 1 machines' "$POOL_DIR/log/DefragLog"
@@ -86,6 +90,7 @@ address_is_new() {
 	as_root condor_token_create -identity condor@cm.test |
 		admin sh -c 'umask 077 && cd ~condor && mkdir -p .condor/tokens.d && cat >.condor/tokens.d/t'
 
+	use_defrag
 	eventually grep -q 'Inserting.*elbowroom@' "$POOL_DIR/log/cm/CollectorLog"
 	assert_equal "$(plan | rows action action)" defrag-off
 	cycle_until defrag_is off

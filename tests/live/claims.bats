@@ -2,6 +2,7 @@
 # What becomes of a claim, and of its room, when its job ends.
 
 load ../lib/common
+load ../lib/plans
 load live
 load machines
 
@@ -21,8 +22,7 @@ no_job_was_charged() {
 	finish 1.0
 	eventually slots_are 1 "DynamicSlot && JobId == \"1.3\" && EnteredCurrentState <= $claimed"
 
-	printf 'Elbowroom%s\n' Cpus=3 "Since=$EPOCHSECONDS" "Until=$((EPOCHSECONDS + 600))" |
-		admin condor_update_machine_ad -name "$STARTD"
+	apply_by_hand reserve cpus=3
 	eventually slots_are 3 'DynamicSlot && ElbowroomReserved'
 	finish 1.1 1.3
 	eventually free_cores_are 2
@@ -33,8 +33,8 @@ no_job_was_charged() {
 
 @test "a small job on a wide claim is not wide, and the claim goes no further while a wide job waits" {
 	start_pool 4 "$EXECUTE_CONF" "$(condor_config 'ELBOWROOM_KEEP_SECONDS = 9000')"
-	# No drain can begin without retirement time, so only the keep marks are at work.
-	configure_pool '[plan]' 'method = drain' '[demand]' 'max_share = 100%'
+	# No clearing can begin, so only the keep marks are at work.
+	configure_pool '[plan]' 'max_concurrent = 0' '[demand]' 'max_share = 100%'
 	favour alice
 	submit_finishable alice 1 'request_cpus = 4'
 	eventually running 1
@@ -74,19 +74,19 @@ no_job_was_charged() {
 		finish "2.$job"
 	done
 	eventually running 8 'Tag == "small"'
-	machine_has 'ElbowroomKeepLive'
+	machine_has 'ElbowroomKeepUntil > time()'
 	no_job_was_charged
 	assert_equal "$(cat "$POOL_DIR"/work/ledger/*.csv | rows action action | grep -c reserve$)" 2
 }
 
 @test "when cron stops, kept room lapses with the lease" {
 	start_pool 2 "$EXECUTE_CONF" "$(condor_config 'ELBOWROOM_KEEP_SECONDS = 9000')"
-	configure_pool '[plan]' 'method = drain' 'lease = 20s' '[demand]' 'max_share = 100%'
+	configure_pool '[plan]' 'lease = 20s' '[demand]' 'max_share = 100%'
 	submit_finishable bob 1 'request_cpus = 2'
 	eventually running 1
 	submit bob 1 "$FOREVER" 'request_cpus = 2'
 	submit alice 2 "$FOREVER"
-	cycle_until machine_has 'ElbowroomKeepLive'
+	cycle_until machine_has 'ElbowroomKeepUntil > time()'
 	remove 'Owner == "bob"'
 	eventually running 2 'Owner == "alice"'
 	running 2 "JobCurrentStartDate >= $(admin condor_status -constraint PartitionableSlot -af ElbowroomKeepUntil)"

@@ -40,7 +40,7 @@ cron_until() {
 
 @test "from a crontab, defrag is on only while wide jobs wait, and the report lists its drains" {
 	start_defrag_pool 8,8
-	configure_pool '[demand]' 'max_share = 100%' '[plan]' 'max_concurrent = 2'
+	use_defrag 'max_concurrent = 2' '[demand]' 'max_share = 100%'
 	busy_with_small_jobs
 	cron_until defrag_is off
 	assert never_drained
@@ -75,6 +75,7 @@ status_is() {
 		'SCHEDD_CRON_ELBOWROOM_EXECUTABLE = $(LOCAL_DIR)/bin/elbowroom' \
 		'SCHEDD_CRON_ELBOWROOM_ENV = ELBOWROOM_CONFIG=$(LOCAL_DIR)/elbowroom.ini' \
 		'SCHEDD_CRON_ELBOWROOM_PERIOD = 2s'
+	use_defrag
 	busy_with_small_jobs
 	eventually grep -qs 'STARTING UP' "$POOL_DIR/log/DefragLog"
 	eventually defrag_is off
@@ -94,8 +95,10 @@ status_is() {
 	assert_output --partial 'elbowroom.ini:2'
 }
 
-@test "nothing drains for a job that fits nowhere, nor with retirement time 0 unless evict = yes" {
-	start_defrag_pool 8 'MAXJOBRETIREMENTTIME = 0'
+@test "nothing drains for a job that fits nowhere, nor without execute.conf unless evict = yes" {
+	start_pool 8 <(central_manager_conf)
+	use_defrag
+	eventually defrag_is on
 	fill 8
 	submit bob 1 3000 'request_cpus = 64'
 	cycle_until defrag_is off
@@ -105,11 +108,11 @@ status_is() {
 	submit_wide
 	cycle
 	assert defrag_is off
-	assert_regex "$(plan | rows note reason)" 'retirement.*evict'
+	assert_regex "$(plan | rows note code)" no-execute-conf
 	assert never_drained
 	no_job_restarted
 
-	configure_pool '[plan]' 'evict = yes'
+	use_defrag 'evict = yes'
 	cycle_until jobs_are 1 "$WIDE && JobStatus == 2"
 	cycle_until settled
 }
@@ -119,8 +122,8 @@ schedd_is_gone() {
 }
 
 @test "an administrator's drain survives, and a hung or stopped schedd switches nothing off" {
-	start_defrag_pool 8,8 'SHUTDOWN_FAST_TIMEOUT = 5'
-	configure_pool '[plan]' 'max_concurrent = 2'
+	start_defrag_pool 8,8 "$LONG_RETIREMENT" 'SHUTDOWN_FAST_TIMEOUT = 5'
+	use_defrag 'max_concurrent = 2'
 	fill 16
 	admin condor_drain -reason 'new kernel' slot1@n1@pool.test
 	eventually slots_are 1 "$DRAINING"
@@ -134,7 +137,7 @@ schedd_is_gone() {
 
 	submit_wide
 	cycle_until slots_are 2 "$DRAINING"
-	configure_pool '[pool]' 'timeout = 8s' '[plan]' 'max_concurrent = 2' '[apply]' 'deadline = 60s'
+	use_defrag 'max_concurrent = 2' '[pool]' 'timeout = 8s' '[apply]' 'deadline = 60s'
 	signal_daemon STOP SCHEDD
 	run -1 cycle
 	assert_output --partial 'no answer within 8s'
@@ -153,23 +156,21 @@ schedd_is_gone() {
 }
 
 @test "when cron stops, the daemon's drains end with the lease, and no other drain does" {
-	start_defrag_pool 8,2
+	start_defrag_pool 8,2 "$LONG_RETIREMENT"
 	fill 10
 	admin condor_drain slot1@n2@pool.test
 	submit_wide
-	configure_pool '[plan]' 'max_concurrent = 2'
+	use_defrag 'lease = 40s' 'max_concurrent = 2' 'backoff = 0'
 	cycle_until slots_are 2 "$DRAINING"
-	configure_pool '[plan]' 'lease = 25s' 'max_concurrent = 2'
-	renewed=$(date +%s)
-	cycle
 	eventually slots_are 1 "$DRAINING"
 	assert_equal "$(slots "$DRAINING")" slot1@n2@pool.test
-	assert slots_are 1 "PartitionableSlot && LastDrainStopTime >= $((renewed + 25 - 2))"
+	assert slots_are 1 'PartitionableSlot && LastDrainStopTime >= ElbowroomUntil - 2'
 	no_job_restarted
 }
 
 @test "DEFRAG missing from DAEMON_LIST, and missing authorisations, say what to change" {
 	start_pool_with 8
+	use_defrag
 	fill 8
 	submit_wide
 	run -1 cycle
@@ -182,7 +183,7 @@ schedd_is_gone() {
 	eventually grep -q 'Doing nothing' "$POOL_DIR/log/DefragLog"
 	assert never_drained
 
-	configure_pool '[apply]' 'ledger ='
+	use_defrag '[apply]' 'ledger ='
 	run -1 as_user alice elbowroom cycle
 	assert_output --partial 'the account needs CONFIG on the central manager: add it to DEFRAG.ALLOW_CONFIG'
 	admin condor_off -daemon defrag
@@ -205,7 +206,7 @@ idle_core_hours_reported() {
 
 @test "dry runs change nothing, and report what the site's own condor_defrag costs" {
 	# shellcheck disable=SC2016 # HTCondor's macro
-	start_pool_with 8 'DEFRAG_INTERVAL = 2' 'DEFRAG_DRAINING_MACHINES_PER_HOUR = 3600' \
+	start_pool_with 8 "$LONG_RETIREMENT" 'DEFRAG_INTERVAL = 2' 'DEFRAG_DRAINING_MACHINES_PER_HOUR = 3600' \
 		'DEFRAG_REQUIREMENTS = Cpus == 0 && min(ChildRetirementTimeRemaining) > 0' \
 		'DAEMON_LIST = $(DAEMON_LIST) DEFRAG'
 	configure_pool '[apply]' 'dry_run = yes'

@@ -37,7 +37,7 @@ cycle_killed_after() {
 
 clears() {
 	slots_are 1 "PartitionableSlot && ElbowroomSince > 0 && ElbowroomEnded =?= undefined &&
-		(Draining =?= true || ElbowroomUntil > time())"
+		(Draining =?= true || (ElbowroomMethod == \"reserve\" && ElbowroomUntil > time()))"
 }
 
 no_longer_wanted() {
@@ -165,7 +165,7 @@ cycle_fails_without_collector() {
 @test "from another host, through restarts of the collector and the central manager's master" {
 	start_pool_with 8 'MASTER_BACKOFF_CONSTANT = 1'
 	start_manager
-	configure_pool '[pool]' 'collector = 127.0.0.1' '[plan]' 'backoff = 0' \
+	use_defrag 'backoff = 0' '[pool]' 'collector = 127.0.0.1' \
 		'[apply]' 'central_manager = manager@pool.test'
 	fill 8
 	recover_until defrag_is off
@@ -182,13 +182,11 @@ cycle_fails_without_collector() {
 	recover_until clears
 	assert slots_are 1 "$DRAINING && LastDrainStartTime == $since"
 
-	# It cancels when no orders come, and at once if waiting for them would outlast a retirement.
-	for seconds in 3 3600; do
-		recover_until clears
-		echo "ELBOWROOM_AWAIT_ORDERS = $seconds" >>"$POOL_DIR/manager.conf"
-		restart_manager
-		eventually slots_are 0 "$DRAINING"
-	done
+	# With no new orders, it cancels once the lease is over.
+	restart_manager
+	assert slots_are 1 "$DRAINING && LastDrainStartTime == $since"
+	echo "ElbowroomLease = $EPOCHSECONDS" | admin condor_update_machine_ad -name n1@pool.test
+	eventually slots_are 0 "$DRAINING"
 	no_longer_wanted
 	recover_until settled
 	no_job_restarted
@@ -222,8 +220,9 @@ cycle_fails_without_collector() {
 	no_job_restarted
 }
 
-@test "a hung machine delays no other, odd text survives, and an unsafe drain is refused" {
+@test "a hung machine delays no other, odd text survives, and an unsafe drain is left out" {
 	# Left to themselves, HTCondor's tools give up on a hung daemon within a minute.
+	# The fourth machine's own setting replaces the protection that execute.conf gives.
 	start_pool_with 1,1,1,1 'N4.MAXJOBRETIREMENTTIME = 0' 'TOOL_TIMEOUT_MULTIPLIER = 10'
 	fill 4
 	# shellcheck disable=SC1003,SC2016 # it has to stay as it is
@@ -242,10 +241,10 @@ cycle_fails_without_collector() {
 	assert [ ! -s "$POOL_DIR/work/outcomes" ]
 	signal_daemon CONT N1
 	wait "$hung" || [ $? -eq 1 ]
-	run -0 rows action machine,outcome,detail <"$POOL_DIR/work/outcomes"
+	run -0 rows action machine,outcome,detail_code <"$POOL_DIR/work/outcomes"
 	assert_line 'slot1@n2@pool.test|done|'
 	assert_line 'slot1@n3@pool.test|done|'
-	assert_line --partial 'slot1@n4@pool.test|failed|a job there has too little retirement time'
+	assert_line 'slot1@n4@pool.test|done|would-evict'
 	run -0 admin condor_status -constraint 'Name == "slot1@n2@pool.test"' -af ElbowroomOwner
 	assert_output "$owner"
 	no_job_restarted
@@ -255,7 +254,7 @@ cycle_fails_without_collector() {
 	admin condor_reconfig
 	eventually defrag_is on
 	NOW=$(date +%s)
-	write_plan "$(action mark slot1@n2@pool.test)" "$(action mark slot1@n4@pool.test)" \
+	write_plan "$(for_defrag slot1@n2@pool.test)" "$(for_defrag slot1@n4@pool.test)" \
 		"action=defrag-on|machines=$owner slot1@n2@pool.test slot1@n4@pool.test $owner" |
 		admin apply-drain
 	eventually slots_are 2 "$DRAINING"

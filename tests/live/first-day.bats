@@ -77,7 +77,7 @@ after_cron() {
 up_to_the_dry_run() {
 	run -0 follow '1. Install'
 	run -0 follow '2. Look at the pool'
-	assert_output --regexp 'blocked|retirement time'
+	assert_output --partial blocked
 	run -0 follow '3. Authorise'
 	assert_line --regexp '^ *WRITE +IDTOKENS .*ALLOW +condor@pool.test'
 	assert_line --regexp '^ *ADMINISTRATOR +IDTOKENS .*ALLOW +condor@pool.test'
@@ -102,7 +102,7 @@ remove_all() {
 	run -0 follow 'Try it on your pool' README.md
 	assert_line --regexp '^OK: the last cycle ran '
 	assert_line --regexp '^bob \(2 cores.* blocked$'
-	assert_line --regexp '^  not done .*method = reserve'
+	assert_line --regexp '^  not done .*execute.conf'
 	up_to_the_dry_run
 	run -0 follow '5. See what'
 	assert_line --regexp '^OK: the last cycle ran '
@@ -124,7 +124,6 @@ remove_all() {
 	up_to_the_dry_run
 	run -0 follow 'instead'
 	as_root sh -c 'echo "DEFRAG_INTERVAL = 2" >/etc/condor/config.d/99-zz-hurry.conf && condor_reconfig'
-	eventually slots_are 4 'DynamicSlot && RetirementTimeRemaining > 3600'
 	run -0 follow '6. Go live'
 	eventually after_cron slots_are 1 'PartitionableSlot && Draining'
 	remove_all

@@ -52,6 +52,16 @@ machine_has() {
 	slots_are 1 "PartitionableSlot && ($1)"
 }
 
+# apply_by_hand VERB [COLUMN=VALUE...]: applies that action to the first machine, with a lease of
+# ten minutes from $NOW, which it sets, and waits for the collector. Needs ../lib/plans.
+apply_by_hand() {
+	local stamp=$SRANDOM
+	NOW=$EPOCHSECONDS
+	write_plan "$(action "$1" "$SLOT" "demand=$stamp" memory_mb=128 "until=$((NOW + 600))" "${@:2}")" |
+		admin apply-drain >/dev/null
+	eventually machine_has "ElbowroomDemand == \"$stamp\""
+}
+
 # free_cores_are COUNT: on the first machine.
 free_cores_are() {
 	slots_are 1 "Name == \"$SLOT\" && Cpus == $1"

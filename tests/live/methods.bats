@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The whole pipeline with method = drain and method = reserve. The small jobs' owner always has the
-# better priority, claims are reused, and retirement time is 0 unless a test sets it.
+# better priority, claims are reused, and retirement time is 0.
 
 load ../lib/common
 load live
@@ -29,7 +29,7 @@ mark_of() {
 }
 
 clearing() {
-	machine_has 'Draining =?= true || ElbowroomUntil > time()'
+	machine_has 'Draining =?= true || (ElbowroomMethod == "reserve" && ElbowroomUntil > time())'
 }
 
 # ended_as ENDING
@@ -75,7 +75,7 @@ machine_returns_to_work() {
 }
 
 @test "drain: a starving 8-core job starts, no job is killed, and the machine returns to work" {
-	busy_pool 10 'MAXJOBRETIREMENTTIME = 86400'
+	busy_pool 10
 	configure_pool '[plan]' 'method = drain'
 	wide_job_starves
 	cycle_until machine_has 'Draining && regexp("^elbowroom", DrainReason) && ElbowroomCpus == 8'
@@ -88,14 +88,9 @@ machine_returns_to_work() {
 	machine_returns_to_work
 }
 
-@test "reserve: the same with retirement time 0, where drain declines; and a short job backfills" {
+@test "reserve: the same with no drain, and a short job backfills" {
 	busy_pool 10
 	wide_job_starves
-	configure_pool '[plan]' 'method = drain'
-	cycle
-	run notes
-	assert_output --partial 'a drain would kill jobs for lack of retirement time'
-
 	configure_pool '[plan]' 'method = reserve'
 	cycle_until clearing
 	finish 1.{1..3}
@@ -178,7 +173,7 @@ machine_returns_to_work() {
 # never_startable METHOD
 never_startable() {
 	local since
-	busy_pool 5 'MAXJOBRETIREMENTTIME = 86400' 'NEGOTIATOR_SUBMITTER_CONSTRAINT = Name != "bob@pool.test"'
+	busy_pool 5 'NEGOTIATOR_SUBMITTER_CONSTRAINT = Name != "bob@pool.test"'
 	configure_pool '[plan]' "method = $1" 'grace = 5s'
 	submit bob 1 "$FOREVER" 'request_cpus = 4'
 	cycle_until clearing

@@ -179,7 +179,7 @@ reserved_for() {
 	submit bob 1 "$FOREVER" 'request_cpus = 2' 'accounting_group = mcore'
 	surely judged 'mcore.bob|group-quota'
 	cycle
-	eventually slots_are 1 'PartitionableSlot && ElbowroomKeepLive'
+	eventually slots_are 1 'PartitionableSlot && ElbowroomKeepUntil > time()'
 	finish 1.0
 	eventually running 1 'ClusterId == 3'
 	running 2 'Owner == "alice"'

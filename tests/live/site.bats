@@ -26,7 +26,7 @@ start_site() {
 	local roles=$BATS_TEST_TMPDIR/roles
 	mkdir "$roles"
 	printf '%s\n' "$@" >"$roles/central_manager.conf"
-	echo 'MAXJOBRETIREMENTTIME = 86400' | cat - "$ROOT/etc/condor/execute.conf" >"$roles/execute.conf"
+	cp "$ROOT/etc/condor/execute.conf" "$roles/execute.conf"
 	# As docs/first-day.md says. Without it HTCondor 25 never offers bob's wide job to the negotiator.
 	echo 'MAX_CONCURRENT_UPLOADS_PER_USER = 0' >"$roles/submit.conf"
 	launch_pool site 4,4 "$roles"

@@ -7,8 +7,9 @@ load machines
 
 teardown() { stop_pool; }
 
+# use_method METHOD [PLAN_SETTING...]
 use_method() {
-	configure_pool '[plan]' "method = $1" 'max_concurrent = 100%' '[demand]' 'max_share = 100%'
+	configure_pool '[plan]' "method = $1" 'max_concurrent = 100%' "${@:2}" '[demand]' 'max_share = 100%'
 }
 
 in_slot() { echo "requirements = TARGET.SlotID == $1"; }
@@ -47,10 +48,11 @@ reserved() { slots_are "$1" "PartitionableSlot && ElbowroomReserved && (${2:-tru
 	no_job_restarted
 }
 
-# drains_for_one_slot METHOD [CONFIG_LINE...]
+# drains_for_one_slot METHOD [CONFIG_LINE...]: with evict = yes, the site's retirement time is what
+# protects the jobs.
 drains_for_one_slot() {
 	two_slots 'MAXJOBRETIREMENTTIME = 86400' "${@:2}"
-	use_method "$1"
+	use_method "$1" 'evict = yes'
 	submit bob 1 "$FOREVER" 'request_cpus = 2' "$(in_slot 2)"
 	cycle_until slots_are 2 'PartitionableSlot && Draining'
 	finish 2.0 2.1
@@ -61,7 +63,18 @@ drains_for_one_slot() {
 	no_job_restarted
 }
 
-@test "a drain for one slot ends when that slot has room, and evicts nothing from the other" {
+@test "with evict = no, method drain only reserves a slot that shares its startd" {
+	two_slots
+	use_method drain
+	submit bob 1 "$FOREVER" 'request_cpus = 2' "$(in_slot 2)"
+	cycle_until reserved 1 'SlotID == 2 && ElbowroomMethod == "reserve"'
+	finish 2.0 2.1
+	cycle_until running 1 'Owner == "bob"'
+	slots_are 0 'LastDrainStartTime =!= undefined'
+	no_job_restarted
+}
+
+@test "with evict = yes, a drain for one slot ends when that slot has room, and evicts nothing from the other" {
 	drains_for_one_slot drain
 }
 

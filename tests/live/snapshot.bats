@@ -3,6 +3,7 @@
 
 setup() {
 	load ../lib/common
+	load ../lib/plans
 	load live
 	SHOT=$BATS_TEST_TMPDIR/snapshot.csv
 	CONF=$BATS_TEST_TMPDIR/site.conf
@@ -68,14 +69,6 @@ seen() {
 	seen runtime owner
 }
 
-@test "snapshot: a small job's own vacate time comes off its retirement" {
-	echo 'MAXJOBRETIREMENTTIME = 3600' >"$CONF"
-	start_pool 2 "$CONF"
-	submit alice 1 3000 'job_max_vacate_time = 7200'
-	eventually slots_are 1 'Activity == "Busy" && RetirementTimeRemaining > 3000'
-	eventually shows job owner,retirement_s 'alice|0'
-}
-
 @test "snapshot: marks are read back, and neither a reservation nor a drain hides a match" {
 	echo 'MAXJOBRETIREMENTTIME = 3600' >"$CONF"
 	start_pool 2 "$CONF" "$ROOT/etc/condor/execute.conf"
@@ -85,9 +78,10 @@ seen() {
 	local demand until=$((EPOCHSECONDS + 900))
 	demand=$(rows group demand <"$SHOT")
 
-	printf '%s\n' 'ElbowroomDemand = "bob-2c-000000"' 'ElbowroomCpus = 2' \
-		'ElbowroomMethod = "reserve"' "ElbowroomUntil = $until" |
-		admin condor_update_machine_ad -name n1@pool.test
+	# shellcheck disable=SC2034 # write_plan reads it
+	NOW=$EPOCHSECONDS
+	write_plan "$(action reserve slot1@n1@pool.test demand=bob-2c-000000 cpus=2 "until=$until")" |
+		admin apply-drain
 	eventually slots_are 1 'PartitionableSlot && ElbowroomReserved'
 	take
 	seen marks demand,cpus,method,until "bob-2c-000000|2|reserve|$until"

@@ -4,10 +4,13 @@
 DRAINING='PartitionableSlot && Draining =?= true'
 # shellcheck disable=SC2034 # the suites use it
 WIDE='RequestCpus >= 8'
+# For a pool where somebody else drains, which would evict every job at once.
+# shellcheck disable=SC2034
+LONG_RETIREMENT='MAXJOBRETIREMENTTIME = 3600'
 
 # start_pool_with MACHINES LINE...: a pool with these lines of config, then execute.conf.
 start_pool_with() {
-	printf '%s\n' 'MAXJOBRETIREMENTTIME = 3600' "${@:2}" >"$BATS_TEST_TMPDIR/test.conf"
+	printf '%s\n' "${@:2}" >"$BATS_TEST_TMPDIR/test.conf"
 	start_pool "$1" "$BATS_TEST_TMPDIR/test.conf" "$ROOT/etc/condor/execute.conf"
 }
 
@@ -17,8 +20,15 @@ central_manager_conf() {
 	printf '%s\n' 'DEFRAG_INTERVAL = 2' 'DEFRAG_UPDATE_INTERVAL = 2'
 }
 
+# use_defrag [LINE...]: as configure_pool. The lines begin in [plan].
+# shellcheck disable=SC2120 # the suites pass the lines
+use_defrag() {
+	configure_pool '[plan]' 'method = defrag' "$@"
+}
+
 start_defrag_pool() {
 	start_pool_with "$1" "$(central_manager_conf)" "${@:2}"
+	use_defrag
 	eventually defrag_is on
 }
 
@@ -45,11 +55,16 @@ fill() {
 	submit alice $(($1 + 10)) 3000
 	eventually jobs_are "$1" 'JobStatus == 2 && NumJobStarts == 1'
 	eventually slots_are "$1" 'DynamicSlot && Activity == "Busy"'
-	eventually slots_are 0 'PartitionableSlot && min(ChildRetirementTimeRemaining) < MaxJobRetirementTime / 2'
+	eventually slots_are 0 'PartitionableSlot && (Cpus > 0 || member("Idle", ChildActivity))'
 }
 
 submit_wide() {
 	submit bob "${1:-1}" "${2:-3000}" 'request_cpus = 8'
+}
+
+# for_defrag SLOT: the action that reserves it for condor_defrag to drain. Needs ../lib/plans.
+for_defrag() {
+	action mark "$1" method=defrag "until=$((NOW + 900))"
 }
 
 # slots CONSTRAINT: their names.

@@ -1,24 +1,13 @@
 #!/usr/bin/env bats
-# execute.conf by itself, with marks written by hand.
+# execute.conf by itself, with plans written by hand.
 
 load ../lib/common
+load ../lib/plans
 load live
 load machines
 
 teardown() {
 	stop_pool
-}
-
-# mark NAME=VALUE...: sets ElbowroomNAME on the first machine, and waits for the collector.
-mark() {
-	local stamp=$SRANDOM
-	printf 'Elbowroom%s\n' "$@" "Demand=\"$stamp\"" | admin condor_update_machine_ad -name "$STARTD"
-	eventually slots_are 1 "PartitionableSlot && ElbowroomDemand == \"$stamp\""
-}
-
-# reserve NAME=VALUE...: for ten minutes from now.
-reserve() {
-	mark "Since=$EPOCHSECONDS" "Until=$((EPOCHSECONDS + 600))" "$@"
 }
 
 @test "a reservation admits large and short jobs, closes claims, and reopens by itself" {
@@ -28,7 +17,7 @@ reserve() {
 	submit alice 2 "$FOREVER" '+Tag = "late"'
 	eventually running 6
 	submit alice 4 "$FOREVER" '+Tag = "waiting"'
-	reserve Cpus=2 MemoryMb=1024 DiskKb=2048 Jobs=2 "BackfillUntil=$((EPOCHSECONDS + 600))"
+	apply_by_hand reserve cpus=2 memory_mb=1024 disk_kb=2048 jobs=2 "backfill_until=$((EPOCHSECONDS + 600))"
 	finish 1.0 1.1
 	eventually free_cores_are 2
 
@@ -56,30 +45,31 @@ reserve() {
 
 @test "small jobs run beside the reserved room, and get the room when the lease is over" {
 	start_pool 6 "$EXECUTE_CONF"
-	reserve Cpus=4
+	apply_by_hand reserve cpus=4
 	submit alice 8 "$FOREVER"
 	eventually running 2
 	negotiate
 	running 2
 	# Admitted by the partitionable slot, neither was then refused by its dynamic one.
 	jobs_are 0 'NumShadowStarts > NumJobStarts'
-	mark "Until=$((EPOCHSECONDS + 3))"
+	# The same reservation, with a lease that is about to end.
+	write_plan "$(action renew "$SLOT" cpus=4 memory_mb=128 "until=$((EPOCHSECONDS + 3))")" | admin apply-drain
 	eventually running 6
 }
 
-# drain_and_cancel: what a clearing by drain looks like to an empty machine.
+# drain_and_cancel REASON COMMAND...: runs it while the empty machine is drained.
 drain_and_cancel() {
-	admin condor_drain -reason elbowroom "$SLOT"
+	admin condor_drain -reason "$1" "$SLOT"
 	eventually slots_are 1 'PartitionableSlot && Draining'
-	"$@"
+	"${@:2}"
 	admin condor_drain -cancel "$SLOT"
 	eventually slots_are 1 'PartitionableSlot && Draining =!= true'
 }
 
 @test "after a drain the room is kept for the marked shape, until that job is in" {
-	start_pool 6 "$EXECUTE_CONF" "$(condor_config 'ELBOWROOM_KEEP_SECONDS = 9000')"
-	mark Cpus=4 "Since=$EPOCHSECONDS"
-	drain_and_cancel submit alice 8 "$FOREVER"
+	start_pool 6 "$EXECUTE_CONF"
+	apply_by_hand mark cpus=4 method=drain
+	drain_and_cancel elbowroom submit alice 8 "$FOREVER"
 	eventually running 2
 	negotiate
 	running 2
@@ -89,15 +79,19 @@ drain_and_cancel() {
 	eventually running 2 'Owner == "alice"'
 }
 
-submit_small_and_wide() {
+# Of the two jobs that the room is kept for, one never comes.
+keep_for_two_wide_jobs() {
 	submit alice 4 "$FOREVER"
-	submit bob 1 "$FOREVER" 'request_cpus = 2'
+	submit bob 2 "$FOREVER" 'request_cpus = 2'
+	cycle_until machine_has 'ElbowroomKeepJobs =?= 2'
+	remove 'Owner == "bob" && ProcId == 1'
 }
 
-@test "after a drain with no marks the room is kept for wide jobs, for a while" {
+@test "the room from somebody else's drain is kept for the wide jobs that a cycle saw, for a while" {
 	start_pool 4 "$EXECUTE_CONF" "$(condor_config 'ELBOWROOM_KEEP_SECONDS = 15')"
+	configure_pool '[demand]' 'max_share = 100%'
 	favour alice
-	drain_and_cancel submit_small_and_wide
+	drain_and_cancel 'new disk' keep_for_two_wide_jobs
 	eventually running 1 'Owner == "bob"'
 	eventually running 2 'Owner == "alice"'
 	local stopped
@@ -105,62 +99,81 @@ submit_small_and_wide() {
 	running 2 "Owner == \"alice\" && JobCurrentStartDate >= $stopped + 15"
 }
 
+save_machine() {
+	admin condor_status -long | sed '/^$/d; s/$/;/' >"$POOL_DIR/work/machine.ad"
+}
+
+# given VERB [COLUMN=VALUE...]: the next verdicts are those of the machine after that action.
+given() {
+	apply_by_hand "$@"
+	save_machine
+}
+
 # verdict true|false MACHINE_ATTRIBUTES [JOB_ATTRIBUTES]: HTCondor's own evaluation of START, for a
 # machine with 2 of its cores free and, unless they say otherwise, a 1-core job.
 verdict() {
 	local job="RequestCpus = 1; RequestMemory = 100; RequestDisk = 100; ${3:-}" found
 	[ "${3:-}" != none ] || job='Nothing = true'
-	echo "[$(<"$POOL_DIR/work/machine.ad") ${2//now/$EPOCHSECONDS}]" >"$POOL_DIR/work/case.ad"
+	echo "[$(<"$POOL_DIR/work/machine.ad") $2]" >"$POOL_DIR/work/case.ad"
 	echo "[$job]" >"$POOL_DIR/work/job.ad"
 	found=$(admin classad_eval -quiet -my-file case.ad -target-file job.ad Start)
 	[ "$found" = "$1" ] || fail "START is $found, not $1, with [$2] for [${3:-}]"
 }
 
-@test "START's verdict on marks and jobs of every kind" {
+@test "START's verdict on reservations and jobs of every kind" {
+	local bad
 	start_pool 2 "$EXECUTE_CONF"
 	slots_are 1 'HasElbowroom =?= true'
-	admin condor_status -long | sed '/^$/d; s/$/;/' >"$POOL_DIR/work/machine.ad"
-	local shape='ElbowroomCpus = 8' bad
-	local reserved="$shape; ElbowroomUntil = now + 600" drained='LastDrainStopTime = now'
-	local backfill="$reserved; ElbowroomBackfillUntil = now + 500"
-
+	save_machine
 	verdict true ''
-	verdict false "$reserved"
-	verdict true "$reserved" none
-	verdict true "$reserved" 'RequestCpus = 8'
-	verdict false "$reserved; ElbowroomMemoryMb = 256" 'RequestCpus = 8'
-	verdict false "$reserved; ElbowroomDiskKb = 2048" 'RequestCpus = 8'
-	verdict false "$reserved; ElbowroomGpus = 1" 'RequestCpus = 8'
-	verdict true "$reserved; PartitionableSlot = undefined"
-	for bad in 'Until = now - 1' 'Until = now + 90000' 'Until = "soon"' 'Until = undefined' \
-		'Cpus = "8"' 'Cpus = undefined' 'Cpus = error' 'MemoryMb = "1 GB"' 'Gpus = {}' 'Jobs = "x"' \
-		'Ended = now'; do
-		verdict true "$reserved; Elbowroom$bad"
-	done
+	verdict true "ElbowroomCpus = 8; ElbowroomUntil = $((EPOCHSECONDS + 600))"
 
-	verdict true "$backfill" 'MaxRuntime = 60'
-	verdict false "$reserved" 'MaxRuntime = 60'
+	given reserve
+	verdict false ''
+	verdict true '' none
+	verdict true '' 'RequestCpus = 8'
+	verdict true 'PartitionableSlot = undefined'
+	verdict false '' 'MaxRuntime = 60'
+	verdict false '' 'ElbowroomLease = 0; ElbowroomAwaited = 0; ElbowroomVerdict = false'
+	for bad in $((NOW - 1)) $((NOW + 90000)) 'time() + 60' '"soon"' undefined error '{}'; do
+		verdict true "ElbowroomLease = $bad"
+		verdict true "ElbowroomLease = $bad; ElbowroomLeased = true; ElbowroomRefuses = true"
+	done
+	for bad in '"yes"' error '{}'; do
+		verdict true "ElbowroomVerdict = $bad"
+	done
+	for bad in memory_mb=256 disk_kb=2048 gpus=1; do
+		given reserve "$bad"
+		verdict false '' 'RequestCpus = 8'
+	done
+	given unreserve
+	verdict true ''
+
+	given reserve "backfill_until=$((EPOCHSECONDS + 500))" backfill_owners=ann,bo
+	verdict true '' 'MaxRuntime = 60'
 	for bad in 501 0 -1 '"60"' error 9223372036854775807; do
-		verdict false "$backfill" "MaxRuntime = $bad"
+		verdict false '' "MaxRuntime = $bad"
 	done
-	verdict false "$reserved" 'ElbowroomEnded = 1; ElbowroomJobs = 0'
-
-	local listed="$backfill; ElbowroomBackfillOwners = \"ann,bo\""
-	verdict true "$listed" 'Owner = "bo"'
-	verdict false "$listed" 'Owner = "bob"'
-	verdict false "$listed" 'Owner = "bo"; MaxRuntime = 600'
-	verdict false "$listed" 'Owner = "bo"; RequestCpus = 2'
-	verdict false "$listed; ElbowroomBackfillUntil = now - 1" 'Owner = "bo"'
+	verdict true '' 'Owner = "bo"'
+	verdict false '' 'Owner = "bob"'
+	verdict false '' 'Owner = "bo"; MaxRuntime = 600'
+	verdict false '' 'Owner = "bo"; RequestCpus = 2'
+	given reserve "backfill_until=$((EPOCHSECONDS - 1))" backfill_owners=ann,bo
+	verdict false '' 'Owner = "bo"'
 
 	# A GPU reservation leaves a core spare, and a high-memory one only once the memory is free.
-	verdict true "$reserved; ElbowroomCpus = 1; ElbowroomGpus = 2; GPUs = 1"
-	verdict false "$reserved; ElbowroomCpus = 1; ElbowroomGpus = 2; GPUs = 1" 'RequestGPUs = 1'
-	verdict true "$reserved; ElbowroomCpus = 1; ElbowroomMemoryMb = 3968"
-	verdict false "$reserved; ElbowroomCpus = 1; ElbowroomMemoryMb = 4096"
+	given reserve cpus=1 gpus=2
+	verdict true 'GPUs = 1'
+	verdict false 'GPUs = 1' 'RequestGPUs = 1'
+	given reserve cpus=1 memory_mb=3968
+	verdict true ''
+	given reserve cpus=1 memory_mb=4096
+	verdict false ''
 
-	verdict false "$drained; $shape"
-	verdict true "$drained - 100; $shape"
-	verdict true "$drained; $shape; LastDrainStartTime = now - 50; ElbowroomEnded = now - 1"
-	verdict false "$drained; $shape; LastDrainStartTime = now - 50; ElbowroomEnded = now - 99"
-	verdict true "$drained; $shape; ChildElbowroomServed = {0, 1}"
+	# Until its drain has begun, the machine admits nobody.
+	given mark method=drain
+	verdict false '' 'RequestCpus = 8'
+	verdict true "LastDrainStartTime = $NOW" 'RequestCpus = 8'
+	verdict false "LastDrainStartTime = $NOW"
+	verdict true "LastDrainStartTime = $NOW; ChildElbowroomServed = {0, 1}"
 }

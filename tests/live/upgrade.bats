@@ -1,112 +1,58 @@
 #!/usr/bin/env bats
-# A site upgrades the programs and the execute nodes at different times, with clearings under way.
+# A site upgrades from 0.2.0 with a drain under way: first the programs, and later the execute node.
 
 load ../lib/common
 load live
 load machines
 
-OLD=$BATS_TEST_DIRNAME/upgrade
-
 teardown() {
 	stop_pool
 }
 
-# starving_pool EXECUTE_CONF: as when the marks were recorded. Jobs 1.0 to 1.3 fill the machine, and
-# more of a better user's wait in front of bob's 3-core job.
-starving_pool() {
-	start_pool 4 "$(condor_config 'MAXJOBRETIREMENTTIME = 86400')" "$1" \
-		"$(condor_config 'ELBOWROOM_KEEP_SECONDS = 9000')"
+# What the apply-drain of 0.2.0 did for bob's job. Its drains had no lease.
+old_drain() {
+	printf 'Elbowroom%s\n' "Demand = \"$(admin snapshot | rows group demand | grep ^bob)\"" 'Cpus = 3' \
+		'MemoryMb = 128' 'DiskKb = 1024' "Since = $SINCE" 'Jobs = 1' 'Owner = "bob"' \
+		'Schedd = "pool.test"' 'Host = "pool.test"' 'Method = "drain"' "Expected = $((SINCE + 3000))" \
+		{Gpus,Until,Ready,Ended,Ending,Custom,SlotHasCustom,JobAsksCustom,JobSparesCustom}' = undefined' |
+		admin condor_update_machine_ad -name "$STARTD"
+	admin condor_drain -graceful -resume-on-completion -start false \
+		-reason 'elbowroom: room for 3 cores, 128 MB' "$SLOT"
+	eventually machine_has "Draining && ElbowroomSince == $SINCE"
+}
+
+@test "0.2.0's execute.conf counts as none, and today's takes over with a condor_reconfig" {
+	local started
+	start_pool 4 "$(condor_config 'MAXJOBRETIREMENTTIME = 86400')" "$BATS_TEST_DIRNAME/execute-0.2.0.conf"
+	# A machine rests for `backoff` after a drain that was cut short.
+	configure_pool '[plan]' 'method = drain' 'backoff = 0'
 	favour alice
-	submit_finishable alice 4 '+MaxRuntime = 3000'
+	submit_finishable alice 4
 	eventually running 4
 	eventually slots_are 4 'DynamicSlot && Activity == "Busy"'
 	submit alice 8 "$FOREVER"
 	submit bob 1 "$FOREVER" 'request_cpus = 3'
-}
+	started=$(admin condor_status -constraint PartitionableSlot -af DaemonStartTime)
+	SINCE=$EPOCHSECONDS
+	old_drain
 
-# old_settings METHOD: the first release's file, with every one of its settings in force.
-old_settings() {
-	sed -E -e 's/^;([a-z_]+ =)/\1/' -e "s/^method =.*/method = $1/" -e 's/^timeout =.*/timeout = 2m/' \
-		-e "s,= /(var/log|etc)/elbowroom,= /pools/$POOL/work," "$OLD/elbowroom.ini" >"$POOL_DIR/elbowroom.ini"
-}
-
-# old_marks NAME AGE: writes those marks, with their times moved so that the clearing began that many
-# seconds ago, at $SINCE.
-old_marks() {
-	local recorded
-	SINCE=$((EPOCHSECONDS - $2))
-	recorded=$(sed -n 's/^ElbowroomSince = //p' "$OLD/$1.marks")
-	awk -v by=$((SINCE - recorded)) '$3 ~ /^[0-9]+$/ && length($3) == 10 { $3 = sprintf("%.0f", $3 + by) } 1' \
-		"$OLD/$1.marks" | admin condor_update_machine_ad -name "$STARTD"
-	eventually machine_has "ElbowroomSince == $SINCE"
-}
-
-# No small job takes the two cores that come free first.
-cores_stay_free() {
-	finish 1.0 1.1
-	eventually free_cores_are 2
-	negotiate
-	running 0 'ClusterId == 2'
-}
-
-old_clearing_ends_as_taken() {
-	cycle_until machine_has "ElbowroomEnding =?= \"taken\" && ElbowroomSince == $SINCE && Draining =!= true"
-	eventually running 1 'Owner == "bob"'
-}
-
-@test "today's programs carry on the first release's reservation, and begin one, under its execute.conf" {
-	starving_pool "$OLD/execute.conf"
-	old_settings reserve
-	# A longer lease makes the renewal due.
-	sed -i 's/^lease =.*/lease = 30m/' "$POOL_DIR/elbowroom.ini"
-	old_marks reserved 0
-	cycle_until machine_has "ElbowroomSince == $SINCE && ElbowroomUntil > $SINCE + 900"
-	cores_stay_free
+	cycle_until machine_has 'Draining =!= true && ElbowroomCause =?= "no-execute-conf"'
 	cycle
-	finish 1.2
-	old_clearing_ends_as_taken
-	remove 'Owner == "bob"'
-	eventually running 3 'ClusterId == 2'
-	eventually free_cores_are 0
-
-	submit bob 1 "$FOREVER" 'request_cpus = 2'
-	cycle_until machine_has "ElbowroomSince > $SINCE && ElbowroomCpus == 2 && ElbowroomUntil > time()"
-	finish 1.3
-	eventually free_cores_are 1
-	negotiate
-	running 3 'ClusterId == 2'
-	remove 'ClusterId == 2 && JobStatus == 2'
-	eventually running 1 'Owner == "bob"'
+	assert_equal "$(plan | rows action action)" ''
+	run admin elbowroom status
+	assert_line --partial "Another release's execute.conf is on 1 machine"
+	running 4 'ClusterId == 1'
 	no_job_restarted
-}
 
-@test "today's programs end the first release's drain once there is room" {
-	starving_pool "$OLD/execute.conf"
-	old_settings drain
-	old_marks draining 0
-	admin condor_drain -graceful -resume-on-completion -reason 'elbowroom: room for 3 cores, 128 MB' "$SLOT"
-	eventually machine_has Draining
-	cycle
-	cores_stay_free
-	cycle
-	machine_has 'Draining && DrainingRequestId == "1"'
-	finish 1.2
-	old_clearing_ends_as_taken
+	cp "$EXECUTE_CONF" "$POOL_DIR/config.d/50-extra"
+	admin condor_reconfig -name "$STARTD" -startd
+	eventually machine_has "ElbowroomVersion == 3 && ElbowroomSince == $SINCE"
+	cycle_until machine_has "Draining && ElbowroomSince > $SINCE"
+	finish 1.0 1.1 1.2
+	cycle_until running 1 'Owner == "bob"'
+	cycle_until machine_has "ElbowroomEnding =?= \"taken\" && DaemonStartTime == $started"
 	running 1 'ClusterId == 1'
 	no_job_restarted
-}
-
-@test "today's execute.conf obeys the first release's marks" {
-	starving_pool "$EXECUTE_CONF"
-	old_marks reserved 10
-	cores_stay_free
-	submit alice 1 1 '+Tag = "short"' '+MaxRuntime = 60'
-	eventually jobs_are 0 'Tag == "short"'
-	finish 1.2
-	eventually running 1 'Owner == "bob"'
-
-	remove 'Owner == "bob"'
-	old_marks ended 5
-	eventually running 3 'ClusterId == 2'
-	no_job_restarted
+	run admin elbowroom status
+	refute_output --partial execute.conf
 }

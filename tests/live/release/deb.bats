@@ -44,8 +44,8 @@ cycles_in_ledger() {
 	cat "$POOL_DIR"/work/ledger/*.csv | grep '^cycle,' | cut -d, -f2
 }
 
-@test "an upgrade of the first release's .deb keeps the settings, the ledger and a clearing" {
-	local since lease settings cycles
+@test "an upgrade of the first release's .deb keeps the settings and the ledger, and makes room again" {
+	local since settings cycles
 	cd "$BATS_TEST_TMPDIR"
 	build_first_release
 	project_make deb PACKAGES="$PWD/new"
@@ -64,7 +64,7 @@ cycles_in_ledger() {
 	eventually after_cycle 'ElbowroomUntil > time()'
 	finish 1.0
 	eventually after_cycle 'Cpus == 1'
-	read -r since lease < <(admin condor_status -constraint PartitionableSlot -af ElbowroomSince ElbowroomUntil)
+	since=$(admin condor_status -constraint PartitionableSlot -af ElbowroomSince)
 	cycles=$(cycles_in_ledger)
 	run -2 installed status
 
@@ -73,24 +73,25 @@ cycles_in_ledger() {
 	assert_equal "$(<"$SYSTEM/etc/elbowroom/elbowroom.ini")" "$settings"
 	installed cycle
 	assert_equal "$(cycles_in_ledger | head -n -1)" "$cycles"
-	run -0 installed status
-	assert_line --regexp "^$SLOT +bob .* 1 of 2"
-	assert_line --partial 'An older execute.conf is on 1 machine'
+	run installed status
+	assert_line --partial "Another release's execute.conf is on 1 machine"
+	# That file counts as none, so the clearing ends and the free core goes back to work.
+	eventually machine_has "ElbowroomSince == $since && ElbowroomCause =?= \"no-execute-conf\""
+	eventually running 1 'ClusterId == 2'
 
 	cp "$SYSTEM/etc/condor/config.d/99-elbowroom.conf" "$POOL_DIR/config.d/50-extra"
 	admin condor_reconfig -name "$STARTD" -startd
-	eventually slots_are 1 'PartitionableSlot && ElbowroomVersion > 1'
-	negotiate
-	after_cycle "Cpus == 1 && ElbowroomSince == $since && ElbowroomUntil >= $lease"
-	run -0 installed status --format prometheus
+	eventually after_cycle "ElbowroomReserved && ElbowroomSince > $since"
+	run installed status --format prometheus
 	assert_line 'elbowroom_last_cycle_old_conf_machines 0'
 
 	finish 1.1
-	eventually after_cycle "ElbowroomSince == $since && ElbowroomEnding =?= \"taken\""
+	remove 'ClusterId == 2 && JobStatus == 2'
+	eventually after_cycle 'ElbowroomEnding =?= "taken"'
 	eventually running 1 'Owner == "bob"'
 	no_job_restarted
 	run -0 installed report --from yesterday --to today --format csv
-	assert_line clearings,1
+	assert_line clearings,2
 	assert_line clearings_taken,1
 	assert_line damaged_cycles,0
 }

@@ -81,7 +81,7 @@ up_to_the_dry_run() {
 	run -0 follow '3. Authorise'
 	assert_line --regexp '^ *WRITE +IDTOKENS .*ALLOW +condor@pool.test'
 	assert_line --regexp '^ *ADMINISTRATOR +IDTOKENS .*ALLOW +condor@pool.test'
-	run -0 follow '4. Choose a method'
+	run -0 follow '4. Install execute.conf'
 	eventually slots_are 1 'PartitionableSlot && HasElbowroom'
 	run -0 cron_runs cycle
 	assert_output ''
@@ -100,7 +100,7 @@ remove_all() {
 @test "the first day with reserve: README, install, token, dry run, status, why, report, pause, go live, remove" {
 	new_site
 	run -0 follow 'Try it on your pool' README.md
-	assert_line --regexp '^OK: the last cycle ran '
+	assert_line --regexp '^WARNING: the last cycle ran '
 	assert_line --regexp '^bob \(2 cores.* blocked$'
 	assert_line --regexp '^  not done .*execute.conf'
 	up_to_the_dry_run

@@ -104,7 +104,7 @@ const char *mark_input(const struct applying *applying, const struct action *act
             continue;
         marks_write(&marks, place, action->reservations,
                     before != NULL ? before->reservations : NULL);
-        start_text(&marks, place, &action->reservations[place]);
+        start_text(&marks, place, &action->reservations[place], action->start_terms);
         until = MAX(until, action->reservations[place].until);
     }
     struct text text = {.arena = applying->arena};

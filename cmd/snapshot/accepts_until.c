@@ -89,4 +89,10 @@ void find_accepts_until(struct requirements_cache *cache, struct pool *pool)
         for (size_t i = 0; i < cache->items[check].clause_count; i++)
             apply_clause(probe, &cache->items[check].clauses[i], left, alike, pool);
     }
+    struct classad_definition stays = {
+        .text = "MY.DaemonShutdown =!= true && MY.DaemonShutdownFast =!= true",
+        .arena = &probe->scratch};
+    if (!probe_must_stop(probe))
+        apply_clause(probe, &(struct clause){.expr = classad_parsed(&stays), .holders = probe->all},
+                     left, alike, pool);
 }

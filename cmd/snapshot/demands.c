@@ -1,7 +1,9 @@
 #include "demands.h"
 
+#include "accepts_until.h"
 #include "classes.h"
 #include "demand_id.h"
+#include "present.h"
 #include "stream/stream.h"
 
 #include <inttypes.h>
@@ -21,6 +23,7 @@ struct builder {
     struct pool *pool;
     struct arena *arena;
     struct matcher matcher;
+    struct present present;
 
     struct index owners;
     uint64_t *work; /* by owner */
@@ -34,25 +37,6 @@ struct builder {
     struct class_set **sets;
     size_t set_count;
 };
-
-static struct matching match_within_budget(struct builder *builder, const struct group *group)
-{
-    const struct probe *probe = &builder->matcher.probe;
-    const size_t owner = index_add(&builder->owners, group->owner);
-    if (owner == builder->owner_count)
-        (void)ARENA_PUSH(builder->arena, builder->work, builder->owner_count);
-    if (owner >= builder->owner_count)
-        return (struct matching){0};
-    const uint64_t for_group = GROUP_STEPS + GROUP_STEPS_PER_MACHINE * probe->count;
-    const bool spent = builder->work[owner] >= OWNER_GROUPS_WORTH * for_group;
-    const uint64_t before = probe_work(probe);
-    const struct matching matching =
-        match_job(&builder->matcher, group->ad, spent ? LEAST_STEPS : for_group,
-                  spent ? "matching this owner's jobs takes more than the limit on work"
-                        : "matching it takes more than the limit on work");
-    builder->work[owner] += probe_work(probe) - before;
-    return matching;
-}
 
 static struct classad_value setting_value(struct builder *builder, const char *setting,
                                           const struct classad_expr *expr,
@@ -87,6 +71,35 @@ static void apply_settings(struct builder *builder, const struct group *group,
         demand->priority = 0;
 }
 
+static struct matching match_within_budget(struct builder *builder, const struct group *group,
+                                           struct demand *demand)
+{
+    const struct probe *probe = &builder->matcher.probe;
+    const size_t owner = index_add(&builder->owners, group->owner);
+    if (owner == builder->owner_count)
+        (void)ARENA_PUSH(builder->arena, builder->work, builder->owner_count);
+    if (owner >= builder->owner_count)
+        return (struct matching){0};
+    const uint64_t for_group = GROUP_STEPS + GROUP_STEPS_PER_MACHINE * probe->count;
+    const bool spent = builder->work[owner] >= OWNER_GROUPS_WORTH * for_group;
+    const uint64_t before = probe_work(probe);
+    const uint64_t budget = spent ? LEAST_STEPS : for_group;
+    const char *exhausted = spent ? "matching this owner's jobs takes more than the limit on work"
+                                  : "matching it takes more than the limit on work";
+    struct matching matching = match_job(&builder->matcher, group->ad, budget, exhausted);
+    if (group->incomplete && !matching.unknown) {
+        matching.unknown = true;
+        matching.reason = "it picks attributes by computed names, as eval() does, and a grouped "
+                          "query does not return those";
+    }
+    apply_settings(builder, group, &matching, demand);
+    /* Whether a small job fits is asked only by `why`. */
+    if (demand->wide || group->trial != 0)
+        match_present(&builder->present, group->ad, budget, exhausted, &matching);
+    builder->work[owner] += probe_work(probe) - before;
+    return matching;
+}
+
 /* Until assign_classes, the set is one of machines. */
 static const struct class_set *set_numbered(struct builder *builder, size_t kept)
 {
@@ -117,8 +130,20 @@ static size_t demand_number(struct builder *builder, const struct group *group,
     text_add_bytes(&key, (const char *)&group->terms, sizeof group->terms);
     text_add_bytes(&key, (const char *)&demand->shape, sizeof demand->shape);
     for (size_t i = 0; i < matching->place_count; i++)
-        text_add_bytes(&key, (const char *)&matching->places[i], sizeof matching->places[i]);
+        text_add_bytes(&key, (const char *)&matching->places[i], sizeof *matching->places);
+    text_add(&key, "\n");
+    for (size_t i = 0; i < matching->exception_count; i++)
+        text_add_bytes(&key, (const char *)&matching->exceptions[i], sizeof *matching->exceptions);
     return index_add_bytes(&builder->keys, text_string(&key), key.length);
+}
+
+static struct match *matches_of(struct builder *builder, const struct placing *places, size_t count)
+{
+    struct match *matches = arena_alloc(builder->arena, count, sizeof *matches);
+    for (size_t i = 0; matches != NULL && i < count; i++)
+        matches[i] = (struct match){places[i].shape, set_numbered(builder, places[i].machines),
+                                    places[i].rank, places[i].rounded};
+    return matches;
 }
 
 static int add_demand(struct builder *builder, struct demand demand,
@@ -130,14 +155,12 @@ static int add_demand(struct builder *builder, struct demand demand,
     demand.verdict = matching->unknown ? VERDICT_UNKNOWN : VERDICT_NONE;
     demand.reason = arena_strdup(arena, or_blank(matching->reason));
     demand.match_count = matching->place_count;
-    demand.matches = arena_alloc(arena, demand.match_count, sizeof *demand.matches);
-    if (demand.matches == NULL || ARENA_PUSH(arena, pool->demands, pool->demand_count) == NULL ||
+    demand.matches = matches_of(builder, matching->places, demand.match_count);
+    demand.exception_count = matching->exception_count;
+    demand.exceptions = matches_of(builder, matching->exceptions, demand.exception_count);
+    if (ARENA_PUSH(arena, pool->demands, pool->demand_count) == NULL ||
         ARENA_PUSH(arena, builder->tallies, builder->tally_count) == NULL)
         return fail_memory(error);
-    for (size_t i = 0; i < demand.match_count; i++)
-        demand.matches[i] = (struct match){matching->places[i].shape,
-                                           set_numbered(builder, matching->places[i].machines),
-                                           matching->places[i].rank, matching->places[i].rounded};
     pool->demands[pool->demand_count - 1] = demand;
     return arena_check(arena, error);
 }
@@ -145,14 +168,7 @@ static int add_demand(struct builder *builder, struct demand demand,
 static int add_group(struct builder *builder, const struct group *group, struct error *error)
 {
     struct arena *scratch = &builder->matcher.probe.scratch;
-    struct matching matching = match_within_budget(builder, group);
-    if (group->incomplete && !matching.unknown) {
-        matching.unknown = true;
-        matching.reason = "it picks attributes by computed names, as eval() does, and a grouped "
-                          "query does not return those";
-    }
     struct demand demand = {
-        .id = demand_id(builder->queue->names, group, &matching, scratch),
         .schedd = group->schedd,
         .owner = group->owner,
         .accounting_group = group->accounting_group,
@@ -160,16 +176,18 @@ static int add_group(struct builder *builder, const struct group *group, struct 
         .first_job = group->trial == 0
                          ? NULL
                          : arena_printf(builder->arena, TRIAL_PREFIX "%zu", group->trial),
-        .shape = matching.shape,
         .hosts = group->terms.hosts,
         .not_before =
             group->terms.not_before > builder->pool->cycle.time ? group->terms.not_before : 0,
     };
-    apply_settings(builder, group, &matching, &demand);
+    struct matching matching = match_within_budget(builder, group, &demand);
+    demand.id = demand_id(builder->queue->names, group, &matching, scratch);
+    demand.shape = matching.shape;
     if (matching.unknown)
-        matching.place_count = 0;
+        matching.place_count = matching.exception_count = 0;
     const size_t number = demand_number(builder, group, &demand, &matching);
     if (arena_check(builder->arena, error) < 0 || arena_check(scratch, error) < 0 ||
+        arena_check(&builder->present.matcher.probe.scratch, error) < 0 ||
         (number == builder->tally_count && add_demand(builder, demand, &matching, error) < 0))
         return -1;
     if (number < builder->tally_count)
@@ -203,8 +221,11 @@ static int build(struct builder *builder, struct error *error)
     struct pool *pool = builder->pool;
     if (queue->group_count == 0)
         return 0;
-    if (matcher_start(&builder->matcher, queue->slots, pool, queue->names, error) < 0)
+    const struct slots *slots = queue->slots;
+    if (matcher_start(&builder->matcher, slots, slots->ads, pool, queue->names, error) < 0 ||
+        present_start(&builder->present, &builder->matcher, slots, error) < 0)
         return -1;
+    find_accepts_until(&builder->matcher.cache, pool);
     qsort(queue->groups, queue->group_count, sizeof *queue->groups, by_age);
     for (size_t i = 0; i < queue->group_count; i++) {
         if (add_group(builder, &queue->groups[i], error) < 0)
@@ -232,5 +253,6 @@ int find_demands(struct queue *queue, struct pool *pool, struct error *error)
                               .set_numbers = {.arena = arena}};
     const int result = build(&builder, error);
     matcher_end(&builder.matcher);
+    present_end(&builder.present);
     return result < 0 ? -1 : arena_check(arena, error);
 }

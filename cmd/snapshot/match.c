@@ -1,6 +1,6 @@
 #include "match.h"
 
-#include "accepts_until.h"
+#include "gpu_shortfall.h"
 
 /* condor_submit puts this in Requirements, but the startd holds a job to it in any case. */
 #define GPU_CLAUSE "countMatches(MY.RequireGPUs,TARGET.AvailableGPUs) >= RequestGPUs"
@@ -8,17 +8,19 @@
 /* How much of a clause a reason quotes. */
 #define QUOTE_LIMIT 240
 
-int matcher_start(struct matcher *matcher, const struct slots *slots, struct pool *pool,
-                  struct names *names, struct error *error)
+int matcher_start(struct matcher *matcher, const struct slots *slots,
+                  const struct classad *const *ads, const struct pool *pool, struct names *names,
+                  struct error *error)
 {
-    *matcher = (struct matcher){.pool = pool, .gpu_clause = {GPU_CLAUSE, NULL, slots->arena}};
-    probe_start(&matcher->probe, slots, pool->machine_count, names);
+    *matcher = (struct matcher){.pool = pool,
+                                .gpu_clause = {GPU_CLAUSE, NULL, slots->arena},
+                                .gpu_models = &slots->gpu_models};
+    probe_start(&matcher->probe, slots, ads, pool->machine_count, names);
     if (arena_check(slots->arena, error) < 0 ||
         request_reader_start(&matcher->request_reader, &matcher->probe, pool, error) < 0)
         return -1;
     slot_sizes_start(&matcher->sizes, &matcher->probe, pool);
     requirements_cache_start(&matcher->cache, &matcher->probe);
-    find_accepts_until(&matcher->cache, pool);
     return probe_must_stop(&matcher->probe) ? fail_memory(error) : 0;
 }
 
@@ -33,7 +35,8 @@ struct search {
     uint64_t *open;  /* not ruled out so far */
     uint64_t *sure;  /* of those, the ones that have had no unknown answer */
     uint64_t *after; /* room to work in */
-    size_t large_enough;
+    uint64_t *large_enough;
+    int64_t gpus;
     const char *unknown;
     const char *nowhere;
 };
@@ -58,10 +61,15 @@ static const char *explain(struct search *search, size_t check, const uint64_t *
     if (check < search->matcher->cache.machine_count)
         return arena_printf(scratch, "every slot that suits it refuses it: %s requires %s",
                             search->matcher->pool->machines[first].name, clause);
+    if (search->gpus > 0 && strcasestr(clause, "RequireGPUs") != NULL &&
+        classad_text(probe->job, "RequireGPUs") != NULL)
+        return gpu_shortfall(probe, search->gpus, search->matcher->gpu_models);
     if (bits_count(refused, probe->words) == probe->count)
         return arena_printf(scratch, "no machine meets its requirement %s", clause);
-    return arena_printf(scratch, "no slot that is large enough%s meets its requirement %s",
-                        count < search->large_enough ? " and suits it otherwise" : "", clause);
+    return arena_printf(
+        scratch, "no slot that is large enough%s meets its requirement %s",
+        count < bits_count(search->large_enough, probe->words) ? " and suits it otherwise" : "",
+        clause);
 }
 
 static void apply_check(struct search *search, size_t check)
@@ -165,8 +173,8 @@ static void search_pool(struct search *search, const struct requests *requests,
         bits_join(search->open, request->machines, probe->words);
     }
     bits_copy(search->sure, search->open, probe->words);
-    search->large_enough = bits_count(search->open, probe->words);
-    if (search->large_enough == 0)
+    bits_copy(search->large_enough, search->open, probe->words);
+    if (bits_none(search->open, probe->words))
         search->nowhere =
             requests->not_a_number != NULL
                 ? arena_printf(&probe->scratch, "its %s is not a number", requests->not_a_number)
@@ -204,7 +212,9 @@ struct matching match_job(struct matcher *matcher, const struct classad *job, ui
     struct search search = {.matcher = matcher,
                             .open = probe_new_set(probe),
                             .sure = probe_new_set(probe),
-                            .after = probe_new_set(probe)};
+                            .after = probe_new_set(probe),
+                            .large_enough = probe_new_set(probe),
+                            .gpus = matching.shape.gpus};
     if (!probe_must_stop(probe))
         search_pool(&search, &requests, &matching);
     if (probe_must_stop(probe)) {
@@ -212,6 +222,7 @@ struct matching match_job(struct matcher *matcher, const struct classad *job, ui
         return matching;
     }
     add_places(&search, &requests, &matching);
+    matching.large_enough = search.large_enough;
     matching.unknown = matching.place_count == 0 && search.nowhere == NULL;
     matching.reason = matching.place_count > 0 ? NULL
                       : matching.unknown       ? search.unknown

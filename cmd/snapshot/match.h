@@ -1,4 +1,4 @@
-/* Finds the machines where a group's jobs could run if those machines were empty. */
+/* Finds the machines where a group's jobs could run, going by one ad of each. */
 #ifndef ELBOWROOM_SNAPSHOT_MATCH_H
 #define ELBOWROOM_SNAPSHOT_MATCH_H
 
@@ -13,12 +13,13 @@ struct matcher {
     struct request_reader request_reader;
     struct slot_sizes sizes;
     struct classad_definition gpu_clause;
+    const struct index *gpu_models;
 };
 
-/* After slots_finish. Also finds the machines' accepts_until. Call matcher_end whether or not it
- * succeeds. */
-int matcher_start(struct matcher *matcher, const struct slots *slots, struct pool *pool,
-                  struct names *names, struct error *error);
+/* After slots_finish. Call matcher_end whether or not it succeeds. */
+int matcher_start(struct matcher *matcher, const struct slots *slots,
+                  const struct classad *const *ads, const struct pool *pool, struct names *names,
+                  struct error *error);
 void matcher_end(struct matcher *matcher);
 
 /* Good until the next call of match_job. */
@@ -29,9 +30,10 @@ struct matching {
         struct shape shape; /* of the slot */
         size_t machines;    /* the number of a set in the probe's keeping */
         double rank;
-        uint64_t rounded; /* as in struct match */
-    } * places;
-    size_t place_count;
+        uint64_t rounded;    /* as in struct match */
+    } * places, *exceptions; /* see present.h for the latter */
+    size_t place_count, exception_count;
+    const uint64_t *large_enough; /* NULL if the search was not finished */
     bool unknown;
     const char *reason; /* if there is no place */
 };

@@ -30,7 +30,7 @@ struct names {
     struct index texts;
     struct mentions *by_text;
     size_t text_count;
-    uint64_t visit;
+    uint64_t visit, round;
 };
 
 void names_start(struct names *names, struct arena *arena);

@@ -35,13 +35,14 @@ static void observe(void *context, const struct classad *ad, const struct classa
     }
 }
 
-void probe_start(struct probe *probe, const struct slots *slots, size_t count, struct names *names)
+void probe_start(struct probe *probe, const struct slots *slots, const struct classad *const *ads,
+                 size_t count, struct names *names)
 {
     struct arena *arena = slots->arena;
     *probe = (struct probe){.arena = arena,
                             .names = names,
                             .evaluator = &slots->rules->evaluator,
-                            .ads = slots->ads,
+                            .ads = ads,
                             .count = count,
                             .words = bits_words(count),
                             .sets = {.arena = arena},
@@ -87,7 +88,7 @@ bool probe_must_stop(const struct probe *probe)
 
 void probe_next_round(struct probe *probe)
 {
-    probe->round++;
+    probe->round = ++probe->names->round;
     probe->overhead += ROUND_STEPS;
     probe->read_count = 0;
     classad_evaluator_reset(probe->evaluator);

@@ -41,7 +41,8 @@ struct probe {
 };
 
 /* After slots_finish. Failure sticks to the arenas. */
-void probe_start(struct probe *probe, const struct slots *slots, size_t count, struct names *names);
+void probe_start(struct probe *probe, const struct slots *slots, const struct classad *const *ads,
+                 size_t count, struct names *names);
 void probe_end(struct probe *probe);
 
 /* Returns an empty set that lasts for this group, or NULL. */

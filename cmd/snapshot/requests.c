@@ -1,5 +1,7 @@
 #include "requests.h"
 
+#include "ads/gpus.h"
+
 #include <sys/param.h>
 
 static int parse_reference(struct arena *arena, const char *name, const struct classad_expr **expr,
@@ -33,10 +35,16 @@ int request_reader_start(struct request_reader *reader, struct probe *probe,
         if (parse_reference(probe->arena, resource->request, &of->request, error) < 0 ||
             parse_reference(probe->arena, resource->name, &of->free, error) < 0 ||
             parse_if_used(probe, "Consumption", resource->name, &of->consumption, error) < 0 ||
-            parse_if_used(probe, "MODIFY_REQUEST_EXPR_", resource->request, &of->rounding, error) <
-                0)
+            parse_if_used(probe, ROUNDING_PREFIX, resource->request, &of->rounding, error) < 0)
+            return -1;
+        const char *accepted = arena_printf(
+            probe->arena, "countMatches(MY.RequireGPUs, TARGET." GPU_SAMPLE_PREFIX "%s)",
+            resource->name);
+        if (is_gpu_kind(i) && classad_parse(probe->arena, accepted, &of->accepted, error) < 0)
             return -1;
     }
+    if (parse_if_used(probe, "MUST_MODIFY_REQUEST_EXPRS", "", &reader->must_round, error) < 0)
+        return -1;
     return parse_reference(probe->arena, "Rank", &reader->rank, error);
 }
 
@@ -163,6 +171,44 @@ static int64_t machine_says(struct probe *probe, const struct classad_expr *expr
                         : quantity_of(probe_eval_on(probe, expr, SIDE_MACHINE, machine), otherwise);
 }
 
+/* The startd evaluates its expression with the job as MY. */
+static int64_t rounded_by(struct probe *probe, const struct classad_expr *reference,
+                          const struct classad *machine, int64_t otherwise)
+{
+    if (reference == NULL)
+        return otherwise;
+    probe_eval_on(probe, reference, SIDE_MACHINE, machine); /* notes it as read */
+    struct classad_definition *rounding = classad_find(machine, &reference->name);
+    return rounding == NULL
+               ? otherwise
+               : quantity_of(probe_eval_on(probe, classad_parsed(rounding), SIDE_JOB, machine),
+                             otherwise);
+}
+
+/* A job that accepts only some of a machine's kinds of GPU needs its GPUs of those. */
+static void choose_gpu_kinds(struct request_reader *reader, const struct classad *machine,
+                             struct request *request)
+{
+    struct probe *probe = reader->probe;
+    struct shape chosen = {0};
+    int64_t wanted = request->slot.gpus;
+    bool refuses_some = false;
+    for (size_t i = RESOURCE_FIRST_CUSTOM; request->slot.gpus > 0 && i < resource_count; i++) {
+        const struct resource_attributes *of = &reader->of[i];
+        const int64_t there = of->accepted == NULL ? 0 : machine_says(probe, of->free, machine, 0);
+        if (there == 0)
+            continue;
+        const bool accepts = classad_is_true(probe_eval_on(probe, of->accepted, SIDE_JOB, machine));
+        refuses_some |= !accepts;
+        chosen.of[i] = accepts ? MIN(wanted, there) : 0;
+        wanted -= chosen.of[i];
+    }
+    if (refuses_some && wanted == 0) {
+        request->taken = shape_plus(request->taken, chosen);
+        request->slot = shape_plus(request->slot, chosen);
+    }
+}
+
 /*
  * A startd goes by its consumption policy, or else rounds the request: as its ad says, or by
  * default. It ignores a request for a custom resource that it does not declare.
@@ -183,8 +229,11 @@ static void find_slot(struct request_reader *reader, const struct classad *machi
         const int64_t usual = MAX(roundup(amount, resources[i].step), resources[i].least);
         request->taken.of[i] = amount;
         request->slot.of[i] =
-            consumed >= 0 ? amount : machine_says(probe, of->rounding, machine, usual);
+            consumed >= 0 ? amount : rounded_by(probe, of->rounding, machine, usual);
     }
+    if (machine_says(probe, reader->must_round, machine, 0) != 0)
+        request->taken = request->slot;
+    choose_gpu_kinds(reader, machine, request);
     request->rank = ad_rank(probe_eval_on(probe, reader->rank, SIDE_MACHINE, machine));
 }
 

@@ -12,10 +12,12 @@ struct request_reader {
     const struct pool *pool;
     struct resource_attributes {
         const struct classad_expr *request, *free;
-        const struct classad_expr *consumption, *rounding; /* NULL if no machine has it */
+        /* These are NULL if no machine has what they read. */
+        const struct classad_expr *consumption, *rounding;
+        const struct classad_expr *accepted; /* of a kind of GPU: whether the job takes it */
         size_t free_name;
     } of[RESOURCE_LIMIT];
-    const struct classad_expr *rank;
+    const struct classad_expr *rank, *must_round;
 };
 
 int request_reader_start(struct request_reader *reader, struct probe *probe,

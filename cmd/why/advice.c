@@ -24,7 +24,7 @@ static const struct reservation *refusal_by(const struct stages *stages,
                                             const struct machine *machine, const struct demand *job,
                                             int64_t limit)
 {
-    const struct match *match = demand_match(job, machine);
+    const struct match *match = demand_match_now(job, machine);
     const struct applicant applicant = {match->shape, job->owner, limit, match->rank, job->wide};
     return machine->has_elbowroom ? start_refusal_by(machine, machine->reservations, &applicant,
                                                      stages->snapshot.cycle.time)
@@ -55,9 +55,9 @@ static struct free_room find_free_room(const struct stages *stages, const struct
     struct free_room room = {0};
     for (const struct machine *at = pool->machines;
          at < pool->machines + pool->machine_count && room.open == NULL; at++) {
-        const struct shape *need = demand_need(job, at);
-        if (need == NULL || !shape_covers(at->free, *need) ||
-            machine_is_stale(at, pool->cycle.time, stages->settings))
+        const struct match *match = demand_match_now(job, at);
+        if (match == NULL || !shape_covers(at->free, match->shape) ||
+            machine_is_away(at, pool->cycle.time, stages->settings))
             continue;
         if (admits(stages, at, job, job->limit)) {
             room.open = at;
@@ -75,7 +75,7 @@ static struct reason small_cause(const struct stages *stages, const struct deman
 {
     struct arena *arena = stages->arena;
     const struct machine *closed = room.closed;
-    if (trial->match_count == 0)
+    if (trial->match_count == 0 && room.open == NULL)
         return REASON(arena, "no-match", "%s",
                       is_blank(trial->reason) ? "no machine matches it" : trial->reason);
     if (room.open != NULL)
@@ -187,6 +187,13 @@ static int advise_size(const struct stages *stages, const struct demand *trial,
     return 0;
 }
 
+/* Such causes speak of a wide job. The others hold for a small one too. */
+static bool is_about_room(struct reason cause)
+{
+    return same_text(cause.code, "behind-large-jobs") || same_text(cause.code, "static-slots") ||
+           same_text(cause.code, CODE_RESERVED);
+}
+
 int advise_owner(const struct stages *stages, const struct demand *trial, struct question *question,
                  struct error *error)
 {
@@ -200,7 +207,9 @@ int advise_owner(const struct stages *stages, const struct demand *trial, struct
         if (judge_instead(stages, trial, trial, &as_wide, error) < 0)
             return -1;
         answer->no_room = answer->cause;
-        answer->cause = as_wide.verdict == VERDICT_LIMITED || trial->hosts > 1
+        answer->cause = as_wide.verdict == VERDICT_LIMITED || trial->hosts > 1 ||
+                                (room.closed == NULL && as_wide.verdict == VERDICT_WAITING_TURN &&
+                                 !is_about_room(as_wide.cause))
                             ? as_wide.cause
                             : small_cause(stages, trial, room);
         if (trial->match_count > 0 && trial->not_before != 0) {

@@ -4,6 +4,16 @@
 
 #include <strings.h>
 
+size_t count_resource(struct slots *slots, const char *name)
+{
+    struct error problem;
+    const size_t number = resource_add(name, &problem);
+    if (number == NOT_FOUND && slots->uncounted == NULL)
+        slots->uncounted = arena_printf(slots->arena, "no room is made for a custom resource: %s",
+                                        problem.message);
+    return number;
+}
+
 void add_custom_resources(struct slots *slots, const struct classad *ad)
 {
     struct arena *scratch = &slots->scratch;
@@ -14,10 +24,8 @@ void add_custom_resources(struct slots *slots, const struct classad *ad)
         const int64_t total =
             ad_quantity(slots->rules, ad, arena_printf(scratch, "TotalSlot%s", name),
                         ad_quantity(slots->rules, ad, name, 0));
-        struct error problem;
-        if (total > 0 && resource_add(name, &problem) == NOT_FOUND && slots->uncounted == NULL)
-            slots->uncounted = arena_printf(
-                slots->arena, "no room is made for a custom resource: %s", problem.message);
+        if (total > 0)
+            count_resource(slots, name);
     }
 }
 

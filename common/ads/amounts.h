@@ -4,7 +4,10 @@
 
 #include "ads/slots.h"
 
-/* Adds the custom resources of which the slot has any. One that cannot be added is `uncounted`. */
+/* Returns the number of a custom resource. If it cannot be added, it is `uncounted`: NOT_FOUND. */
+size_t count_resource(struct slots *slots, const char *name);
+
+/* Does so for each of which the slot has any. */
 void add_custom_resources(struct slots *slots, const struct classad *ad);
 
 /* Returns the value of `attribute` less the slot's devices of that kind that are offline. */

@@ -1,14 +1,17 @@
 #include "ads/emptied.h"
 
 #include "ads/amounts.h"
+#include "ads/gpus.h"
+#include "ads/references.h"
 #include "base/text.h"
 
-#include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 /* What tells of the jobs there now, or of a drain. Our own clauses in START read the last two. */
 static const char *const hidden_prefixes[] = {
-    "Child", "RemoteOwner", "RemoteUser", "Draining", "DrainReason", "LastDrain", "Elbowroom",
+    "ChildElbowroom", "RemoteOwner", "RemoteUser", "Draining",
+    "DrainReason",    "LastDrain",   "Elbowroom",
 };
 
 static bool is_wanted(const struct classad_name *name, void *context)
@@ -35,36 +38,27 @@ static void free_other_resources(struct slots *slots, struct classad *emptied)
     }
 }
 
-/* The device "GPU-1f" has the ad GPUs_GPU_1f. */
-static bool is_offline(struct slots *slots, const struct classad *ad, const char *id)
+static void empty_lists(struct classad *emptied)
 {
-    const char *rest = offline_devices(slots, ad, RESOURCE_GPUS);
-    for (const char *at; (at = list_next(&slots->scratch, &rest, DEVICE_SEPARATORS)) != NULL;) {
-        size_t i = 0;
-        while (at[i] != '\0' && id[i] == (isalnum((unsigned char)at[i]) ? at[i] : '_'))
-            i++;
-        if (at[i] == '\0' && id[i] == '\0')
-            return true;
+    struct classad_definition *none = arena_alloc(emptied->arena, 1, sizeof *none);
+    if (none == NULL)
+        return;
+    *none = (struct classad_definition){.text = "{ }", .arena = emptied->arena};
+    for (uint32_t i = 0; i < emptied->base->count; i++) {
+        const struct classad_name *name = emptied->base->attributes[i].name;
+        if (starts_with(name->text, "Child"))
+            classad_put(emptied, name, none);
     }
-    return false;
 }
 
-/* Each GPU is described by a nested ad named GPUs_ID. AvailableGPUs lists only the free ones. */
-static void free_gpus(struct slots *slots, struct classad *emptied)
+/* So that a policy that goes by the daemon's age can be asked about later times. */
+static void let_age_advance(struct slots *slots, struct classad *emptied, int64_t heard)
 {
-    struct text list = {.arena = &slots->scratch};
-    for (uint32_t i = 0; i < emptied->base->count; i++) {
-        const struct classad_attribute *attribute = &emptied->base->attributes[i];
-        if (strncasecmp(attribute->name->text, "GPUs_", 5) == 0 &&
-            attribute->definition->text[0] == '[' &&
-            !is_offline(slots, emptied, attribute->name->text + 5))
-            text_printf(&list, "%s%.*s", list.length == 0 ? "{ " : ",",
-                        (int)attribute->name->length, attribute->name->text);
-    }
-    if (list.length > 0) {
-        text_add(&list, " }");
-        classad_set(emptied, "AvailableGPUs", text_string(&list));
-    }
+    const int64_t age = ad_quantity(slots->rules, emptied, "MonitorSelfAge", -1);
+    const int64_t measured = ad_quantity(slots->rules, emptied, "MonitorSelfTime", heard);
+    if (age >= 0 && measured > 0)
+        classad_set(emptied, "MonitorSelfAge",
+                    arena_printf(&slots->scratch, "time() - %" PRId64, measured - age));
 }
 
 /* The load of HTCondor's own jobs goes with them; any other stays. */
@@ -81,15 +75,17 @@ static void remove_load(struct slots *slots, struct classad *emptied, const char
     classad_set(emptied, of_jobs, "0.0");
 }
 
-/* Requirements is plain false during a drain, and while a static slot passes between claims. */
+/* Requirements is plain false in a drain or shutdown, and while a static slot passes between
+ * claims. */
 static void restore_requirements(struct classad *emptied, const struct machine *machine)
 {
     const bool has_limits = classad_text(emptied, "WithinResourceLimits") != NULL;
     const char *own = classad_text(emptied, "Requirements");
-    if (machine->draining)
+    const bool is_closed = machine->draining || machine->service == SERVICE_SHUTTING_DOWN;
+    if (is_closed)
         classad_set(emptied, "START", "true");
-    const bool is_hidden = own != NULL && strcasecmp(own, "false") == 0 &&
-                           (machine->draining || machine->type == SLOT_STATIC);
+    const bool is_hidden =
+        own != NULL && strcasecmp(own, "false") == 0 && (is_closed || machine->type == SLOT_STATIC);
     if (own != NULL && !is_hidden)
         return;
     if (classad_text(emptied, "START") != NULL)
@@ -97,6 +93,18 @@ static void restore_requirements(struct classad *emptied, const struct machine *
                     has_limits ? "START && WithinResourceLimits" : "START");
     else if (own == NULL)
         classad_set(emptied, "Requirements", has_limits ? "WithinResourceLimits" : "true");
+}
+
+static struct classad *keep_overlay(struct slots *slots, const struct classad *own,
+                                    const struct classad *base)
+{
+    const struct classad *kept = classad_keep(slots->store, own, is_wanted, NULL);
+    struct classad *overlay = arena_alloc(slots->store->arena, 1, sizeof *overlay);
+    if (kept == NULL || overlay == NULL)
+        return NULL;
+    *overlay = *kept;
+    overlay->base = base;
+    return overlay;
 }
 
 /* Most of a machine's ad is as in the first machine's, so only the difference is kept. */
@@ -116,12 +124,9 @@ static const struct classad *keep_difference(struct slots *slots, const struct c
                 classad_put(&differing, each.name, each.definition);
         }
     }
-    const struct classad *kept = classad_keep(slots->store, &differing, is_wanted, NULL);
-    struct classad *overlay = arena_alloc(slots->store->arena, 1, sizeof *overlay);
-    if (kept == NULL || overlay == NULL)
+    struct classad *overlay = keep_overlay(slots, &differing, first);
+    if (overlay == NULL)
         return NULL;
-    *overlay = *kept;
-    overlay->base = first;
     for (uint32_t i = 0; in_both < first->count && i < first->count; i++) {
         if (classad_find(emptied, first->attributes[i].name) == NULL)
             classad_put(overlay, first->attributes[i].name, NULL);
@@ -129,27 +134,55 @@ static const struct classad *keep_difference(struct slots *slots, const struct c
     return overlay;
 }
 
-const struct classad *keep_emptied(struct slots *slots, const struct classad *ad,
-                                   const struct machine *machine)
+/* Takes the jobs off it. */
+static void empty(struct slots *slots, const struct slot *slot, struct classad *emptied)
 {
-    struct classad emptied = {.arena = &slots->scratch, .base = ad};
-    struct shape total = machine->total;
-    free_other_resources(slots, &emptied);
+    const struct machine *machine = &slot->machine;
+    free_other_resources(slots, emptied);
     for (size_t i = 0; i < resource_count; i++) {
-        if (total.of[i] > 0 || offline_devices(slots, ad, i)[0] != '\0')
-            classad_set_integer(&emptied, resources[i].name, total.of[i]);
+        if (machine->total.of[i] > 0 || offline_devices(slots, emptied->base, i)[0] != '\0')
+            classad_set_integer(emptied, resources[i].name, machine->total.of[i]);
     }
-    if (total.gpus > 0)
-        free_gpus(slots, &emptied);
-    classad_set(&emptied, "State", "\"Unclaimed\"");
-    classad_set(&emptied, "Activity", "\"Idle\"");
+    if (slot->gpus != NULL)
+        gpus_free_all(slot->gpus, emptied);
+    classad_set(emptied, "State", "\"Unclaimed\"");
+    classad_set(emptied, "Activity", "\"Idle\"");
     if (machine->type != SLOT_STATIC)
-        classad_set(&emptied, "NumDynamicSlots", "0");
-    remove_load(slots, &emptied, "TotalLoadAvg", "TotalCondorLoadAvg");
-    remove_load(slots, &emptied, "LoadAvg", "CondorLoadAvg");
+        classad_set(emptied, "NumDynamicSlots", "0");
+    empty_lists(emptied);
+    remove_load(slots, emptied, "TotalLoadAvg", "TotalCondorLoadAvg");
+    remove_load(slots, emptied, "LoadAvg", "CondorLoadAvg");
+}
+
+/* Returns what `empty` has changed, as it was. The lists are long, so START must have read them. */
+static struct classad as_before(const struct classad *emptied)
+{
+    const struct classad *ad = emptied->base;
+    const bool reads_lists = refers_to(ad, classad_lookup(ad, "START"), "Child");
+    struct classad before = {.arena = emptied->arena};
+    for (uint32_t i = 0; i < emptied->count; i++) {
+        const struct classad_attribute *each = &emptied->attributes[i];
+        struct classad_definition *own = classad_find(ad, each->name);
+        if (own != NULL && strcmp(own->text, each->definition->text) != 0 &&
+            (reads_lists || !starts_with(each->name->text, "Child")))
+            classad_put(&before, each->name, own);
+    }
+    return before;
+}
+
+bool keep_ads(struct slots *slots, struct slot *slot, const struct classad *ad)
+{
+    const struct machine *machine = &slot->machine;
+    struct classad emptied = {.arena = &slots->scratch, .base = ad};
+    empty(slots, slot, &emptied);
+    const bool has_room = machine->free.cpus > 0 && !machine->draining;
+    const struct classad present = has_room ? as_before(&emptied) : (struct classad){0};
     restore_requirements(&emptied, machine);
+    let_age_advance(slots, &emptied, machine->heard);
     if (slots->first_ad != NULL)
-        return keep_difference(slots, &emptied);
-    slots->first_ad = classad_keep(slots->store, &emptied, is_wanted, NULL);
-    return slots->first_ad;
+        slot->ad = keep_difference(slots, &emptied);
+    else
+        slot->ad = slots->first_ad = classad_keep(slots->store, &emptied, is_wanted, NULL);
+    slot->present_ad = present.count == 0 ? NULL : keep_overlay(slots, &present, slot->ad);
+    return !slots->store->arena->failed;
 }

@@ -1,14 +1,13 @@
-/* A machine's ad as it would be with no job, drain or reservation on it. */
+/* A machine's ad without any drain or reservation: as if empty, and with the jobs that it has. */
 #ifndef ELBOWROOM_ADS_EMPTIED_H
 #define ELBOWROOM_ADS_EMPTIED_H
 
 #include "ads/slots.h"
 
 /*
- * Returns the ad in the store of `slots`, or NULL if memory ran out. Its Requirements is all that
- * the machine would then ask of a job.
+ * Sets the slot's `ad` and `present_ad`, in the store of `slots`. Their Requirements is all that
+ * the machine would then ask of a job. Returns false if memory ran out.
  */
-const struct classad *keep_emptied(struct slots *slots, const struct classad *ad,
-                                   const struct machine *machine);
+bool keep_ads(struct slots *slots, struct slot *slot, const struct classad *ad);
 
 #endif

@@ -1,43 +1,10 @@
 #include "ads/execute_conf.h"
 
+#include "ads/references.h"
 #include "ads/rules.h"
 #include "reservation/clearing.h"
 
-#include <strings.h>
 #include <sys/param.h>
-
-#define REFERENCE_LIMIT 200 /* followed from one START; they may form a circle */
-
-struct search {
-    const struct classad *ad;
-    struct classad_definition *pending[REFERENCE_LIMIT];
-    size_t count;
-    bool found;
-};
-
-static void take_reference(const struct classad_expr *node, void *context)
-{
-    struct search *search = context;
-    if (search->found || node->kind != CLASSAD_REFERENCE || node->scope == CLASSAD_TARGET)
-        return;
-    search->found = strcasecmp(node->name.text, "ElbowroomRefuses") == 0;
-    struct classad_definition *definition = classad_find(search->ad, &node->name);
-    for (size_t i = 0; i < search->count; i++) {
-        if (search->pending[i] == definition)
-            return;
-    }
-    if (definition != NULL && search->count < REFERENCE_LIMIT)
-        search->pending[search->count++] = definition;
-}
-
-static bool reads_our_term(const struct classad *ad, const struct classad_expr *start)
-{
-    struct search search = {.ad = ad};
-    classad_walk(start, take_reference, &search);
-    for (size_t i = 0; i < search.count && !search.found; i++)
-        classad_walk(classad_parsed(search.pending[i]), take_reference, &search);
-    return search.found;
-}
 
 static void note_reference(const struct classad_expr *node, void *context)
 {
@@ -65,7 +32,7 @@ void read_execute_conf(struct classad_evaluator *evaluator, const struct classad
         classad_is_true(classad_eval(evaluator, classad_parsed(&test), ad, NULL));
     /* A draining slot hides its START. */
     const struct classad_expr *start = machine->draining ? NULL : classad_lookup(ad, "START");
-    machine->has_elbowroom = start == NULL || reads_our_term(ad, start);
+    machine->has_elbowroom = start == NULL || refers_to(ad, start, "ElbowroomRefuses");
     if (!machine->has_elbowroom)
         machine->slot_type_id = quantity_of(classad_get(evaluator, "SlotTypeID", ad, NULL), 0);
 }

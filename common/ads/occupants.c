@@ -1,6 +1,7 @@
 #include "ads/occupants.h"
 
 #include "ads/amounts.h"
+#include "ads/gpus.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -133,6 +134,11 @@ struct occupant *occupant_of_slot(struct slots *slots, struct slot *slot, const 
     occupant->slot = hash_text(classad_string(evaluator, ad, "Name", ""));
     occupant->id = hash_text(id);
     occupant->heard = heard;
+    if (job->shape.gpus > 0)
+        occupant->gpus =
+            arena_strdup(&slots->unsettled, classad_string(evaluator, ad, "AssignedGPUs", ""));
+    occupant->endless = classad_boolean(evaluator, ad, "OCU", false) ||
+                        classad_text(ad, "SlotBrokenReason") != NULL;
     return occupant;
 }
 
@@ -304,6 +310,8 @@ void occupants_settle(struct slots *slots, struct slot *slot, int64_t now)
     if (roster.count > 1)
         qsort(roster.items, roster.count, sizeof *roster.items, freshest_first);
     size_t known = 0;
+    int64_t endless = 0;
+    bool broken = false;
     for (size_t i = 0; i < roster.count; i++) {
         struct occupant occupant = roster.items[i];
         struct job *job = &occupant.job;
@@ -312,6 +320,12 @@ void occupants_settle(struct slots *slots, struct slot *slot, int64_t now)
         if (!shape_covers(used, job->shape))
             continue; /* it has ended since its ad was sent, or started since the machine's */
         left = shape_minus(left, job->shape);
+        if (occupant.endless) {
+            machine->total = shape_minus(machine->total, job->shape);
+            broken |= job->shape.cpus == 0;
+            endless++;
+            continue;
+        }
         job->retirement = MAX(job->retirement - MAX(now - occupant.heard, 0), 0);
         roster.items[known++] = occupant;
     }
@@ -319,8 +333,13 @@ void occupants_settle(struct slots *slots, struct slot *slot, int64_t now)
     /* What else a backfill slot lacks is in use on the other slots. */
     if (machine->type == SLOT_BACKFILL)
         left = (struct shape){0};
+    const int64_t missing = slot->occupant_count - (int64_t)known - endless;
+    /* A broken slot shows none of what it keeps. */
+    if (broken && missing <= 0) {
+        machine->total = shape_minus(machine->total, left);
+        left = (struct shape){0};
+    }
     /* Cores that are in use with no ad to show for it stand for jobs of which nothing is known. */
-    const int64_t missing = slot->occupant_count - (int64_t)known;
     const size_t unknown =
         (size_t)MIN(MIN(left.cpus, missing > 0 ? missing : left.cpus), JOBS_PER_MACHINE_LIMIT);
     const size_t bytes = (known + unknown) * sizeof *machine->jobs;
@@ -335,4 +354,10 @@ void occupants_settle(struct slots *slots, struct slot *slot, int64_t now)
     spread(machine, unknown > 0 ? known : 0, unknown > 0, left);
     for (size_t i = known; i < machine->job_count; i++)
         machine->jobs[i].wide = slot_job_is_wide(slots, &machine->jobs[i], NULL);
+    const char **assigned =
+        slot->gpus == NULL ? NULL : arena_alloc(&slots->scratch, known + unknown, sizeof *assigned);
+    for (size_t i = 0; assigned != NULL && i < known; i++)
+        assigned[i] = roster.items[i].gpus;
+    if (assigned != NULL)
+        gpus_count_kinds(slot->gpus, machine, assigned, &slots->scratch);
 }

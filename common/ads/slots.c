@@ -5,6 +5,7 @@
 #include "ads/emptied.h"
 #include "ads/execute_conf.h"
 #include "ads/occupants.h"
+#include "ads/start_terms.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "model/startd.h"
@@ -25,6 +26,7 @@ void slots_start(struct slots *slots, struct ad_rules *rules, struct classad_sto
                             .names = {.arena = arena},
                             .users = {.arena = arena},
                             .strings = {.arena = arena},
+                            .gpu_models = {.arena = arena},
                             .small_sizes = {.arena = arena},
                             .wide_sizes = {.arena = arena},
                             .mark_attributes = mark_attributes(arena)};
@@ -87,6 +89,21 @@ static void read_drain(struct slots *slots, const struct classad *ad, struct mac
     machine->drain_started = ad_quantity(rules, ad, "LastDrainStartTime", 0);
     machine->drain_stopped = ad_quantity(rules, ad, "LastDrainStopTime", 0);
     machine->vacate = ad_quantity(rules, ad, "MachineMaxVacateTime", DEFAULT_VACATE);
+}
+
+/* During condor_off -peaceful a slot hides its START, as in a drain. */
+static enum service service_of(struct slots *slots, const struct classad *ad,
+                               const struct machine *machine)
+{
+    if (classad_boolean(&slots->rules->evaluator, ad, "Offline", false))
+        return SERVICE_OFFLINE;
+    const bool hidden = strcasecmp(or_blank(classad_text(ad, "Requirements")), "false") == 0 &&
+                        classad_text(ad, "START") == NULL;
+    /* A static slot also does so between two claims. */
+    const bool retires = same_text(kept_string(slots, ad, "Activity"), "Retiring");
+    return hidden && !machine->draining && (machine->type != SLOT_STATIC || retires)
+               ? SERVICE_SHUTTING_DOWN
+               : SERVICE_NORMAL;
 }
 
 static int read_sizes(struct slots *slots, const struct classad *ad, struct machine *machine,
@@ -154,6 +171,9 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
         return -1;
     *machine = fresh;
     read_drain(slots, ad, machine);
+    machine->service = service_of(slots, ad, machine);
+    slot->gpus = machine->total.gpus > 0 ? gpus_read(slots, ad) : NULL;
+    machine->start_terms = start_terms_of(slots, ad, slot->gpus);
     read_execute_conf(&rules->evaluator, ad, &slots->scratch, machine);
     marks_read(slots->mark_attributes, ad, &rules->evaluator, &slots->strings,
                machine->reservations);
@@ -166,7 +186,7 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
         slot->dynamic = taken ? occupant_of_slot(slots, slot, ad, heard) : NULL;
         machine->free = taken ? (struct shape){0} : machine->total;
     }
-    if (slots->store != NULL && (slot->ad = keep_emptied(slots, ad, machine)) == NULL)
+    if (slots->store != NULL && !keep_ads(slots, slot, ad))
         return fail_memory(error);
     if (classad_boolean(&rules->evaluator, ad, "BackfillSlot", false))
         machine->type = SLOT_BACKFILL;
@@ -305,7 +325,8 @@ int slots_finish(struct slots *slots, struct pool *pool, struct error *error)
     qsort(slots->items, slots->count, sizeof(void *), by_name);
     pool->machines = arena_alloc(slots->arena, slots->count, sizeof *pool->machines);
     slots->ads = arena_alloc(slots->arena, slots->count, sizeof(const struct classad *));
-    if (pool->machines == NULL || slots->ads == NULL)
+    slots->present_ads = arena_alloc(slots->arena, slots->count, sizeof(const struct classad *));
+    if (pool->machines == NULL || slots->ads == NULL || slots->present_ads == NULL)
         return fail_memory(error);
     pool->machine_count = 0;
     pool->starting = slots->starting;
@@ -317,6 +338,7 @@ int slots_finish(struct slots *slots, struct pool *pool, struct error *error)
             continue;
         occupants_settle(slots, slot, pool->cycle.time);
         slots->ads[pool->machine_count] = slot->ad;
+        slots->present_ads[pool->machine_count] = slot->present_ad;
         pool->machines[pool->machine_count++] = slot->machine;
         if (slots_tidy_up(slots, error) < 0)
             return -1;

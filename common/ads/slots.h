@@ -9,7 +9,7 @@
 #define DYNAMIC_SLOT_ATTRIBUTES                                                                    \
     "Name,DynamicSlot,Activity,JobStart,RemoteOwner,RemoteUser,"                                   \
     "AccountingGroup,ConcurrencyLimits,GlobalJobId,RetirementTimeRemaining,"                       \
-    "LastHeardFrom,EnteredCurrentState,CurrentRank"
+    "LastHeardFrom,EnteredCurrentState,CurrentRank,OCU,SlotBrokenReason"
 
 /* What takes up part of a machine. Until slots_finish, its retirement is as of `heard`. */
 struct occupant {
@@ -17,6 +17,8 @@ struct occupant {
     uint64_t slot; /* the hash of its Name, or 0 */
     uint64_t id;   /* the hash of its GlobalJobId, or 0 */
     int64_t heard;
+    const char *gpus;      /* its AssignedGPUs */
+    bool endless;          /* a broken slot or an OCU, whose cores do not come back */
     struct occupant *next; /* on the same machine */
 };
 
@@ -24,8 +26,11 @@ struct slot {
     const char *name;
     struct machine machine;   /* no name until its own ad has come */
     const struct classad *ad; /* as if nothing ran there, nor any drain or mark */
-    int64_t occupant_count;   /* by its own ad; 0 if that does not say */
-    const char **lists;       /* its Child lists */
+    const struct classad
+        *present_ad; /* with its jobs; NULL if that is no different, or it is full */
+    const struct gpus *gpus;
+    int64_t occupant_count; /* by its own ad; 0 if that does not say */
+    const char **lists;     /* its Child lists */
     /* Room for that many occupants, whose jobs take it over once they are settled. */
     struct occupant *room;
     size_t room_size, room_used;
@@ -46,12 +51,14 @@ struct slots {
     const char *unjudged;  /* about the first machine that the `machines` setting failed on */
     const char *uncounted; /* about the first custom resource that cannot be counted */
     const char *const *mark_attributes;
+    struct index gpu_models;              /* in words */
     struct index small_sizes, wide_sizes; /* what `wide` has said, if it goes by size alone */
 
     struct starting_job *starting;
     size_t starting_count;
 
-    const struct classad **ads; /* after slots_finish: in the order of the pool's machines */
+    /* After slots_finish: in the order of the pool's machines. */
+    const struct classad **ads, **present_ads;
 };
 
 void slots_start(struct slots *slots, struct ad_rules *rules, struct classad_store *store,

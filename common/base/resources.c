@@ -20,6 +20,11 @@ struct resource resources[RESOURCE_LIMIT] = {
 };
 size_t resource_count = RESOURCE_FIRST_CUSTOM;
 
+bool is_gpu_kind(size_t resource)
+{
+    return starts_with(resources[resource].name, GPU_KIND_PREFIX);
+}
+
 size_t resource_find(const char *name)
 {
     for (size_t i = 0; i < resource_count; i++) {

@@ -36,6 +36,13 @@ static inline bool is_optional(size_t resource)
     return resource == RESOURCE_GPUS || resource >= RESOURCE_FIRST_CUSTOM;
 }
 
+/* The custom resources that stand for the kinds of GPU on one slot; see ads/gpus.h. */
+#define GPU_KIND_PREFIX "gpus_of_kind_"
+bool is_gpu_kind(size_t resource);
+
+/* With a resource's `request` after it: how a startd rounds that. execute.conf publishes it. */
+#define ROUNDING_PREFIX "MODIFY_REQUEST_EXPR_"
+
 /* Returns the number of the resource with this name, in any case, or NOT_FOUND. */
 size_t resource_find(const char *name);
 

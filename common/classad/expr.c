@@ -156,3 +156,24 @@ const char *classad_unparse(struct arena *arena, const struct classad_expr *expr
     write_expr(&text, expr);
     return text_string(&text);
 }
+
+const struct classad_expr *classad_rewrite(
+    struct arena *arena, const struct classad_expr *expr,
+    const struct classad_expr *(*replace)(const struct classad_expr *reference, void *context),
+    void *context)
+{
+    if (expr->kind == CLASSAD_REFERENCE)
+        return replace(expr, context);
+    struct classad_expr *copy = arena_alloc(arena, 1, sizeof *copy);
+    const struct classad_expr **operands = arena_alloc(arena, expr->count, sizeof(void *));
+    if (copy == NULL || operands == NULL)
+        return expr;
+    *copy = *expr;
+    copy->operands = operands;
+    bool differs = false;
+    for (uint32_t i = 0; i < expr->count; i++) {
+        operands[i] = classad_rewrite(arena, expr->operands[i], replace, context);
+        differs |= operands[i] != expr->operands[i];
+    }
+    return differs ? copy : expr;
+}

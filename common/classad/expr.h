@@ -94,4 +94,13 @@ struct classad_clauses classad_conjuncts(struct arena *arena, const struct class
 void classad_walk(const struct classad_expr *expr,
                   void (*visit)(const struct classad_expr *node, void *context), void *context);
 
+/*
+ * Returns a copy with each reference outside records replaced by what `replace` returns for it, or
+ * the expression itself if that changes nothing. Failure sticks to the arena.
+ */
+const struct classad_expr *classad_rewrite(
+    struct arena *arena, const struct classad_expr *expr,
+    const struct classad_expr *(*replace)(const struct classad_expr *reference, void *context),
+    void *context);
+
 #endif

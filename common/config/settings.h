@@ -61,6 +61,13 @@ static inline bool machine_is_stale(const struct machine *machine, int64_t now,
     return machine->heard != 0 && now - machine->heard > settings->stale_after;
 }
 
+/* Whether it will start no job, whatever room it shows. */
+static inline bool machine_is_away(const struct machine *machine, int64_t now,
+                                   const struct settings *settings)
+{
+    return machine->service != SERVICE_NORMAL || machine_is_stale(machine, now, settings);
+}
+
 /* If not, condor_defrag does. */
 static inline bool planner_chooses_machines(const struct settings *settings)
 {

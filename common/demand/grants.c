@@ -33,7 +33,7 @@ static struct clearings list_clearings(const struct pool *pool, const struct set
         if (!is_clearing(machine, pool->cycle.time)) {
             found.could_begin[i] = slot_can_be_cleared(machine) && !machine->excluded &&
                                    !machine->draining &&
-                                   !machine_is_stale(machine, pool->cycle.time, settings);
+                                   !machine_is_away(machine, pool->cycle.time, settings);
             continue;
         }
         const struct clearing clearing = clearing_of(machine, &pool->cycle, settings);

@@ -7,6 +7,8 @@
 #include "demand/limits.h"
 #include "demand/order.h"
 #include "demand/parallel.h"
+#include "demand/service.h"
+#include "demand/vacancies.h"
 #include "model/startd.h"
 #include "reservation/clearing.h"
 
@@ -14,16 +16,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-
-/* Free room that no more urgent demand has been given. */
-struct vacancy {
-    const struct machine *machine;
-    struct shape room;
-    bool cleared, kept; /* by a clearing; by any reservation */
-    const char *taker;  /* the demand that the clearing is for, if that still waits */
-    struct shape spare; /* of cleared room, for jobs with GPUs */
-    int64_t now;
-};
 
 struct finding {
     enum verdict verdict;
@@ -45,198 +37,131 @@ struct analysis {
     struct accounts accounts;
     struct grant *grants;
     size_t grant_count;
-    struct vacancy *vacancies;
-    size_t vacancy_count;
+    struct vacancies vacancies;
     struct index claimants; /* owners whose idle claims a parallel job has been given */
     struct index asked;     /* matches, so that like demands cost one look at the machines */
+    struct text key;
     struct finding *findings;
     size_t finding_count;
     struct demand *judged;
     size_t judged_count;
 };
 
-static bool room_is_cleared(const struct machine *machine, int64_t now)
+static struct finding no_match(const struct demand *demand)
 {
-    return start_awaited(machine, machine->reservations, PLACE_CLEARING, now) > 0;
+    return (struct finding){VERDICT_NOWHERE, is_blank(demand->code) ? "no-match" : demand->code,
+                            is_blank(demand->reason) ? "no machine matches it" : demand->reason};
 }
 
-static void list_vacancies(struct analysis *analysis)
+/* What the machines that a demand matches are like, if none is blocked by smaller jobs. */
+struct survey {
+    const struct machine *largest;
+    const struct machine *out_of_service; /* the first; these two are large enough */
+    const struct machine *refusing;
+    size_t out_count;
+    bool possible, partitionable;
+};
+
+static struct finding sum_up(const struct analysis *analysis, const struct survey *survey)
 {
-    const struct pool *pool = analysis->pool;
-    const int64_t now = pool->cycle.time;
-    struct index waiting = {.arena = analysis->arena};
-    for (size_t i = 0; i < pool->demand_count; i++) {
-        if (pool->demands[i].wide)
-            index_add(&waiting, or_blank(pool->demands[i].id));
+    struct arena *arena = analysis->arena;
+    if (survey->refusing != NULL)
+        return (struct finding){
+            VERDICT_WAITING_TURN, CODE_REFUSED,
+            arena_printf(arena, "%s has room, but matches it only once other jobs there have gone",
+                         survey->refusing->name)};
+    if (survey->possible)
+        return (struct finding){
+            VERDICT_WAITING_TURN, survey->partitionable ? "behind-large-jobs" : "static-slots",
+            survey->partitionable ? "only jobs at least as large stand in its way"
+                                  : "only static or backfill slots suit it, and they are taken"};
+    if (survey->out_of_service != NULL) {
+        const struct reason why = why_out_of_service(
+            survey->out_of_service, analysis->pool->cycle.time, analysis->settings, arena);
+        return (struct finding){
+            VERDICT_WAITING_TURN, why.code,
+            survey->out_count == 1
+                ? arena_printf(arena, "the only slot that suits it is out of service: %s", why.text)
+                : arena_printf(arena, "all %zu slots that suit it are out of service: %s",
+                               survey->out_count, why.text)};
     }
-    for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
-         at++) {
-        if (at->free.cpus == 0 || at->draining || machine_is_stale(at, now, analysis->settings))
-            continue;
-        struct vacancy *vacancy =
-            ARENA_PUSH(analysis->arena, analysis->vacancies, analysis->vacancy_count);
-        if (vacancy == NULL)
-            return;
-        const bool cleared = room_is_cleared(at, now);
-        *vacancy = (struct vacancy){.machine = at,
-                                    .room = at->free,
-                                    .cleared = cleared,
-                                    .kept = cleared ||
-                                            now < left_room_kept_until(at, at->reservations, now),
-                                    .spare = spare_for_gpu_jobs(at, at->reservations, now),
-                                    .now = now};
-        if (cleared && index_find(&waiting, or_blank(marks_of(at)->demand)) != NOT_FOUND)
-            vacancy->taker = marks_of(at)->demand;
-    }
+    if (survey->largest == NULL)
+        return no_match(&(struct demand){0});
+    return (struct finding){
+        VERDICT_NOWHERE, "too-large",
+        arena_printf(arena, "no machine that it matches is large enough; %s has %s",
+                     survey->largest->name, shape_text(arena, survey->largest->total))};
 }
 
-/* Room that a clearing has gathered counts for its own demand alone, while that waits. */
-static bool is_kept_from(const struct vacancy *vacancy, const struct demand *demand,
-                         const struct match *match)
+static struct finding blocked_on(const struct machine *machine, struct shape need,
+                                 struct arena *arena)
 {
-    const struct machine *machine = vacancy->machine;
-    const struct applicant job = {.shape = match->shape, .rank = match->rank, .wide = true};
-    if (!vacancy->cleared)
-        return vacancy->kept &&
-               start_refusal_by(machine, machine->reservations, &job, vacancy->now) != NULL;
-    return !outranks(match->rank, marks_of(machine)) &&
-           (vacancy->taker != NULL ? !same_text(vacancy->taker, demand->id)
-                                   : !may_take(match->shape, marks_of(machine)->shape));
-}
-
-/* Returns how many of the demand's jobs, up to `most`, the vacancy takes. */
-static int64_t fill(struct vacancy *vacancy, const struct demand *demand, int64_t most)
-{
-    const struct machine *machine = vacancy->machine;
-    const struct match *match = demand_match(demand, machine);
-    if (match == NULL || !shape_covers(vacancy->room, *match_least(match, demand)))
-        return 0;
-    const struct shape *need = &match->shape;
-    if (is_kept_from(vacancy, demand, match)) {
-        most =
-            need->gpus > 0 && vacancy->cleared ? MIN(most, shape_count(vacancy->spare, *need)) : 0;
-        vacancy->spare = shape_minus(vacancy->spare, shape_times(*need, most));
-    }
-    if (machine->type == SLOT_STATIC) {
-        vacancy->room = (struct shape){0};
-        return 1;
-    }
-    const int64_t count = MIN(most, shape_count(vacancy->room, *need));
-    vacancy->room = shape_minus(vacancy->room, shape_times(*need, count));
-    if (count == most || !shape_covers(vacancy->room, *match_least(match, demand)))
-        return count;
-    vacancy->room = shape_minus(vacancy->room, *match_least(match, demand));
-    return count + 1;
-}
-
-/* Returns how many jobs fit now. Room kept for them goes first, which leaves the rest to others. */
-static int64_t place(struct analysis *analysis, const struct demand *demand, int64_t most,
-                     const char **first)
-{
-    int64_t placed = 0;
-    for (int kept = 1; kept >= 0; kept--) {
-        for (size_t i = 0; i < analysis->vacancy_count && placed < most; i++) {
-            struct vacancy *vacancy = &analysis->vacancies[i];
-            if (vacancy->room.cpus < demand->shape.cpus || vacancy->kept != (kept == 1))
-                continue;
-            const int64_t count = fill(vacancy, demand, most - placed);
-            if (count > 0 && placed == 0)
-                *first = vacancy->machine->name;
-            placed += count;
-        }
-    }
-    return placed;
-}
-
-static bool has_vacancy(const struct analysis *analysis, const struct demand *demand)
-{
-    for (size_t i = 0; i < analysis->vacancy_count; i++) {
-        struct vacancy copy = analysis->vacancies[i];
-        if (copy.room.cpus >= demand->shape.cpus && fill(&copy, demand, 1) > 0)
-            return true;
-    }
-    return false;
+    return (struct finding){
+        VERDICT_BLOCKED, "no-room",
+        arena_printf(arena, "no machine has room; smaller jobs are in the way, as on %s%s",
+                     machine->name,
+                     need.disk_kb > machine->free.disk_kb
+                         ? arena_printf(arena, ", which has %s free",
+                                        disk_text(arena, machine->free.disk_kb))
+                         : "")};
 }
 
 static struct finding look_at_machines(const struct analysis *analysis, const struct demand *demand)
 {
     const struct pool *pool = analysis->pool;
-    const struct machine *largest = NULL;
-    bool partitionable = false;
-    bool possible = false;
+    struct survey survey = {0};
     for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
          at++) {
         const struct shape *need = demand_need(demand, at);
         if (need == NULL)
             continue;
-        if (largest == NULL || at->total.cpus > largest->total.cpus)
-            largest = at;
+        if (survey.largest == NULL || at->total.cpus > survey.largest->total.cpus)
+            survey.largest = at;
         if (!shape_covers(at->total, *need))
             continue;
-        possible = true;
+        if (is_out_of_service(at, pool->cycle.time, analysis->settings)) {
+            survey.out_of_service = survey.out_count++ == 0 ? at : survey.out_of_service;
+            continue;
+        }
+        if (demand_match_now(demand, at) == NULL) {
+            survey.refusing = survey.refusing == NULL ? at : survey.refusing;
+            continue;
+        }
+        survey.possible = true;
         if (!slot_can_be_cleared(at))
             continue;
-        partitionable = true;
+        survey.partitionable = true;
         /* Free room that a more urgent wide job is about to take is no room to be made. */
         if (shape_covers(at->free, *need) && !at->draining &&
             !room_is_cleared(at, pool->cycle.time) &&
             !shape_covers(room_without_smaller(at, *need), shape_times(*need, 2)))
             continue;
         if (shape_covers(room_without_smaller(at, *need), *need))
-            return (struct finding){
-                VERDICT_BLOCKED, "no-room",
-                arena_printf(analysis->arena,
-                             "no machine has room; smaller jobs are in the way, as on %s%s",
-                             at->name,
-                             need->disk_kb > at->free.disk_kb
-                                 ? arena_printf(analysis->arena, ", which has %s free",
-                                                disk_text(analysis->arena, at->free.disk_kb))
-                                 : "")};
+            return blocked_on(at, *need, analysis->arena);
     }
-    if (possible)
-        return (struct finding){
-            VERDICT_WAITING_TURN, partitionable ? "behind-large-jobs" : "static-slots",
-            partitionable ? "only jobs at least as large stand in its way"
-                          : "only static or backfill slots suit it, and they are taken"};
-    return (struct finding){
-        VERDICT_NOWHERE, largest == NULL ? "no-match" : "too-large",
-        largest == NULL
-            ? "no machine matches it"
-            : arena_printf(analysis->arena, "no machine that it matches is large enough; %s has %s",
-                           largest->name, shape_text(analysis->arena, largest->total))};
+    return sum_up(analysis, &survey);
 }
 
 static struct finding judge_unplaced(struct analysis *analysis, const struct demand *demand)
 {
-    const size_t number = index_add_bytes(&analysis->asked, demand->matches,
-                                          demand->match_count * sizeof *demand->matches);
+    if (demand->match_count == 0)
+        return (struct finding){VERDICT_WAITING_TURN, "matches-while-busy",
+                                "machines match it only while certain jobs run there, and none of "
+                                "those has room now"};
+    text_clear(&analysis->key);
+    text_add_bytes(&analysis->key, (const char *)demand->matches,
+                   demand->match_count * sizeof *demand->matches);
+    if (demand->exception_count > 0)
+        text_add_bytes(&analysis->key, (const char *)demand->exceptions,
+                       demand->exception_count * sizeof *demand->exceptions);
+    const size_t number =
+        index_add_bytes(&analysis->asked, text_string(&analysis->key), analysis->key.length);
     if (number < analysis->finding_count)
         return analysis->findings[number];
     const struct finding finding = look_at_machines(analysis, demand);
     struct finding *kept = ARENA_PUSH(analysis->arena, analysis->findings, analysis->finding_count);
     if (kept != NULL)
         *kept = finding;
-    return finding;
-}
-
-/* Says so if a job that has no room would have, but for a clearing of ours. */
-static struct finding blame_kept_room(const struct analysis *analysis, const struct demand *demand,
-                                      struct finding finding)
-{
-    for (size_t i = 0; i < analysis->vacancy_count; i++) {
-        const struct vacancy *vacancy = &analysis->vacancies[i];
-        const struct machine *machine = vacancy->machine;
-        const struct match *match = vacancy->kept ? demand_match(demand, machine) : NULL;
-        if (match != NULL && shape_covers(vacancy->room, match->shape) &&
-            is_kept_from(vacancy, demand, match))
-            return (struct finding){
-                finding.verdict, CODE_RESERVED,
-                arena_printf(analysis->arena, "there is room on %s, but elbowroom keeps it for %s",
-                             machine->name,
-                             vacancy->cleared && !is_blank(marks_of(machine)->demand)
-                                 ? marks_of(machine)->demand
-                                 : "another job")};
-    }
     return finding;
 }
 
@@ -275,10 +200,8 @@ static struct finding judge_alone(const struct analysis *analysis, const struct 
                                 arena_printf(analysis->arena,
                                              "wide, but ignored until it has waited min_wait, %s",
                                              format_duration(analysis->arena, min_wait))};
-    if (demand->match_count == 0)
-        return (struct finding){VERDICT_NOWHERE, is_blank(demand->code) ? "no-match" : demand->code,
-                                is_blank(demand->reason) ? "no machine matches it"
-                                                         : demand->reason};
+    if (demand->match_count == 0 && demand->exception_count == 0)
+        return no_match(demand);
     return (struct finding){VERDICT_NONE, NULL, NULL};
 }
 
@@ -299,7 +222,8 @@ static struct judgement judge_parallel(struct analysis *analysis, struct demand 
     const bool first = index_add(&analysis->claimants, or_blank(demand->owner)) == claimants;
     struct judgement judgement = {.first_place = "claims that the dedicated scheduler holds"};
     int64_t ready = first ? MIN(rooms.claimed, demand->count * hosts) : 0;
-    ready += place(analysis, demand, demand->count * hosts - ready, &judgement.first_place);
+    ready +=
+        place(&analysis->vacancies, demand, demand->count * hosts - ready, &judgement.first_place);
     judgement.placed = ready / hosts;
     demand->hosts_ready = ready % hosts;
     judgement.rest =
@@ -324,7 +248,7 @@ static struct judgement judge(struct analysis *analysis, struct demand *demand)
     if (demand->hosts > 0)
         return judge_parallel(analysis, demand);
     const int64_t allowed = limits_allow(&analysis->accounts, demand, demand->count);
-    judgement.placed = place(analysis, demand, allowed, &judgement.first_place);
+    judgement.placed = place(&analysis->vacancies, demand, allowed, &judgement.first_place);
     if (!is_put_off(&analysis->accounts, demand))
         limits_promise(&analysis->accounts, demand, NULL, judgement.placed);
     if (judgement.placed == demand->count)
@@ -332,13 +256,15 @@ static struct judgement judge(struct analysis *analysis, struct demand *demand)
     judgement.rest = judge_unplaced(analysis, demand);
     if (judgement.rest.verdict == VERDICT_NOWHERE)
         return judgement;
-    judgement.rest = blame_kept_room(analysis, demand, judgement.rest);
+    const char *kept = room_kept_from(&analysis->vacancies, demand, analysis->arena);
+    if (kept != NULL)
+        judgement.rest = (struct finding){judgement.rest.verdict, CODE_RESERVED, kept};
     struct grant *grant = &analysis->grants[analysis->grant_count++];
-    *grant =
-        (struct grant){.demand = demand,
-                       .wanted = demand->count - judgement.placed,
-                       .blocked = judgement.rest.verdict == VERDICT_BLOCKED,
-                       .has_room = judgement.placed == allowed && has_vacancy(analysis, demand)};
+    *grant = (struct grant){.demand = demand,
+                            .wanted = demand->count - judgement.placed,
+                            .blocked = judgement.rest.verdict == VERDICT_BLOCKED,
+                            .has_room = judgement.placed == allowed &&
+                                        has_vacancy(&analysis->vacancies, demand)};
     judgement.grant = grant;
     return judgement;
 }
@@ -379,7 +305,8 @@ int analyze_demand(struct pool *pool, const struct settings *settings, struct ar
                                 .accounts = accounts_of(pool, settings, arena),
                                 .grants = arena_alloc(arena, count, sizeof *analysis.grants),
                                 .claimants = {.arena = arena},
-                                .asked = {.arena = arena}};
+                                .asked = {.arena = arena},
+                                .key = {.arena = arena}};
     struct demand *groups = arena_alloc(arena, count, sizeof *groups);
     struct judgement *judgements = arena_alloc(arena, count, sizeof *judgements);
     if (groups == NULL || judgements == NULL || arena->failed)
@@ -389,7 +316,7 @@ int analyze_demand(struct pool *pool, const struct settings *settings, struct ar
     find_turns(groups, count, &pool->books, &analysis.accounts.tree, arena);
     qsort(groups, count, sizeof *groups, by_urgency);
     if (count > 0 && groups[0].wide)
-        list_vacancies(&analysis);
+        analysis.vacancies = list_vacancies(pool, settings, arena);
     for (size_t i = 0; i < count; i++)
         judgements[i] = judge(&analysis, &groups[i]);
     grant_within_limits(analysis.grants, analysis.grant_count, &analysis.accounts, settings);

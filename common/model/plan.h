@@ -26,9 +26,10 @@ struct action {
     enum verb verb;
     const char *machine; /* blank for the daemon */
     const char *startd;
-    const char *address;  /* of the startd; may be blank, or out of date */
-    bool shares_startd;   /* so the marks have to hold for this slot alone */
-    const char *drain_id; /* of the drain to cancel */
+    const char *address;     /* of the startd; may be blank, or out of date */
+    bool shares_startd;      /* so the marks have to hold for this slot alone */
+    const char *start_terms; /* as the machine's */
+    const char *drain_id;    /* of the drain to cancel */
     const char *code, *reason;
     /* See action_writes. For defrag-on, the first has the most urgent demand and its shape. */
     struct reservation reservations[PLACES];

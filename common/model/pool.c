@@ -9,6 +9,7 @@ const char *const verdict_words[] = {"",        "small",   "fits",    "blocked",
                                      "nowhere", "unknown", "limited", NULL};
 const char *const surplus_words[] = {"no", "byquota", "regroup", NULL};
 const char *const limit_type_words[] = {"ceiling", "concurrency", "schedd", NULL};
+const char *const service_words[] = {"", "offline", "shutting-down", NULL};
 const char *const daemon_state_words[] = {"unknown", "off", "on", NULL};
 
 struct shape room_without_smaller(const struct machine *machine, struct shape need)
@@ -19,6 +20,16 @@ struct shape room_without_smaller(const struct machine *machine, struct shape ne
             room = shape_minus(room, machine->jobs[i].shape);
     }
     return room;
+}
+
+const struct match *demand_match_now(const struct demand *demand, const struct machine *machine)
+{
+    for (size_t i = 0; i < demand->exception_count; i++) {
+        const struct match *match = &demand->exceptions[i];
+        if (class_set_has(match->classes, machine->class_number))
+            return match->shape.cpus > 0 ? match : NULL;
+    }
+    return demand_match(demand, machine);
 }
 
 bool demand_may_clear(const struct demand *demand, const struct machine *machine)

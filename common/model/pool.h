@@ -60,6 +60,9 @@ extern const char *const slot_type_words[];
 enum daemon_state { DAEMON_UNKNOWN, DAEMON_OFF, DAEMON_ON };
 extern const char *const daemon_state_words[];
 
+enum service { SERVICE_NORMAL, SERVICE_OFFLINE, SERVICE_SHUTTING_DOWN };
+extern const char *const service_words[];
+
 struct machine {
     const char *name;    /* the slot's Name, which condor_drain takes */
     const char *startd;  /* the name that condor_update_machine_ad takes */
@@ -80,6 +83,9 @@ struct machine {
     int64_t slot_type_id;  /* the N of SLOT_TYPE_N_START, if its START lacks that term */
     int64_t keep_seconds;  /* for which execute.conf keeps room that nobody takes */
 
+    const char *start_terms; /* see reservation/start_rule.h */
+
+    enum service service;
     bool draining;
     const char *drain_reason;
     const char *drain_id;
@@ -182,6 +188,9 @@ struct demand {
     /* One, unless the request depends on the machine; none if it matches nowhere. */
     struct match *matches;
     size_t match_count;
+    /* Machines with room that answer otherwise as they are now. With no cores, it is a refusal. */
+    struct match *exceptions;
+    size_t exception_count;
     /* From `snapshot`: VERDICT_UNKNOWN or VERDICT_NONE, and why, if it has no match. */
     enum verdict verdict;
     const char *code;
@@ -206,6 +215,9 @@ static inline const struct match *demand_match(const struct demand *demand,
 {
     return demand_match_in(demand, machine->class_number);
 }
+
+/* The same for the machine as it is now, if it has room. The others go by the emptied machine. */
+const struct match *demand_match_now(const struct demand *demand, const struct machine *machine);
 
 /* Returns the room that one job of `demand` takes on `machine`, or NULL if it cannot run there. */
 static inline const struct shape *demand_need(const struct demand *demand,

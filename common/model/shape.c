@@ -24,7 +24,7 @@ const char *shape_text(struct arena *arena, struct shape shape)
     if (shape.gpus > 0)
         text_printf(&text, ", %" PRId64 " GPU%s", shape.gpus, plural(shape.gpus));
     for (size_t i = custom_after(NOT_FOUND); i != NOT_FOUND; i = custom_after(i)) {
-        if (shape.of[i] > 0)
+        if (shape.of[i] > 0 && !is_gpu_kind(i))
             text_printf(&text, ", %" PRId64 " %s", shape.of[i], resources[i].name);
     }
     return text_string(&text);

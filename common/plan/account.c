@@ -48,12 +48,18 @@ static void count_jobs(const struct machine *machine, struct plan *plan, struct 
     }
 }
 
+static bool has_cores(const struct machine *machine, int64_t now, const struct settings *settings)
+{
+    return machine->type != SLOT_BACKFILL && machine->service != SERVICE_OFFLINE &&
+           !machine_is_stale(machine, now, settings);
+}
+
 /* Whether it is the first slot of its startd that counts. */
 static bool stands_for_startd(const struct machine *machine, int64_t now,
                               const struct settings *settings)
 {
     EACH_SLOT (machine, at) {
-        if (at->type != SLOT_BACKFILL && !machine_is_stale(at, now, settings))
+        if (has_cores(at, now, settings))
             return at == machine;
     }
     return false;
@@ -70,7 +76,7 @@ static void count_cores(const struct pool *pool, const struct settings *settings
         int64_t clearing_cpus = 0;
         for (; clearings_left > 0 && strcmp(clearing->machine, at->name) == 0; clearings_left--)
             clearing_cpus += clearing++->idle_cpus;
-        if (machine_is_stale(at, pool->cycle.time, settings) || at->type == SLOT_BACKFILL)
+        if (!has_cores(at, pool->cycle.time, settings))
             continue;
         const struct shape idle = slot_idle(at);
         if (clearing_cpus == 0 && at->has_elbowroom &&

@@ -28,15 +28,10 @@ static bool needs_more(const struct request *request)
 /* Returns the request that the marks name, if it has a job that no other clearing is for. */
 static struct request *own_request(const struct requests *requests, const struct clearing *clearing)
 {
-    struct request *found = NULL;
-    for (struct request *at = first_with_id(requests, clearing->marks.demand); at != NULL;
-         at = at->same_id) {
-        if (needs_more(at) &&
-            (found == NULL || (demand_need(found->demand, clearing->machine) == NULL &&
-                               demand_need(at->demand, clearing->machine) != NULL)))
-            found = at;
-    }
-    return found;
+    struct request *at = first_with_id(requests, clearing->marks.demand);
+    while (at != NULL && !(needs_more(at) && request_may_use(at, clearing->machine)))
+        at = at->same_id;
+    return at;
 }
 
 static bool could_serve(const struct given *given, struct rivals *rivals,
@@ -70,8 +65,9 @@ static const struct demand *limited_part(const struct pool *pool, const char *id
 }
 
 static struct reason why_unneeded(const struct given *given, const struct requests *requests,
-                                  const char *id)
+                                  const struct clearing *clearing)
 {
+    const char *id = clearing->marks.demand;
     const struct request *request = first_with_id(requests, id);
     if (is_blank(id))
         return REASON(given->arena, "no-demand", "no waiting wide job could use the machine");
@@ -81,6 +77,8 @@ static struct reason why_unneeded(const struct given *given, const struct reques
                       or_blank(limited->reason));
     if (request == NULL)
         return REASON(given->arena, "no-demand", "no job of %s waits for room any more", id);
+    if (first_on_machine(requests, id, clearing->machine) == NULL)
+        return REASON(given->arena, "no-longer-matches", "the machine no longer matches %s", id);
     if (request->backoff_until != 0)
         return REASON(given->arena, "backed-off", "%s left other room unused, and is backed off",
                       id);
@@ -97,7 +95,7 @@ static void hand_over(const struct given *given, struct rivals *rivals,
     const struct clearing *clearing = &machine->clearing;
     const bool unmarked = is_blank(clearing->marks.demand);
     const bool may = clearing->taken == 0 && (unmarked || !given->pool->cycle.paused);
-    const struct reason why = why_unneeded(given, requests, clearing->marks.demand);
+    const struct reason why = why_unneeded(given, requests, clearing);
     for (struct request *at = requests->items; may && at < requests->items + requests->count;
          at++) {
         if (could_serve(given, rivals, clearing, at, budget)) {

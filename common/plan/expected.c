@@ -20,7 +20,7 @@ void form_queues(const struct given *given, const struct machine_plan *machines,
     if (ending == NULL || requests->count == 0)
         return;
     EACH_MACHINE (given, machines, at) {
-        if (!is_foreign(at) && !machine_is_stale(at->clearing.machine, given->now, given->settings))
+        if (!is_foreign(at) && !machine_is_away(at->clearing.machine, given->now, given->settings))
             ending_jobs_add(ending, given->forecaster, at->clearing.machine);
     }
     ending_jobs_trim(ending);

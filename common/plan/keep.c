@@ -27,7 +27,7 @@ static bool can_keep(const struct given *given, const struct clearing *clearing)
     const struct machine *machine = clearing->machine;
     const char *host = machine->reservations[PLACE_KEEP].host;
     return machine->has_elbowroom && slot_can_be_cleared(machine) && clearing->whose != OTHERS &&
-           !machine_is_stale(machine, given->now, given->settings) &&
+           !machine_is_away(machine, given->now, given->settings) &&
            (!is_keeping(given, machine) || is_blank(host) ||
             same_text(host, given->pool->cycle.host));
 }

@@ -13,6 +13,8 @@ enum {
     SHARED,
     FOREIGN,
     STALE,
+    OFFLINE,
+    SHUTTING_DOWN,
     RESTING,
     CLOSES,
     HAS_ROOM,
@@ -28,8 +30,10 @@ static const struct reason obstacles[] = {
                                  "out (a drain covers them all)"},
     [FOREIGN] = {"other-drain", "being drained or reserved by somebody else"},
     [STALE] = {"stale", "whose ad is older than stale_after"},
+    [OFFLINE] = {"offline", "offline"},
+    [SHUTTING_DOWN] = {"shutting-down", "shutting down"},
     [RESTING] = {"resting", "left alone for now after an earlier clearing (see backoff)"},
-    [CLOSES] = {"closes-first", "whose START will close before there could be room"},
+    [CLOSES] = {"closes-first", "that will close before there could be room"},
     [HAS_ROOM] = {"has-room", "with room that no job has taken yet"},
     [IN_TURN] = {"behind-large-jobs", "held by jobs at least as large"},
 };
@@ -38,6 +42,7 @@ static const struct reason obstacles[] = {
 static bool is_resting(const struct given *given, const struct reservation *marks)
 {
     if (marks->ending == ENDING_TIMED_OUT || same_text(marks->cause, CODE_NOT_HOLDING) ||
+        same_text(marks->cause, CODE_REFUSED) ||
         (marks->ending == ENDING_FAILED && marks->method != METHOD_RESERVE &&
          !same_text(marks->cause, "lapsed")))
         return given->now - marks->ended <= given->settings->backoff;
@@ -73,6 +78,8 @@ const struct reason *find_obstacle(const struct given *given, const struct machi
     const struct machine *machine = plan->clearing.machine;
     const enum method method = method_on(machine, given->settings);
     const bool reserving = method == METHOD_RESERVE;
+    if (machine->service != SERVICE_NORMAL)
+        return &obstacles[machine->service == SERVICE_OFFLINE ? OFFLINE : SHUTTING_DOWN];
     if (machine_is_stale(machine, given->now, given->settings))
         return &obstacles[STALE];
     if (is_foreign(plan))

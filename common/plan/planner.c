@@ -18,6 +18,7 @@ static struct action action_on(const struct machine_plan *plan)
                             .startd = machine->startd,
                             .address = machine->address,
                             .shares_startd = machine->type == SLOT_SHARED,
+                            .start_terms = machine->start_terms,
                             .drain_id = plan->verb == VERB_CANCEL ? machine->drain_id : NULL,
                             .code = plan->reason.code,
                             .reason = plan->reason.text,

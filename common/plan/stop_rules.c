@@ -1,6 +1,7 @@
 /* When a clearing stops. */
 #include "plan/steps.h"
 
+#include "demand/service.h"
 #include "plan/in_time.h"
 
 /* The queue is read up to about this long after the snapshot's time. */
@@ -47,6 +48,10 @@ static struct stop stop_regardless(const struct given *given, const struct clear
         return stop_taken(given, clearing);
     if (clearing->drain == OTHERS)
         return STOP(ENDING_UNNEEDED, "other-drain", "somebody else has begun to drain the machine");
+    if (clearing->machine->service != SERVICE_NORMAL)
+        return (struct stop){
+            .ending = ENDING_UNNEEDED,
+            .reason = why_out_of_service(clearing->machine, given->now, settings, given->arena)};
     if (clearing->phase == PHASE_LAPSED)
         return STOP(ENDING_FAILED, "lapsed", "its lease ran out before it was renewed");
     const struct reason ignored = reservation_ignored(clearing->machine, marks->method, settings);
@@ -82,10 +87,16 @@ static struct stop stop_unused(const struct given *given, const struct clearing 
     const bool drained = !machine->draining && drain_is_marked(machine, &clearing->marks);
     struct stop stop = {0};
     if (clearing_has_room(clearing)) {
-        if (ready != 0 && given->now - ready >= MAX(grace, 1))
-            stop = STOP(ENDING_UNUSED, "unused", "the room has stood unused for grace, %s",
-                        format_duration(given->arena, grace));
-        stop.failure = stop.ending != ENDING_NONE;
+        if (ready == 0 || given->now - ready < MAX(grace, 1))
+            return stop;
+        stop = STOP(ENDING_UNUSED, "unused", "the room has stood unused for grace, %s",
+                    format_duration(given->arena, grace));
+        stop.failure = true;
+        if (demand_need(request->demand, machine) != NULL &&
+            demand_match_now(request->demand, machine) == NULL)
+            stop = STOP(ENDING_FAILED, CODE_REFUSED,
+                        "there is room, but the machine and the job do not match while its other "
+                        "jobs run");
     } else if (drained && !drain_made_room(clearing)) {
         stop = STOP(ENDING_FAILED, "drain-stopped", "the drain was stopped before there was room");
     } else if (drained && !machine->has_elbowroom) {
@@ -136,7 +147,7 @@ void stop_clearings(const struct given *given, struct machine_plan *machines,
             finish_ended(given, at);
         if (!clearing_is_open(&at->clearing))
             continue;
-        struct request *request = first_with_id(requests, marks->demand);
+        struct request *request = first_on_machine(requests, marks->demand, at->clearing.machine);
         struct stop stop = stop_regardless(given, &at->clearing);
         if (stop.ending == ENDING_NONE && request != NULL)
             stop = stop_unused(given, &at->clearing, request);

@@ -10,6 +10,22 @@ struct request *first_with_id(const struct requests *requests, const char *id)
     return number == NOT_FOUND ? NULL : requests->first_with_id[number];
 }
 
+bool request_may_use(const struct request *request, const struct machine *machine)
+{
+    return request->demand->verdict == VERDICT_UNKNOWN ||
+           demand_match(request->demand, machine) != NULL ||
+           demand_match_now(request->demand, machine) != NULL;
+}
+
+struct request *first_on_machine(const struct requests *requests, const char *id,
+                                 const struct machine *machine)
+{
+    struct request *request = first_with_id(requests, id);
+    while (request != NULL && !request_may_use(request, machine))
+        request = request->same_id;
+    return request;
+}
+
 int64_t unserved(const struct request *request)
 {
     return MAX(MIN(request->blocked - request->coming, request->rooms - request->held), 0);

@@ -59,6 +59,13 @@ struct requests {
 
 struct request *first_with_id(const struct requests *requests, const char *id);
 
+/* Whether it could use the machine. If its match is unknown, that is not ruled out. */
+bool request_may_use(const struct request *request, const struct machine *machine);
+
+/* Returns the first request with that id that could, or NULL. */
+struct request *first_on_machine(const struct requests *requests, const char *id,
+                                 const struct machine *machine);
+
 /* Returns the blocked rooms that no clearing is for. */
 int64_t unserved(const struct request *request);
 

@@ -75,7 +75,8 @@ const struct job *reservation_intruder(const struct clearing *clearing,
                                        const struct settings *settings);
 #define CODE_NO_EXECUTE_CONF "no-execute-conf"
 #define CODE_NOT_HOLDING "not-holding"
-#define CODE_RESERVED "reserved" /* a job waits for room that is kept for another */
+#define CODE_REFUSED "refused-for-now" /* by a machine with room, which would take it if empty */
+#define CODE_RESERVED "reserved"       /* a job waits for room that is kept for another */
 bool lease_needs_renewal(const struct reservation *marks, const struct settings *settings,
                          int64_t now);
 

@@ -137,6 +137,18 @@ static bool is_beside(const struct machine *machine, struct shape kept, struct s
     return true;
 }
 
+/* A job that accepts every kind of GPU may be given any. */
+static struct shape at_most(struct shape job)
+{
+    struct shape any = job;
+    for (size_t i = RESOURCE_FIRST_CUSTOM; job.gpus > 0 && i < resource_count; i++) {
+        if (is_gpu_kind(i) && job.of[i] > 0)
+            return job;
+        any.of[i] = is_gpu_kind(i) ? job.gpus : job.of[i];
+    }
+    return any;
+}
+
 const struct reservation *start_refusal_by(const struct machine *machine,
                                            const struct reservation reservations[PLACES],
                                            const struct applicant *job, int64_t now)
@@ -149,10 +161,10 @@ const struct reservation *start_refusal_by(const struct machine *machine,
         if (awaited == 0 || outranks(job->rank, marks) ||
             (place != PLACE_CLEARING && now >= left_room_kept_until(machine, reservations, now)))
             continue;
-        if (may_take(job->shape, marks->shape))
+        if (may_take(at_most(job->shape), marks->shape))
             return NULL;
         if (!backfills(marks, job, now) &&
-            !is_beside(machine, shape_times(marks->shape, awaited), job->shape) &&
+            !is_beside(machine, shape_times(marks->shape, awaited), at_most(job->shape)) &&
             !(marks->spare_gpus > 0 && job->shape.gpus > 0 &&
               shape_covers(spare_for_gpu_jobs(machine, reservations, now), job->shape)))
             return marks;

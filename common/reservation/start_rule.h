@@ -63,8 +63,15 @@ int64_t left_room_cpus(const struct machine *machine, const struct reservation r
 struct shape spare_for_gpu_jobs(const struct machine *machine,
                                 const struct reservation reservations[PLACES], int64_t now);
 
-/* start_text.c: adds the marks that execute.conf and condor_defrag evaluate, for one place. */
-void start_text(struct text *text, enum place place, const struct reservation *marks);
+/*
+ * start_text.c: adds the marks that execute.conf and condor_defrag evaluate, for one place.
+ * `terms` is blank, or a nested ad. Under these names and a resource's, that has what a job would
+ * get of it and what the slot has free, where the usual expressions would be wrong.
+ */
+void start_text(struct text *text, enum place place, const struct reservation *marks,
+                const char *terms);
+#define TERM_ASKED "Asked"
+#define TERM_HELD "Held"
 
 /* Returns the highest rank that does not outrank them. A startd keeps ranks less exactly. */
 double rank_bar(const struct reservation *marks);

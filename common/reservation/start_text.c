@@ -4,7 +4,7 @@
  */
 #include "reservation/start_rule.h"
 
-#include "classad/value.h"
+#include "classad/ad.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -16,9 +16,18 @@ struct writing {
     enum place place;
     const struct reservation *marks;
     const char *awaited; /* the reference to it */
+    const struct classad *terms;
 };
 
 #define TEXT(...) arena_printf(writing->arena, __VA_ARGS__)
+
+/* Returns the machine's own expression, or NULL. */
+static const char *own_term(const struct writing *writing, const char *prefix, size_t resource)
+{
+    const struct classad_expr *term =
+        classad_lookup(writing->terms, TEXT("%s%s", prefix, resources[resource].name));
+    return term == NULL ? NULL : TEXT("(%s)", classad_unparse(writing->arena, term));
+}
 
 /* What the job would get: its request, as this startd rounds it. */
 static const char *asked(const struct writing *writing, size_t resource)
@@ -27,6 +36,9 @@ static const char *asked(const struct writing *writing, size_t resource)
         [RESOURCE_CPUS] = "(MY.MODIFY_REQUEST_EXPR_REQUESTCPUS ?: TARGET.RequestCpus)",
         [RESOURCE_MEMORY] = "(MY.MODIFY_REQUEST_EXPR_REQUESTMEMORY ?: TARGET.RequestMemory)",
         [RESOURCE_DISK] = "(MY.MODIFY_REQUEST_EXPR_REQUESTDISK ?: (TARGET.RequestDisk ?: 0))"};
+    const char *own = own_term(writing, TERM_ASKED, resource);
+    if (own != NULL)
+        return own;
     return is_optional(resource) ? TEXT("ceiling(TARGET.%s ?: 0)", resources[resource].request)
                                  : rounded[resource];
 }
@@ -34,6 +46,9 @@ static const char *asked(const struct writing *writing, size_t resource)
 /* What a partitionable slot has free, or the size of a dynamic one. */
 static const char *held(const struct writing *writing, size_t resource)
 {
+    const char *own = own_term(writing, TERM_HELD, resource);
+    if (own != NULL)
+        return own;
     return TEXT(is_optional(resource) ? "(MY.%s ?: 0)" : "MY.%s", resources[resource].name);
 }
 
@@ -205,10 +220,14 @@ static const struct {
     {"GpuJobCpus", gpu_job_cpus, false},  {"GpuJobMemory", gpu_job_memory, false},
 };
 
-void start_text(struct text *text, enum place place, const struct reservation *marks)
+void start_text(struct text *text, enum place place, const struct reservation *marks,
+                const char *terms)
 {
+    struct classad_definition definition = {.text = or_blank(terms), .arena = text->arena};
+    const struct classad_expr *parsed = classad_parsed(&definition);
     const struct writing writing = {text->arena, place, marks,
-                                    arena_printf(text->arena, "MY.%sAwaited", prefixes[place])};
+                                    arena_printf(text->arena, "MY.%sAwaited", prefixes[place]),
+                                    parsed->kind == CLASSAD_RECORD ? parsed->record : NULL};
     const bool holds = marks->shape.cpus > 0 && marks->ended == 0;
     for (size_t i = 0; i < COUNT_OF(expressions); i++) {
         if (place != PLACE_CLEARING && !expressions[i].of_every_place)

@@ -18,6 +18,7 @@ static const struct field action_fields[] = {
     {"expected_idle_core_hours", FIELD_REAL, offsetof(struct action, expected_idle_core_hours),
      NULL},
     {"shares_startd", FIELD_SWITCH, offsetof(struct action, shares_startd), NULL},
+    {"start_terms", FIELD_TEXT, offsetof(struct action, start_terms), NULL},
     {0},
 };
 

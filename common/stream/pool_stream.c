@@ -50,6 +50,8 @@ static const struct field machine_fields[] = {
     {"has_owners", FIELD_SWITCH, offsetof(struct machine, has_owners), NULL},
     {"jobs_protected", FIELD_SWITCH, offsetof(struct machine, jobs_protected), NULL},
     {"drain_daemon", FIELD_WORD, offsetof(struct machine, drain_daemon), daemon_state_words},
+    {"service", FIELD_WORD, offsetof(struct machine, service), service_words},
+    {"start_terms", FIELD_TEXT, offsetof(struct machine, start_terms), NULL},
     {0},
 };
 
@@ -130,6 +132,11 @@ static const struct record_type match_type = {
     sizeof(struct match_row),
     {{match_fields, 0}, {shape_fields, offsetof(struct match_row, shape)}},
 };
+static const struct record_type exception_type = {
+    "exception",
+    sizeof(struct match_row),
+    {{match_fields, 0}, {shape_fields, offsetof(struct match_row, shape)}},
+};
 static const struct record_type runtime_type = {
     "runtime", sizeof(struct runtime), {{runtime_fields, 0}}};
 
@@ -146,12 +153,13 @@ enum row {
     RUNTIME,
     QUOTA,
     SUBMITTER,
-    LIMIT
+    LIMIT,
+    EXCEPTION
 };
 static const struct record_type *const types[] = {
-    &heading_type, &schedd_type,    &machine_type, &marks_type,    &job_type,
-    &group_type,   &demand_type,    &match_type,   &starting_type, &runtime_type,
-    &quota_type,   &submitter_type, &limit_type,
+    &heading_type, &schedd_type,    &machine_type, &marks_type,     &job_type,
+    &group_type,   &demand_type,    &match_type,   &starting_type,  &runtime_type,
+    &quota_type,   &submitter_type, &limit_type,   &exception_type,
 };
 static const char first_columns[] =
     "machine demand owner count cpus memory_mb gpus disk_kb verdict reason stream version "
@@ -177,10 +185,12 @@ static void write_demand(struct sheet_writer *writer, enum row row, const struct
                          struct text *classes)
 {
     sheet_write(writer, row, demand);
-    for (size_t i = 0; i < demand->match_count; i++) {
-        const struct match *match = &demand->matches[i];
+    for (size_t i = 0; i < demand->match_count + demand->exception_count; i++) {
+        const bool is_match = i < demand->match_count;
+        const struct match *match =
+            is_match ? &demand->matches[i] : &demand->exceptions[i - demand->match_count];
         class_set_format(match->classes, classes);
-        sheet_write(writer, MATCH,
+        sheet_write(writer, is_match ? MATCH : EXCEPTION,
                     &(struct match_row){demand->id, text_string(classes), match->shape,
                                         match->rounded != 0, match->rank});
     }
@@ -310,7 +320,8 @@ static int take_on_machine(struct reading *reading, enum row row, const void *re
     return 0;
 }
 
-static int take_match(struct reading *reading, const struct match_row *row, struct error *error)
+static int take_match(struct reading *reading, enum row type, const struct match_row *row,
+                      struct error *error)
 {
     const struct pool *pool = reading->pool;
     struct demand *demand = pool->demand_count > 0 ? &pool->demands[pool->demand_count - 1] : NULL;
@@ -326,6 +337,8 @@ static int take_match(struct reading *reading, const struct match_row *row, stru
             return -1;
     }
     const struct match match = {row->shape, reading->class_sets[number], row->rank, row->rounded};
+    if (type == EXCEPTION)
+        return KEEP(reading->arena, demand->exceptions, demand->exception_count, &match, error);
     return KEEP(reading->arena, demand->matches, demand->match_count, &match, error);
 }
 
@@ -355,7 +368,8 @@ static int take_row(void *context, size_t row, const void *record, struct error 
             return fail(error, "the demand has no verdict");
         return KEEP(reading->arena, pool->demands, pool->demand_count, record, error);
     case MATCH:
-        return take_match(reading, record, error);
+    case EXCEPTION:
+        return take_match(reading, (enum row)row, record, error);
     case STARTING:
         return KEEP(reading->arena, pool->starting, pool->starting_count, record, error);
     case QUOTA:

@@ -193,7 +193,7 @@ static void check_case(const struct classad *conf, struct classad_evaluator *eva
     struct classad startd = {.arena = arena, .base = conf};
     struct text marks = {.arena = arena};
     for (enum place place = 0; place < PLACES; place++)
-        start_text(&marks, place, &all[place]);
+        start_text(&marks, place, &all[place], NULL);
     set_lines(&startd, text_string(&marks));
     classad_set_integer(&startd, "ElbowroomLease", NOW + 900);
     classad_set(&startd, "Rank", "TARGET.Liked");

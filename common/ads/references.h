@@ -1,0 +1,10 @@
+/* What an expression of a slot's leads to in the slot's own ad. */
+#ifndef ELBOWROOM_ADS_REFERENCES_H
+#define ELBOWROOM_ADS_REFERENCES_H
+
+#include "classad/ad.h"
+
+/* Whether it refers, by way of other attributes too, to one whose name begins with `prefix`. */
+bool refers_to(const struct classad *ad, const struct classad_expr *expr, const char *prefix);
+
+#endif

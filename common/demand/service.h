@@ -1,0 +1,13 @@
+/* Machines that take no job at all, for a reason that is neither their jobs nor elbowroom. */
+#ifndef ELBOWROOM_DEMAND_SERVICE_H
+#define ELBOWROOM_DEMAND_SERVICE_H
+
+#include "config/settings.h"
+
+bool is_out_of_service(const struct machine *machine, int64_t now, const struct settings *settings);
+
+/* For such a machine. The words begin with its name. */
+struct reason why_out_of_service(const struct machine *machine, int64_t now,
+                                 const struct settings *settings, struct arena *arena);
+
+#endif

@@ -1,0 +1,211 @@
+#include "demand/vacancies.h"
+
+#include "base/index.h"
+#include "base/text.h"
+#include "reservation/clearing.h"
+
+#include <sys/param.h>
+
+/* Free room that no more urgent demand has been given. */
+struct vacancy {
+    const struct machine *machine;
+    struct shape room;
+    bool cleared, kept; /* by a clearing; by any reservation */
+    const char *taker;  /* the demand that the clearing is for, if that still waits */
+    struct shape spare; /* of cleared room, for jobs with GPUs */
+    int64_t now;
+};
+
+bool room_is_cleared(const struct machine *machine, int64_t now)
+{
+    return start_awaited(machine, machine->reservations, PLACE_CLEARING, now) > 0;
+}
+
+static void update_node(struct vacancy_tree *tree, size_t node)
+{
+    for (size_t i = 0; i < resource_count; i++)
+        tree->most[node].of[i] = MAX(tree->most[2 * node].of[i], tree->most[2 * node + 1].of[i]);
+}
+
+static void build_tree(struct vacancy_tree *tree, struct arena *arena)
+{
+    for (tree->leaves = 1; tree->leaves < tree->count;)
+        tree->leaves *= 2;
+    tree->most = arena_alloc(arena, 2 * tree->leaves, sizeof *tree->most);
+    if (tree->most == NULL) {
+        tree->count = 0;
+        return;
+    }
+    for (size_t i = 0; i < tree->count; i++)
+        tree->most[tree->leaves + i] = tree->items[i].room;
+    for (size_t node = tree->leaves; node-- > 1;)
+        update_node(tree, node);
+}
+
+/* Returns the first vacancy from `from` on whose room covers `least`, or the count. */
+static size_t next_covering(const struct vacancy_tree *tree, size_t from, struct shape least)
+{
+    if (from >= tree->count)
+        return tree->count;
+    for (size_t node = tree->leaves + from; node > 0;) {
+        if (shape_covers(tree->most[node], least)) {
+            if (node >= tree->leaves)
+                return MIN(node - tree->leaves, tree->count);
+            node *= 2;
+            continue;
+        }
+        while (node % 2 == 1)
+            node /= 2;
+        node += node > 0;
+    }
+    return tree->count;
+}
+
+/* Returns what the demand needs at least, on whichever machine. */
+static struct shape least_need(const struct demand *demand)
+{
+    struct shape least = demand->shape;
+    for (size_t i = 0; i < demand->match_count + demand->exception_count; i++) {
+        const struct match *match = i < demand->match_count
+                                        ? &demand->matches[i]
+                                        : &demand->exceptions[i - demand->match_count];
+        for (size_t at = 0; match->shape.cpus > 0 && at < resource_count; at++)
+            least.of[at] = MIN(least.of[at], match->shape.of[at]);
+    }
+    return least;
+}
+
+#define EACH_COVERING(tree, least, at)                                                             \
+    for (size_t at = next_covering((tree), 0, (least)); (at) < (tree)->count;                      \
+         (at) = next_covering((tree), (at) + 1, (least)))
+
+struct vacancies list_vacancies(const struct pool *pool, const struct settings *settings,
+                                struct arena *arena)
+{
+    const int64_t now = pool->cycle.time;
+    struct vacancies vacancies = {0};
+    struct index waiting = {.arena = arena};
+    for (size_t i = 0; i < pool->demand_count; i++) {
+        if (pool->demands[i].wide)
+            index_add(&waiting, or_blank(pool->demands[i].id));
+    }
+    for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
+         at++) {
+        if (at->free.cpus == 0 || at->draining || machine_is_away(at, now, settings))
+            continue;
+        const bool cleared = room_is_cleared(at, now);
+        struct vacancy_tree *tree = cleared || now < left_room_kept_until(at, at->reservations, now)
+                                        ? &vacancies.kept
+                                        : &vacancies.open;
+        struct vacancy *vacancy = ARENA_PUSH(arena, tree->items, tree->count);
+        if (vacancy == NULL)
+            return (struct vacancies){0};
+        *vacancy = (struct vacancy){.machine = at,
+                                    .room = at->free,
+                                    .cleared = cleared,
+                                    .kept = tree == &vacancies.kept,
+                                    .spare = spare_for_gpu_jobs(at, at->reservations, now),
+                                    .now = now};
+        if (cleared && index_find(&waiting, or_blank(marks_of(at)->demand)) != NOT_FOUND)
+            vacancy->taker = marks_of(at)->demand;
+    }
+    build_tree(&vacancies.kept, arena);
+    build_tree(&vacancies.open, arena);
+    return vacancies;
+}
+
+/* Room that a clearing has gathered counts for its own demand alone, while that waits. */
+static bool is_kept_from(const struct vacancy *vacancy, const struct demand *demand,
+                         const struct match *match)
+{
+    const struct machine *machine = vacancy->machine;
+    const struct applicant job = {.shape = match->shape, .rank = match->rank, .wide = true};
+    if (!vacancy->cleared)
+        return vacancy->kept &&
+               start_refusal_by(machine, machine->reservations, &job, vacancy->now) != NULL;
+    return !outranks(match->rank, marks_of(machine)) &&
+           (vacancy->taker != NULL ? !same_text(vacancy->taker, demand->id)
+                                   : !may_take(match->shape, marks_of(machine)->shape));
+}
+
+/* Returns how many of the demand's jobs, up to `most`, the vacancy takes. */
+static int64_t fill(struct vacancy *vacancy, const struct demand *demand, int64_t most)
+{
+    const struct machine *machine = vacancy->machine;
+    const struct match *match = demand_match_now(demand, machine);
+    if (match == NULL || !shape_covers(vacancy->room, *match_least(match, demand)))
+        return 0;
+    const struct shape *need = &match->shape;
+    if (is_kept_from(vacancy, demand, match)) {
+        most =
+            need->gpus > 0 && vacancy->cleared ? MIN(most, shape_count(vacancy->spare, *need)) : 0;
+        vacancy->spare = shape_minus(vacancy->spare, shape_times(*need, most));
+    }
+    if (machine->type == SLOT_STATIC) {
+        vacancy->room = (struct shape){0};
+        return 1;
+    }
+    const int64_t count = MIN(most, shape_count(vacancy->room, *need));
+    vacancy->room = shape_minus(vacancy->room, shape_times(*need, count));
+    if (count == most || !shape_covers(vacancy->room, *match_least(match, demand)))
+        return count;
+    vacancy->room = shape_minus(vacancy->room, *match_least(match, demand));
+    return count + 1;
+}
+
+/* Room kept for the jobs goes first, which leaves the rest to others. */
+int64_t place(struct vacancies *vacancies, const struct demand *demand, int64_t most,
+              const char **first)
+{
+    struct vacancy_tree *const trees[] = {&vacancies->kept, &vacancies->open};
+    const struct shape least = least_need(demand);
+    int64_t placed = 0;
+    for (size_t i = 0; i < COUNT_OF(trees); i++) {
+        struct vacancy_tree *tree = trees[i];
+        EACH_COVERING (tree, least, at) {
+            if (placed >= most)
+                return placed;
+            const int64_t count = fill(&tree->items[at], demand, most - placed);
+            if (count == 0)
+                continue;
+            *first = placed == 0 ? tree->items[at].machine->name : *first;
+            placed += count;
+            tree->most[tree->leaves + at] = tree->items[at].room;
+            for (size_t node = (tree->leaves + at) / 2; node > 0; node /= 2)
+                update_node(tree, node);
+        }
+    }
+    return placed;
+}
+
+bool has_vacancy(const struct vacancies *vacancies, const struct demand *demand)
+{
+    const struct vacancy_tree *const trees[] = {&vacancies->kept, &vacancies->open};
+    const struct shape least = least_need(demand);
+    for (size_t i = 0; i < COUNT_OF(trees); i++) {
+        EACH_COVERING (trees[i], least, at) {
+            struct vacancy copy = trees[i]->items[at];
+            if (fill(&copy, demand, 1) > 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+const char *room_kept_from(const struct vacancies *vacancies, const struct demand *demand,
+                           struct arena *arena)
+{
+    const struct shape least = least_need(demand);
+    EACH_COVERING (&vacancies->kept, least, at) {
+        const struct vacancy *vacancy = &vacancies->kept.items[at];
+        const struct machine *machine = vacancy->machine;
+        const struct match *match = demand_match_now(demand, machine);
+        if (match != NULL && shape_covers(vacancy->room, match->shape) &&
+            is_kept_from(vacancy, demand, match))
+            return arena_printf(
+                arena, "there is room on %s, but elbowroom keeps it for %s", machine->name,
+                vacancy->cleared && !is_blank(marks_of(machine)->demand) ? marks_of(machine)->demand
+                                                                         : "another job");
+    }
+    return NULL;
+}

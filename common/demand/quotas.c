@@ -64,7 +64,7 @@ static struct bidder own_bid(const struct group_node *node, bool by_quota)
 
 static struct bidder child_bid(const struct group_node *child, bool by_quota)
 {
-    if (child->group->surplus == SURPLUS_NO)
+    if (!child->accepts)
         return (struct bidder){0};
     return (struct bidder){by_quota ? child->group->subtree_quota : 1,
                            child->unmet + child->unmet_below - child->gain};
@@ -89,7 +89,7 @@ static double offer(struct group_node *node, double surplus, bool by_quota)
     if (weights <= 0)
         return 0;
     double taken = portion(own_bid(node, by_quota), surplus / weights);
-    node->allocation += taken;
+    node->share += taken;
     node->unmet -= taken;
     for (struct group_node *child = node->first_child; child != NULL; child = child->next) {
         const double part = portion(child_bid(child, by_quota), surplus / weights);
@@ -134,13 +134,37 @@ static double share_subtree(struct group_node *node)
     }
     /* The quota of a subgroup whose ad is missing is then surplus, and holds nobody back. */
     const double quota = MAX(node->group->quota, undivided);
-    node->allocation = MIN(node->request, quota);
-    node->unmet = node->request - node->allocation;
-    return share_surplus(node, surplus + quota - node->allocation);
+    node->share = MIN(node->request, quota);
+    node->unmet = node->request - node->share;
+    return share_surplus(node, surplus + quota - node->share);
+}
+
+/* Of the groups that regroup, `favoured` and those above it are taken to accept surplus. */
+static void share_in_favour_of(const struct group_tree *tree, struct group_node *favoured)
+{
+    const struct group_node *end = tree->nodes + tree->names.count;
+    for (struct group_node *node = tree->nodes; node < end; node++)
+        node->accepts = node->group->surplus == SURPLUS_BY_QUOTA;
+    for (struct group_node *node = favoured; node != NULL; node = node->parent)
+        node->accepts = node->group->surplus != SURPLUS_NO;
+    share_subtree(tree->root);
+    for (struct group_node *node = tree->nodes; node < end; node++)
+        node->allocation = MAX(node->allocation, node->share);
+}
+
+/* A group that regroups is not bound by its allocation, but a subgroup that does not is. */
+static bool hides_surplus_of_subgroup(const struct group_node *node)
+{
+    const struct group_node *child = node->first_child;
+    while (child != NULL && child->group->surplus != SURPLUS_BY_QUOTA)
+        child = child->next;
+    return node->group->surplus == SURPLUS_REGROUP && child != NULL;
 }
 
 void share_pool(const struct group_tree *tree)
 {
-    if (tree->root != NULL)
-        share_subtree(tree->root);
+    for (size_t i = 0; i < tree->names.count; i++) {
+        if (&tree->nodes[i] == tree->root || hides_surplus_of_subgroup(&tree->nodes[i]))
+            share_in_favour_of(tree, &tree->nodes[i]);
+    }
 }

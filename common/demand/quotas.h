@@ -15,7 +15,9 @@ struct group_node {
     double request;    /* the cores that its own jobs use, or could; for share_pool */
     double allocation; /* from share_pool: its quota and its surplus, as far as it requests them */
 
-    double unmet, unmet_below, gain; /* share_pool's own */
+    /* share_pool's own */
+    double share, unmet, unmet_below, gain;
+    bool accepts;
 };
 
 struct group_tree {
@@ -29,7 +31,10 @@ struct group_tree group_tree_of(const struct books *books, struct arena *arena);
 /* Returns the deepest group that begins `name` and ends at a dot, or else the root. */
 struct group_node *group_above(const struct group_tree *tree, const char *name);
 
-/* Sets each group's allocation from the requests, as the negotiator's first round does. */
+/*
+ * Sets each group's allocation from the requests, as the negotiator's first round does. Where the
+ * books hide whether a group accepts surplus, each allocation is the most that it could be.
+ */
 void share_pool(const struct group_tree *tree);
 
 #endif

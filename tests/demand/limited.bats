@@ -406,3 +406,27 @@ keeps() {
 		dequeue bob
 	done
 }
+
+@test "a group that regroups may accept no surplus, so it takes none from another" {
+	unlimited reserve
+	full 4 8
+	root 32
+	group cms 4 byquota 16
+	group osg 4 regroup 4 'Requested = 100'
+	group rest 24 no 0
+	grouped ann cms 1x8
+	cycle
+	codes 'ann|1|no-room'
+}
+
+@test "a group that regroups may accept surplus, so its subgroups may have some" {
+	unlimited reserve
+	full 4 8
+	root 32
+	group cms 8 regroup 0 'EffectiveQuota = 0'
+	group cms.prod 8 byquota 8
+	group rest 24 no 0
+	grouped ann cms.prod 4x8
+	cycle
+	codes 'ann|3|no-room' 'ann|1|no-surplus'
+}

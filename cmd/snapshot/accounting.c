@@ -119,7 +119,8 @@ static int take_submitter(struct accounting *accounting, const struct classad *a
                           int64_t updated, struct error *error)
 {
     struct ad_rules *rules = accounting->rules;
-    const size_t number = index_find_bytes(&accounting->submitter_names, name, strcspn(name, "@"));
+    const size_t number =
+        index_find_bytes(&accounting->submitter_names, name, length_without_domain(name));
     if (number == NOT_FOUND)
         return 0;
     struct submitter_ad *known = &accounting->submitters[number];

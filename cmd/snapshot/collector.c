@@ -131,8 +131,8 @@ static int run_queries(struct inquiry *inquiry, struct error *error)
 static int ask_submitters(struct inquiry *inquiry, struct error *error)
 {
     struct survey *survey = inquiry->survey;
-    flocking_find_guests(&survey->flocking, &survey->slots);
-    if (survey->flocking.guests.count == 0)
+    flocking_find_strangers(&survey->flocking, &survey->slots);
+    if (survey->flocking.strangers.count == 0)
         return 0;
     struct query query = {
         inquiry,

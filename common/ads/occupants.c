@@ -56,7 +56,7 @@ static const char *without_domain(struct slots *slots, const char *user)
 {
     if (user[0] == '\0')
         return "";
-    const size_t number = index_add_bytes(&slots->users, user, strcspn(user, "@"));
+    const size_t number = index_add_bytes(&slots->users, user, length_without_domain(user));
     return number == NOT_FOUND ? "" : slots->users.entries[number].key;
 }
 

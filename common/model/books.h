@@ -4,11 +4,12 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 /* The group above all others, and of the jobs that name none. */
 #define ROOT_GROUP "<none>"
 
-/* A group's SurplusPolicy. */
+/* A group's SurplusPolicy. "regroup" hides whether the group also accepts surplus. */
 enum surplus { SURPLUS_NO, SURPLUS_BY_QUOTA, SURPLUS_REGROUP };
 extern const char *const surplus_words[];
 
@@ -23,6 +24,13 @@ struct group_quota {
     double sort_key;      /* the group with the least negotiates first */
     enum surplus surplus;
 };
+
+/* HTCondor adds a domain to a user's or submitter's name, which may have an @ of its own. */
+static inline size_t length_without_domain(const char *name)
+{
+    const char *at = strrchr(name, '@');
+    return at == NULL ? strlen(name) : (size_t)(at - name);
+}
 
 struct submitter_rank {
     const char *name; /* as submitter_name gives it */

@@ -7,7 +7,14 @@ const char master_variable[] = "master";
 
 struct command tool_command(const struct applying *applying, const char *name)
 {
-    return pool_tool(applying->arena, name, applying->settings->collector);
+    /* Chosen at the first call, which a plan with no action never makes. */
+    static const char *collector;
+    const struct settings *settings = applying->settings;
+    /* If none will do, a startd can still be reached by its address. */
+    if (collector == NULL)
+        (void)choose_collector(settings->collector, settings->timeout, applying->arena, &collector,
+                               &(struct error){0});
+    return pool_tool(applying->arena, name, collector);
 }
 
 struct reason denial_reason(struct arena *arena, enum denial denial, const char *daemon,

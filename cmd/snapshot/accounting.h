@@ -8,7 +8,8 @@
 #define ACCOUNTING_COMMAND "condor_status -subsystem accounting -long"
 
 #define ACCOUNTING_ATTRIBUTES                                                                      \
-    "Name,NegotiatorName,IsAccountingGroup,AccountingGroup,LastUpdate,WeightedResourcesUsed"
+    "Name,NegotiatorName,DaemonStartTime,IsAccountingGroup,AccountingGroup,LastUpdate,"            \
+    "WeightedResourcesUsed"
 #define GROUP_ATTRIBUTES                                                                           \
     "ConfigQuota,EffectiveQuota,SubtreeQuota,Requested,GroupSortKey,SurplusPolicy,"                \
     "DaemonLastReconfigTime"
@@ -20,22 +21,21 @@ struct accounting {
     struct pool *pool;
     struct arena *arena;
     size_t ads;
-    const char *negotiator;
-    bool several_negotiators;
-    int64_t updated; /* of the newest ad */
-
-    struct index group_names; /* in lower case */
-    struct group_ad *groups;  /* numbered as their names */
-    size_t group_count;
-    struct index submitter_names;    /* of those who have idle jobs; the others are passed over */
-    struct submitter_ad *submitters; /* likewise */
+    struct index submitter_names; /* of those who have idle jobs; the others are passed over */
+    bool *wide;                   /* whether each has a wide demand */
+    struct negotiator *negotiators;
+    size_t negotiator_count;
 };
 
 /* The pool has its demands. */
 struct accounting accounting_start(struct ad_rules *rules, struct pool *pool, struct arena *arena);
 struct classad_reading accounting_reading(struct accounting *accounting);
 
-/* Adds what was read to the pool's books; or fails, and adds nothing, if it is stale or partial. */
+/* Sets `name` to that of the negotiator in office, or "". Fails if several run side by side. */
+int accounting_negotiator(const struct accounting *accounting, const char **name,
+                          struct error *error);
+
+/* After at least one ad: adds that one's books to the pool, or fails if stale or partial. */
 int accounting_finish(struct accounting *accounting, int64_t stale_after, struct error *error);
 
 /* Adds a schedd's MAX_JOBS_RUNNING to the books, if its ad has it. */

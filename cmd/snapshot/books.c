@@ -2,6 +2,7 @@
 #include "survey.h"
 
 #include "accounting.h"
+#include "ads/tools.h"
 #include "concurrency.h"
 
 #include <string.h>
@@ -106,14 +107,17 @@ static int take_limits(struct child *child, struct error *error)
 static int ask_limits(struct survey *survey, const struct accounting *accounting,
                       struct error *error)
 {
-    if (accounting->several_negotiators)
+    const char *name = NULL;
+    if (accounting_negotiator(accounting, &name, error) < 0)
         return fail(error, "each negotiator has its own");
     struct child child = {.command = pool_command(survey, "condor_config_val"),
                           .timeout = survey->call->settings.timeout,
                           .context = survey};
-    /* With -pool, the tool wants a name too. */
-    if (!is_blank(survey->call->settings.collector) && accounting->negotiator != NULL)
-        command_add(&child.command, "-name", accounting->negotiator);
+    /* With -pool the tool wants a name too. Without one, it may pick a negotiator that has gone. */
+    if (is_blank(name) && is_blank(survey->call->settings.collector))
+        child.command = pool_tool(survey->call->arena, "condor_config_val", NULL);
+    else if (!is_blank(name) && (!is_blank(survey->collector) || accounting->negotiator_count > 1))
+        command_add(&child.command, "-name", name);
     command_add(&child.command, "-negotiator", "-dump", "-expand", "LIMIT");
     return children_run(&child, 1, 1, take_limits, error);
 }

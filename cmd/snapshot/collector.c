@@ -12,7 +12,7 @@
 
 struct command pool_command(const struct survey *survey, const char *program)
 {
-    return pool_tool(survey->call->arena, program, survey->call->settings.collector);
+    return pool_tool(survey->call->arena, program, survey->collector);
 }
 
 const char *projection_with(struct survey *survey, const char *list, bool wide)
@@ -219,7 +219,8 @@ int ask_collector(struct survey *survey, struct error *error)
     for (const char *name; (name = list_next(arena, &rest, ", \t")) != NULL;)
         index_add(&inquiry.schedds, name);
     inquiry.schedds_are_set = inquiry.schedds.count > 0;
-    if (run_queries(&inquiry, error) < 0)
+    if (find_collector(&survey->call->settings, arena, &survey->collector, error) < 0 ||
+        run_queries(&inquiry, error) < 0)
         return -1;
     if (inquiry.left_out > 0)
         program_warn(survey->call, "left out %zu of the collector's slot ads; the first: %s",

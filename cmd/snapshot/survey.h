@@ -10,6 +10,7 @@
 
 struct survey {
     const struct invocation *call;
+    const char *collector; /* for every query; blank to leave it to HTCondor */
     struct pool pool;
     struct ad_rules rules;
     struct names names;

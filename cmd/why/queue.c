@@ -15,6 +15,7 @@ struct search {
     struct inquiry *inquiry;
     const struct given *files;
     const char *wanted; /* --schedd, or NULL */
+    const char *collector;
     struct classad_store store;
     struct index schedds;
     bool silence;
@@ -114,8 +115,7 @@ static int take_job(const struct classad *ad, void *context, struct error *error
 
 static struct command pool_command(const struct search *search, const char *program)
 {
-    const struct invocation *call = search->inquiry->call;
-    return pool_tool(call->arena, program, call->settings.collector);
+    return pool_tool(search->inquiry->call->arena, program, search->collector);
 }
 
 static int list_schedds(struct search *search, struct error *error)
@@ -123,6 +123,8 @@ static int list_schedds(struct search *search, struct error *error)
     const struct invocation *call = search->inquiry->call;
     const char *names = call->settings.schedds;
     const char *separators = is_blank(names) ? "\n" : ", \t";
+    if (find_collector(&call->settings, call->arena, &search->collector, error) < 0)
+        return -1;
     struct command command = pool_command(search, "condor_status");
     command_add(&command, "-schedd", "-af", "Name");
     if (is_blank(names) && command_run(&command, call->settings.timeout, &names, error) < 0)

@@ -195,3 +195,28 @@ stand_in() {
 	assert_line 'ElbowroomStatus = "failed"'
 	assert_equal "$(cut -d' ' -f1 <<<"$output")" "$names"
 }
+
+@test "--if-negotiator runs a cycle only where the master has a negotiator running" {
+	configure "${DEFRAG[@]}" '[pool]' 'host = managers' '[apply]' 'dry_run = yes' "ledger = $PWD/ledger"
+	local said
+	for said in 'NEGOTIATOR = "Hold"' ''; do
+		stand_in condor_who "echo '$said'"
+		run -0 elbowroom cycle --if-negotiator
+		assert_output ''
+		run -0 elbowroom cycle --if-negotiator --schedd-cron
+		assert_line 'ElbowroomStatus = "standby"'
+		assert [ ! -e ledger ]
+	done
+	stand_in condor_who 'echo "MASTER = \"Alive\""; echo "NEGOTIATOR = \"Alive\""'
+	run -0 elbowroom cycle --if-negotiator
+	run -0 grep -r defrag-on ledger
+}
+
+@test "--if-negotiator fails if it cannot tell, or if the managers would not share their clearings" {
+	stand_in condor_who 'echo "no LOG folder" >&2; exit 1'
+	run -2 elbowroom cycle --if-negotiator
+	assert_output --partial 'set [pool] host to the same name'
+	configure '[pool]' 'host = managers' '[apply]' "ledger = $PWD/ledger"
+	run -1 elbowroom cycle --if-negotiator
+	assert_output 'cycle: cannot tell whether the negotiator runs here: no LOG folder'
+}

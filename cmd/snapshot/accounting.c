@@ -311,7 +311,8 @@ static void add_submitters(const struct accounting *accounting, const struct neg
 /* At a failover the two may overlap, but soon the old one has been silent for longer than that. */
 static bool has_replaced(const struct negotiator *later, const struct negotiator *earlier)
 {
-    return later->updated - earlier->updated > MAX(earlier->updated - later->started, 0);
+    const int64_t overlap = earlier->updated - MAX(later->started, earlier->started);
+    return later->updated - earlier->updated > MAX(overlap, 0);
 }
 
 /* There is at least one. */

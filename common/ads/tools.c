@@ -17,8 +17,8 @@ struct command pool_tool(struct arena *arena, const char *name, const char *coll
 
 static bool has_several(const char *list, struct arena *arena)
 {
-    return list_next(arena, &list, COLLECTOR_SEPARATORS) != NULL &&
-           list_next(arena, &list, COLLECTOR_SEPARATORS) != NULL;
+    (void)list_next(arena, &list, COLLECTOR_SEPARATORS);
+    return list_next(arena, &list, COLLECTOR_SEPARATORS) != NULL;
 }
 
 int choose_collector(const char *list, int64_t timeout, struct arena *arena, const char **chosen,

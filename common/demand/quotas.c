@@ -145,7 +145,7 @@ static void share_in_favour_of(const struct group_tree *tree, struct group_node 
     const struct group_node *end = tree->nodes + tree->names.count;
     for (struct group_node *node = tree->nodes; node < end; node++)
         node->accepts = node->group->surplus == SURPLUS_BY_QUOTA;
-    for (struct group_node *node = favoured; node != NULL; node = node->parent)
+    for (struct group_node *node = favoured; node != tree->root; node = node->parent)
         node->accepts = node->group->surplus != SURPLUS_NO;
     share_subtree(tree->root);
     for (struct group_node *node = tree->nodes; node < end; node++)
@@ -163,8 +163,11 @@ static bool hides_surplus_of_subgroup(const struct group_node *node)
 
 void share_pool(const struct group_tree *tree)
 {
+    if (tree->root == NULL)
+        return;
+    share_in_favour_of(tree, tree->root);
     for (size_t i = 0; i < tree->names.count; i++) {
-        if (&tree->nodes[i] == tree->root || hides_surplus_of_subgroup(&tree->nodes[i]))
+        if (&tree->nodes[i] != tree->root && hides_surplus_of_subgroup(&tree->nodes[i]))
             share_in_favour_of(tree, &tree->nodes[i]);
     }
 }

@@ -64,6 +64,10 @@ static int take_schedd(const struct classad *ad, void *context, struct error *er
         index_add(&inquiry->schedds, name);
     take_schedd_limit(&survey->rules, ad, &survey->pool.books, survey->call->arena);
     flocking_take_schedd(&survey->flocking, ad);
+    struct schedd_policy *policy = policy_of(survey, name);
+    if (policy != NULL)
+        policy->address = arena_strdup(
+            survey->call->arena, classad_string(&survey->rules.evaluator, ad, "MyAddress", ""));
     return arena_check(survey->call->arena, error);
 }
 
@@ -124,7 +128,7 @@ static int run_queries(struct inquiry *inquiry, struct error *error)
     command_add(&children[DEFRAG].command, "-defrag", "-long", "-attributes",
                 "Name,MyAddress,DaemonStartTime");
     command_add(&children[SCHEDDS].command, "-schedd", "-long", "-attributes",
-                ("Name,CollectorHost," SCHEDD_LIMIT_ATTRIBUTES));
+                ("Name,MyAddress,CollectorHost," SCHEDD_LIMIT_ATTRIBUTES));
     return children_run(children, QUERY_COUNT, QUERY_COUNT, take_answer, error);
 }
 

@@ -118,6 +118,7 @@ static int gather(struct survey *survey, struct error *error)
     if (read_trials(&survey->queue, flag_value(call, FLAG_TRY), error) < 0)
         return -1;
     keep_offered(&survey->flocking, &survey->queue);
+    apply_policies(survey);
     if (slots_finish(&survey->slots, pool, error) < 0 ||
         find_demands(&survey->queue, pool, error) < 0)
         return -1;
@@ -147,7 +148,8 @@ static enum status report_silence(const struct invocation *call, const struct po
 static enum status run(struct invocation *call, struct error *error)
 {
     struct arena *arena = call->arena;
-    struct survey survey = {.call = call, .machine_ads = {.arena = arena}};
+    struct survey survey = {
+        .call = call, .machine_ads = {.arena = arena}, .policy_names = {.arena = arena}};
     if (check_flags(call, &survey.pool.cycle, error) < 0 ||
         ad_rules_start(&survey.rules, &call->settings, arena, error) < 0)
         return STATUS_USAGE;

@@ -55,6 +55,10 @@ static int read_answer(const struct child *child, struct error *error)
     struct survey *survey = interview->questions->survey;
     if (child->status != 0)
         return fail(error, "%s", child->problem);
+    /* Its jobs cannot be judged. If the schedd is down, condor_q has said that more plainly. */
+    const char *unjudged = policy_of(survey, interview->schedd->name)->problem;
+    if (unjudged != NULL)
+        return fail(error, "%s", unjudged);
     survey->queue.schedd = interview->schedd->name;
     struct classad_reading reading = interview->question == HISTORY
                                          ? history_reading(&survey->history)
@@ -110,6 +114,8 @@ int ask_schedds(struct survey *survey, struct error *error)
     struct pool *pool = &survey->pool;
     if (is_blank(pool->schedds[0].name))
         return 0;
+    if (ask_for_policies(survey, error) < 0)
+        return -1;
     const struct questions questions = {
         .survey = survey,
         .idle_attributes =

@@ -7,6 +7,14 @@
 #include "config/program.h"
 #include "flocking.h"
 #include "queue.h"
+#include "vanilla_start.h"
+
+/* What a schedd bars. */
+struct schedd_policy {
+    struct vanilla_start start;
+    const char *address; /* from its ad; NULL if the `schedds` setting spells its name otherwise */
+    const char *problem; /* why it did not say, or NULL */
+};
 
 struct survey {
     const struct invocation *call;
@@ -18,6 +26,9 @@ struct survey {
     struct slots slots;
     struct queue queue;
     struct flocking flocking;
+    struct index policy_names;
+    struct schedd_policy *policies; /* numbered as their schedds' names */
+    size_t policy_count;
     struct past_jobs past_jobs;
     struct history history;
 };
@@ -25,6 +36,12 @@ struct survey {
 /* Each reads into `slots`; the second also fills in the schedds' names and the daemon's state. */
 int read_saved_machines(struct survey *survey, const struct given *files, struct error *error);
 int ask_collector(struct survey *survey, struct error *error);
+
+/* Returns NULL if memory ran out at the first call for that schedd. A later one may move it. */
+struct schedd_policy *policy_of(struct survey *survey, const char *schedd);
+/* The first comes before any job is read, and the second after the last. */
+int ask_for_policies(struct survey *survey, struct error *error);
+void apply_policies(struct survey *survey);
 
 /* Each reads into `queue` and `history`, and fills in the schedds. A silent one is no failure. */
 int read_saved_jobs(struct survey *survey, const struct given *jobs, const struct given *history,

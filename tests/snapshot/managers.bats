@@ -1,0 +1,250 @@
+#!/usr/bin/env bats
+# Several collectors and negotiators, guests, and what a schedd bars, with stand-ins for the tools.
+# shellcheck disable=SC2016,SC2154 # stand-ins are shell code; bats sets $stderr
+
+load ../lib/snapshot
+
+# fake TOOL CODE: its calls are added to the file `calls`.
+fake() {
+	mkdir -p bin
+	PATH=$PWD/bin:$PATH
+	printf '#!/bin/sh\necho "%s $*" >>calls\n%s\n' "$1" "$2" >"bin/$1"
+	chmod +x "bin/$1"
+}
+
+# A pool with the schedd `submit`. The collector `dead` fails, and `empty` has no ads.
+fake_pool() {
+	NOW=$(date +%s)
+	touch submitters books users
+	echo 'Not defined' >rule
+	echo cm >collector_host
+	printf '%s\n' 'Name = "submit"' 'MyAddress = "<submit>"' "$@" >schedds
+	fake condor_status 'case "$*" in "-pool dead"*) echo no route >&2; exit 1 ;; "-pool empty"*) ;;
+		*"=!= true"*) cat machines ;; *"-schedd -af"*) echo submit ;; *-schedd*) cat schedds ;;
+		*-submitters*) cat submitters ;; *accounting*) cat books ;; esac'
+	fake condor_q 'case "$*" in *-group-by*) cat jobs ;; *-constraint*ClusterId*) cat jobs ;; esac'
+	fake condor_config_val 'case "$*" in *COLLECTOR_HOST) cat collector_host ;; *VANILLA*) cat rule ;;
+		*LIMIT) echo DB_LIMIT = 1 ;; esac'
+	fake condor_qusers 'cat users'
+	fake condor_history ''
+}
+
+# asked_only COLLECTOR: every call that may go through a collector did, but those that choose one.
+asked_only() {
+	run grep -v -e '-limit 1 ' -e '^condor_config_val COLLECTOR_HOST' -e ' -address ' calls
+	assert_line --partial condor_q
+	assert_equal "$(cut -d' ' -f2,3 <<<"$output" | sort -u)" "-pool $1"
+	rm calls
+}
+
+# offer SUBMITTER TAG [LINE...]
+offer() {
+	printf '%s\n' "Name = \"$1\"" 'ScheddName = "submit"' "SubmitterTag = \"$2\"" 'IdleJobs = 1' \
+		"${@:3}" '' >>submitters
+}
+
+# judged ROW...: OWNER|VERDICT, sorted.
+judged() {
+	snapshot >shot
+	assert_equal "$(analyze-demand <shot | rows demand owner,verdict | sort)" "$(printf '%s\n' "$@")"
+}
+
+## Collectors
+
+@test "of a list of collectors, the first that has machines gets every query" {
+	fake_pool
+	machine a 8
+	job bob 8
+	configure '[pool]' 'collector = dead, empty good,spare'
+	run -0 --separate-stderr snapshot
+	assert_equal "$stderr" ''
+	asked_only good
+	run -0 why 1.0
+	asked_only good
+
+	configure '; no collector'
+	echo 'empty, good, spare' >collector_host
+	snapshot >shot
+	asked_only good
+}
+
+@test "a list of collectors of which none will do gives no stream, and names each" {
+	fake_pool
+	configure '[pool]' 'collector = dead, empty'
+	run -1 snapshot
+	assert_output 'snapshot: cannot ask the collector: dead: condor_status: no route; empty lists no machine'
+}
+
+@test "a collector that fails in the middle of a snapshot is not mixed with the next" {
+	fake_pool
+	machine a 8
+	configure '[pool]' 'collector = first, second'
+	fake condor_status 'case "$*" in "-pool first -schedd"*) exit 1 ;; *"=!= true"*) cat machines ;; esac'
+	run -1 snapshot
+	assert_output --partial 'cannot ask the collector'
+	run -1 grep second calls
+}
+
+@test "apply-drain uses the first collector of a list that has machines" {
+	fake_pool
+	machine a 8 'Cpus = 7' 'HasElbowroom = true' 'ElbowroomVersion = 3' 'Start = MY.ElbowroomRefuses =!= true'
+	slot slot1_1@a 1
+	job bob 8
+	configure '[pool]' 'collector = dead, good'
+	take
+	run -0 apply-drain --dry-run --ledger '' --format text < <(analyze-demand <shot | plan-drain)
+	assert_output --partial 'condor_update_machine_ad -pool good '
+}
+
+## Negotiators
+
+# books_of NEGOTIATOR STARTED UPDATED CEILING: the times are seconds ago.
+books_of() {
+	printf '%s\n' 'Name = "bob@pool.test"' 'IsAccountingGroup = false' "NegotiatorName = \"$1\"" \
+		"DaemonStartTime = $((NOW - $2))" "LastUpdate = $((NOW - $3))" 'Priority = 1' \
+		'WeightedResourcesUsed = 0' "Ceiling = $4" '' >>books
+}
+
+@test "after a failover the books are the new negotiator's, whichever ads come first" {
+	fake_pool
+	machine a 8
+	job bob 8 'ConcurrencyLimits = "db"'
+	books_of old 9000 100 10
+	books_of new 60 5 20
+	snapshot >shot
+	seen limit limit_type,maximum 'ceiling|20' 'concurrency|1'
+	grep -q -- '-name new -negotiator' calls
+
+	# The two ran side by side for 10 s, as when the primary comes back.
+	: >books
+	books_of new 110 5 20
+	books_of old 9000 100 10
+	take --accounting books
+	seen limit maximum 20
+
+	# The backup ran for 30 s while it could not reach the primary.
+	: >books
+	books_of backup 130 100 10
+	books_of primary 9000 5 20
+	take --accounting books
+	seen limit maximum 20
+}
+
+@test "the books of negotiators that run side by side are not used" {
+	fake_pool
+	machine a 8
+	job bob 8
+	books_of slow 9000 300 10
+	books_of quick 8000 5 20
+	snapshot >shot 2>said
+	seen limit maximum
+	grep -q 'several negotiators, slow and quick' said
+}
+
+## Guests
+
+@test "a schedd whose submitters call this pool home is no guest, however it spells the collector" {
+	fake_pool 'CollectorHost = "CM:9618"'
+	machine a 8 'COLLECTOR_HOST_STRING = "cm"' 'DedicatedScheduler = "DedicatedScheduler@submit"'
+	job bob 8 'JobUniverse = 11' 'Scheduler = "DedicatedScheduler@submit"'
+	offer DedicatedScheduler@submit '' 'IdleJobs = 0'
+	judged 'bob|fits'
+}
+
+@test "a guest's submitter may have an @ in its name, or stand for the whole schedd" {
+	fake_pool 'CollectorHost = "cm.far"'
+	machine a 8 'COLLECTOR_HOST_STRING = "cm"'
+	job ann 2 'AccountingGroup = "cms.ann@cern.ch"'
+	job bob 2 'AccountingGroup = "cms.ann"'
+	offer cms.ann@cern.ch@far cm
+	judged 'ann|fits'
+	offer submit cm 'ScheddsAreSubmitters = true'
+	judged 'ann|fits' 'bob|fits'
+}
+
+@test "a name loses only its last domain, on a slot and in the books" {
+	machine a 8 'Cpus = 7' 'Memory = 15360'
+	slot slot1_1@a 1 'AccountingGroup = "cms.ann@cern.ch@pool.test"'
+	job ann 2 'AccountingGroup = "cms.ann@cern.ch"'
+	touch books
+	books_of cm 9000 5 1
+	sed -i 's/bob@/cms.ann@cern.ch@/' books
+	take --accounting books
+	seen job owner,accounting_group 'alice|cms.ann@cern.ch'
+	seen limit name,maximum 'cms.ann@cern.ch|1'
+}
+
+## START_VANILLA_UNIVERSE
+
+@test "a job matches only the machines that its schedd allows it" {
+	fake_pool
+	machine a 8 'Site = "here"' 'DedicatedScheduler = "D"'
+	machine b 16 'Site = "there"' 'DedicatedScheduler = "D"'
+	job ann 2
+	job bob 2 'MayTravel = true'
+	job eve 16
+	job mpi 16 'JobUniverse = 11' 'Scheduler = "D"'
+	echo 'JOB.RequestCpus > 0 && (slot.Site == "here" || Job.MayTravel || Site == "there")' >rule
+	snapshot >shot
+	matches 'ann: a' 'bob: a b' 'mpi: b'
+	assert_regex "$(rows group reason <shot)" "meets its requirement 'START_VANILLA_UNIVERSE: slot.Site == \"here\" "
+	grep -q -- '-group-by .*,MayTravel' calls
+	run -0 why 3.0
+	assert_output --partial START_VANILLA_UNIVERSE
+}
+
+@test "clauses of a schedd's expression stay apart, whatever their strings hold" {
+	fake_pool
+	machine a 8 'Site = "x"'
+	machine b 8 'Site = "X"'
+	machine c 8 "Site = \"it's 1\""
+	job ann 2
+	cat >rule <<-'RULE'
+		SLOT.Site =!= "x" && SLOT.Site =!= "X" && regexp("x|it's \d", SLOT.Site, "i")
+	RULE
+	snapshot >shot
+	matches 'ann: c'
+}
+
+@test "a schedd's expression may count the owner's jobs, and the demand keeps its name" {
+	fake_pool
+	machine a 8
+	job ann 2 'User = "ann@pool.test"'
+	job bob 2 'User = "bob@pool.test"'
+	job eve 2 'User = "eve@pool.test"'
+	echo 'OWNER.JobsHeld <= 25 && OWNER.JobsRunning < 9' >rule
+	printf 'User = "%s@pool.test"\nNumHeld = %s\nNumRunning = 1\nNumSuspended = 0\n\n' ann 3 bob 26 >users
+	judged 'ann|fits' 'bob|nowhere' 'eve|unknown'
+	local names
+	names=$(rows group demand <shot)
+	sed -i 's/Held = 3/Held = 4/' users
+	judged 'ann|fits' 'bob|nowhere' 'eve|unknown'
+	assert_equal "$(rows group demand <shot)" "$names"
+	fake condor_qusers 'exit 1'
+	judged 'ann|unknown' 'bob|unknown' 'eve|unknown'
+}
+
+@test "what cannot be evaluated of a schedd's expression gives the verdict unknown" {
+	fake_pool
+	machine a 8
+	job ann 2 'Urgent = true'
+	job bob 2 'Urgent = false'
+	echo 'JOB.Urgent || SCHEDD.TotalRunningJobs < 10' >rule
+	judged 'ann|fits' 'bob|unknown'
+	assert_regex "$(rows group reason <shot)" 'SCHEDD.TotalRunningJobs: .*START_VANILLA_UNIVERSE'
+	local text
+	for text in 'JOB["Urgent"]' 'eval("JOB.Urgent")' '[a = JOB.Urgent].a' 'JOB.Urgent &&'; do
+		echo "$text" >rule
+		judged 'ann|unknown' 'bob|unknown'
+	done
+}
+
+@test "a schedd that does not give its expression has not answered" {
+	fake_pool
+	machine a 8
+	job bob 8
+	fake condor_config_val 'exit 1'
+	run -1 --separate-stderr snapshot
+	assert_regex "$stderr" 'schedd submit did not answer: cannot read its START_VANILLA_UNIVERSE'
+	assert_equal "$(rows group owner <<<"$output")" ''
+}

@@ -33,6 +33,7 @@ struct permission {
 struct inputs {
     struct arena *arena;
     const struct settings *settings;
+    const char *collector; /* the one of the setting that is asked */
     struct ad_rules rules;
     struct classad_store store;
     struct slots slots;

@@ -1,6 +1,6 @@
 #include "live.h"
 
-#include "base/child.h"
+#include "ads/tools.h"
 #include "conf_file.h"
 
 #include <inttypes.h>
@@ -42,8 +42,8 @@ static struct query *ask(struct batch *batch, const char *whom, const char *prog
     *query = (struct query){
         .inputs = inputs, .whom = whom, .command = {.arena = inputs->arena}, .role = ROLE_HOST};
     command_add(&query->command, program);
-    if (!is_blank(inputs->settings->collector))
-        command_add(&query->command, "-pool", inputs->settings->collector);
+    if (!is_blank(inputs->collector))
+        command_add(&query->command, "-pool", inputs->collector);
     return query;
 }
 
@@ -279,6 +279,9 @@ int inputs_ask(struct inputs *inputs, size_t nodes, struct error *error)
 {
     struct listing listings[LISTING_COUNT];
     struct batch batch = {.inputs = inputs};
+    /* If none will do, the queries of the first say so. */
+    (void)choose_collector(inputs->settings->collector, inputs->settings->timeout, inputs->arena,
+                           &inputs->collector, error);
     if (ask_collector(inputs, listings, error) < 0)
         return -1;
     ask_managers(&batch, listings);

@@ -62,8 +62,9 @@ size_t tally_find(struct tallies *tallies, const struct entry *row, struct arena
 static size_t group_length(const struct entry *row)
 {
     const char *name = or_blank(row->accounting_group);
-    for (const char *dot = strchr(name, '.'); dot != NULL; dot = strchr(dot + 1, '.')) {
-        if (same_text(dot + 1, row->owner) || strchr(dot + 1, '.') == NULL)
+    for (const char *dot = name + strcspn(name, ".@"); *dot == '.'; dot = strchr(dot + 1, '.')) {
+        /* The dots after an @ are the user's, as in cms.ann@cern.ch. */
+        if (same_text(dot + 1, row->owner) || dot[1 + strcspn(dot + 1, ".@")] != '.')
             return (size_t)(dot - name);
     }
     return strlen(name);

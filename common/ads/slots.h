@@ -9,7 +9,7 @@
 #define DYNAMIC_SLOT_ATTRIBUTES                                                                    \
     "Name,DynamicSlot,Activity,JobStart,RemoteOwner,RemoteUser,"                                   \
     "AccountingGroup,ConcurrencyLimits,GlobalJobId,RetirementTimeRemaining,"                       \
-    "LastHeardFrom,EnteredCurrentState,CurrentRank"
+    "LastHeardFrom,EnteredCurrentState,CurrentRank,TotalClaimRunTime,TotalJobRunTime"
 
 /* What takes up part of a machine. Until slots_finish, its retirement is as of `heard`. */
 struct occupant {

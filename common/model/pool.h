@@ -36,7 +36,7 @@ struct job {
     struct shape shape; /* of its slot */
     int64_t queued;
     int64_t started;
-    int64_t claimed;     /* when its claim began, if that was earlier */
+    int64_t claimed;     /* the earliest at which its claim can have been given it, if before */
     int64_t limit;       /* its declared run time */
     double rank;         /* by the machine's RANK */
     int64_t retirement;  /* what is left at the snapshot's time: the ad's age is taken off */

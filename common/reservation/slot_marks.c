@@ -26,9 +26,9 @@ const char *slot_marks_text(struct arena *arena, const char *lines, const char *
     for (const char *line; (line = list_next(arena, &lines, "\n")) != NULL;) {
         const int length = (int)strcspn(line, " ");
         text_printf(&text, "%.*s%s%s\n", length, line, suffix, line + length);
-        /* Without MY, a job could supply a mark that the slot lacks. */
-        text_printf(&text, "%.*s = eval(strcat(\"MY.%.*s_\", MY.SlotID))\n", length, line, length,
-                    line);
+        /* Without MY, a job could supply a mark that the slot lacks. The negotiator of HTCondor 25
+         * would work an eval() out beforehand, with no job. */
+        text_printf(&text, "%.*s = MY[strcat(\"%.*s_\", MY.SlotID)]\n", length, line, length, line);
     }
     return text_string(&text);
 }

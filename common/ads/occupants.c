@@ -119,7 +119,7 @@ struct occupant *occupant_of_slot(struct slots *slots, struct slot *slot, const 
     job->concurrency_limits = limits[0] == '\0' ? "" : index_intern(&slots->strings, limits);
     job->queued = queued_of(id);
     job->started = ad_quantity(rules, ad, "JobStart", 0);
-    /* The claim cannot have been idle for good before its earlier jobs had run. */
+    /* The claim was not given this job before its earlier ones had run. */
     const int64_t claimed = ad_quantity(rules, ad, "EnteredCurrentState", 0) +
                             MAX(ad_quantity(rules, ad, "TotalClaimRunTime", 0) -
                                     ad_quantity(rules, ad, "TotalJobRunTime", 0),

@@ -122,9 +122,13 @@ static struct reason reason_to_write(const struct given *given, const struct cle
         first_silent_schedd(given->pool) == NULL)
         return (struct reason){"keep-ended",
                                "no waiting wide job could get the room here any more"};
+    /* The larger job that it is kept for has gone, and it would turn those that wait away. */
+    const bool too_large =
+        is_keeping(given, clearing->machine) && first_silent_schedd(given->pool) == NULL &&
+        !may_take(first->shape, clearing->machine->reservations[PLACE_KEEP].shape);
     /* Room that only stands free gets no new lease: a startd may have no other clock for it. */
     if (first->jobs == 0 || given->pool->cycle.paused ||
-        !room_will_be_left(clearing, last->shape) ||
+        (!too_large && !room_will_be_left(clearing, last->shape)) ||
         is_up_to_date(given, clearing->machine, wanted))
         return (struct reason){0};
     return REASON(

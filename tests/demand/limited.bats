@@ -58,7 +58,7 @@ reserves() { csv-rows action action,accounting_group <plan.csv | sed -n 's/^rese
 	assert_equal "$(reserves)" group_cms.cmspilot
 	situation over-quota --accounting <(gzip -dc "$ROOT/tests/recorded/over-quota/accounting.ads.gz")
 	verdicts 'bob|10|limited'
-	acts
+	assert_equal "$(reserves)" ''
 	noted group-quota
 	says plan.csv note 'group_cms uses 8 of its quota of 8 cores, and accepts no surplus'
 }

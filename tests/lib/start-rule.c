@@ -131,18 +131,21 @@ static struct classad claim_ad(const struct classad *startd, const struct job *j
     return ad;
 }
 
-/* A claim closes only while its job runs. Between two jobs it neither closes nor refuses. */
+/* Between two jobs a claim neither closes nor refuses, until no job can be on its way. */
 static void check_claims(const struct classad *startd, const struct machine *machine,
                          const struct classad *applicant, struct classad_evaluator *evaluator)
 {
     for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
         const struct classad busy = claim_ad(startd, job, "Busy");
-        const struct classad idle = claim_ad(startd, job, "Idle");
+        struct classad idle = claim_ad(startd, job, "Idle");
+        classad_set_integer(&idle, "EnteredCurrentActivity", NOW - 10);
         const bool closes = claim_closes(machine->reservations, job, NOW);
         seen.closed += closes;
         CHECK_INT(classad_integer(evaluator, &busy, "CLAIM_WORKLIFE", -1), closes ? 0 : 1200);
         CHECK_INT(classad_integer(evaluator, &idle, "CLAIM_WORKLIFE", -1), 1200);
         CHECK(classad_is_true(classad_get(evaluator, "START", &idle, applicant)));
+        classad_set_integer(&idle, "EnteredCurrentActivity", NOW - 11);
+        CHECK_INT(classad_integer(evaluator, &idle, "CLAIM_WORKLIFE", -1), closes ? 0 : 1200);
     }
 }
 

@@ -137,7 +137,6 @@ notes() {
 	assert running 0 'Owner == "alice"'
 
 	eventually jobs_seen 1
-	cycle_until machine_has 'ElbowroomKeepGpus == 1'
 	finish 1.1
 	eventually free_cores_are 4
 	cycle_until running 4 'Owner == "alice"'

@@ -44,6 +44,13 @@ struct declared_runs declared_runs(const struct estimates *estimates, const char
 /* Returns the run time that 95% of such jobs stay within, or NEVER if too few have run. */
 int64_t usual_longest(const struct estimates *estimates, const char *owner, int64_t cpus);
 
+/* With nothing else to go by, a job is as likely as not to last its age and an hour more. */
+static inline int64_t seconds_left_by_age(int64_t age, size_t step, size_t steps)
+{
+    const int64_t before = (int64_t)(2 * step + 1);
+    return (age + HOUR) * before / MAX((int64_t)(2 * steps) - before, before / 4);
+}
+
 /* Returns the seconds left in the middle of the `step`th of `steps` equally likely cases. */
 static inline int64_t seconds_left(const struct runtime_distribution *runs, size_t step,
                                    size_t steps)
@@ -55,9 +62,7 @@ static inline int64_t seconds_left(const struct runtime_distribution *runs, size
     }
     if (runs->limit != 0)
         return runs->limit - runs->age;
-    /* With nothing else to go by, a job is as likely as not to last its age and an hour more. */
-    const int64_t before = (int64_t)(2 * step + 1);
-    return (runs->age + HOUR) * before / MAX((int64_t)(2 * steps) - before, before / 4);
+    return seconds_left_by_age(runs->age, step, steps);
 }
 
 #endif

@@ -29,35 +29,44 @@ static int soonest_first(const void *left, const void *right)
     return (a->job > b->job) - (a->job < b->job);
 }
 
-struct runtime_distribution forecast_runs(const struct forecaster *forecaster,
-                                          const struct job *job)
+void forecaster_set_clearing(struct forecaster *forecaster, const struct machine *machine,
+                             int64_t age, int64_t left)
 {
+    forecaster->machines[machine - forecaster->pool->machines] =
+        (struct machine_forecast){.age = age, .spent = forecaster->max_duration - MAX(left, 0)};
+}
+
+struct outlook outlook_of(const struct forecaster *forecaster, const struct machine *machine,
+                          const struct job *job)
+{
+    const struct machine_forecast *known =
+        &forecaster->machines[machine - forecaster->pool->machines];
     const struct runtime_distribution runs =
         job_distribution(forecaster->estimates, job, forecaster->pool->cycle.time);
-    if (forecaster->hope == 0 || (runs.values != NULL && runs.known))
-        return runs;
-    return runs.age >= forecaster->hope ? (struct runtime_distribution){.age = runs.age}
-                                        : (struct runtime_distribution){.age = 1, .limit = 1};
+    if (runs.values != NULL && runs.known)
+        return (struct outlook){runs, NEVER, false};
+    return (struct outlook){runs, forecaster->max_duration - known->spent,
+                            runs.age - known->age >= forecaster->max_duration};
 }
 
 /* Gives each job's possible ends to the cases, one each, so that like machines get like forecasts.
  */
 static const struct end *sample_end_times(struct forecaster *forecaster,
-                                           const struct machine *machine)
+                                          const struct machine *machine, const struct job *jobs,
+                                          size_t count)
 {
-    const size_t count = machine->job_count;
     struct end *ends = arena_alloc(forecaster->arena, CASES * count + 1, sizeof *ends);
     if (ends == NULL)
         return NULL;
     for (size_t position = 0; position < count; position++) {
-        const struct runtime_distribution runs =
-            forecast_runs(forecaster, &machine->jobs[position]);
+        const struct outlook outlook = outlook_of(forecaster, machine, &jobs[position]);
         struct random random = {position};
         for (size_t step = 0; step < CASES; step++) {
-            const int64_t left = seconds_left(&runs, step, CASES);
+            const int64_t left = outlook_left(&outlook, step, CASES);
             const size_t other = (size_t)(((random_next(&random) >> 32) * (step + 1)) >> 32);
             ends[step * count + position] = ends[other * count + position];
-            ends[other * count + position] = (struct end){(int32_t)MIN(left, LONGEST), (uint32_t)position};
+            ends[other * count + position] =
+                (struct end){(int32_t)MIN(left, LONGEST), (uint32_t)position};
         }
     }
     for (size_t i = 0; i < CASES; i++)
@@ -147,11 +156,12 @@ static void play_cases(struct forecaster *forecaster, const struct machine *mach
 }
 
 struct forecaster forecaster_new(const struct pool *pool, const struct estimates *estimates,
-                                 int64_t backfill, int64_t hope, struct arena *arena)
+                                 int64_t backfill, int64_t max_duration, struct arena *arena)
 {
     return (struct forecaster){
-        pool, estimates, backfill,
-        hope, arena,     arena_alloc(arena, pool->machine_count, sizeof(struct machine_forecast))};
+        pool,     estimates,
+        backfill, max_duration,
+        arena,    arena_alloc(arena, pool->machine_count, sizeof(struct machine_forecast))};
 }
 
 const struct forecast *forecast_room(struct forecaster *forecaster, const struct machine *machine,
@@ -170,7 +180,7 @@ const struct forecast *forecast_room(struct forecaster *forecaster, const struct
     if (same && (*place)->asked >= jobs)
         return *place;
     if (known->ends == NULL)
-        known->ends = sample_end_times(forecaster, machine);
+        known->ends = sample_end_times(forecaster, machine, machine->jobs, machine->job_count);
     if (known->ends != NULL && *place == NULL)
         *place = arena_alloc(forecaster->arena, 1, sizeof **place);
     if (*place == NULL)
@@ -199,7 +209,9 @@ int64_t due_without_newcomers(struct forecaster *forecaster, const struct machin
     }
     struct forecast forecast = *forecast_room(forecaster, machine, need, 1);
     const struct end *ends =
-        without.job_count < machine->job_count ? sample_end_times(forecaster, &without) : NULL;
+        without.job_count < machine->job_count
+            ? sample_end_times(forecaster, machine, without.jobs, without.job_count)
+            : NULL;
     if (ends != NULL)
         play_cases(forecaster, &without, ends, &forecast);
     return forecast.count > 0 ? forecast.offers[0].due : 0;

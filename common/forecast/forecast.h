@@ -30,20 +30,40 @@ struct forecaster {
     const struct pool *pool;
     const struct estimates *estimates;
     int64_t backfill; /* the shortest run of the small jobs that could backfill, or 0 */
-    /* If not 0, a job whose like has no history ends at once up to this age, and then goes by it.
-     */
-    int64_t hope;
+    int64_t max_duration;
     struct arena *arena;
     struct machine_forecast *machines;
 };
 
 /* Running out of memory sticks to the arena; check it before the first forecast. */
 struct forecaster forecaster_new(const struct pool *pool, const struct estimates *estimates,
-                                 int64_t backfill, int64_t hope, struct arena *arena);
+                                 int64_t backfill, int64_t max_duration, struct arena *arena);
 
-/* Returns the run times that the forecaster reckons with. */
-struct runtime_distribution forecast_runs(const struct forecaster *forecaster,
-                                          const struct job *job);
+/* Says that the machine's clearing is `age` seconds old, and may last for `left` more. */
+void forecaster_set_clearing(struct forecaster *forecaster, const struct machine *machine,
+                             int64_t age, int64_t left);
+
+/*
+ * What the forecaster expects of a job. Only evidence lets it outlast a clearing: the history of
+ * its like, or an age of max_duration when the clearing began. Declared limits are often far too
+ * long.
+ */
+struct outlook {
+    struct runtime_distribution runs;
+    int64_t most; /* the seconds that it has left; NEVER if it has such a history */
+    bool old;     /* its age may say more */
+};
+
+struct outlook outlook_of(const struct forecaster *forecaster, const struct machine *machine,
+                          const struct job *job);
+
+/* As seconds_left. */
+static inline int64_t outlook_left(const struct outlook *outlook, size_t step, size_t steps)
+{
+    const int64_t left = seconds_left(&outlook->runs, step, steps);
+    const int64_t by_age = outlook->old ? seconds_left_by_age(outlook->runs.age, step, steps) : 0;
+    return MIN(left, MAX(outlook->most, by_age));
+}
 
 /* Looks at least `jobs` ahead. The result is good until the next forecast for that machine. */
 const struct forecast *forecast_room(struct forecaster *forecaster, const struct machine *machine,
@@ -53,10 +73,11 @@ const struct forecast *forecast_room(struct forecaster *forecaster, const struct
 int64_t due_without_newcomers(struct forecaster *forecaster, const struct machine *machine,
                               struct shape need, int64_t since);
 
-/* Returns the mean seconds until the first job's room, or NEVER. */
-static inline int64_t forecast_wait(const struct forecast *forecast)
+/* Returns the seconds until the first job's room is due, or NEVER: the figure that decides whether
+ * it is in time, and that messages give. */
+static inline int64_t forecast_due(const struct forecast *forecast)
 {
-    return forecast->count > 0 ? forecast->offers[0].wait : NEVER;
+    return forecast->count > 0 ? forecast->offers[0].due : NEVER;
 }
 
 /* From the average course of the machine's emptying: quick, and good enough for a short list. */
@@ -65,6 +86,7 @@ struct offer rough_offer(struct forecaster *forecaster, const struct machine *ma
 
 /* What the forecaster remembers of a machine. */
 struct machine_forecast {
+    int64_t age, spent; /* of its clearing; and by how much less than max_duration is left */
     const struct end *ends;
     struct forecast *forecasts;
     const struct rough_forecast *rough;

@@ -26,9 +26,9 @@ static const struct rough_forecast *average_course(struct forecaster *forecaster
         float *steps = job->wide ? rough->wide : rough->small;
         if (steps == NULL)
             return NULL;
-        const struct runtime_distribution runs = forecast_runs(forecaster, job);
+        const struct outlook outlook = outlook_of(forecaster, machine, job);
         for (size_t i = 0; i < CASES; i++) {
-            float *step = &steps[timeline_step(seconds_left(&runs, i, CASES)) * resource_count];
+            float *step = &steps[timeline_step(outlook_left(&outlook, i, CASES)) * resource_count];
             for (size_t part = 0; part < resource_count; part++)
                 step[part] += (float)job->shape.of[part] / CASES;
         }

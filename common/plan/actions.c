@@ -45,7 +45,7 @@ static void describe_start(const struct given *given, const struct backfill *bac
     struct arena *arena = given->arena;
     struct reservation *marks = &machine->clearing.marks;
     const struct forecast *forecast = clearing_forecast(given, &machine->clearing);
-    const int64_t wait = forecast->offers[0].wait;
+    const int64_t wait = forecast->offers[0].due;
     double gpu_hours = 0;
     for (size_t i = 0; i < forecast->count && i < (size_t)marks->jobs; i++) {
         const struct offer offer = whole_forecast(given->forecaster, marks->method,

@@ -178,7 +178,7 @@ const char *assign_clearings(const struct given *given, struct rivals *rivals,
         }
         if (clearing_is_open(&at->clearing) && ARENA_PUSH(given->arena, open, count) != NULL)
             open[count - 1] =
-                (struct open_clearing){at, forecast_wait(clearing_forecast(given, &at->clearing))};
+                (struct open_clearing){at, forecast_due(clearing_forecast(given, &at->clearing))};
     }
     if (open == NULL)
         return NULL;

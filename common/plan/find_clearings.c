@@ -2,6 +2,7 @@
 #include "plan/steps.h"
 
 #include "model/startd.h"
+#include "plan/in_time.h"
 
 #include <sys/param.h>
 
@@ -46,7 +47,7 @@ struct machine_plan *find_clearings(const struct given *given)
     const struct pool *pool = given->pool;
     struct machine_plan *machines =
         arena_alloc(given->arena, pool->machine_count, sizeof *machines);
-    for (size_t i = 0; machines != NULL && i < pool->machine_count; i++) {
+    for (size_t i = 0; !given->arena->failed && i < pool->machine_count; i++) {
         const struct machine *machine = &pool->machines[i];
         struct clearing *clearing = &machines[i].clearing;
         *clearing = clearing_of(machine, &pool->cycle, given->settings);
@@ -55,6 +56,9 @@ struct machine_plan *find_clearings(const struct given *given)
             !marks_same_clearing(&clearing->marks, marks_of(machine)))
             clearing->marks.earlier_starts =
                 starts_to_carry(machine, given->settings, given->now, given->arena);
+        if (clearing_is_open(clearing))
+            forecaster_set_clearing(given->forecaster, machine, given->now - clearing->marks.since,
+                                    clearing_time_left(given, clearing));
         machines[i].assignment.clearing = clearing;
         machines[i].record = record_of(given, clearing);
     }

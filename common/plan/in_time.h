@@ -1,7 +1,4 @@
-/*
- * Whether room will come before max_duration ends its clearing, which would then have idled cores
- * for nothing. Only history or a job's own age can speak against it: a declared limit is often far
- * too long.
+/* Whether room will come before its clearing must end, which would then have idled cores in vain.
  */
 #ifndef ELBOWROOM_PLAN_IN_TIME_H
 #define ELBOWROOM_PLAN_IN_TIME_H
@@ -17,9 +14,6 @@ bool room_is_in_time(const struct given *given, const struct machine *machine, s
 
 /* Returns why a clearing should be given up, or no reason. */
 struct reason too_slow_to_go_on(const struct given *given, const struct clearing *clearing);
-
-/* Orders rough offers that are not in time: 1 for one that may be, and else the slower the more. */
-int64_t rough_lateness(const struct given *given, const struct machine *machine, struct shape need);
 
 struct reason too_slow_to_begin(const struct given *given, const struct machine *machine,
                                 struct shape need);

@@ -55,6 +55,8 @@ void end_clearing(const struct given *given, struct machine_plan *draft, enum en
                   struct reason reason)
 {
     draft->verb = clearing_end(&draft->clearing, ending, given->now);
+    forecaster_set_clearing(given->forecaster, draft->clearing.machine, 0,
+                            given->settings->max_duration);
     draft->assignment.request = NULL;
     draft->clearing.marks.cause = reason.code;
     draft->reason = reason;

@@ -7,14 +7,12 @@
 
 #define CODE_TOO_EARLY "too-early"
 
-/* What every step reads. Only the forecasters change: they remember what they have worked out. */
+/* What every step reads. Only the forecaster changes: it remembers what it has worked out. */
 struct given {
     const struct pool *pool;
     const struct settings *settings;
     int64_t now;
     struct forecaster *forecaster;
-    /* For in_time.h: before a clearing, and during one, when its jobs have grown older. */
-    struct forecaster *hopeful, *still_hopeful;
     cost_function cost;
     struct arena *arena;
 };

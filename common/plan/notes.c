@@ -37,7 +37,7 @@ static int64_t tell_clearings(const struct given *given, const struct request *r
     int64_t soonest = NEVER;
     int64_t machines = 0;
     for (const struct assignment *at = request->clearings; at != NULL; at = at->next, machines++) {
-        const int64_t wait = forecast_wait(clearing_forecast(given, at->clearing));
+        const int64_t wait = forecast_due(clearing_forecast(given, at->clearing));
         *latest = clearing_has_room(at->clearing) ? *latest : MAX(*latest, wait);
         if (wait <= soonest) {
             soonest = wait;

@@ -36,14 +36,10 @@ int plan_drain(const struct pool *pool, const struct settings *settings,
     struct requests requests = request_waiting_jobs(pool, settings, arena);
     const struct backfill backfill =
         requests.count > 0 ? find_backfill(pool, settings, estimates, arena) : (struct backfill){0};
-    struct forecaster forecasters[] = {
+    struct forecaster forecaster =
         forecaster_new(pool, estimates, settings->method == METHOD_RESERVE ? backfill.shortest : 0,
-                       0, arena),
-        forecaster_new(pool, estimates, 0, settings->max_duration, arena),
-        forecaster_new(pool, estimates, 0, 2 * settings->max_duration, arena)};
-    const struct given given = {
-        pool, settings, pool->cycle.time, &forecasters[0], &forecasters[1], &forecasters[2],
-        cost, arena};
+                       settings->max_duration, arena);
+    const struct given given = {pool, settings, pool->cycle.time, &forecaster, cost, arena};
     struct machine_plan *machines = find_clearings(&given);
     if (arena_check(arena, error) < 0)
         return -1;

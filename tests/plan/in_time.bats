@@ -163,3 +163,17 @@ long_history() {
 	finished sam 10x1 $((60 * HOUR))
 	ends
 }
+
+@test "a clearing that may begin is not said to take longer than it may last" {
+	unlimited reserve
+	machine n1 8 7x1 1x1,limit=$((250 * HOUR))
+	idle ann 1x8
+	begins 'n1 ann 1'
+	says plan.csv action 'expected in about 1d,'
+	says plan.csv note 'should start in about 1d'
+	shows plan.csv action expected $((NOW + 24 * HOUR))
+	planning 'lease = 30h'
+	cycle $((20 * HOUR))
+	ends
+	says plan.csv note 'should start in about 4h'
+}

@@ -81,6 +81,22 @@ static const char *running_key(const char *owner, const char *accounting_group, 
     return arena_printf(arena, "%s %s", submitter_name(owner, accounting_group), size);
 }
 
+static void count_like(struct backoffs *backoffs, const struct machine *machine,
+                       const struct job *job)
+{
+    struct arena *arena = backoffs->names.arena;
+    const size_t number =
+        index_add(&backoffs->running, running_key(job->owner, job->accounting_group,
+                                                  size_name(job->shape, arena), arena));
+    if (number == backoffs->likes_count &&
+        ARENA_PUSH(arena, backoffs->likes, backoffs->likes_count) != NULL)
+        backoffs->likes[number] = (struct likes){.number = number, .job = job, .machine = machine};
+    if (number >= backoffs->likes_count)
+        return;
+    backoffs->likes[number].jobs++;
+    backoffs->likes[number].cores += job->shape.cpus - job->unused_cpus;
+}
+
 struct backoffs backoffs_read(const struct pool *pool, const struct settings *settings,
                               struct arena *arena)
 {
@@ -92,8 +108,7 @@ struct backoffs backoffs_read(const struct pool *pool, const struct settings *se
          at++) {
         for (const struct job *job = at->jobs; job < at->jobs + at->job_count; job++) {
             if (job->wide)
-                index_add(&backoffs.running, running_key(job->owner, job->accounting_group,
-                                                         size_name(job->shape, arena), arena));
+                count_like(&backoffs, at, job);
         }
         const char *rest = at->reservations[PLACE_CLEARING].backoffs;
         for (struct backoff backoff; next_backoff(&rest, &backoff, pool->cycle.time, arena);) {
@@ -115,8 +130,9 @@ struct standing standing_of(struct backoffs *backoffs, const struct demand *dema
     const char *name = arena_printf(arena, "%012" PRIx64, hash_bytes(key, strlen(key)) >> 16);
     const char *size = size_name(demand->shape, arena);
     const char *running = running_key(demand->owner, demand->accounting_group, size, arena);
-    return (struct standing){record_named(backoffs, name), size,
-                             index_find(&backoffs->running, running) != NOT_FOUND};
+    const size_t number = index_find(&backoffs->running, running);
+    const struct likes *likes = number < backoffs->likes_count ? &backoffs->likes[number] : NULL;
+    return (struct standing){record_named(backoffs, name), size, likes != NULL, likes};
 }
 
 /* A failure spares the submitter's other sizes of job that run. */

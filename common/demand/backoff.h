@@ -16,11 +16,21 @@ struct track_record {
     int64_t rooms;           /* that are being made for them */
 };
 
+/* The running wide jobs of one submitter and size. */
+struct likes {
+    size_t number; /* from 0 up */
+    int64_t jobs, cores;
+    const struct job *job; /* one of them */
+    const struct machine *machine;
+};
+
 struct backoffs {
     struct index names;
     struct track_record **records; /* numbered as the names */
     size_t count;
     struct index running; /* each submitter, with the size of each wide job that it runs */
+    struct likes *likes;  /* numbered as those */
+    size_t likes_count;
 };
 
 /* Where one demand stands. */
@@ -28,6 +38,7 @@ struct standing {
     struct track_record *record; /* NULL if memory ran out */
     const char *size;            /* as a backoff names it */
     bool runs;                   /* a job of its submitter and size does */
+    const struct likes *likes;   /* those jobs, or NULL */
 };
 
 struct backoffs backoffs_read(const struct pool *pool, const struct settings *settings,

@@ -18,7 +18,7 @@ double machine_cost(const struct settings *settings, const struct machine *machi
 {
     double cost = offer.idle_core_hours + settings->gpu_cost * offer.idle_gpu_hours +
                   MAX(settings->wait_cost, LEAST_WAIT_COST) * hours(offer.wait);
-    if (offer.due >= settings->max_duration)
+    if (offer.due > settings->max_duration)
         cost *= LATE_FACTOR;
     return (cost + SIZE_WEIGHT) * (1 + SIZE_WEIGHT * log2((double)machine->total.cpus + 1));
 }

@@ -56,6 +56,7 @@ static const struct end *sample_end_times(struct forecaster *forecaster,
                                           size_t count)
 {
     struct end *ends = arena_alloc(forecaster->arena, CASES * count + 1, sizeof *ends);
+    bool *hopeful = &forecaster->machines[machine - forecaster->pool->machines].hopeful;
     if (ends == NULL)
         return NULL;
     for (size_t position = 0; position < count; position++) {
@@ -63,6 +64,8 @@ static const struct end *sample_end_times(struct forecaster *forecaster,
         struct random random = {position};
         for (size_t step = 0; step < CASES; step++) {
             const int64_t left = outlook_left(&outlook, step, CASES);
+            *hopeful = *hopeful ||
+                       (left >= outlook.most && left < seconds_left(&outlook.runs, step, CASES));
             const size_t other = (size_t)(((random_next(&random) >> 32) * (step + 1)) >> 32);
             ends[step * count + position] = ends[other * count + position];
             ends[other * count + position] =
@@ -185,7 +188,8 @@ const struct forecast *forecast_room(struct forecaster *forecaster, const struct
         *place = arena_alloc(forecaster->arena, 1, sizeof **place);
     if (*place == NULL)
         return &none;
-    **place = (struct forecast){.need = need, .asked = jobs, .next = (*place)->next};
+    **place = (struct forecast){
+        .need = need, .asked = jobs, .hopeful = known->hopeful, .next = (*place)->next};
     play_cases(forecaster, machine, known->ends, *place);
     return *place;
 }

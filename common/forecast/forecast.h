@@ -21,6 +21,7 @@ struct forecast {
     struct shape need;
     size_t asked; /* for how many jobs */
     size_t count; /* 0 if smaller jobs' leaving makes no room */
+    bool hopeful; /* a job there has had the benefit of the doubt; see struct outlook */
     struct offer offers[FORECAST_JOBS];
     struct forecast *next; /* of that machine, for another size */
 };
@@ -29,8 +30,8 @@ struct forecast {
 struct forecaster {
     const struct pool *pool;
     const struct estimates *estimates;
-    int64_t backfill; /* the shortest run of the small jobs that could backfill, or 0 */
-    int64_t max_duration;
+    int64_t backfill;     /* the shortest run of the small jobs that could backfill, or 0 */
+    int64_t max_duration; /* NEVER to take every job at its word */
     struct arena *arena;
     struct machine_forecast *machines;
 };
@@ -88,6 +89,7 @@ struct offer rough_offer(struct forecaster *forecaster, const struct machine *ma
 struct machine_forecast {
     int64_t age, spent; /* of its clearing; and by how much less than max_duration is left */
     const struct end *ends;
+    bool hopeful;
     struct forecast *forecasts;
     const struct rough_forecast *rough;
 };

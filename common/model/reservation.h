@@ -48,6 +48,7 @@ struct reservation {
     const char *accounting_group;
     const char *schedd;
     int64_t together; /* as in its request */
+    int64_t starved;  /* for how long its job had waited, if that starved; it may last as long */
     int64_t expected; /* when the room was expected, as of the start */
     int64_t ready;    /* since when the room has stood ready */
     int64_t unseen;   /* since when the queue has shown no job of its demand */

@@ -1,6 +1,8 @@
 /* The marks and the action that a clearing needs in order to begin or to go on. */
 #include "plan/steps.h"
 
+#include "plan/in_time.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -34,7 +36,7 @@ static struct reservation leased(const struct given *given, const struct backfil
                                                         marks.shape, marks.since),
                      can_start);
     marks.until = given->now + given->settings->lease;
-    backfill_mark(backfill, MIN(due, marks.since + given->settings->max_duration), given->now,
+    backfill_mark(backfill, MIN(due, given->now + clearing_time_left(given, clearing)), given->now,
                   &marks, given->arena);
     return marks;
 }
@@ -60,11 +62,14 @@ static void describe_start(const struct given *given, const struct backfill *bac
     marks->expected = MAX(given->now + wait, can_start);
     machine->reason = REASON(
         arena, "begun",
-        "room for %" PRId64 " job%s of %s (%s): %s in about %s, for about %.1f idle core-hours%s",
+        "room for %" PRId64 " job%s of %s (%s): %s in about %s, for about %.1f idle core-hours%s%s",
         marks->jobs, plural(marks->jobs), marks->demand, size,
         marks->jobs == 1 ? "expected" : "the first", format_duration(arena, MAX(wait, 1)),
         machine->expected_idle_core_hours,
-        gpu_hours > 0 ? arena_printf(arena, " and %.1f idle GPU-hours", gpu_hours) : "");
+        gpu_hours > 0 ? arena_printf(arena, " and %.1f idle GPU-hours", gpu_hours) : "",
+        marks->starved > 0 ? arena_printf(arena, "; it starves, having waited for %s",
+                                          format_duration(arena, marks->starved))
+                           : "");
     *marks = leased(given, backfill, &machine->clearing, can_start);
 }
 
@@ -74,7 +79,8 @@ static bool marks_changed(const struct clearing *clearing)
     const struct reservation *is = &clearing->marks;
     return !same_text(was->demand, is->demand) || was->since != is->since ||
            MAX(was->jobs, 1) != is->jobs || was->ready != is->ready || was->unseen != is->unseen ||
-           was->rank != is->rank || (was->method != is->method && was->method != METHOD_NONE) ||
+           was->rank != is->rank || was->starved != is->starved ||
+           (was->method != is->method && was->method != METHOD_NONE) ||
            memcmp(was->shape.of, is->shape.of, sizeof is->shape.of) != 0;
 }
 

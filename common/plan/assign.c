@@ -54,7 +54,8 @@ static bool could_serve(const struct given *given, struct rivals *rivals,
             drain_is_coming(machine, &clearing->marks)) &&
            request_refusal(budget, request).code == NULL &&
            shape_covers(room_without_smaller(machine, *need), *need) &&
-           room_is_in_time(given, machine, *need, clearing_time_left(given, clearing)) &&
+           room_is_in_time(given, machine, *need,
+                           clearing->marks.since + given->settings->max_duration - given->now) &&
            queue_jump_refusal(given, rivals, request, machine,
                               forecast_room(given->forecaster, machine, *need, 1)->offers[0])
                    .code == NULL;
@@ -187,7 +188,7 @@ const char *assign_clearings(const struct given *given, struct rivals *rivals,
     size_t spare = 0;
     for (size_t i = 0; i < count; i++) {
         struct machine_plan *machine = open[i].machine;
-        const struct reservation *marks = &machine->clearing.marks;
+        struct reservation *marks = &machine->clearing.marks;
         struct request *request = own_request(requests, &machine->clearing);
         const char *silent = silent_schedd(given->pool, marks);
         if (request != NULL) {
@@ -196,6 +197,9 @@ const char *assign_clearings(const struct given *given, struct rivals *rivals,
         }
         if (silent != NULL && first_with_id(requests, marks->demand) == NULL) {
             awaited_schedd = silent;
+            /* From now on it has max_duration at most. */
+            if (marks->starved > 0 && marks->unseen == 0)
+                marks->unseen = given->now;
             machine->unseen =
                 (struct reason){"silent-schedd", "its demand's schedd is silent, so it goes on"};
         } else {

@@ -4,6 +4,7 @@
 #include "plan/in_time.h"
 #include "plan/obstacles.h"
 #include "plan/short_list.h"
+#include "request/starving.h"
 #include "request/turns.h"
 
 #include <inttypes.h>
@@ -40,10 +41,14 @@ static void consider(const struct choosing *choosing, const struct clearing *cle
     if (job >= forecast->count ||
         (job > 0 && !accepts_after(machine, given->now, forecast->offers[job].due)))
         return;
-    const struct offer offer = whole_forecast(
-        given->forecaster, method_on(machine, given->settings), machine, forecast, job);
+    const enum method method = method_on(machine, given->settings);
+    const struct offer offer = whole_forecast(given->forecaster, method, machine, forecast, job);
+    const struct offer at_worst =
+        forecast->hopeful ? whole_forecast(given->forecaster, method, machine,
+                                           forecast_room(given->wary, machine, need, job + 1), job)
+                          : offer;
     struct choice choice = {&choosing->machines[machine - given->pool->machines], offer,
-                            given->cost(given->settings, machine, offer), FIRST_CHOICE, NULL};
+                            given->cost(given->settings, machine, at_worst), FIRST_CHOICE, NULL};
     if (best->machine == NULL || best->preference != FIRST_CHOICE || choice.cost < best->cost ||
         (choice.cost == best->cost && choice.machine < best->machine))
         *best = choice;
@@ -53,7 +58,8 @@ static struct choice best_fresh(struct choosing *choosing, const struct request 
 {
     const struct given *given = choosing->given;
     /* For room that is wanted later, the question is not asked until its clearing could begin. */
-    const int64_t seconds = MAX(given->settings->max_duration, request->from - given->now);
+    const int64_t seconds =
+        MAX(MAX(given->settings->max_duration, request->starved), request->from - given->now);
     struct choice best = {0};
     for (enum preference preference = 0; preference < PREFERENCES && best.machine == NULL;
          preference++) {
@@ -136,6 +142,8 @@ static struct reason reason_against(struct choosing *choosing, struct request *r
 {
     const struct given *given = choosing->given;
     struct reason refusal = {0};
+    if (request->starved > 0)
+        return refusal;
     /* Room that wide jobs leave is not kept until a later time, or until more of it has come. */
     if (takes_any_room(request, given->now))
         refusal = not_worth_it(given, expect_supply(given, request), choice->offer);
@@ -170,8 +178,7 @@ static struct reason serve_one(struct choosing *choosing, struct request *reques
         /* As machines begin, others come onto the short list, and one of those may be in time. */
         choosing->hopeless[request - choosing->requests->items] = choice.too_slow == NULL;
         return choice.too_slow != NULL
-                   ? too_slow_to_begin(given, choice.too_slow,
-                                       *demand_need(request->demand, choice.too_slow))
+                   ? too_slow_to_begin(given, choice.too_slow, request)
                    : explain_obstacles(given, choosing->machines, request->demand);
     }
     refusal = reason_against(choosing, request, &choice);
@@ -235,6 +242,52 @@ static bool serve_round(struct choosing *choosing, struct turns *turns)
     return served;
 }
 
+/* Lets the clearings that a starving request has already last longer. Returns whether it has any.
+ */
+static bool prolong(struct choosing *choosing, struct request *request)
+{
+    const struct given *given = choosing->given;
+    const struct assignment *next = request->clearings;
+    for (const struct assignment *at; (at = next) != NULL;) {
+        struct machine_plan *machine =
+            &choosing->machines[at->clearing->machine - given->pool->machines];
+        struct machine_plan draft = *machine;
+        next = at->next;
+        if (at->clearing->whose != OURS ||
+            (request->together <= 1 && choosing->budget->starving > 0))
+            continue;
+        draft.clearing.marks.starved = request->starved;
+        commit(choosing->budget, machine, draft);
+    }
+    return request->clearings != NULL;
+}
+
+/* Whether a starving request that got nothing keeps its turn, as that will soon change. */
+static bool keeps_turn(const struct choosing *choosing, const struct request *request)
+{
+    return request->together <= 1 &&
+           (start_refusal(choosing->budget).code != NULL ||
+            (choosing->hopeless[request - choosing->requests->items] &&
+             obstacle_will_pass(choosing->given, choosing->machines, request->demand)));
+}
+
+/* Serves the first starving request that can be served, unless one is being. Returns whether one
+ * keeps its turn. */
+static bool serve_starving(struct choosing *choosing, const struct starving *starving)
+{
+    for (size_t i = 0; i < starving->count && choosing->budget->starving == 0; i++) {
+        struct request *request = starving->items[i].request;
+        struct reason refusal = {0};
+        request->starved = time_starved(request, choosing->given->now);
+        if (!prolong(choosing, request) && unserved(request) > 0)
+            request->refusal = refusal = serve(choosing, request);
+        request->starved = 0;
+        if (refusal.code != NULL && keeps_turn(choosing, request))
+            return true;
+    }
+    return false;
+}
+
 /* What it has cost so far is spent either way, so only the rest is compared. */
 static bool move_if_better(struct choosing *choosing, struct machine_plan *machine)
 {
@@ -275,13 +328,19 @@ void choose_machines(const struct given *given, struct rivals *rivals,
                                 arena_alloc(given->arena, requests->count, sizeof(bool)),
                                 rivals};
     struct turns turns = turns_new(requests, given->arena);
+    const struct starving starving =
+        find_starving(requests, given->settings, given->now, given->arena);
     /* Each choice changes what is best for the rest, so go on until nothing changes. */
     for (bool changed = requests->count > 0 && !given->pool->cycle.paused;
          changed && !given->arena->failed;) {
         changed = false;
+        /* A move starts a clearing's time anew, so it could keep a starving request out for ever.
+         */
+        const bool may_move = !serve_starving(&choosing, &starving);
         EACH_MACHINE (given, machines, at) {
-            if (clearing_is_open(&at->clearing) && at->assignment.request != NULL &&
-                budget->starts_left > 0 && budget->machines_left >= 0)
+            if (may_move && clearing_is_open(&at->clearing) && !is_for_starving(&at->clearing) &&
+                at->assignment.request != NULL && budget->starts_left > 0 &&
+                budget->machines_left >= 0)
                 changed = move_if_better(&choosing, at) || changed;
         }
         changed = serve_round(&choosing, &turns) || changed;

@@ -2,6 +2,7 @@
 #include "plan/steps.h"
 
 #include "base/text.h"
+#include "request/starving.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -71,6 +72,10 @@ static const struct request *unsteered_request(const struct given *given,
     for (struct request *at = requests->items; at < requests->items + requests->count; at++) {
         if (unserved(at) == 0 || at->backoff_until != 0)
             continue;
+        /* The daemon's drains are not for one request, so a starving one gets them if none runs. */
+        if (budget->machines_left == budget->machine_limit &&
+            starves_at(at, given->settings) <= given->now)
+            at->starved = time_starved(at, given->now);
         at->refusal =
             given->pool->cycle.paused ? start_refusal(budget) : request_refusal(budget, at);
         if (at->refusal.code == NULL && !suits_a_machine(given, machines, at->demand))

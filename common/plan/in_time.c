@@ -1,11 +1,28 @@
 #include "plan/in_time.h"
 
+#include "request/starving.h"
+
 #define CODE_TOO_SLOW "too-slow"
 
 int64_t clearing_time_left(const struct given *given, const struct clearing *clearing)
 {
-    return given->settings->max_duration -
-           (clearing_is_open(clearing) ? given->now - clearing->marks.since : 0);
+    const struct reservation *marks = &clearing->marks;
+    const int64_t usual = given->settings->max_duration;
+    const int64_t end = marks->since + MAX(usual, is_for_starving(clearing) ? marks->starved : 0);
+    return (marks->unseen != 0 ? MIN(end, MAX(marks->unseen, marks->since) + usual) : end) -
+           given->now;
+}
+
+struct reason out_of_time(const struct given *given, const struct clearing *clearing)
+{
+    if (clearing_time_left(given, clearing) > 0)
+        return (struct reason){0};
+    if (is_for_starving(clearing))
+        return REASON(given->arena, "max-duration",
+                      "it has gone on for %s, past max_duration, for a job that starved",
+                      format_duration(given->arena, given->now - clearing->marks.since));
+    return REASON(given->arena, "max-duration", "it has gone on for max_duration, %s",
+                  format_duration(given->arena, given->settings->max_duration));
 }
 
 static int64_t room_due(const struct given *given, const struct machine *machine, struct shape need)
@@ -29,17 +46,22 @@ struct reason too_slow_to_go_on(const struct given *given, const struct clearing
         forecast_room(given->forecaster, clearing->machine, need, 1)->offers[0].early <= seconds)
         return (struct reason){0};
     return REASON(given->arena, CODE_TOO_SLOW,
-                  "the room would take about %s more, and only %s of max_duration is left",
+                  "the room would take about %s more, and only %s of %s is left",
                   format_duration(given->arena, room_due(given, clearing->machine, need)),
-                  format_duration(given->arena, seconds));
+                  format_duration(given->arena, seconds),
+                  is_for_starving(clearing) ? "its time" : "max_duration");
 }
 
 struct reason too_slow_to_begin(const struct given *given, const struct machine *machine,
-                                struct shape need)
+                                const struct request *request)
 {
+    const int64_t due = room_due(given, machine, *demand_need(request->demand, machine));
     return REASON(given->arena, CODE_TOO_SLOW,
                   "room would take about %s even on %s, and a clearing ends after "
-                  "max_duration, %s",
-                  format_duration(given->arena, room_due(given, machine, need)), machine->name,
-                  format_duration(given->arena, given->settings->max_duration));
+                  "max_duration, %s%s",
+                  format_duration(given->arena, due), machine->name,
+                  format_duration(given->arena, given->settings->max_duration),
+                  starves_at(request, given->settings) == NEVER
+                      ? ""
+                      : ", unless its job has waited for longer than the room takes");
 }

@@ -5,8 +5,11 @@
 
 #include "plan/machine_plan.h"
 
-/* Returns how long the clearing may yet last, or could if it began now. */
+/* Returns how long the open clearing may yet last. */
 int64_t clearing_time_left(const struct given *given, const struct clearing *clearing);
+
+/* Returns why it must end now, or no reason. */
+struct reason out_of_time(const struct given *given, const struct clearing *clearing);
 
 /* Whether room is as likely as not to come within `seconds`. */
 bool room_is_in_time(const struct given *given, const struct machine *machine, struct shape need,
@@ -16,6 +19,6 @@ bool room_is_in_time(const struct given *given, const struct machine *machine, s
 struct reason too_slow_to_go_on(const struct given *given, const struct clearing *clearing);
 
 struct reason too_slow_to_begin(const struct given *given, const struct machine *machine,
-                                struct shape need);
+                                const struct request *request);
 
 #endif

@@ -7,12 +7,14 @@
 
 #define CODE_TOO_EARLY "too-early"
 
-/* What every step reads. Only the forecaster changes: it remembers what it has worked out. */
+/* What every step reads. Only the forecasters change: they remember what they have worked out. */
 struct given {
     const struct pool *pool;
     const struct settings *settings;
     int64_t now;
-    struct forecaster *forecaster;
+    struct forecaster *forecaster; /* says whether room is in time, and gives every figure shown */
+    struct forecaster
+        *wary; /* gives no job the benefit of the doubt; only for comparing machines */
     cost_function cost;
     struct arena *arena;
 };

@@ -96,15 +96,14 @@ const struct reason *find_obstacle(const struct given *given, const struct machi
     if (need != NULL && !shape_covers(room_without_smaller(machine, *need), *need))
         return &obstacles[IN_TURN];
     if (need != NULL && machine->accepts_until != 0 &&
-        !accepts_after(machine, given->now, rough_offer(given->forecaster, machine, *need).due))
+        !accepts_after(machine, given->now, rough_offer(given->wary, machine, *need).due))
         return &obstacles[CLOSES];
     return NULL;
 }
 
-struct reason explain_obstacles(const struct given *given, const struct machine_plan *machines,
-                                const struct demand *demand)
+static void count_obstacles(const struct given *given, const struct machine_plan *machines,
+                            const struct demand *demand, int64_t counts[COUNT_OF(obstacles)])
 {
-    int64_t counts[COUNT_OF(obstacles)] = {0};
     EACH_MACHINE (given, machines, at) {
         const struct shape *need = demand_need(demand, at->clearing.machine);
         const struct reason *obstacle = need != NULL &&
@@ -115,6 +114,21 @@ struct reason explain_obstacles(const struct given *given, const struct machine_
         if (obstacle != NULL)
             counts[obstacle - obstacles]++;
     }
+}
+
+bool obstacle_will_pass(const struct given *given, const struct machine_plan *machines,
+                        const struct demand *demand)
+{
+    int64_t counts[COUNT_OF(obstacles)] = {0};
+    count_obstacles(given, machines, demand, counts);
+    return counts[CLEARING] + counts[RESTING] > 0;
+}
+
+struct reason explain_obstacles(const struct given *given, const struct machine_plan *machines,
+                                const struct demand *demand)
+{
+    int64_t counts[COUNT_OF(obstacles)] = {0};
+    count_obstacles(given, machines, demand, counts);
     struct text text = {.arena = given->arena};
     size_t telling = CLEARING;
     const char *separator = ": ";

@@ -12,4 +12,8 @@ const struct reason *find_obstacle(const struct given *given, const struct machi
 struct reason explain_obstacles(const struct given *given, const struct machine_plan *machines,
                                 const struct demand *demand);
 
+/* Whether one of them only has to finish a clearing, or the rest after one. */
+bool obstacle_will_pass(const struct given *given, const struct machine_plan *machines,
+                        const struct demand *demand);
+
 #endif

@@ -36,10 +36,11 @@ int plan_drain(const struct pool *pool, const struct settings *settings,
     struct requests requests = request_waiting_jobs(pool, settings, arena);
     const struct backfill backfill =
         requests.count > 0 ? find_backfill(pool, settings, estimates, arena) : (struct backfill){0};
+    const int64_t shortest = settings->method == METHOD_RESERVE ? backfill.shortest : 0;
     struct forecaster forecaster =
-        forecaster_new(pool, estimates, settings->method == METHOD_RESERVE ? backfill.shortest : 0,
-                       settings->max_duration, arena);
-    const struct given given = {pool, settings, pool->cycle.time, &forecaster, cost, arena};
+        forecaster_new(pool, estimates, shortest, settings->max_duration, arena);
+    struct forecaster wary = forecaster_new(pool, estimates, shortest, NEVER, arena);
+    const struct given given = {pool, settings, pool->cycle.time, &forecaster, &wary, cost, arena};
     struct machine_plan *machines = find_clearings(&given);
     if (arena_check(arena, error) < 0)
         return -1;

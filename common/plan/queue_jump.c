@@ -3,20 +3,19 @@
 #include "base/text.h"
 #include "forecast/supply.h"
 #include "model/startd.h"
+#include "request/starving.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 /* Jobs that have yet to come are delayed too, and few can use the whole pool. */
 #define DELAY_FACTOR 4
-#define BUSY_SHARE 0.95
-#define LONGEST_HOLD (7 * DAY)
 
-/* The idle jobs of other owners that could use a machine. */
+/* The idle jobs that could use a machine: everybody's, or one owner's. */
 struct rival_count {
-    int64_t all;
-    int64_t served; /* those of them that are as wide, and whose like runs */
-    double least_priority;
+    int64_t jobs;
+    const struct owner_plan *least_urgent;
+    double least_priority, least_of_others; /* the second leaves that owner out */
 };
 
 /* Whether the idle small jobs that match somewhere are enough to take every free core. */
@@ -46,7 +45,6 @@ static void weigh_use(const struct pool *pool, struct rivals *rivals)
             wide += job->wide ? job->shape.cpus : 0;
         }
     }
-    rivals->busy = (double)busy >= BUSY_SHARE * (double)all;
     rivals->delay_per_core_hour =
         wide > 0 ? DELAY_FACTOR * (double)wide / (double)busy / (double)MAX(all, 1) : 0;
 }
@@ -62,24 +60,37 @@ struct rivals find_rivals(const struct given *given, const struct requests *requ
     return rivals;
 }
 
-static struct rival_count count_rivals(const struct given *given, struct rivals *rivals,
-                                       const struct request *request, const struct machine *machine)
+static void count_rival(const struct given *given, const struct request *request,
+                        const struct machine *machine, struct rival_count *count)
 {
-    const int64_t cpus = request->demand->shape.cpus;
-    const int64_t key[] = {machine->class_number, cpus, (intptr_t)request->owner};
+    if (request->backoff_until != 0 || request->from > given->now ||
+        demand_match(request->demand, machine) == NULL)
+        return;
+    const double priority = request->demand->priority;
+    count->jobs += request->rooms;
+    if (request->owner != count->least_urgent)
+        count->least_of_others = MIN(count->least_of_others, MAX(priority, count->least_priority));
+    if (priority < count->least_priority) {
+        count->least_priority = priority;
+        count->least_urgent = request->owner;
+    }
+}
+
+/* Counts everybody's if `owner` is NULL. */
+static struct rival_count count_rivals(const struct given *given, struct rivals *rivals,
+                                       const struct owner_plan *owner,
+                                       const struct machine *machine)
+{
+    const int64_t key[] = {machine->class_number, (intptr_t)owner};
     const size_t number = index_add_bytes(&rivals->keys, key, sizeof key);
     if (number < rivals->count)
         return rivals->counts[number];
-    struct rival_count count = {.least_priority = INFINITY};
-    const struct requests *requests = rivals->requests;
-    for (const struct request *at = requests->items; at < requests->items + requests->count; at++) {
-        if (at->owner == request->owner || at->backoff_until != 0 || at->from > given->now ||
-            demand_match(at->demand, machine) == NULL)
-            continue;
-        count.all += at->rooms;
-        count.least_priority = MIN(count.least_priority, at->demand->priority);
-        count.served += at->standing.runs && at->demand->shape.cpus >= cpus ? at->rooms : 0;
-    }
+    struct rival_count count = {.least_priority = INFINITY, .least_of_others = INFINITY};
+    for (size_t i = 0; owner == NULL && i < rivals->requests->count; i++)
+        count_rival(given, &rivals->requests->items[i], machine, &count);
+    for (const struct request *at = owner != NULL ? owner->requests : NULL; at != NULL;
+         at = at->same_owner)
+        count_rival(given, at, machine, &count);
     if (number == rivals->count && ARENA_PUSH(given->arena, rivals->counts, rivals->count) != NULL)
         rivals->counts[number] = count;
     return count;
@@ -91,25 +102,21 @@ struct reason queue_jump_refusal(const struct given *given, struct rivals *rival
 {
     const struct demand *demand = request->demand;
     const int64_t waited = given->now - demand->queued;
-    if (rivals->requests == NULL || waited >= LONGEST_HOLD)
+    if (rivals->requests == NULL)
         return (struct reason){0};
     const int64_t run_time = mean_run_time(given->forecaster->estimates, demand);
     if (run_time == NEVER)
         return (struct reason){0};
-    const struct rival_count count = count_rivals(given, rivals, request, machine);
+    const struct rival_count all = count_rivals(given, rivals, NULL, machine);
+    const int64_t others = all.jobs - count_rivals(given, rivals, request->owner, machine).jobs;
+    const double least =
+        all.least_urgent == request->owner ? all.least_of_others : all.least_priority;
     const double taken = offer.idle_core_hours + hours(run_time) * (double)demand->shape.cpus;
-    const double to_all = (double)count.all * taken * rivals->delay_per_core_hour;
-    const double to_served = (double)count.served * taken * rivals->delay_per_core_hour;
-    /* Narrower wide jobs can starve a job as small ones do. It then yields only to jobs as wide. */
-    const int64_t starves = rivals->busy && !request->standing.runs
-                                ? starves_at(request, given->settings) - demand->queued
-                                : NEVER;
-    const double hold = MIN(to_all, MAX(to_served, hours(starves)));
-    if (count.all == 0 || demand->priority > count.least_priority || hold <= hours(waited))
+    const double delay = (double)others * taken * rivals->delay_per_core_hour;
+    if (others == 0 || demand->priority > least || delay <= hours(waited))
         return (struct reason){0};
-    const int64_t others = waited >= starves ? count.served : count.all;
-    const double delay = waited >= starves ? to_served : to_all;
-    const int64_t until = demand->queued + (int64_t)MIN(hold * HOUR, (double)LONGEST_HOLD);
+    const int64_t until = MIN(demand->queued + (int64_t)MIN(delay * HOUR, (double)(365 * DAY)),
+                              MAX(starves_at(request, given->settings), given->now));
     return REASON(
         given->arena, "delays-others",
         "small jobs do not fill the pool, and a clearing would delay %" PRId64

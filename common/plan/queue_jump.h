@@ -8,7 +8,6 @@
 struct rivals {
     const struct requests *requests; /* NULL for none */
     double delay_per_core_hour;      /* in hours, to each of them */
-    bool busy;                       /* nearly every core of the pool is */
     struct index keys;               /* of the counts that have been asked for */
     struct rival_count *counts;
     size_t count;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 struct rank {
-    int64_t late; /* when its room is due, if that may be too late; else 0 */
+    int64_t late; /* 0 if in time; else 1, until order_late asks how late */
     double cost;
     const struct machine_plan *machine;
     int64_t cpus, class_number; /* of that machine, which lies far away in memory */
@@ -15,6 +15,8 @@ struct rank {
 struct ranking {
     struct rank *ranks;
     size_t count;
+    struct shape need;
+    bool late_in_order;
 };
 
 static int cheapest_first(const void *left, const void *right)
@@ -34,7 +36,8 @@ static struct ranking rank_machines(const struct given *given, const struct mach
                                     struct rankings *rankings, struct shape need)
 {
     struct ranking ranking = {
-        .ranks = arena_alloc(given->arena, given->pool->machine_count, sizeof *ranking.ranks)};
+        .ranks = arena_alloc(given->arena, given->pool->machine_count, sizeof *ranking.ranks),
+        .need = need};
     if (ranking.ranks == NULL)
         return ranking;
     for (size_t i = 0; i < given->pool->machine_count; i++) {
@@ -45,14 +48,25 @@ static struct ranking rank_machines(const struct given *given, const struct mach
             continue;
         const struct offer offer =
             whole_offer(given->forecaster, method_on(machine, given->settings), machine,
-                        rough_offer(given->forecaster, machine, need), 0);
-        const bool late = timeline_step(offer.due) >= timeline_step(given->settings->max_duration);
-        ranking.ranks[ranking.count++] =
-            (struct rank){late ? offer.due : 0, rough_cost(given->settings, offer), &machines[i],
-                          machine->total.cpus, machine->class_number};
+                        rough_offer(given->wary, machine, need), 0);
+        ranking.ranks[ranking.count++] = (struct rank){
+            offer.due > given->settings->max_duration, rough_cost(given->settings, offer),
+            &machines[i], machine->total.cpus, machine->class_number};
     }
     qsort(ranking.ranks, ranking.count, sizeof *ranking.ranks, cheapest_first);
     return ranking;
+}
+
+/* This takes a second forecast, and most short lists are full before they get so far. */
+static void order_late(const struct given *given, struct ranking *ranking, size_t first)
+{
+    for (struct rank *at = ranking->ranks + first; at < ranking->ranks + ranking->count; at++) {
+        const int64_t due =
+            rough_offer(given->forecaster, at->machine->clearing.machine, ranking->need).due;
+        at->late = timeline_step(due) <= timeline_step(given->settings->max_duration) ? 1 : due;
+    }
+    qsort(ranking->ranks + first, ranking->count - first, sizeof *ranking->ranks, cheapest_first);
+    ranking->late_in_order = true;
 }
 
 static int magnitude(int64_t amount)
@@ -103,8 +117,10 @@ struct short_list short_list(const struct given *given, const struct machine_pla
         rankings->items[number] = rank_machines(given, machines, rankings, shape);
     if (number >= rankings->count)
         return list;
-    const struct ranking *ranking = &rankings->items[number];
+    struct ranking *ranking = &rankings->items[number];
     for (size_t i = 0; i < ranking->count && list.count < SHORT_LIST; i++) {
+        if (ranking->ranks[i].late && !ranking->late_in_order)
+            order_late(given, ranking, i);
         const struct machine_plan *machine = ranking->ranks[i].machine;
         if (rankings->promised[machine - machines] != (preference == LAST_RESORT))
             continue;

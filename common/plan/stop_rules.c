@@ -42,7 +42,6 @@ static struct stop stop_regardless(const struct given *given, const struct clear
 {
     const struct settings *settings = given->settings;
     const struct reservation *marks = &clearing->marks;
-    const int64_t age = given->now - marks->since;
     if (clearing->drain != OURS && clearing->taken >= marks->jobs)
         return stop_taken(given, clearing);
     if (clearing->drain == OTHERS)
@@ -60,9 +59,9 @@ static struct stop stop_regardless(const struct given *given, const struct clear
                     or_blank(intruder->owner), format_utc(given->arena, intruder->started));
     if (clearing->machine->excluded && (settings->steer_defrag || marks->method != METHOD_DEFRAG))
         return STOP(ENDING_UNNEEDED, "excluded", "the machines setting leaves the machine out");
-    if (age >= settings->max_duration)
-        return STOP(ENDING_TIMED_OUT, "max-duration", "it has gone on for max_duration, %s",
-                    format_duration(given->arena, settings->max_duration));
+    const struct reason late = out_of_time(given, clearing);
+    if (late.code != NULL)
+        return (struct stop){.ending = ENDING_TIMED_OUT, .reason = late};
     if (drain_is_overdue(clearing, settings, given->now) &&
         !drain_is_given_up(clearing, settings, &given->pool->cycle))
         return STOP(ENDING_FAILED, "never-began", "%s",

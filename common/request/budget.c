@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "model/startd.h"
+#include "request/share.h"
+#include "request/starving.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -51,7 +53,7 @@ static void list_starts(const struct machine *machine, int64_t after, struct sta
     const struct reservation *marks = marks_of(machine);
     starts->after = after;
     starts->count = 0;
-    if (drained_slot(machine) == machine)
+    if (machine->drain_started > after && drained_slot(machine) == machine)
         add_start(starts, machine->drain_started);
     if (!drain_is_marked(machine, marks) || machine->drain_started < marks->since)
         add_start(starts, marks->since);
@@ -87,7 +89,31 @@ static void count_starts(struct budget *budget, const struct pool *pool)
     }
 }
 
-struct budget budget_of(const struct pool *pool, const struct requests *requests,
+/* Returns its jobs that have room, or get it. One that fits elsewhere meanwhile is one, not two. */
+static int64_t with_room(const struct request *request, int64_t now)
+{
+    return (request->from <= now ? request->fitting : 0) +
+           MIN(request->coming, request->rooms - request->fitting);
+}
+
+/* Returns those that count against others too. Jobs that fit may never start, unless their like do.
+ */
+static int64_t in_share(const struct request *request, int64_t now)
+{
+    return request->standing.runs ? with_room(request, now)
+                                  : MIN(with_room(request, now), request->held);
+}
+
+static void use_share(struct budget *budget, const struct request *request, int64_t jobs,
+                      int64_t cpus)
+{
+    budget->jobs_left -= jobs;
+    budget->cores_left -= jobs * cpus;
+    if (request->group_cores_left != NULL)
+        *request->group_cores_left -= jobs * cpus;
+}
+
+struct budget budget_of(const struct pool *pool, struct requests *requests,
                         const struct settings *settings, struct arena *arena)
 {
     struct budget budget = {.settings = settings, .cycle = &pool->cycle, .arena = arena};
@@ -106,33 +132,24 @@ struct budget budget_of(const struct pool *pool, const struct requests *requests
             queue++;
             budget.jobs_left--;
             budget.cores_left -= job->shape.cpus - job->unused_cpus;
-            budget.widest_running = MAX(budget.widest_running, job->shape.cpus - job->unused_cpus);
         }
     }
+    budget.core_limit = (int64_t)(settings->max_share * (double)cpus + SLACK);
+    find_precedence(requests, pool, budget.core_limit, arena);
     for (const struct request *at = requests->items; at < requests->items + requests->count; at++) {
         if (at->backoff_until != 0)
             continue;
         queue += at->rooms;
-        if (at->from > pool->cycle.time)
-            continue;
-        budget.jobs_left -= at->fitting;
-        budget.cores_left -= at->fitting * at->demand->shape.cpus;
+        use_share(&budget, at, in_share(at, pool->cycle.time), at->demand->shape.cpus);
     }
     const struct amount most = settings->max_concurrent;
     budget.machine_limit = budget.machines_left =
         (int64_t)(most.is_share ? ceil(most.value * (double)machines - SLACK) : most.value);
     budget.job_target = MAX((int64_t)ceil(settings->queue_ratio * (double)queue - SLACK), 1);
-    budget.core_limit = (int64_t)(settings->max_share * (double)cpus + SLACK);
     budget.jobs_left += budget.job_target;
     budget.cores_left += budget.core_limit;
     count_starts(&budget, pool);
     return budget;
-}
-
-/* A job that fits elsewhere meanwhile is one job, not two. */
-static int64_t coming_for_unfitted(const struct request *request)
-{
-    return MIN(request->coming, request->rooms - request->fitting);
 }
 
 static void link_assignment(struct assignment *assignment, int64_t sign)
@@ -153,20 +170,23 @@ static void link_assignment(struct assignment *assignment, int64_t sign)
 void budget_count(struct budget *budget, struct assignment *assignment, int64_t sign)
 {
     struct request *request = assignment->request;
-    int64_t jobs = sign * clearing_still_coming(assignment->clearing);
-    /* The jobs of a demand that cannot be seen are no part of the queue that queue_ratio is of. */
-    if (request != NULL) {
-        const int64_t before = coming_for_unfitted(request);
-        request->held += sign * clearing_pending(assignment->clearing);
-        request->standing.record->rooms += sign * clearing_pending(assignment->clearing);
-        request->coming += jobs;
-        request->owner->machines += sign;
-        jobs = coming_for_unfitted(request) - before;
-        budget->jobs_left -= jobs;
-        link_assignment(assignment, sign);
-    }
+    const struct clearing *clearing = assignment->clearing;
+    const int64_t jobs = sign * clearing_still_coming(clearing);
     budget->machines_left -= sign;
-    budget->cores_left -= jobs * assignment->clearing->marks.shape.cpus;
+    budget->starving += is_for_starving(clearing) ? sign : 0;
+    /* The jobs of a demand that cannot be seen are no part of the queue that queue_ratio is of. */
+    if (request == NULL) {
+        budget->cores_left -= jobs * clearing->marks.shape.cpus;
+        return;
+    }
+    const int64_t before = in_share(request, budget->cycle->time);
+    request->held += sign * clearing_pending(clearing);
+    request->standing.record->rooms += sign * clearing_pending(clearing);
+    request->coming += jobs;
+    request->owner->machines += sign;
+    use_share(budget, request, in_share(request, budget->cycle->time) - before,
+              clearing->marks.shape.cpus);
+    link_assignment(assignment, sign);
 }
 
 struct reason start_refusal(const struct budget *budget)
@@ -187,30 +207,28 @@ struct reason start_refusal(const struct budget *budget)
     return (struct reason){0};
 }
 
-/* Narrower jobs pass their room on to each other, and could keep the share full for ever. */
-static bool may_pass_share(const struct budget *budget, const struct request *request)
-{
-    return request->demand->shape.cpus > budget->widest_running &&
-           budget->cycle->time > starves_at(request, budget->settings) &&
-           budget->machines_left == budget->machine_limit && request->fitting == 0;
-}
-
 static struct reason share_refusal(const struct budget *budget, const struct request *request)
 {
-    if (budget->cores_left == budget->core_limit || may_pass_share(budget, request))
+    const int64_t cpus = request->demand->shape.cpus;
+    const int64_t wanted = cpus * MAX(request->together, 1);
+    const int64_t own =
+        with_room(request, budget->cycle->time) - in_share(request, budget->cycle->time);
+    const int64_t used = budget->core_limit - budget->cores_left + own * cpus;
+    const struct usage others = giving_way(request);
+    if (used <= others.cores)
         return (struct reason){0};
-    if (budget->jobs_left <= 0)
+    if (budget->jobs_left - own + others.jobs <= 0)
         return REASON(budget->arena, "queue-ratio",
                       "queue_ratio = %g%% asks for %" PRId64
                       " running wide job%s, and that many run or have room on the way",
                       budget->settings->queue_ratio * 100, budget->job_target,
                       plural(budget->job_target));
-    if (budget->cores_left < request->demand->shape.cpus * MAX(request->together, 1))
+    if (used - others.cores + wanted > budget->core_limit &&
+        (request->group_cores_left == NULL || *request->group_cores_left < own * cpus + wanted))
         return REASON(budget->arena, "max-share",
                       "max_share = %g%% allows wide jobs %" PRId64 " cores, and %" PRId64
                       " are in use or being cleared",
-                      budget->settings->max_share * 100, budget->core_limit,
-                      budget->core_limit - budget->cores_left);
+                      budget->settings->max_share * 100, budget->core_limit, used);
     return (struct reason){0};
 }
 
@@ -225,6 +243,8 @@ struct reason request_refusal(const struct budget *budget, const struct request 
                       "concurrency limit",
                       format_utc(budget->arena, request->backoff_until),
                       is_blank(demand->first_job) ? "JOB" : demand->first_job);
+    if (request->starved > 0)
+        return (struct reason){0};
     /* Some of the rooms that are needed together are worth nothing without the rest. */
     if (request->together > 1 && (request->held > 0 || request->fitting % request->together > 0))
         return (struct reason){0};

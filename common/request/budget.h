@@ -13,11 +13,11 @@ struct budget {
     int64_t starts_left, next_start;
     int64_t job_target, jobs_left;
     int64_t core_limit, cores_left;
-    int64_t widest_running; /* in cores */
+    int64_t starving; /* clearings that are for a starving request */
 };
 
-/* Before any clearing is counted. */
-struct budget budget_of(const struct pool *pool, const struct requests *requests,
+/* Before any clearing is counted. It tells the requests their part of the share. */
+struct budget budget_of(const struct pool *pool, struct requests *requests,
                         const struct settings *settings, struct arena *arena);
 
 /* Counts a clearing, as its marks stand, towards its request and against the limits; or, with a

@@ -1,7 +1,5 @@
 #include "request/request.h"
 
-#include "base/units.h"
-
 #include <sys/param.h>
 
 struct request *first_with_id(const struct requests *requests, const char *id)
@@ -20,10 +18,11 @@ bool takes_any_room(const struct request *request, int64_t now)
     return request->from <= now && request->together <= 1;
 }
 
-int64_t starves_at(const struct request *request, const struct settings *settings)
+bool like_runs(const struct request *request)
 {
-    const int64_t queued = request->demand->queued;
-    return queued == 0 ? NEVER : queued + settings->max_duration;
+    const struct likes *likes = request->standing.likes;
+    const struct shape *need = likes != NULL ? demand_need(request->demand, likes->machine) : NULL;
+    return need != NULL && is_as_large(likes->job, likes->machine, *need);
 }
 
 void reservation_give(struct reservation *marks, const struct request *request,
@@ -39,6 +38,7 @@ void reservation_give(struct reservation *marks, const struct request *request,
     marks->rank = match != NULL ? match->rank : 0;
     marks->together = request->together;
     marks->closes = request->closes_claims;
+    marks->starved = request->starved;
     marks->jobs = 1;
     marks->unseen = marks->ready = 0;
 }

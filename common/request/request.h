@@ -10,9 +10,16 @@
 
 /* What one owner is getting in this plan. */
 struct owner_plan {
-    int64_t machines;    /* being cleared for them */
-    int64_t last_served; /* when their latest clearing began */
-    uint64_t widths;     /* a bit for each size of job that those machines are for */
+    int64_t machines;               /* being cleared for them */
+    int64_t last_served;            /* when their latest clearing began */
+    int64_t last_starved;           /* and the latest that was for a starving job */
+    uint64_t widths;                /* a bit for each size of job that those machines are for */
+    const struct request *requests; /* a list, through same_owner */
+};
+
+/* A part of the share that max_share and queue_ratio give to wide jobs. */
+struct usage {
+    int64_t jobs, cores;
 };
 
 /* A clearing, and the request that it is counted towards: none if that cannot be seen. */
@@ -34,6 +41,7 @@ struct request {
     bool closes_claims;          /* even where it only keeps room that is free */
     const char *reserved;        /* says where room for it is kept for another job, or is NULL */
     struct request *same_id;     /* the next with this demand's id, which suits other machines */
+    const struct request *same_owner;
     struct standing standing;
     int64_t backoff_until; /* 0 unless it is backed off now */
 
@@ -43,6 +51,11 @@ struct request {
     int64_t coming; /* those of them that are not free for the taking yet */
     struct assignment *clearings;
     struct reason refusal; /* why the rest get nothing */
+    int64_t starved;       /* for how long it has waited, while it is served as starving; or 0 */
+
+    /* For share.c. */
+    struct usage behind, below; /* running jobs whose like wait after it; with a lower priority */
+    int64_t *group_cores_left;  /* of its group's part of the share, if that is below its quota */
 
     /* For plan/expected.c. */
     struct request_queue *queue;
@@ -55,6 +68,7 @@ struct requests {
     size_t count;
     struct index ids;
     struct request **first_with_id;
+    size_t likes_count;
 };
 
 struct request *first_with_id(const struct requests *requests, const char *id);
@@ -65,8 +79,8 @@ int64_t unserved(const struct request *request);
 /* Whether any one room would be taken as soon as it is free. */
 bool takes_any_room(const struct request *request, int64_t now);
 
-/* Returns from when the request has waited so long that it no longer yields to narrower ones. */
-int64_t starves_at(const struct request *request, const struct settings *settings);
+/* Whether a job of its submitter runs in room that would do for the request. */
+bool like_runs(const struct request *request);
 
 /* Makes a reservation on the machine one for a single room of the request. */
 void reservation_give(struct reservation *marks, const struct request *request,

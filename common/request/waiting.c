@@ -83,6 +83,10 @@ struct requests request_waiting_jobs(const struct pool *pool, const struct setti
             request == NULL ? NOT_FOUND : index_add(&names, or_blank(request->demand->owner));
         if (owner == NOT_FOUND)
             continue;
+        if (request->owner == NULL) {
+            request->same_owner = owners[owner].requests;
+            owners[owner].requests = request;
+        }
         request->owner = &owners[owner];
         add_part(request, demand);
     }
@@ -92,11 +96,15 @@ struct requests request_waiting_jobs(const struct pool *pool, const struct setti
         const struct reservation *marks = marks_of(at);
         const size_t owner =
             marks->since == 0 ? NOT_FOUND : index_find(&names, or_blank(marks->owner));
-        if (owner != NOT_FOUND)
-            owners[owner].last_served = MAX(owners[owner].last_served, marks->since);
+        if (owner == NOT_FOUND)
+            continue;
+        owners[owner].last_served = MAX(owners[owner].last_served, marks->since);
+        if (marks->starved > 0 && marks->since <= pool->cycle.time)
+            owners[owner].last_starved = MAX(owners[owner].last_starved, marks->since);
     }
     struct backoffs backoffs = backoffs_read(pool, settings, arena);
     for (struct request *at = requests.items; at < requests.items + requests.count; at++)
         at->standing = standing_of(&backoffs, at->demand);
+    requests.likes_count = backoffs.likes_count;
     return requests;
 }

@@ -38,6 +38,7 @@ const struct field marks_fields[] = {
     {"custom", FIELD_CUSTOM, AT(shape.of), NULL},
     {"rank", FIELD_REAL, AT(rank), NULL},
     {"spare_gpus", FIELD_OPTIONAL, AT(spare_gpus), NULL},
+    {"starved", FIELD_OPTIONAL, AT(starved), NULL},
     {0},
 };
 

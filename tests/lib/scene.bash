@@ -114,7 +114,7 @@ obey() {
 	local texts=demand,owner,accounting_group,schedd,host,method,ending,earlier_starts,backoffs
 	local numbers=cpus,memory_mb,gpus,disk_kb,since,until,backfill_until,jobs,expected,ready,ended
 	texts+=,backfill_owners,overrun_owners,cause,taken_by
-	numbers+=,unseen,hosts,rank,spare_gpus
+	numbers+=,unseen,hosts,rank,spare_gpus,starved
 	csv-rows action "action,machine,machines,$texts,$numbers" <plan.csv >actions
 	awk -F'|' -v OFS='\t' -v now="$NOW" -v texts="$texts" -v numbers="$numbers" '
 		function drain(slot, reason) {

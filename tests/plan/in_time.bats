@@ -172,8 +172,8 @@ long_history() {
 	says plan.csv action 'expected in about 1d,'
 	says plan.csv note 'should start in about 1d'
 	shows plan.csv action expected $((NOW + 24 * HOUR))
-	planning 'lease = 30h'
-	cycle $((20 * HOUR))
+	planning 'lease = 12h'
+	cycle $((10 * HOUR))
 	ends
-	says plan.csv note 'should start in about 4h'
+	says plan.csv note 'should start in about 14h'
 }

@@ -249,6 +249,20 @@ static int apply(struct world *world, const struct plan *plan)
     return begun;
 }
 
+/* Returns the cores of the running wide jobs that may give way, as more of their like wait. */
+static int64_t cores_giving_way(const struct pool *pool, const struct machine *machine)
+{
+    int64_t cores = 0;
+    for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
+        bool waits = false;
+        for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++)
+            waits = waits || (at->count > 0 && same_text(at->owner, job->owner) &&
+                              at->shape.cpus == job->shape.cpus);
+        cores += job->wide && waits ? job->shape.cpus : 0;
+    }
+    return cores;
+}
+
 static void check_limits(const struct world *world, const struct plan *plan, int begun)
 {
     const struct settings *settings = &world->settings;
@@ -268,7 +282,9 @@ static void check_limits(const struct world *world, const struct plan *plan, int
         }
         live += is_live(machine->reservations);
         pool_cores += machine->total.cpus;
-        if (machine->reservations->since == plan->cycle.time) {
+        cores -= cores_giving_way(&world->pool, machine);
+        if (machine->reservations->since == plan->cycle.time &&
+            machine->reservations->starved == 0) {
             jobs += machine->reservations->jobs;
             cores += machine->reservations->jobs * machine->reservations->shape.cpus;
         }
@@ -286,7 +302,7 @@ static void check_limits(const struct world *world, const struct plan *plan, int
     CHECK(in_window <= fmax(settings->per_hour, 1));
     seen.at_rate += in_window == fmax(settings->per_hour, 1);
     const double share = (double)(plan->totals.wide_cpus + cores) / (double)pool_cores;
-    CHECK(share <= settings->max_share + 1e-9 || jobs == 1);
+    CHECK(share <= settings->max_share + 1e-9 || jobs <= 1);
     seen.at_share += share > settings->max_share - 0.05;
 }
 

@@ -32,32 +32,13 @@ after() {
 	begins 'n1 ann 1'
 }
 
-@test "but for no more than a week" {
+@test "but only until it starves" {
 	rivals 400
-	after $((167 * HOUR))
-	begins
-	after $HOUR
-	begins 'n1 ann 1'
-}
-
-# As above, but bob's jobs have 2 cores each.
-narrower_rivals() {
-	rivals 1
-	dequeue bob
-	finished bob 5x2 $((1000 * HOUR))
-	machine n2 8 4x2,owner=bob
-	idle bob 400x2 "QDate=$NOW"
-}
-
-@test "and for no more than max_duration where narrower wide jobs keep nearly every core busy" {
-	narrower_rivals
 	after $((23 * HOUR))
 	begins
 	says plan.csv note 'put off until about 2026-03-03 11:50'
 	after $HOUR
 	begins 'n1 ann 1'
-	machine n3 1 START=false
-	begins
 }
 
 @test "jobs that could not use the machine do not count" {

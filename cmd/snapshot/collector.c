@@ -12,7 +12,7 @@
 
 struct command pool_command(const struct survey *survey, const char *program)
 {
-    return pool_tool(survey->call->arena, program, survey->call->settings.collector);
+    return pool_tool(survey->call->arena, program, survey->collector);
 }
 
 const char *projection_with(struct survey *survey, const char *list, bool wide)
@@ -64,6 +64,10 @@ static int take_schedd(const struct classad *ad, void *context, struct error *er
         index_add(&inquiry->schedds, name);
     take_schedd_limit(&survey->rules, ad, &survey->pool.books, survey->call->arena);
     flocking_take_schedd(&survey->flocking, ad);
+    struct schedd_policy *policy = policy_of(survey, name);
+    if (policy != NULL)
+        policy->address = arena_strdup(
+            survey->call->arena, classad_string(&survey->rules.evaluator, ad, "MyAddress", ""));
     return arena_check(survey->call->arena, error);
 }
 
@@ -124,15 +128,15 @@ static int run_queries(struct inquiry *inquiry, struct error *error)
     command_add(&children[DEFRAG].command, "-defrag", "-long", "-attributes",
                 "Name,MyAddress,DaemonStartTime");
     command_add(&children[SCHEDDS].command, "-schedd", "-long", "-attributes",
-                ("Name,CollectorHost," SCHEDD_LIMIT_ATTRIBUTES));
+                ("Name,MyAddress,CollectorHost," SCHEDD_LIMIT_ATTRIBUTES));
     return children_run(children, QUERY_COUNT, QUERY_COUNT, take_answer, error);
 }
 
 static int ask_submitters(struct inquiry *inquiry, struct error *error)
 {
     struct survey *survey = inquiry->survey;
-    flocking_find_guests(&survey->flocking, &survey->slots);
-    if (survey->flocking.guests.count == 0)
+    flocking_find_strangers(&survey->flocking, &survey->slots);
+    if (survey->flocking.strangers.count == 0)
         return 0;
     struct query query = {
         inquiry,
@@ -219,7 +223,8 @@ int ask_collector(struct survey *survey, struct error *error)
     for (const char *name; (name = list_next(arena, &rest, ", \t")) != NULL;)
         index_add(&inquiry.schedds, name);
     inquiry.schedds_are_set = inquiry.schedds.count > 0;
-    if (run_queries(&inquiry, error) < 0)
+    if (find_collector(&survey->call->settings, arena, &survey->collector, error) < 0 ||
+        run_queries(&inquiry, error) < 0)
         return -1;
     if (inquiry.left_out > 0)
         program_warn(survey->call, "left out %zu of the collector's slot ads; the first: %s",

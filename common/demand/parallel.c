@@ -1,22 +1,73 @@
 #include "demand/parallel.h"
 
+#include "demand/bracket.h"
+
 #include <sys/param.h>
 
-struct host_rooms count_host_rooms(const struct pool *pool, const struct demand *demand)
+/* For the demands of one bracket, whoever their owners. */
+struct host_bounds {
+    struct host_rooms least, most;
+    bool claims; /* some run nothing, so that the owner matters */
+};
+
+/* Counts rooms for `need`, where the jobs that are as large as `staying` stay. */
+static void add_rooms(struct host_rooms *rooms, const struct machine *machine, struct shape need,
+                      struct shape staying)
 {
+    const bool is_static = machine->type == SLOT_STATIC;
+    const int64_t most = is_static ? 1 : JOBS_PER_MACHINE_LIMIT;
+    const struct shape room = is_static ? machine->free : room_without_smaller(machine, staying);
+    rooms->clearable += MIN(shape_count(room, need), most);
+    rooms->ever += MIN(shape_count(machine->total, need), most);
+}
+
+static struct host_bounds find_bounds(const struct pool *pool, const struct bracket *bracket)
+{
+    struct host_bounds bounds = {0};
+    for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
+         at++) {
+        if (!class_set_has(bracket->classes, at->class_number))
+            continue;
+        add_rooms(&bounds.least, at, bracket->high, bracket->low);
+        add_rooms(&bounds.most, at, bracket->low, bracket->high);
+        for (const struct job *job = at->jobs; job < at->jobs + at->job_count; job++)
+            bounds.claims |= job->started == 0 && shape_covers(job->shape, bracket->low);
+    }
+    return bounds;
+}
+
+static const struct host_bounds *bounds_for(struct host_counts *counts, const struct pool *pool,
+                                            const struct demand *demand)
+{
+    struct bracket bracket;
+    bracket_of(demand, &bracket);
+    const size_t number = bracket.classes == NULL
+                              ? NOT_FOUND
+                              : index_add_bytes(&counts->brackets, &bracket, sizeof bracket);
+    if (number == counts->count &&
+        ARENA_PUSH(counts->brackets.arena, counts->bounds, counts->count) != NULL)
+        counts->bounds[number] = find_bounds(pool, &bracket);
+    return number < counts->count ? &counts->bounds[number] : NULL;
+}
+
+struct host_rooms count_host_rooms(struct host_counts *counts, const struct pool *pool,
+                                   const struct demand *demand)
+{
+    const struct host_bounds *bounds = bounds_for(counts, pool, demand);
+    if (bounds != NULL && !bounds->claims &&
+        (bounds->least.clearable / MAX(demand->hosts, 1) > demand->count ||
+         (bounds->least.clearable == bounds->most.clearable &&
+          bounds->least.ever == bounds->most.ever)))
+        return bounds->least;
     struct host_rooms rooms = {0};
     for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
          at++) {
         const struct shape *need = demand_need(demand, at);
         if (need == NULL)
             continue;
-        const int64_t most = at->type == SLOT_STATIC ? 1 : JOBS_PER_MACHINE_LIMIT;
-        const int64_t claimed = idle_claims(at, demand->owner, *need);
-        const struct shape room =
-            at->type == SLOT_STATIC ? at->free : room_without_smaller(at, *need);
-        rooms.claimed += claimed;
-        rooms.clearable += claimed + MIN(shape_count(room, *need), most);
-        rooms.ever += MIN(shape_count(at->total, *need), most);
+        add_rooms(&rooms, at, *need, *need);
+        rooms.claimed += idle_claims(at, demand->owner, *need);
     }
+    rooms.clearable += rooms.claimed;
     return rooms;
 }

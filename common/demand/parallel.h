@@ -2,6 +2,7 @@
 #ifndef ELBOWROOM_DEMAND_PARALLEL_H
 #define ELBOWROOM_DEMAND_PARALLEL_H
 
+#include "base/index.h"
 #include "model/pool.h"
 
 /* How many hosts of a demand the pool has room for. */
@@ -11,6 +12,15 @@ struct host_rooms {
     int64_t ever;
 };
 
-struct host_rooms count_host_rooms(const struct pool *pool, const struct demand *demand);
+/* Remembers what holds for like demands. Start from `{.brackets = {.arena = arena}}`. */
+struct host_counts {
+    struct index brackets;
+    struct host_bounds *bounds;
+    size_t count;
+};
+
+/* Where there is room for more than all of its jobs, the figures may be too low. */
+struct host_rooms count_host_rooms(struct host_counts *counts, const struct pool *pool,
+                                   const struct demand *demand);
 
 #endif

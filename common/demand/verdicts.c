@@ -38,6 +38,7 @@ struct analysis {
     struct grant *grants;
     size_t grant_count;
     struct vacancies vacancies;
+    struct host_counts host_counts;
     struct index claimants; /* owners whose idle claims a parallel job has been given */
     struct index asked;     /* matches, so that like demands cost one look at the machines */
     struct text key;
@@ -209,7 +210,8 @@ static struct finding judge_alone(const struct analysis *analysis, const struct 
 static struct judgement judge_parallel(struct analysis *analysis, struct demand *demand)
 {
     const int64_t hosts = demand->hosts;
-    const struct host_rooms rooms = count_host_rooms(analysis->pool, demand);
+    const struct host_rooms rooms =
+        count_host_rooms(&analysis->host_counts, analysis->pool, demand);
     if (rooms.ever < hosts)
         return (struct judgement){
             .rest = {VERDICT_NOWHERE, "too-few-hosts",
@@ -304,6 +306,7 @@ int analyze_demand(struct pool *pool, const struct settings *settings, struct ar
                                 .arena = arena,
                                 .accounts = accounts_of(pool, settings, arena),
                                 .grants = arena_alloc(arena, count, sizeof *analysis.grants),
+                                .host_counts = {.brackets = {.arena = arena}},
                                 .claimants = {.arena = arena},
                                 .asked = {.arena = arena},
                                 .key = {.arena = arena}};

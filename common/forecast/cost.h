@@ -9,10 +9,10 @@
  * beside.c: adds the idle GPUs to an offer and, as a drain closes the whole startd, the idle cores
  * of its other slots. What stands idle in the first `earlier` seconds is an earlier job's cost.
  */
-struct offer whole_offer(const struct forecaster *forecaster, enum method method,
+struct offer whole_offer(struct forecaster *forecaster, enum method method,
                          const struct machine *machine, struct offer offer, int64_t earlier);
 /* The same for one job of a forecast. */
-struct offer whole_forecast(const struct forecaster *forecaster, enum method method,
+struct offer whole_forecast(struct forecaster *forecaster, enum method method,
                             const struct machine *machine, const struct forecast *forecast,
                             size_t job);
 

@@ -92,6 +92,7 @@ struct machine_forecast {
     bool hopeful;
     struct forecast *forecasts;
     const struct rough_forecast *rough;
+    const struct emptying *emptying; /* of its whole startd, if it is the first slot */
 };
 
 #endif

@@ -69,6 +69,7 @@ struct machine {
     const char *address; /* the startd's MyAddress */
     enum slot_type type;
     const struct machine *first_slot, *next_slot; /* of its startd; NULL if it has no other */
+    bool lends;           /* of a first slot: its startd has a backfill slot */
     int64_t class_number; /* machines that answer every demand alike share one, from 0 up */
     struct shape total;
     struct shape free;

@@ -20,6 +20,8 @@ void link_slots(struct pool *pool, struct arena *scratch)
             last[number]->next_slot = machine;
         }
         last[number] = machine;
+        pool->machines[first_slot(machine) - pool->machines].lends |=
+            machine->type == SLOT_BACKFILL;
     }
 }
 
@@ -27,7 +29,7 @@ void link_slots(struct pool *pool, struct arena *scratch)
 struct shape slot_backfilled(const struct machine *machine)
 {
     struct shape used = {0};
-    if (machine->type == SLOT_BACKFILL)
+    if (machine->type == SLOT_BACKFILL || !first_slot(machine)->lends)
         return used;
     EACH_SLOT (machine, at) {
         for (size_t i = 0; at->type == SLOT_BACKFILL && i < at->job_count; i++)

@@ -4,6 +4,7 @@
 #include "base/index.h"
 #include "base/text.h"
 #include "model/startd.h"
+#include "request/sieve.h"
 #include "reservation/clearing.h"
 
 #include <inttypes.h>
@@ -12,22 +13,14 @@
 enum idleness { UNWANTED, STRANDED, AWAITS_MATCH };
 
 /* Whether an idle job could use the machine's free cores, or could if there were memory. */
-static enum idleness why_idle(const struct pool *pool, const struct machine *machine)
+static enum idleness why_idle(const struct pool *pool, const struct sieve *idle,
+                              const struct machine *machine)
 {
-    enum idleness found = UNWANTED;
     struct shape with_memory = machine->free;
     with_memory.memory_mb = machine->total.memory_mb;
-    for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
-        if (at->shape.cpus > machine->free.cpus ||
-            (found == STRANDED && at->shape.memory_mb > machine->free.memory_mb))
-            continue;
-        const struct shape *need = demand_need(at, machine);
-        if (need != NULL && shape_covers(machine->free, *need))
-            return AWAITS_MATCH;
-        if (need != NULL && shape_covers(with_memory, *need))
-            found = STRANDED;
-    }
-    return found;
+    return some_demand_fits(pool, idle, machine, machine->free, false) ? AWAITS_MATCH
+           : some_demand_fits(pool, idle, machine, with_memory, false) ? STRANDED
+                                                                       : UNWANTED;
 }
 
 static void count_jobs(const struct machine *machine, struct plan *plan, struct arena *arena)
@@ -68,6 +61,7 @@ static bool stands_for_startd(const struct machine *machine, int64_t now,
 static void count_cores(const struct pool *pool, const struct settings *settings, struct plan *plan,
                         struct arena *arena)
 {
+    const struct sieve demands = sieve_of_demands(pool, false, arena);
     struct totals *totals = &plan->totals;
     const struct clearing_record *clearing = plan->clearings; /* in the machines' order */
     size_t clearings_left = plan->clearing_count;
@@ -96,7 +90,8 @@ static void count_cores(const struct pool *pool, const struct settings *settings
         totals->busy_cpus += at->total.cpus - at->free.cpus;
         totals->clearing_cpus += clearing_cpus;
         count_jobs(at, plan, arena);
-        const enum idleness cause = idle.cpus > 0 && !closed ? why_idle(pool, at) : AWAITS_MATCH;
+        const enum idleness cause =
+            idle.cpus > 0 && !closed ? why_idle(pool, &demands, at) : AWAITS_MATCH;
         totals->stranded_cpus += cause == STRANDED ? idle.cpus : 0;
         totals->unwanted_cpus += cause == UNWANTED ? idle.cpus : 0;
     }

@@ -13,6 +13,8 @@
 #define MOVE_SHARE 0.5
 #define MOVE_CORE_HOURS 2.0
 
+#define UNDONE_FREELY 256 /* rooms; so few take no time to speak of */
+
 struct choosing {
     const struct given *given;
     struct machine_plan *machines;
@@ -21,6 +23,9 @@ struct choosing {
     struct rankings rankings;
     bool *hopeless; /* in step with the requests: no machine can begin for it in this plan */
     struct rivals *rivals;
+    struct surveys surveys;
+    size_t undone;         /* rooms that were planned, and given up for lack of the rest */
+    int64_t most_together; /* that are still tried for */
 };
 
 /* The room for one more job: on a machine that begins, or on one that is clearing already. */
@@ -61,6 +66,8 @@ static struct choice best_fresh(struct choosing *choosing, const struct request 
     const int64_t seconds =
         MAX(MAX(given->settings->max_duration, request->starved), request->from - given->now);
     struct choice best = {0};
+    if (known_to_be_obstructed(given, &choosing->surveys, request->demand))
+        return best;
     for (enum preference preference = 0; preference < PREFERENCES && best.machine == NULL;
          preference++) {
         const struct short_list list =
@@ -177,9 +184,10 @@ static struct reason serve_one(struct choosing *choosing, struct request *reques
     if (choice.machine == NULL) {
         /* As machines begin, others come onto the short list, and one of those may be in time. */
         choosing->hopeless[request - choosing->requests->items] = choice.too_slow == NULL;
-        return choice.too_slow != NULL
-                   ? too_slow_to_begin(given, choice.too_slow, request)
-                   : explain_obstacles(given, choosing->machines, request->demand);
+        return choice.too_slow != NULL ? too_slow_to_begin(given, choice.too_slow, request)
+                                       : explain_obstacles(given, choosing->machines,
+                                                           &choosing->surveys, request->demand)
+                                             .reason;
     }
     refusal = reason_against(choosing, request, &choice);
     if (refusal.code != NULL)
@@ -201,6 +209,11 @@ static struct reason serve(struct choosing *choosing, struct request *request)
     struct before only;
     if (request->together <= 1)
         return serve_one(choosing, request, &only);
+    if (unserved(request) > choosing->most_together)
+        return REASON(arena, "not-all-hosts",
+                      "it needs room on %" PRId64
+                      " more hosts at once, and many parallel jobs before it could not get theirs",
+                      unserved(request));
     const struct owner_plan owner = *request->owner;
     struct before *steps = NULL;
     size_t count = 0;
@@ -212,6 +225,10 @@ static struct reason serve(struct choosing *choosing, struct request *request)
     for (size_t i = count - 1; i-- > 0;)
         commit(choosing->budget, steps[i].machine, steps[i].plan);
     *request->owner = owner;
+    /* Tries in vain must not cost much more than the rest of the plan. */
+    choosing->undone += count;
+    if (choosing->undone > MAX(choosing->given->pool->machine_count, UNDONE_FREELY))
+        choosing->most_together = MIN(choosing->most_together / 2, (int64_t)count - 1);
     return REASON(arena, "not-all-hosts",
                   "it needs room on %" PRId64 " more hosts at once, and only %zu can be had: %s",
                   unserved(request), count - 1, refusal.text);
@@ -236,7 +253,7 @@ static bool serve_round(struct choosing *choosing, struct turns *turns)
             turns_drop_first(turns);
             continue;
         }
-        turns_reorder(turns);
+        turns_reorder(turns, request->owner);
         served = true;
     }
     return served;
@@ -263,12 +280,13 @@ static bool prolong(struct choosing *choosing, struct request *request)
 }
 
 /* Whether a starving request that got nothing keeps its turn, as that will soon change. */
-static bool keeps_turn(const struct choosing *choosing, const struct request *request)
+static bool keeps_turn(struct choosing *choosing, const struct request *request)
 {
-    return request->together <= 1 &&
-           (start_refusal(choosing->budget).code != NULL ||
-            (choosing->hopeless[request - choosing->requests->items] &&
-             obstacle_will_pass(choosing->given, choosing->machines, request->demand)));
+    return request->together <= 1 && (start_refusal(choosing->budget).code != NULL ||
+                                      (choosing->hopeless[request - choosing->requests->items] &&
+                                       explain_obstacles(choosing->given, choosing->machines,
+                                                         &choosing->surveys, request->demand)
+                                           .will_pass));
 }
 
 /* Serves the first starving request that can be served, unless one is being. Returns whether one
@@ -326,7 +344,10 @@ void choose_machines(const struct given *given, struct rivals *rivals,
                                 budget,
                                 rankings_new(given, requests),
                                 arena_alloc(given->arena, requests->count, sizeof(bool)),
-                                rivals};
+                                rivals,
+                                {.brackets = {.arena = given->arena}},
+                                0,
+                                QUANTITY_MAX};
     struct turns turns = turns_new(requests, given->arena);
     const struct starving starving =
         find_starving(requests, given->settings, given->now, given->arena);

@@ -3,6 +3,7 @@
 
 #include "model/startd.h"
 #include "plan/in_time.h"
+#include "request/sieve.h"
 
 #include <sys/param.h>
 
@@ -66,7 +67,7 @@ struct machine_plan *find_clearings(const struct given *given)
 }
 
 /* Another's drain costs until the wide job is in, as a clearing of ours does. */
-static bool keeps_room(const struct given *given, const struct machine *machine)
+static bool keeps_room(const struct given *given, struct sieve *wide, const struct machine *machine)
 {
     const struct pool *pool = given->pool;
     const int64_t keep = machine->has_elbowroom ? machine->keep_seconds : DEFAULT_KEEP_SECONDS;
@@ -76,12 +77,9 @@ static bool keeps_room(const struct given *given, const struct machine *machine)
         if (machine->jobs[i].started >= machine->drain_stopped)
             return false;
     }
-    for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
-        const struct shape *need = at->wide ? demand_need(at, machine) : NULL;
-        if (need != NULL && shape_covers(machine->free, *need))
-            return true;
-    }
-    return false;
+    if (wide->nodes == NULL)
+        *wide = sieve_of_demands(pool, true, given->arena);
+    return some_demand_fits(pool, wide, machine, machine->free, true);
 }
 
 static void add_record(struct plan *plan, const struct clearing_record *record, struct arena *arena)
@@ -91,8 +89,8 @@ static void add_record(struct plan *plan, const struct clearing_record *record, 
         *added = *record;
 }
 
-static void list_others_drain(const struct given *given, const struct clearing *clearing,
-                              struct plan *plan)
+static void list_others_drain(const struct given *given, struct sieve *wide,
+                              const struct clearing *clearing, struct plan *plan)
 {
     const struct machine *machine = clearing->machine;
     const struct reservation *marks = marks_of(machine);
@@ -101,14 +99,15 @@ static void list_others_drain(const struct given *given, const struct clearing *
     const bool recent = machine->drain_started != 0 && machine->drain_stopped > marks->since &&
                         given->now - machine->drain_stopped <= RECENT_SECONDS;
     if (machine_is_stale(machine, given->now, given->settings) ||
-        drained_slot(machine) != machine ||
-        (machine->draining ? clearing->drain == OURS : !recent || drain_is_marked(machine, marks)))
+        (machine->draining ? clearing->drain == OURS
+                           : !recent || drain_is_marked(machine, marks)) ||
+        !is_drained_slot(machine))
         return;
     struct clearing_record record = {
         .machine = machine->name,
         .marks.since = machine->drain_started,
         .code = machine->drain_daemon == DAEMON_OFF ? CODE_ORPHANED_DRAIN : "other-drain"};
-    if (machine->draining || keeps_room(given, machine)) {
+    if (machine->draining || keeps_room(given, wide, machine)) {
         record.idle_cpus = idle_cpus(machine);
         record.reason = machine->drain_reason;
     } else {
@@ -120,8 +119,9 @@ static void list_others_drain(const struct given *given, const struct clearing *
 void list_clearings(const struct given *given, const struct machine_plan *machines,
                     struct plan *plan)
 {
+    struct sieve wide = {0};
     EACH_MACHINE (given, machines, at) {
-        list_others_drain(given, &at->clearing, plan);
+        list_others_drain(given, &wide, &at->clearing, plan);
         if (at->record.machine != NULL)
             add_record(plan, &at->record, given->arena);
     }

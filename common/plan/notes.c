@@ -184,7 +184,7 @@ static void note_machines(const struct given *given, struct plan *plan)
         if (replaced.machine == at->name)
             replaced.reason = how_to_mend(at, arena);
         /* One file, and one drain, serve all slots of a startd. */
-        if (drained_slot(at) != at)
+        if (!is_drained_slot(at))
             continue;
         count_machine(&old, at, clearable && !at->has_elbowroom && has_other_conf(at));
         count_machine(&missing, at,

@@ -1,6 +1,7 @@
 #include "plan/obstacles.h"
 
 #include "base/text.h"
+#include "demand/bracket.h"
 #include "model/startd.h"
 
 #include <inttypes.h>
@@ -108,34 +109,84 @@ const struct reason *find_obstacle(const struct given *given, const struct machi
     return NULL;
 }
 
-static void count_obstacles(const struct given *given, const struct machine_plan *machines,
-                            const struct demand *demand, int64_t counts[COUNT_OF(obstacles)])
+/* Of one bracket. In a plan no obstacle goes away, so only the other machines need another look. */
+struct survey {
+    int64_t counts[COUNT_OF(obstacles)];
+    const struct machine_plan **others;
+    size_t other_count;
+};
+
+static const struct reason unsuited;
+
+static const struct reason *obstacle_to(const struct given *given, const struct machine_plan *plan,
+                                        const struct shape *need)
 {
+    return need != NULL && shape_covers(plan->clearing.machine->total, *need)
+               ? find_obstacle(given, plan, need)
+               : &unsuited;
+}
+
+static void count_obstacle(int64_t *counts, const struct reason *obstacle)
+{
+    if (obstacle != NULL && obstacle != &unsuited)
+        counts[obstacle - obstacles]++;
+}
+
+/* Returns NULL if the demand is in no bracket. */
+static const struct survey *survey_for(const struct given *given,
+                                       const struct machine_plan *machines, struct surveys *surveys,
+                                       const struct demand *demand)
+{
+    struct bracket bracket;
+    bracket_of(demand, &bracket);
+    const size_t number = bracket.classes == NULL
+                              ? NOT_FOUND
+                              : index_add_bytes(&surveys->brackets, &bracket, sizeof bracket);
+    if (number != surveys->count ||
+        ARENA_PUSH(given->arena, surveys->items, surveys->count) == NULL)
+        return number < surveys->count ? &surveys->items[number] : NULL;
+    struct survey *survey = &surveys->items[number];
     EACH_MACHINE (given, machines, at) {
-        const struct shape *need = demand_need(demand, at->clearing.machine);
-        const struct reason *obstacle = need != NULL &&
-                                                shape_covers(at->clearing.machine->total, *need) &&
-                                                demand_may_clear(demand, at->clearing.machine)
-                                            ? find_obstacle(given, at, need)
-                                            : NULL;
-        if (obstacle != NULL)
-            counts[obstacle - obstacles]++;
+        if (!class_set_has(bracket.classes, at->clearing.machine->class_number))
+            continue;
+        const struct reason *obstacle = obstacle_to(given, at, &bracket.low);
+        if (obstacle != NULL && obstacle == obstacle_to(given, at, &bracket.high))
+            count_obstacle(survey->counts, obstacle);
+        else if (arena_push(given->arena, &survey->others, &survey->other_count, sizeof(void *)) !=
+                 NULL)
+            survey->others[survey->other_count - 1] = at;
     }
+    return survey;
 }
 
-bool obstacle_will_pass(const struct given *given, const struct machine_plan *machines,
-                        const struct demand *demand)
+bool known_to_be_obstructed(const struct given *given, const struct surveys *surveys,
+                            const struct demand *demand)
 {
-    int64_t counts[COUNT_OF(obstacles)] = {0};
-    count_obstacles(given, machines, demand, counts);
-    return counts[CLEARING] + counts[RESTING] > 0;
+    struct bracket bracket;
+    bracket_of(demand, &bracket);
+    const size_t number = index_find_bytes(&surveys->brackets, &bracket, sizeof bracket);
+    for (size_t i = 0; number < surveys->count && i < surveys->items[number].other_count; i++) {
+        if (obstacle_to(given, surveys->items[number].others[i], &demand->matches[0].shape) == NULL)
+            return false;
+    }
+    return number < surveys->count;
 }
 
-struct reason explain_obstacles(const struct given *given, const struct machine_plan *machines,
-                                const struct demand *demand)
+struct obstructions explain_obstacles(const struct given *given,
+                                      const struct machine_plan *machines, struct surveys *surveys,
+                                      const struct demand *demand)
 {
+    const struct survey *survey = survey_for(given, machines, surveys, demand);
     int64_t counts[COUNT_OF(obstacles)] = {0};
-    count_obstacles(given, machines, demand, counts);
+    if (survey != NULL)
+        memcpy(counts, survey->counts, sizeof counts);
+    for (size_t i = 0; i < (survey != NULL ? survey->other_count : given->pool->machine_count);
+         i++) {
+        const struct machine_plan *at = survey != NULL ? survey->others[i] : &machines[i];
+        if (demand_may_clear(demand, at->clearing.machine))
+            count_obstacle(counts,
+                           obstacle_to(given, at, demand_need(demand, at->clearing.machine)));
+    }
     struct text text = {.arena = given->arena};
     size_t telling = CLEARING;
     const char *separator = ": ";
@@ -147,5 +198,6 @@ struct reason explain_obstacles(const struct given *given, const struct machine_
             telling = telling == CLEARING ? i : telling;
         }
     }
-    return (struct reason){obstacles[telling].code, text_string(&text)};
+    return (struct obstructions){{obstacles[telling].code, text_string(&text)},
+                                 counts[CLEARING] + counts[RESTING] > 0};
 }

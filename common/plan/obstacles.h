@@ -8,12 +8,26 @@
 const struct reason *find_obstacle(const struct given *given, const struct machine_plan *plan,
                                    const struct shape *need);
 
-/* Counts the obstacles on the machines that suit the demand. The code is the most telling one's. */
-struct reason explain_obstacles(const struct given *given, const struct machine_plan *machines,
-                                const struct demand *demand);
+/* Remembers obstacles that hold for like demands. Start from `{.brackets = {.arena = arena}}`. */
+struct surveys {
+    struct index brackets;
+    struct survey *items;
+    size_t count;
+};
 
-/* Whether one of them only has to finish a clearing, or the rest after one. */
-bool obstacle_will_pass(const struct given *given, const struct machine_plan *machines,
-                        const struct demand *demand);
+/* Of the machines that suit a demand. */
+struct obstructions {
+    struct reason reason; /* counts the obstacles; the code is the most telling one's */
+    bool will_pass;       /* a machine only has to finish a clearing, or the rest after one */
+};
+
+/* For a demand that no machine can begin for. */
+struct obstructions explain_obstacles(const struct given *given,
+                                      const struct machine_plan *machines, struct surveys *surveys,
+                                      const struct demand *demand);
+
+/* Whether what was learned from like demands shows that no machine can begin for this one. */
+bool known_to_be_obstructed(const struct given *given, const struct surveys *surveys,
+                            const struct demand *demand);
 
 #endif

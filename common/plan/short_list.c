@@ -2,6 +2,7 @@
 
 #include "forecast/timeline.h"
 #include "plan/obstacles.h"
+#include "request/sieve.h"
 
 #include <stdlib.h>
 
@@ -74,6 +75,17 @@ static int magnitude(int64_t amount)
     return amount <= 1 ? 0 : 64 - __builtin_clzll((uint64_t)amount - 1);
 }
 
+static bool is_promised(const struct machine *machine, const struct requests *requests,
+                        const struct sieve *fitting)
+{
+    EACH_SIFTED (fitting, machine, &machine->free, i) {
+        const struct shape *need = demand_need(requests->items[i].demand, machine);
+        if (requests->items[i].fitting > 0 && need != NULL && shape_covers(machine->free, *need))
+            return true;
+    }
+    return false;
+}
+
 struct rankings rankings_new(const struct given *given, const struct requests *requests)
 {
     const struct pool *pool = given->pool;
@@ -81,15 +93,16 @@ struct rankings rankings_new(const struct given *given, const struct requests *r
         .sizes = {.arena = given->arena},
         .barred = arena_alloc(given->arena, pool->machine_count, sizeof(bool)),
         .promised = arena_alloc(given->arena, pool->machine_count, sizeof(bool))};
-    for (size_t i = 0; rankings.promised != NULL && i < requests->count; i++) {
-        const struct request *request = &requests->items[i];
-        for (size_t at = 0; request->fitting > 0 && at < pool->machine_count; at++) {
-            const struct machine *machine = &pool->machines[at];
-            const struct shape *need = machine->free.cpus > 0 && !rankings.promised[at]
-                                           ? demand_need(request->demand, machine)
-                                           : NULL;
-            rankings.promised[at] |= need != NULL && shape_covers(machine->free, *need);
-        }
+    struct sieve fitting = sieve_new(requests->count, given->arena);
+    for (size_t i = 0; i < requests->count; i++) {
+        if (requests->items[i].fitting > 0)
+            sieve_add(&fitting, i, requests->items[i].demand);
+    }
+    for (size_t i = 0; rankings.promised != NULL && i < pool->machine_count; i++) {
+        const struct machine *machine = &pool->machines[i];
+        rankings.promised[i] = is_promised(machine, requests, &fitting);
+        rankings.any[rankings.promised[i] ? LAST_RESORT : FIRST_CHOICE] = true;
+        rankings.any[AS_GUEST] |= machine->has_owners;
     }
     return rankings;
 }
@@ -107,6 +120,8 @@ struct short_list short_list(const struct given *given, const struct machine_pla
                              enum preference preference)
 {
     struct short_list list = {0};
+    if (!rankings->any[preference])
+        return list;
     /* Jobs within a factor of two of each other share the ranking of the first that asks. */
     const struct shape shape = demand->shape;
     const int64_t size[] = {magnitude(shape.cpus), magnitude(shape.memory_mb / 1024),

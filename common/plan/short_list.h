@@ -6,7 +6,16 @@
 
 #define SHORT_LIST 10
 
+/* A machine of a later choice is taken only if none of an earlier one will do. */
+enum preference {
+    FIRST_CHOICE,
+    AS_GUEST,    /* it has owners, whose jobs may take the room */
+    LAST_RESORT, /* it is promised */
+    PREFERENCES
+};
+
 struct rankings {
+    bool any[PREFERENCES]; /* whether a machine may be of that choice */
     struct index sizes;
     struct ranking *items;
     size_t count;
@@ -21,14 +30,6 @@ struct rankings rankings_new(const struct given *given, const struct requests *r
 struct short_list {
     const struct clearing *items[SHORT_LIST];
     size_t count;
-};
-
-/* A machine of a later choice is taken only if none of an earlier one will do. */
-enum preference {
-    FIRST_CHOICE,
-    AS_GUEST,    /* it has owners, whose jobs may take the room */
-    LAST_RESORT, /* it is promised */
-    PREFERENCES
 };
 
 struct short_list short_list(const struct given *given, const struct machine_plan *machines,

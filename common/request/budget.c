@@ -53,7 +53,7 @@ static void list_starts(const struct machine *machine, int64_t after, struct sta
     const struct reservation *marks = marks_of(machine);
     starts->after = after;
     starts->count = 0;
-    if (machine->drain_started > after && drained_slot(machine) == machine)
+    if (machine->drain_started > after && is_drained_slot(machine))
         add_start(starts, machine->drain_started);
     if (!drain_is_marked(machine, marks) || machine->drain_started < marks->since)
         add_start(starts, marks->since);

@@ -1,7 +1,9 @@
 #include "request/left_room.h"
 
 #include "base/units.h"
+#include "demand/bracket.h"
 #include "demand/limits.h"
+#include "request/sieve.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -15,6 +17,7 @@ struct heir {
 struct heirs {
     struct heir *items; /* the first to inherit first */
     size_t count;
+    struct sieve sieves[2];    /* from the first to the last, and back */
     struct accounts accounts;  /* if any is limited */
     struct index small_owners; /* who have small jobs idle */
     struct charges *held;      /* room to work in: those of one machine's wide claims */
@@ -29,6 +32,33 @@ static void add_heir(struct heirs *heirs, struct heir heir)
         heirs->items[heirs->count - 1] = heir;
 }
 
+/* The same jobs' ends free like demands under the same limits, so the first stands for all. */
+static void add_limited(struct heirs *heirs, struct index *kinds, const struct demand *demand)
+{
+    struct {
+        struct bracket bracket;
+        const struct demand *alone;
+        double priority;
+        struct charges charges;
+    } kind;
+    memset(&kind, 0, sizeof kind);
+    bracket_of(demand, &kind.bracket);
+    demand_charges(&heirs->accounts, demand, &kind.charges);
+    kind.alone = kind.bracket.classes == NULL ? demand : NULL;
+    kind.priority = demand->priority;
+    const size_t length = (size_t)((char *)&kind.charges.items[kind.charges.count] - (char *)&kind);
+    const size_t known = kinds->count;
+    const size_t number = index_add_bytes(kinds, &kind, length);
+    struct charges *charges =
+        number == known ? arena_alloc(heirs->arena, 1, sizeof *charges) : NULL;
+    if (charges != NULL) {
+        *charges = kind.charges;
+        add_heir(heirs, (struct heir){demand, demand->count, charges});
+    } else if (!heirs->arena->failed) {
+        heirs->items[heirs->count - known + number].jobs += demand->count;
+    }
+}
+
 static void find_limited(struct heirs *heirs, const struct pool *pool,
                          const struct settings *settings)
 {
@@ -39,17 +69,14 @@ static void find_limited(struct heirs *heirs, const struct pool *pool,
     if (!any)
         return;
     heirs->accounts = accounts_of(pool, settings, heirs->arena);
+    struct index kinds = {.arena = heirs->arena};
     for (const struct demand *at = pool->demands; at < end && !heirs->arena->failed; at++) {
         if (at->hosts > 1 || is_put_off(&heirs->accounts, at))
             continue;
         if (at->verdict == VERDICT_FITS || at->verdict == VERDICT_BLOCKED)
             limits_promise(&heirs->accounts, at, NULL, at->count);
-        struct charges *charges =
-            at->verdict == VERDICT_LIMITED ? arena_alloc(heirs->arena, 1, sizeof *charges) : NULL;
-        if (charges == NULL)
-            continue;
-        demand_charges(&heirs->accounts, at, charges);
-        add_heir(heirs, (struct heir){at, at->count, charges});
+        if (at->verdict == VERDICT_LIMITED)
+            add_limited(heirs, &kinds, at);
     }
 }
 
@@ -87,6 +114,12 @@ struct heirs *find_heirs(const struct pool *pool, const struct settings *setting
     if (heirs->count == 0)
         return NULL;
     qsort(heirs->items, heirs->count, sizeof *heirs->items, first_to_inherit);
+    for (size_t last = 0; last <= 1; last++) {
+        heirs->sieves[last] = sieve_new(heirs->count, arena);
+        for (size_t i = 0; i < heirs->count; i++)
+            sieve_add(&heirs->sieves[last], last ? heirs->count - 1 - i : i,
+                      heirs->items[i].demand);
+    }
     for (size_t i = 0; i < pool->demand_count; i++) {
         if (!pool->demands[i].wide)
             index_add(&heirs->small_owners, or_blank(pool->demands[i].owner));
@@ -103,16 +136,21 @@ bool has_wide_claim(const struct job *job)
 struct estate {
     const struct clearing *clearing;
     const struct charges *held; /* in step with its wide claims; NULL if no heir is limited */
-    int64_t widest;             /* no room there has more cores */
+    struct shape largest;       /* no room there has more of anything */
     bool left, just_left;       /* what is free counts; and has not been kept for long */
 };
 
-static int64_t rooms_left_by(const struct job *job, const struct machine *machine,
-                             struct shape need)
+static struct shape room_after(const struct job *job, const struct machine *machine)
 {
     struct shape spare = machine->free;
     spare.cpus = 0; /* small jobs take those at once */
-    return shape_count(shape_plus(job->shape, spare), need);
+    return shape_plus(job->shape, spare);
+}
+
+static void widen_to(struct shape *shape, struct shape other)
+{
+    for (size_t i = 0; i < resource_count; i++)
+        shape->of[i] = MAX(shape->of[i], other.of[i]);
 }
 
 /* Returns how many jobs of `need` could follow those that run there, or are about to. */
@@ -129,7 +167,7 @@ static int64_t rooms_for(const struct estate *estate, const struct heir *heir, s
     for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
         if (has_wide_claim(job) &&
             (heir->charges == NULL || limits_allow_after(heir->charges, &estate->held[claim++])))
-            rooms += rooms_left_by(job, machine, need);
+            rooms += shape_count(room_after(job, machine), need);
     }
     if (heir->charges == NULL && clearing_is_open(clearing) &&
         heir->jobs > clearing_pending(clearing))
@@ -150,13 +188,14 @@ static struct estate estate_of(struct heirs *heirs, const struct clearing *clear
         .clearing = clearing,
         .left = room_is_left(machine, machine->reservations, heirs->now),
         .just_left = heirs->now < left_room_kept_until(machine, machine->reservations, heirs->now),
-        .widest = clearing->drain == OTHERS ? machine->total.cpus
-                                            : MAX(machine->free.cpus, clearing->marks.shape.cpus)};
+        .largest = clearing->drain == OTHERS ? machine->total : machine->free};
+    if (clearing_is_open(clearing))
+        widen_to(&estate.largest, clearing->marks.shape);
     size_t claims = 0;
     for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
         if (!has_wide_claim(job))
             continue;
-        estate.widest = MAX(estate.widest, job->shape.cpus);
+        widen_to(&estate.largest, room_after(job, machine));
         if (heirs->accounts.pool != NULL &&
             (claims < heirs->held_count ||
              ARENA_PUSH(heirs->arena, heirs->held, heirs->held_count) != NULL))
@@ -187,11 +226,12 @@ static struct request request_from_end(const struct heirs *heirs, const struct e
     struct request request = {0};
     const struct shape *size = NULL;
     int64_t most = 0;
-    for (size_t i = 0; i < heirs->count && (size == NULL || request.rooms < most); i++) {
+    const struct machine *machine = estate->clearing->machine;
+    EACH_SIFTED (&heirs->sieves[last], machine, &estate->largest, i) {
+        if (size != NULL && request.rooms >= most)
+            break;
         const struct heir *heir = &heirs->items[last ? heirs->count - 1 - i : i];
-        const struct shape *need = heir->demand->shape.cpus > estate->widest
-                                       ? NULL
-                                       : demand_need(heir->demand, estate->clearing->machine);
+        const struct shape *need = demand_need(heir->demand, machine);
         const int64_t rooms = need == NULL || (size != NULL && !may_take(*need, *size))
                                   ? 0
                                   : rooms_for(estate, heir, *need);

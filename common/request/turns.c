@@ -57,17 +57,20 @@ static void sift(struct turns *turns, size_t at)
     }
 }
 
-void turns_reorder(struct turns *turns)
+void turns_reorder(struct turns *turns, const struct owner_plan *owner)
 {
-    for (size_t i = turns->count / 2; i-- > 0;)
-        sift(turns, i);
+    const bool only_first = owner != NULL && owner->requests->same_owner == NULL;
+    for (size_t i = only_first ? 1 : turns->count / 2; i-- > 0;) {
+        if (owner == NULL || turns->heap[i]->owner == owner)
+            sift(turns, i);
+    }
 }
 
 void turns_restart(struct turns *turns)
 {
     for (turns->count = 0; turns->count < turns->lines; turns->count++)
         turns->heap[turns->count] = turns->firsts[turns->count];
-    turns_reorder(turns);
+    turns_reorder(turns, NULL);
 }
 
 struct request *turns_first(const struct turns *turns)

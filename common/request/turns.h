@@ -21,7 +21,7 @@ void turns_restart(struct turns *turns);
 struct request *turns_first(const struct turns *turns);
 void turns_drop_first(struct turns *turns);
 
-/* Call it when a request has been served. */
-void turns_reorder(struct turns *turns);
+/* Call it when one of the owner's requests has been served, which moves them all back. */
+void turns_reorder(struct turns *turns, const struct owner_plan *owner);
 
 #endif

@@ -56,7 +56,7 @@ struct clearing clearing_of(const struct machine *machine, const struct cycle *c
     struct reservation *marks = &clearing.marks;
     if (machine->draining && !drain_is_ours(machine, settings))
         clearing.drain = OTHERS;
-    else if (machine->draining && drained_slot(machine) == machine)
+    else if (machine->draining && is_drained_slot(machine))
         clearing.drain = OURS;
     /* We never begin on such a slot, but the daemon may have. */
     if (machine_is_stale(machine, now, settings) ||

@@ -85,8 +85,8 @@ bool lease_needs_renewal(const struct reservation *marks, const struct settings 
 /* Returns the method of the settings, or METHOD_RESERVE where a drain could harm a job. */
 enum method method_on(const struct machine *machine, const struct settings *settings);
 bool drain_is_ours(const struct machine *machine, const struct settings *settings);
-/* A drain covers a whole startd. Returns the one slot for whose sake the latest counts. */
-const struct machine *drained_slot(const struct machine *machine);
+/* A drain covers a whole startd. Whether this is the one slot for which the latest counts. */
+bool is_drained_slot(const struct machine *machine);
 /* Whether the machine's latest drain belongs to these marks. */
 bool drain_is_marked(const struct machine *machine, const struct reservation *marks);
 /* Whether a clearing whose drain has yet to begin goes on without one, by its START alone. */

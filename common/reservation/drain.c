@@ -46,15 +46,17 @@ static int64_t cpus_to_clear(const struct machine *slot)
     return slot_can_be_cleared(slot) ? slot->total.cpus : 0;
 }
 
-const struct machine *drained_slot(const struct machine *machine)
+bool is_drained_slot(const struct machine *machine)
 {
-    const struct machine *best = first_slot(machine);
-    for (const struct machine *at = best->next_slot; at != NULL; at = at->next_slot) {
-        if (marked_since(at) != marked_since(best) ? marked_since(at) > marked_since(best)
-                                                   : cpus_to_clear(at) > cpus_to_clear(best))
-            best = at;
+    const int64_t since = marked_since(machine);
+    const int64_t cpus = cpus_to_clear(machine);
+    EACH_SLOT (machine, at) {
+        if (marked_since(at) != since   ? marked_since(at) > since
+            : cpus_to_clear(at) != cpus ? cpus_to_clear(at) > cpus
+                                        : at < machine)
+            return false;
     }
-    return best;
+    return true;
 }
 
 bool drain_is_given_up(const struct clearing *clearing, const struct settings *settings,

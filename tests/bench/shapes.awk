@@ -69,7 +69,7 @@ BEGIN {
 	FULL = "8x1x1024"
 	owners = n / 10
 	printf "" >(dir "/history")
-	printf "" >(dir "/limits")
+	print "OTHER_LIMIT = 1" >(dir "/limits")
 	setting("[plan]")
 	if (shape == "many-owners") {
 		owners = n

@@ -12,9 +12,9 @@ struct given {
     const struct pool *pool;
     const struct settings *settings;
     int64_t now;
-    struct forecaster *forecaster;
-    /* For in_time.h: before a clearing, and during one, when its jobs have grown older. */
-    struct forecaster *hopeful, *still_hopeful;
+    struct forecaster *forecaster; /* says whether room is in time, and gives every figure shown */
+    struct forecaster
+        *wary; /* gives no job the benefit of the doubt; only for comparing machines */
     cost_function cost;
     struct arena *arena;
 };

@@ -18,9 +18,11 @@ void tally_add(struct tally *tally, struct tally more)
                        : more.cluster != tally->cluster ? more.cluster < tally->cluster
                                                         : more.proc < tally->proc;
     const int64_t count = MIN(tally->count + more.count, QUANTITY_MAX);
+    const int64_t ahead = tally->count == 0 ? more.ahead : MIN(tally->ahead, more.ahead);
     if (tally->count == 0 || older)
         *tally = more;
     tally->count = count;
+    tally->ahead = ahead;
 }
 
 /* A job can lead to any attribute of a machine, so all of them count, and not only START. */
@@ -102,6 +104,18 @@ static int64_t unmaterialized(struct ad_rules *rules, const struct classad *ad)
 static bool is_single_job(const struct classad *ad)
 {
     return classad_text(ad, "ProcId") != NULL && classad_text(ad, GLOBAL_ID) != NULL;
+}
+
+static bool is_factory(const struct classad *ad)
+{
+    return classad_text(ad, "ProcId") == NULL && classad_text(ad, "JobCount") == NULL &&
+           classad_text(ad, "JobMaterializeNextProcId") != NULL;
+}
+
+static int64_t job_priority(const struct queue *queue, const struct classad *ad)
+{
+    const struct classad_value value = classad_get(&queue->rules->evaluator, "JobPrio", ad, NULL);
+    return value.type == CLASSAD_INTEGER ? value.integer : 0;
 }
 
 static struct tally tally_of(struct ad_rules *rules, const struct classad *ad)
@@ -206,6 +220,11 @@ static int add_jobs(struct queue *queue, const struct classad *as_queued, size_t
     if (number >= queue->group_count || queue->groups[number].ad == NULL)
         return fail_memory(error);
     tally_add(&queue->groups[number].tally, tally);
+    /* Parallel jobs are the dedicated scheduler's to offer, and a factory's are not there yet. */
+    if (queue->keeps_places && terms.hosts == 0 && !is_factory(ad) &&
+        ARENA_PUSH(queue->arena, queue->places, queue->place_count) != NULL)
+        queue->places[queue->place_count - 1] = (struct place_in_line){
+            .group = number, .priority = job_priority(queue, ad), .tally = tally};
     return arena_check(&queue->scratch, error);
 }
 
@@ -240,10 +259,7 @@ static int take_ad(const struct classad *ad, void *context, struct error *error)
     const bool from_file = queue->schedd == NULL;
     if (from_file && expect_job_ad(rules, ad, JOBS_COMMAND, error) < 0)
         return -1;
-    const bool is_factory = classad_text(ad, "ProcId") == NULL &&
-                            classad_text(ad, "JobCount") == NULL &&
-                            classad_text(ad, "JobMaterializeNextProcId") != NULL;
-    const int64_t status = is_factory ? JOB_IDLE : ad_quantity(rules, ad, "JobStatus", -1);
+    const int64_t status = is_factory(ad) ? JOB_IDLE : ad_quantity(rules, ad, "JobStatus", -1);
     if (status < 0 && from_file)
         return fail(error, "the ad has no number for JobStatus; save the whole output of `%s`",
                     JOBS_COMMAND);
@@ -262,7 +278,7 @@ static int take_ad(const struct classad *ad, void *context, struct error *error)
         is_repeat(queue, ad))
         return 0;
     struct tally tally = tally_of(rules, ad);
-    if (is_factory) {
+    if (is_factory(ad)) {
         tally.count = unmaterialized(rules, ad);
         tally.proc = ad_quantity(rules, ad, "JobMaterializeNextProcId", 0);
     }

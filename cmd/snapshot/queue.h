@@ -8,7 +8,7 @@
 #include "names.h"
 
 /* What is needed of each idle job, besides the queue's `relevant`. */
-#define IDLE_JOB_ATTRIBUTES JOB_TERMS_ATTRIBUTES ",JobStatus,JobUniverse,Owner,QDate"
+#define IDLE_JOB_ATTRIBUTES JOB_TERMS_ATTRIBUTES ",JobStatus,JobUniverse,JobPrio,Owner,QDate"
 
 /* What is needed of a running job, besides what `wide` and `runtime_limit` refer to. */
 #define RUNNING_JOB_ATTRIBUTES                                                                     \
@@ -20,6 +20,14 @@ struct tally {
     int64_t count;
     int64_t queued;
     int64_t cluster, proc; /* 0.0 if not known */
+    int64_t ahead;         /* as in a demand */
+};
+
+/* Some jobs of a group, in their submitter's line. All stand where the first of them does. */
+struct place_in_line {
+    size_t group, line;
+    int64_t priority; /* JobPrio */
+    struct tally tally;
 };
 
 void tally_add(struct tally *tally, struct tally more);
@@ -29,9 +37,10 @@ struct group {
     const char *schedd, *owner, *accounting_group, *concurrency_limits;
     struct job_terms terms;
     struct tally tally;
-    size_t trial;    /* its number among the ads of --try, or 0 */
-    bool young;      /* queued within min_wait */
-    bool incomplete; /* its ad may lack attributes that its expressions read */
+    int64_t offer_limit; /* of its schedd; see offer_order.h */
+    size_t trial;        /* its number among the ads of --try, or 0 */
+    bool young;          /* queued within min_wait */
+    bool incomplete;     /* its ad may lack attributes that its expressions read */
 };
 
 struct queue {
@@ -51,6 +60,9 @@ struct queue {
     struct index keys;
     struct group *groups; /* numbered as `keys` */
     size_t group_count;
+    struct place_in_line *places; /* only if some schedd has an offer_limit */
+    size_t place_count;
+    bool keeps_places;
     struct index schedds;  /* that the jobs came from; one may be "" */
     struct index *job_ids; /* the idle jobs seen so far; NULL if none can come twice */
 };

@@ -1,4 +1,5 @@
 /* Asks each schedd what it bars. That comes first, since it says what to ask of the jobs. */
+#include "offer_order.h"
 #include "survey.h"
 
 #include <string.h>
@@ -48,10 +49,13 @@ static int take_answer(struct child *child, struct error *error)
     if (request->for_users)
         return take_users(child, error);
     const char *value = child_output_text(child);
+    policy->offer_limit = offer_limit(&value, &survey->rules, arena);
+    value += strspn(value, " \t\n");
+    survey->queue.keeps_places |= policy->offer_limit > 0;
     if (child->status != 0)
         policy->problem =
             arena_printf(arena, "cannot read its START_VANILLA_UNIVERSE: %s", child->problem);
-    else if (value[strspn(value, " \t\n")] != '\0' && !starts_with(value, "Not defined"))
+    else if (*value != '\0' && !starts_with(value, "Not defined"))
         vanilla_start_set(&policy->start, value, &survey->queue);
     if (!policy->start.reads_owner)
         return arena_check(arena, error);
@@ -66,11 +70,13 @@ static struct command query_for(const struct survey *survey, const char *name, c
 {
     struct command command = {.arena = survey->call->arena};
     if (address != NULL) {
-        command_add(&command, "condor_config_val", "-address", address, VANILLA_START);
+        command_add(&command, "condor_config_val", "-address", address);
     } else {
         command = pool_command(survey, "condor_config_val");
-        command_add(&command, "-name", name, "-schedd", VANILLA_START);
+        command_add(&command, "-name", name, "-schedd");
     }
+    /* The last may have several lines. */
+    command_add(&command, OFFER_KNOBS, VANILLA_START);
     return command;
 }
 
@@ -105,7 +111,10 @@ void apply_policies(struct survey *survey)
     struct queue *queue = &survey->queue;
     for (struct group *at = queue->groups; at < queue->groups + queue->group_count; at++) {
         const size_t number = index_find(&survey->policy_names, at->schedd);
-        if (number < survey->policy_count)
-            vanilla_start_apply(&survey->policies[number].start, queue, at);
+        if (number >= survey->policy_count)
+            continue;
+        vanilla_start_apply(&survey->policies[number].start, queue, at);
+        at->offer_limit = survey->policies[number].offer_limit;
     }
+    find_hidden(queue);
 }

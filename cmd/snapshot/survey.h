@@ -12,6 +12,7 @@
 /* What a schedd bars. */
 struct schedd_policy {
     struct vanilla_start start;
+    int64_t offer_limit;
     const char *address; /* from its ad; NULL if the `schedds` setting spells its name otherwise */
     const char *problem; /* why it did not say, or NULL */
 };

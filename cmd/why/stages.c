@@ -13,11 +13,11 @@
 
 bool is_of_group(const struct demand *trial, const struct demand *group)
 {
+    /* The analysis changes the matches of a group that is not offered. */
     return group->count > 0 && same_text(trial->id, group->id) && trial->wide == group->wide &&
            trial->priority == group->priority && trial->limit == group->limit &&
-           trial->not_before == group->not_before && trial->match_count == group->match_count &&
-           (trial->match_count == 0 || memcmp(trial->matches, group->matches,
-                                              trial->match_count * sizeof *trial->matches) == 0);
+           trial->not_before == group->not_before &&
+           (group->ahead > 0 || same_matches(trial, group));
 }
 
 /* The queue is read in groups, whose ads may tell less than the job's own. The plan goes by them.

@@ -2,7 +2,20 @@
 #ifndef ELBOWROOM_ADS_OFFER_H
 #define ELBOWROOM_ADS_OFFER_H
 
+#include <stdbool.h>
+#include <string.h>
+
 /* None that the job router has taken, or that cools down. */
 #define JOB_ON_OFFER "Managed =!= \"External\" && (JobCoolDownExpiration > time()) =!= true"
+
+/* From this version, the last knob is also the most jobs of a submitter in one negotiation. */
+#define FIRST_TO_LIMIT_OFFERS "25.11"
+#define OFFER_KNOBS                                                                                \
+    "CONDOR_VERSION", "SCHEDD_ENABLE_PER_USER_MATCH_LIMITS", "MAX_CONCURRENT_UPLOADS_PER_USER"
+
+static inline bool limits_offers(const char *version)
+{
+    return strverscmp(version, FIRST_TO_LIMIT_OFFERS) >= 0;
+}
 
 #endif

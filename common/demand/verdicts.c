@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "demand/grants.h"
+#include "demand/leads.h"
 #include "demand/limits.h"
 #include "demand/order.h"
 #include "demand/parallel.h"
@@ -38,6 +39,7 @@ struct analysis {
     struct grant *grants;
     size_t grant_count;
     struct vacancies vacancies;
+    struct leads leads;
     struct host_counts host_counts;
     struct index claimants; /* owners whose idle claims a parallel job has been given */
     struct index asked;     /* matches, so that like demands cost one look at the machines */
@@ -181,11 +183,13 @@ static void give(struct analysis *analysis, const struct demand *demand, int64_t
     part->reason = finding.reason;
     if (finding.verdict == VERDICT_FITS)
         part->hosts_ready = 0;
+    if (demand->lead.cpus > 0 && finding.verdict != VERDICT_LIMITED)
+        part->reason = arena_printf(analysis->arena, "%s; it needs room for a small job too, as %s",
+                                    finding.reason, why_hidden(demand, analysis->arena));
     if (demand->not_before != 0 &&
         (finding.verdict == VERDICT_FITS || finding.verdict == VERDICT_BLOCKED))
-        part->reason =
-            arena_printf(analysis->arena, "it is deferred until %s; for now, %s",
-                         format_utc(analysis->arena, demand->not_before), finding.reason);
+        part->reason = arena_printf(analysis->arena, "it is deferred until %s; for now, %s",
+                                    format_utc(analysis->arena, demand->not_before), part->reason);
 }
 
 /* Returns the verdict that needs no look at the machines, or VERDICT_NONE. */
@@ -241,10 +245,27 @@ static struct judgement judge_parallel(struct analysis *analysis, struct demand 
     return judgement;
 }
 
+/* Gives a demand that is not offered its lead. Returns its verdict, if that is no way to a start.
+ */
+static struct finding judge_hidden(struct analysis *analysis, struct demand *demand)
+{
+    const struct finding if_offered = judge_unplaced(analysis, demand);
+    if (if_offered.verdict == VERDICT_NOWHERE)
+        return if_offered;
+    give_lead(&analysis->leads, demand);
+    if (demand->match_count > 0 && judge_unplaced(analysis, demand).verdict != VERDICT_NOWHERE)
+        return (struct finding){VERDICT_NONE, NULL, NULL};
+    demand->match_count = demand->exception_count = 0;
+    demand->lead = (struct shape){0};
+    return (struct finding){VERDICT_LIMITED, CODE_NOT_OFFERED, why_hidden(demand, analysis->arena)};
+}
+
 /* The negotiator starts the jobs that fit before any other, so they are charged first. */
 static struct judgement judge(struct analysis *analysis, struct demand *demand)
 {
     struct judgement judgement = {.rest = judge_alone(analysis, demand)};
+    if (judgement.rest.verdict == VERDICT_NONE && demand->ahead > 0)
+        judgement.rest = judge_hidden(analysis, demand);
     if (judgement.rest.verdict != VERDICT_NONE || demand->count == 0)
         return judgement;
     if (demand->hosts > 0)
@@ -306,6 +327,7 @@ int analyze_demand(struct pool *pool, const struct settings *settings, struct ar
                                 .arena = arena,
                                 .accounts = accounts_of(pool, settings, arena),
                                 .grants = arena_alloc(arena, count, sizeof *analysis.grants),
+                                .leads = find_leads(pool, arena),
                                 .host_counts = {.brackets = {.arena = arena}},
                                 .claimants = {.arena = arena},
                                 .asked = {.arena = arena},

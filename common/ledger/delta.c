@@ -182,7 +182,7 @@ static void put_clearing(struct writing *writing, const struct clearing_record *
                         .demand = one_line(writing, marks->demand),
                         .code = explained ? one_line(writing, clearing->code) : "",
                         .reason = explained ? one_line(writing, clearing->reason) : "",
-                        .shape = marks->shape,
+                        .shape = awaited_size(marks),
                         .since = marks->since,
                         .expected = marks->expected,
                         .ready = marks->ready,
@@ -259,7 +259,7 @@ static void put_action(struct writing *writing, const struct action *action)
                         .code = one_line(writing, action->code),
                         .reason = one_line(writing, action->reason),
                         .detail = undone ? one_line(writing, action->detail) : NULL,
-                        .shape = action->reservations[PLACE_CLEARING].shape,
+                        .shape = awaited_size(&action->reservations[PLACE_CLEARING]),
                         .verb = action->verb,
                         .outcome = action->outcome};
     if (action->outcome == OUTCOME_DONE && !is_blank(action->machine))

@@ -183,7 +183,9 @@ struct demand {
     int64_t not_before; /* when a deferred job may match */
     int64_t hosts;      /* that each job needs at once, if it is of the parallel universe */
     int64_t
-        hosts_ready; /* from `analyze-demand`: those that the first job has room or a claim for */
+        hosts_ready;   /* from `analyze-demand`: those that the first job has room or a claim for */
+    int64_t ahead;     /* its submitter's jobs before its first, if too many for it to be offered */
+    struct shape lead; /* from `analyze-demand`, which adds it to the matches: demand/leads.h */
     double priority;
     bool wide;
     /* One, unless the request depends on the machine; none if it matches nowhere. */
@@ -226,6 +228,13 @@ static inline const struct shape *demand_need(const struct demand *demand,
 {
     const struct match *match = demand_match(demand, machine);
     return match != NULL ? &match->shape : NULL;
+}
+
+static inline bool same_matches(const struct demand *a, const struct demand *b)
+{
+    return a->match_count == b->match_count &&
+           (a->match_count == 0 ||
+            memcmp(a->matches, b->matches, a->match_count * sizeof *a->matches) == 0);
 }
 
 /* Whether room on the machine would help, as far as the demand's quota goes. */

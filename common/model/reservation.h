@@ -29,7 +29,8 @@ enum place {
 
 struct reservation {
     /* What the machine enforces. */
-    struct shape shape; /* of one job; jobs at least as large may enter */
+    struct shape shape; /* of the room for one job */
+    struct shape lead;  /* the part of that which is for a small job of `owner`: demand/leads.h */
     int64_t jobs;       /* how many of them it holds room for */
     int64_t since;
     int64_t until; /* the lease */
@@ -60,5 +61,11 @@ struct reservation {
     const char *earlier_starts; /* times that still count against per_hour */
     const char *backoffs;       /* words of the form NAME:TIMES:UNTIL */
 };
+
+/* Returns the size of the job that it is for. Jobs at least as large may enter. */
+static inline struct shape awaited_size(const struct reservation *marks)
+{
+    return shape_minus(marks->shape, marks->lead);
+}
 
 #endif

@@ -139,7 +139,8 @@ static void keep_for(struct machine_plan *machine, struct request *request, stru
 {
     struct machine_plan draft = *machine;
     struct clearing *clearing = &draft.clearing;
-    if (clearing->marks.shape.cpus == 0)
+    if (clearing->marks.shape.cpus == 0 ||
+        !shape_covers(clearing->marks.lead, request->demand->lead))
         give_clearing(&draft, request);
     draft.assignment.request = request;
     clearing->marks.unseen = 0;

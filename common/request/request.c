@@ -31,7 +31,7 @@ int64_t unserved(const struct request *request)
 
 bool takes_any_room(const struct request *request, int64_t now)
 {
-    return request->from <= now && request->together <= 1;
+    return request->from <= now && request->together <= 1 && request->demand->lead.cpus == 0;
 }
 
 bool like_runs(const struct request *request)
@@ -51,6 +51,7 @@ void reservation_give(struct reservation *marks, const struct request *request,
     marks->accounting_group = demand->accounting_group;
     marks->schedd = demand->schedd;
     marks->shape = match != NULL ? match->shape : demand->shape;
+    marks->lead = match != NULL ? demand->lead : (struct shape){0};
     marks->rank = match != NULL ? match->rank : 0;
     marks->together = request->together;
     marks->closes = request->closes_claims;

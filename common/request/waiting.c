@@ -3,7 +3,6 @@
 
 #include "base/units.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 static bool could_run(const struct demand *demand)
@@ -19,13 +18,6 @@ static bool is_wanted(const struct demand *demand, const struct index *under_way
                                  index_find(under_way, or_blank(demand->id)) != NOT_FOUND);
 }
 
-static bool same_matches(const struct demand *a, const struct demand *b)
-{
-    return a->match_count == b->match_count && a->not_before == b->not_before &&
-           (a->match_count == 0 ||
-            memcmp(a->matches, b->matches, a->match_count * sizeof *a->matches) == 0);
-}
-
 /* The analysis splits a group of jobs by verdict. Its parts make one request. */
 static struct request *request_for(struct requests *requests, const struct demand *demand)
 {
@@ -33,7 +25,8 @@ static struct request *request_for(struct requests *requests, const struct deman
     if (number == NOT_FOUND)
         return NULL;
     struct request **link = &requests->first_with_id[number];
-    while (*link != NULL && !same_matches((*link)->demand, demand))
+    while (*link != NULL &&
+           ((*link)->from != demand->not_before || !same_matches((*link)->demand, demand)))
         link = &(*link)->same_id;
     if (*link == NULL) {
         *link = &requests->items[requests->count++];

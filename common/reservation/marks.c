@@ -39,6 +39,9 @@ const struct field marks_fields[] = {
     {"rank", FIELD_REAL, AT(rank), NULL},
     {"spare_gpus", FIELD_OPTIONAL, AT(spare_gpus), NULL},
     {"starved", FIELD_OPTIONAL, AT(starved), NULL},
+    {"lead_cpus", FIELD_OPTIONAL, AT(lead.cpus), NULL},
+    {"lead_memory_mb", FIELD_OPTIONAL, AT(lead.memory_mb), NULL},
+    {"lead_disk_kb", FIELD_OPTIONAL, AT(lead.disk_kb), NULL},
     {0},
 };
 

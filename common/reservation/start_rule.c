@@ -32,7 +32,7 @@ bool may_take(struct shape shape, struct shape marked)
 bool took_room(const struct job *job, const struct reservation *marks)
 {
     return marks->shape.cpus > 0 && marks->since != 0 && job->started >= marks->since &&
-           may_take(job->shape, marks->shape);
+           may_take(job->shape, awaited_size(marks));
 }
 
 static bool is_leased(const struct reservation *marks, int64_t now)
@@ -149,6 +149,13 @@ static struct shape at_most(struct shape job)
     return any;
 }
 
+static bool leads(const struct machine *machine, const struct reservation *marks,
+                  const struct applicant *job)
+{
+    return marks->lead.cpus > 0 && same_text(job->owner, marks->owner) &&
+           is_beside(machine, awaited_size(marks), at_most(job->shape));
+}
+
 const struct reservation *start_refusal_by(const struct machine *machine,
                                            const struct reservation reservations[PLACES],
                                            const struct applicant *job, int64_t now)
@@ -161,9 +168,9 @@ const struct reservation *start_refusal_by(const struct machine *machine,
         if (awaited == 0 || outranks(job->rank, marks) ||
             (place != PLACE_CLEARING && now >= left_room_kept_until(machine, reservations, now)))
             continue;
-        if (may_take(at_most(job->shape), marks->shape))
+        if (may_take(at_most(job->shape), awaited_size(marks)))
             return NULL;
-        if (!backfills(marks, job, now) &&
+        if (!backfills(marks, job, now) && !leads(machine, marks, job) &&
             !is_beside(machine, shape_times(marks->shape, awaited), at_most(job->shape)) &&
             !(marks->spare_gpus > 0 && job->shape.gpus > 0 &&
               shape_covers(spare_for_gpu_jobs(machine, reservations, now), job->shape)))

@@ -68,13 +68,13 @@ static const char *each_needed(const struct writing *writing, const char *joint,
 static const char *asks_enough(const struct writing *writing, size_t resource)
 {
     return TEXT("%s > %" PRId64, asked(writing, resource),
-                too_little(writing->marks->shape, resource));
+                too_little(awaited_size(writing->marks), resource));
 }
 
 static const char *got_enough(const struct writing *writing, size_t resource)
 {
     return TEXT("%s > %" PRId64, held(writing, resource),
-                too_little(writing->marks->shape, resource));
+                too_little(awaited_size(writing->marks), resource));
 }
 
 static const char *rooms_free(const struct writing *writing, size_t resource)
@@ -82,12 +82,22 @@ static const char *rooms_free(const struct writing *writing, size_t resource)
     return TEXT("%s / %" PRId64, held(writing, resource), writing->marks->shape.of[resource]);
 }
 
-static const char *leaves_enough(const struct writing *writing, size_t resource)
+static const char *leaves(const struct writing *writing, size_t resource, const char *amount)
 {
     const char *test =
-        TEXT("%s - %s >= %s * %" PRId64, held(writing, resource), asked(writing, resource),
-             writing->awaited, writing->marks->shape.of[resource]);
+        TEXT("%s - %s >= %s", held(writing, resource), asked(writing, resource), amount);
     return is_optional(resource) ? TEXT("(%s == 0 || %s)", asked(writing, resource), test) : test;
+}
+
+static const char *leaves_enough(const struct writing *writing, size_t resource)
+{
+    return leaves(writing, resource,
+                  TEXT("%s * %" PRId64, writing->awaited, writing->marks->shape.of[resource]));
+}
+
+static const char *leaves_for_one(const struct writing *writing, size_t resource)
+{
+    return leaves(writing, resource, TEXT("%" PRId64, awaited_size(writing->marks).of[resource]));
 }
 
 /* The room will still come if this job and all others with GPUs stay. */
@@ -112,6 +122,14 @@ static void add_way_in(struct text *ways, const char *test)
     text_printf(ways, "%s(%s) =?= true", ways->length > 0 ? " || " : "", test);
 }
 
+/* With ALLOW_PSLOT_PREEMPTION, the negotiator adds victims' cores to Cpus until START passes. */
+static const char *in_free_room(const struct writing *writing, resource_text test)
+{
+    return TEXT(
+        "MY.PartitionableSlot && MY.Cpus + (sum(MY.ChildCpus) ?: 0) <= MY.TotalSlotCpus && %s",
+        each_needed(writing, " && ", test));
+}
+
 /* The ways in for a job that is smaller than those awaited. */
 static const char *ways_in(const struct writing *writing)
 {
@@ -128,11 +146,11 @@ static const char *ways_in(const struct writing *writing)
         add_way_in(&ways, TEXT("MY.ElbowroomJobLimit =?= undefined && MY.ElbowroomJobIsWide =!= "
                                "true && time() < %" PRId64 " && %s",
                                marks->backfill_until, owner_in(writing, marks->backfill_owners)));
-    /* With ALLOW_PSLOT_PREEMPTION, the negotiator adds victims' cores to Cpus until START passes.
-     */
-    add_way_in(&ways, TEXT("MY.PartitionableSlot && MY.Cpus + (sum(MY.ChildCpus) ?: 0) <= "
-                           "MY.TotalSlotCpus && %s",
-                           each_needed(writing, " && ", leaves_enough)));
+    add_way_in(&ways, in_free_room(writing, leaves_enough));
+    if (marks->lead.cpus > 0)
+        add_way_in(&ways, TEXT("TARGET.Owner =?= %s && %s",
+                               classad_quote(writing->arena, or_blank(marks->owner)),
+                               in_free_room(writing, leaves_for_one)));
     if (marks->spare_gpus > 0)
         add_way_in(&ways,
                    TEXT("MY.PartitionableSlot && TARGET.RequestGPUs > 0 && (MY.Cpus < %" PRId64

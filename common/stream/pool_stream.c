@@ -75,6 +75,10 @@ static const struct field demand_fields[] = {
     {"reason", FIELD_TEXT, offsetof(struct demand, reason), NULL},
     {"turn", FIELD_OPTIONAL, offsetof(struct demand, turn), NULL},
     {"machines", FIELD_TEXT, offsetof(struct demand, machines), NULL},
+    {"ahead", FIELD_OPTIONAL, offsetof(struct demand, ahead), NULL},
+    {"lead_cpus", FIELD_OPTIONAL, offsetof(struct demand, lead.cpus), NULL},
+    {"lead_memory_mb", FIELD_OPTIONAL, offsetof(struct demand, lead.memory_mb), NULL},
+    {"lead_disk_kb", FIELD_OPTIONAL, offsetof(struct demand, lead.disk_kb), NULL},
     {0},
 };
 

@@ -71,6 +71,10 @@ static struct reservation some_reservation(enum place place)
     marks.backfill_owners = some_owners();
     marks.overrun_owners = some_owners();
     marks.spare_gpus = marks.shape.gpus == 0 ? PICK(0, 2) : 0;
+    marks.owner = PICK(0, 1) == 0 ? "ann" : "Ann";
+    if (PICK(0, 1) == 1)
+        marks.lead = (struct shape){.cpus = 1, .memory_mb = 1024, .disk_kb = 1024};
+    marks.shape = shape_plus(marks.shape, marks.lead);
     marks.ready = PICK(0, 0, NOW - 10);
     marks.ended = PICK(0, 0, 0, 0, 0, NOW - 400);
     return marks;

@@ -84,3 +84,21 @@ verdict_is() {
 	eventually running 1 'Owner == "bob"'
 	assert_equal "$(harmed)" 1.0
 }
+
+@test "a wide job behind 30 of its owner's small ones starts, though another user's come first" {
+	start_logged_pool 16 "$(<"$EXECUTE_CONF")"
+	favour alice
+	submit_finishable alice 9 "$(tag first)"
+	submit alice 7 "$FOREVER"
+	eventually jobs_seen 16
+	submit alice 8 "$FOREVER"
+	submit bob 30 "$FOREVER"
+	submit bob 1 "$FOREVER" 'request_cpus = 8'
+	cycle_until slots_are 1 'PartitionableSlot && ElbowroomReserved'
+	eventually slots_are 16 'DynamicSlot && ElbowroomReserved'
+	finish_all 'Tag == "first"'
+	eventually running 1 'RequestCpus == 8'
+	cycle_until nothing_clears
+	assert_equal "$(reported method,owner,ending)" 'reserve|bob|taken'
+	nobody_was_harmed
+}

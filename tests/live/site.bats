@@ -27,8 +27,6 @@ start_site() {
 	mkdir "$roles"
 	printf '%s\n' "$@" >"$roles/central_manager.conf"
 	cp "$ROOT/etc/condor/execute.conf" "$roles/execute.conf"
-	# As docs/first-day.md says. Without it HTCondor 25 never offers bob's wide job to the negotiator.
-	echo 'MAX_CONCURRENT_UPLOADS_PER_USER = 0' >"$roles/submit.conf"
 	launch_pool site 4,4 "$roles"
 	# If a schedd first authenticates to the negotiator while that is calling it, both stall for 20 s.
 	on ap1 as_user alice condor_reschedule

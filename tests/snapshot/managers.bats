@@ -16,6 +16,7 @@ fake() {
 fake_pool() {
 	NOW=$(date +%s)
 	touch submitters books users
+	printf '%s\n' 23.9.6 'Not defined' 'Not defined' >offers
 	echo 'Not defined' >rule
 	echo cm >collector_host
 	printf '%s\n' 'Name = "submit"' 'MyAddress = "<submit>"' "$@" >schedds
@@ -23,7 +24,7 @@ fake_pool() {
 		*"=!= true"*) cat machines ;; *"-schedd -af"*) echo submit ;; *-schedd*) cat schedds ;;
 		*-submitters*) cat submitters ;; *accounting*) cat books ;; esac'
 	fake condor_q 'case "$*" in *-group-by*) cat jobs ;; *-constraint*ClusterId*) cat jobs ;; esac'
-	fake condor_config_val 'case "$*" in *COLLECTOR_HOST) cat collector_host ;; *VANILLA*) cat rule ;;
+	fake condor_config_val 'case "$*" in *COLLECTOR_HOST) cat collector_host ;; *VANILLA*) cat offers rule ;;
 		*LIMIT) echo DB_LIMIT = 1 ;; esac'
 	fake condor_qusers 'cat users'
 	fake condor_history ''
@@ -247,4 +248,63 @@ books_of() {
 	run -1 --separate-stderr snapshot
 	assert_regex "$stderr" 'schedd submit did not answer: cannot read its START_VANILLA_UNIVERSE'
 	assert_equal "$(rows group owner <<<"$output")" ''
+}
+
+## Jobs that a schedd does not offer
+
+# hidden_pool: a schedd of HTCondor 25 with its defaults, a full machine, and 20 small jobs of bob's.
+hidden_pool() {
+	local i
+	fake_pool
+	printf '%s\n' 25.14.0 'Not defined' 100/5 >offers
+	machine a 16 'Cpus = 0' 'ElbowroomVersion = 3' 'HasElbowroom = true' 'Start = MY.ElbowroomRefuses =!= true'
+	for i in {1..16}; do slot "slot1_$i@a" 1 "JobStart = $((NOW - 60))"; done
+	for i in {1..20}; do job bob 1; done
+}
+
+# wide_is ROW: AHEAD|VERDICT|CODE of the only wide demand.
+wide_is() {
+	snapshot | analyze-demand >demand
+	assert_equal "$(rows demand wide,ahead,verdict,code <demand | sed -n 's/^\(1\|yes\|true\)|//p')" "$1"
+}
+
+@test "room for a job behind too many of its submitter's is room for one of those too" {
+	hidden_pool
+	job bob 8
+	wide_is '20|blocked|no-room'
+	assert_equal "$(plan-drain <demand | rows action action,cpus,lead_cpus,owner)" 'reserve|9|1|bob'
+}
+
+@test "a job that is not offered, and that no small job can lead, gets no room and is told what to do" {
+	local lines
+	for lines in 'RequestCpus = 16' 'ConcurrencyLimits = "db"'; do
+		rm -f machines jobs
+		CLUSTER=0
+		hidden_pool
+		job bob 8 "$lines"
+		wide_is '20|limited|not-offered'
+		assert_equal "$(plan-drain <demand | rows action action)" ''
+		run -0 why 21.0
+		assert_output --partial 'condor_prio +1 21.0'
+	done
+	sed -i 's/^RequestCpus = 1$/RequestCpus = 1\nRequirements = false/; /^Requirements = true/d' jobs
+	sed -i 's/^ConcurrencyLimits.*/Requirements = true/' jobs
+	wide_is '20|limited|not-offered'
+}
+
+@test "a job is offered if few of its own submitter's come first, or if the schedd has no such limit" {
+	local knobs
+	hidden_pool
+	cp jobs small
+	job bob 16 'JobPrio = 1'
+	wide_is '|blocked|no-room'
+	cp small jobs
+	job bob 16 'AccountingGroup = "other.bob"'
+	wide_is '|blocked|no-room'
+	cp small jobs
+	job bob 16
+	for knobs in '25.10.1,Not defined,20' '25.14.0,false,20' '25.14.0,true,0' '25.14.0,true,21'; do
+		tr , '\n' <<<"$knobs" >offers
+		wide_is '|blocked|no-room'
+	done
 }

@@ -34,7 +34,8 @@ expand() {
 		END {
 			count = split("START CLAIM_WORKLIFE " knob["STARTD_ATTRS"], names, " ")
 			for (i = 1; i <= count; i++)
-				print names[i] " = " knob[names[i]]
+				if (names[i] in knob)
+					print names[i] " = " knob[names[i]]
 		}' | sed 's/  */ /g; s/unparse(/string(/g' # the evaluator lacks unparse, which is tried live
 }
 

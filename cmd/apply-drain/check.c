@@ -12,7 +12,7 @@
 
 struct checking {
     const struct plan *plan; /* as far as it has been read */
-    struct index *subjects;  /* the slots that have an action; "" is the daemon */
+    struct index *subjects;  /* that have an action */
 };
 
 bool is_for_daemon(const struct action *action)
@@ -42,7 +42,7 @@ static int check_lease(const struct checking *checking, const struct action *act
         return fail(error, "column keep_until: keep needs the end of its lease");
     if (action->verb != VERB_RESERVE && action->verb != VERB_RENEW)
         return 0;
-    if (marks->shape.cpus == 0)
+    if (marks->shape.cpus == 0 && !is_for_booking(action))
         return fail(error, "column cpus: %s needs the cores of the job to make room for", verb);
     const enum phase phase = phase_of(&(struct machine){0}, marks, planned);
     if (phase != PHASE_HOLDS && phase != PHASE_ENDED)
@@ -66,9 +66,18 @@ static int check_action(const void *context, const struct action *action, struct
     if (strlen(action->machine) > NAME_LIMIT)
         return fail(error, "column machine: longer than the limit of %zu bytes", NAME_LIMIT);
     const size_t known = checking->subjects->count;
-    if (index_add(checking->subjects, or_blank(action->machine)) < known)
+    if (index_add(checking->subjects,
+                  arena_printf(checking->subjects->arena, "%d %d %s", is_for_booking(action),
+                               action->verb == VERB_RUN, or_blank(action->machine))) < known)
         return fail(error, "a second action for %s; keep one of the two",
                     daemon ? "condor_defrag" : action->machine);
+    if (is_for_booking(action) ? !list_has("reserve renew unreserve run", " ", verb)
+                               : action->verb == VERB_RUN)
+        return fail(error, "column booking: a booking's actions are reserve, renew, unreserve and "
+                           "run, and run is only a booking's");
+    if (action->verb == VERB_RUN && (!starts_with(action->run, "/") ||
+                                     is_blank(action->taken.node) || is_blank(action->machines)))
+        return fail(error, "column run: it needs a program's whole path, a node and its machines");
     return check_lease(checking, action, error);
 }
 
@@ -83,6 +92,8 @@ int read_checked_plan(struct plan *plan, const struct settings *settings, struct
         at->startd = startd_of(at);
         /* The row may be that of another action, with only that word changed. */
         struct reservation *marks = &at->reservations[PLACE_CLEARING];
+        if (is_for_booking(at))
+            continue;
         if (at->verb == VERB_UNRESERVE)
             marks_end(marks, plan->cycle.time);
         if (at->verb == VERB_RESERVE || at->verb == VERB_DRAIN)

@@ -149,22 +149,13 @@ static struct reason explain(const struct task *task, const struct child *child)
     return REASON(arena, why.code, "%s (%s)", why.text, problem);
 }
 
-/* A startd that has restarted has a new address, and another may have its old one. */
-static bool retry_by_name(struct task *task, const struct child *child)
-{
-    if (task->step != STEP_QUERY || task->startd == task->action->startd || child->timed_out)
-        return false;
-    task->startd = task->action->startd;
-    return true;
-}
-
 static enum step next_step(struct task *task, const struct child *child)
 {
     struct arena *arena = task->applying->arena;
     struct machine machine = {0};
     struct error error;
     if (child->status != 0) {
-        if (retry_by_name(task, child))
+        if (task->step == STEP_QUERY && retry_by_name(&task->startd, task->action, child))
             return STEP_QUERY;
         /* A slot shows its new retirement time only after a query. */
         if (check_failed(child) && !task->checked_again) {
@@ -186,7 +177,7 @@ static enum step next_step(struct task *task, const struct child *child)
     if (task->step == STEP_DRAIN || task->step == STEP_CANCEL)
         return STEP_VERIFY;
     if (read_machine(&machine, task->action, child->output, arena, &error) < 0)
-        return retry_by_name(task, child)
+        return task->step == STEP_QUERY && retry_by_name(&task->startd, task->action, child)
                    ? STEP_QUERY
                    : conclude(task, OUTCOME_FAILED, "no-slot", arena_strdup(arena, error.message));
     if (task->step == STEP_VERIFY)
@@ -235,7 +226,8 @@ int apply_to_machines(const struct applying *applying, struct plan *plan, struct
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < plan->action_count; i++) {
             struct action *action = &plan->actions[i];
-            if (is_for_daemon(action) || action->outcome != OUTCOME_NONE ||
+            if (is_for_daemon(action) || is_for_booking(action) ||
+                action->outcome != OUTCOME_NONE ||
                 action_starts_clearing(action, applying->cycle) != (pass == 1))
                 continue;
             tasks[count] = (struct task){.applying = applying,

@@ -1,3 +1,4 @@
+#include "booked.h"
 #include "check.h"
 #include "defrag.h"
 #include "defrag_worker.h"
@@ -26,8 +27,9 @@ static int carry_out(const struct applying *applying, struct plan *plan, bool dr
                         (struct reason){"paused", "paused: nothing new starts"});
         } else if (dry_run) {
             action->outcome = OUTCOME_DRY_RUN;
-            action->detail = is_for_daemon(action) ? daemon_script(applying, action)
-                                                   : machine_script(applying, action);
+            action->detail = is_for_daemon(action)    ? daemon_script(applying, action)
+                             : is_for_booking(action) ? booking_script(applying, action)
+                                                      : machine_script(applying, action);
         } else if (is_for_daemon(action)) {
             defrag = action;
         }
@@ -35,7 +37,9 @@ static int carry_out(const struct applying *applying, struct plan *plan, bool dr
     struct defrag_worker worker = {0};
     if (defrag != NULL)
         worker = defrag_worker_start(applying, defrag);
-    const int result = apply_to_machines(applying, plan, error);
+    int result = apply_to_machines(applying, plan, error);
+    if (result == 0 && !dry_run)
+        result = apply_bookings(applying, plan, error);
     if (defrag != NULL)
         defrag_worker_finish(applying, &worker);
     return result < 0 ? -1 : arena_check(applying->arena, error);
@@ -82,6 +86,7 @@ static enum status run(struct invocation *call, struct error *error)
         .settings = settings,
         .cycle = &plan.cycle,
         .paused = plan.cycle.paused || access(settings->pause_file, F_OK) == 0,
+        .ledger = ledger != NULL ? ledger : settings->ledger,
         .arena = call->arena,
     };
     if ((!dry_run && check_plan_age(&plan, settings, call->arena, error) < 0) ||
@@ -94,7 +99,7 @@ static enum status run(struct invocation *call, struct error *error)
         program_warn(call, "no room can be made, because no machine has this release's "
                            "execute.conf; " HOW_TO_INSTALL);
     struct error lost;
-    if (record(ledger != NULL ? ledger : settings->ledger, &plan, dry_run, &lost) < 0) {
+    if (record(applying.ledger, &plan, dry_run, &lost) < 0) {
         program_warn(call, "this cycle is missing from the ledger: %s", lost.message);
         status = STATUS_FAILED;
     }

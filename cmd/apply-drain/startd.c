@@ -3,6 +3,7 @@
 #include "ads/execute_conf.h"
 #include "classad/eval.h"
 #include "classad/reader.h"
+#include "reservation/booked.h"
 #include "reservation/clearing.h"
 #include "reservation/marks.h"
 #include "reservation/slot_marks.h"
@@ -16,18 +17,34 @@ bool is_address(const char *text)
     return starts_with(text, "<");
 }
 
-static struct command direct_query(const struct applying *applying, const char *startd)
+static struct command direct_query(const struct applying *applying, const char *startd,
+                                   const char *constraint)
 {
     struct command command = tool_command(applying, "condor_status");
-    command_add(&command, "-direct", startd, "-constraint", "PartitionableSlot");
+    command_add(&command, "-direct", startd, "-constraint", constraint);
+    return command;
+}
+
+struct command slots_command(const struct applying *applying, const char *startd,
+                             const char *constraint)
+{
+    struct command command = direct_query(applying, startd, constraint);
+    command_add(&command, "-long"); /* the whole ad, as START may refer to any of it */
     return command;
 }
 
 struct command query_command(const struct applying *applying, const char *startd)
 {
-    struct command command = direct_query(applying, startd);
-    command_add(&command, "-long"); /* the whole ad, as START may refer to any of it */
-    return command;
+    return slots_command(applying, startd, "PartitionableSlot");
+}
+
+/* A startd that has restarted has a new address, and another may have its old one. */
+bool retry_by_name(const char **startd, const struct action *action, const struct child *child)
+{
+    if (*startd == action->startd || child->timed_out)
+        return false;
+    *startd = action->startd;
+    return true;
 }
 
 struct slot_reader {
@@ -57,6 +74,7 @@ static int take_slot(const struct classad *ad, void *context, struct error *erro
         .name = reader->slot,
         .address = attribute_text(reader, ad, "MyAddress"),
         .type = SLOT_PARTITIONABLE,
+        .booked = booked_read(ad, &reader->evaluator, &reader->strings),
         .draining = classad_boolean(&reader->evaluator, ad, "Draining", false),
         .drain_reason = attribute_text(reader, ad, "DrainReason"),
         .drain_id = attribute_text(reader, ad, "DrainingRequestId"),
@@ -93,10 +111,24 @@ struct command mark_command(const struct applying *applying, const char *startd)
     return command;
 }
 
+const char *with_lease(const struct applying *applying, const struct action *action,
+                       const char *marks, int64_t until)
+{
+    const struct settings *settings = applying->settings;
+    struct text text = {.arena = applying->arena};
+    text_add(&text, action->shares_startd ? slot_marks_text(applying->arena, marks, action->machine)
+                                          : marks);
+    /* These are the whole startd's. Its lease covers that of every reservation there. */
+    if (until > applying->cycle->time)
+        text_printf(&text, "ElbowroomLease = %" PRId64 "\n",
+                    MAX(until, applying->cycle->time + settings->lease));
+    text_printf(&text, "ElbowroomEvicts = %s\n", settings->evict ? "true" : "false");
+    return text_string(&text);
+}
+
 const char *mark_input(const struct applying *applying, const struct action *action,
                        const struct machine *before)
 {
-    const struct settings *settings = applying->settings;
     struct text marks = {.arena = applying->arena};
     int64_t until = 0;
     for (enum place place = 0; place < PLACES; place++) {
@@ -107,22 +139,13 @@ const char *mark_input(const struct applying *applying, const struct action *act
         start_text(&marks, place, &action->reservations[place], action->start_terms);
         until = MAX(until, action->reservations[place].until);
     }
-    struct text text = {.arena = applying->arena};
-    text_add(&text, action->shares_startd
-                        ? slot_marks_text(applying->arena, text_string(&marks), action->machine)
-                        : text_string(&marks));
-    /* These are the whole startd's. Its lease covers that of every reservation there. */
-    if (until > applying->cycle->time)
-        text_printf(&text, "ElbowroomLease = %" PRId64 "\n",
-                    MAX(until, applying->cycle->time + settings->lease));
-    text_printf(&text, "ElbowroomEvicts = %s\n", settings->evict ? "true" : "false");
-    return text_string(&text);
+    return with_lease(applying, action, text_string(&marks), until);
 }
 
 struct command address_command(const struct applying *applying, const struct action *action)
 {
-    struct command command = direct_query(applying, action->startd);
-    command_add(&command, "-af", "MyAddress");
+    struct command command = direct_query(applying, action->startd, "true");
+    command_add(&command, "-limit", "1", "-af", "MyAddress");
     return command;
 }
 

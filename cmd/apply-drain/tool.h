@@ -12,6 +12,7 @@ struct applying {
     const struct settings *settings;
     const struct cycle *cycle;
     bool paused;
+    const char *ledger; /* its folder; blank for none */
     struct arena *arena;
 };
 

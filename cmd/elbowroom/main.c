@@ -33,6 +33,7 @@ static const struct verb verbs[] = {
     {"plan-drain", PROGRAM, "decide how much room to make, and where", NULL},
     {"apply-drain", PROGRAM, "carry out a plan, and append it to the ledger", NULL},
     {"why", PROGRAM, "say why a job is not running, and when it should start", "To look things up"},
+    {"bookings", PROGRAM, "check bookings.ini, and say how each booking stands", NULL},
     {"report", PROGRAM, "say what making room cost and bought", NULL},
     {"status", PROGRAM, "say how the last cycle went, also to Nagios or Prometheus", NULL},
     {"setting", BUILT_IN, "print the value of each setting named", NULL},

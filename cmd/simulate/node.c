@@ -42,8 +42,9 @@ void node_count_idle(struct world *world, struct node *node, int64_t now)
 bool node_admits(const struct world *world, const struct node *node, const struct queue *queue,
                  int64_t now)
 {
-    const struct applicant job = {queue->group->shape, queue->group->owner,
-                                  queue_limit(world, queue), 0, queue->demand.wide};
+    const struct applicant job = {queue->group->shape,       queue->group->owner,
+                                  queue_limit(world, queue), 0,
+                                  queue->demand.wide,        queue->demand.bookings};
     return !node->machine->draining &&
            start_refusal_by(node->machine, node->enforced, &job, now) == NULL;
 }
@@ -146,7 +147,7 @@ static void end_job(struct world *world, struct node *node, size_t number, int64
     const struct slot slot = node->slots[number];
     const struct job job = machine->jobs[number];
     const bool closes =
-        machine->draining || (!node->unmarked && claim_closes(node->enforced, &job, now));
+        machine->draining || (!node->unmarked && claim_closes(machine, node->enforced, &job, now));
     node_count_idle(world, node, now);
     machine->job_count--;
     machine->jobs[number] = machine->jobs[machine->job_count];

@@ -21,6 +21,8 @@ const char *projection_with(struct survey *survey, const char *list, bool wide)
     mentions_add_expr(&survey->names, &mentions, survey->rules.runtime_limit);
     if (wide)
         mentions_add_expr(&survey->names, &mentions, survey->rules.wide);
+    for (size_t i = 0; wide && i < survey->rules.admissions.count; i++)
+        mentions_add_expr(&survey->names, &mentions, survey->rules.admissions.items[i].admits);
     return mentions_projection(&survey->names, list, &mentions);
 }
 

@@ -95,6 +95,10 @@ static struct matching match_within_budget(struct builder *builder, const struct
     apply_settings(builder, group, &matching, demand);
     /* Whether a small job fits is asked only by `why`. */
     if (demand->wide || group->trial != 0)
+        demand->bookings =
+            admitted_by(&builder->queue->rules->admissions, NULL, &builder->queue->rules->evaluator,
+                        group->ad, builder->arena);
+    if (demand->wide || group->trial != 0)
         match_present(&builder->present, group->ad, budget, exhausted, &matching);
     builder->work[owner] += probe_work(probe) - before;
     return matching;
@@ -125,7 +129,8 @@ static size_t demand_number(struct builder *builder, const struct group *group,
     text_printf(&key, "%s\n%s\n%s\n%d %d %d %" PRId64 " %a\n%s\n", demand->id, group->schedd,
                 group->owner, group->young, demand->wide, matching->unknown, demand->limit,
                 demand->priority, or_blank(matching->reason));
-    text_printf(&key, "%s\n%s\n", group->accounting_group, group->concurrency_limits);
+    text_printf(&key, "%s\n%s\n%s\n", group->accounting_group, group->concurrency_limits,
+                or_blank(demand->bookings));
     text_add_bytes(&key, (const char *)&group->trial, sizeof group->trial);
     text_add_bytes(&key, (const char *)&group->terms, sizeof group->terms);
     text_add_bytes(&key, (const char *)&demand->shape, sizeof demand->shape);
@@ -215,12 +220,23 @@ static int by_age(const void *a, const void *b)
     return 0;
 }
 
+static int find_classes(struct builder *builder, struct error *error)
+{
+    struct pool *pool = builder->pool;
+    for (size_t i = 0; i < pool->booking_count && pool->bookings[i].classes != NULL; i++) {
+        if (arena_push(builder->arena, &builder->sets, &builder->set_count, sizeof(void *)) == NULL)
+            return fail_memory(error);
+        builder->sets[builder->set_count - 1] = pool->bookings[i].classes;
+    }
+    return assign_classes(pool, builder->sets, builder->set_count, builder->arena, error);
+}
+
 static int build(struct builder *builder, struct error *error)
 {
     struct queue *queue = builder->queue;
     struct pool *pool = builder->pool;
     if (queue->group_count == 0)
-        return 0;
+        return find_classes(builder, error);
     const struct slots *slots = queue->slots;
     if (matcher_start(&builder->matcher, slots, slots->ads, pool, queue->names, error) < 0 ||
         present_start(&builder->present, &builder->matcher, slots, error) < 0)
@@ -240,7 +256,7 @@ static int build(struct builder *builder, struct error *error)
             pool->demands[i].first_job =
                 arena_printf(builder->arena, "%" PRId64 ".%" PRId64, tally->cluster, tally->proc);
     }
-    return assign_classes(pool, builder->sets, builder->set_count, builder->arena, error);
+    return find_classes(builder, error);
 }
 
 int find_demands(struct queue *queue, struct pool *pool, struct error *error)

@@ -1,6 +1,8 @@
 #include "accounting.h"
 #include "base/units.h"
+#include "bookings.h"
 #include "concurrency.h"
+#include "config/bookings.h"
 #include "demands.h"
 #include "stream/stream.h"
 #include "survey.h"
@@ -11,7 +13,16 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { FLAG_MACHINES, FLAG_JOBS, FLAG_HISTORY, FLAG_ACCOUNTING, FLAG_LIMITS, FLAG_NOW, FLAG_TRY };
+enum {
+    FLAG_MACHINES,
+    FLAG_JOBS,
+    FLAG_HISTORY,
+    FLAG_ACCOUNTING,
+    FLAG_LIMITS,
+    FLAG_NOW,
+    FLAG_TRY,
+    FLAG_BOOKINGS
+};
 static const struct flag flags[] = {
     {"machines", "FILE", "saved output of condor_status -long", true},
     {"jobs", "FILE", "saved output of condor_q -allusers -long, plain or with -group-by", true},
@@ -20,6 +31,7 @@ static const struct flag flags[] = {
     {"limits", "FILE", "saved output of " LIMITS_COMMAND, false},
     {"now", "EPOCH", "the snapshot's time, in Unix seconds", false},
     {"try", "FILE", "job ads to match too, without counting them as waiting", false},
+    {"bookings", "FILE", "the bookings, instead of the setting's file", false},
 };
 
 static int check_flags(const struct invocation *call, struct cycle *cycle, struct error *error)
@@ -101,8 +113,12 @@ static int gather(struct survey *survey, struct error *error)
     const struct invocation *call = survey->call;
     struct pool *pool = &survey->pool;
     const bool saved = pool->cycle.saved;
+    const char *bookings = flag_value(call, FLAG_BOOKINGS);
+    bookings = bookings != NULL ? bookings : bookings_path(&call->settings, call->arena);
+    survey->slots.for_bookings = bookings != NULL;
     if ((saved ? read_saved_machines(survey, &call->given[FLAG_MACHINES], error)
-               : ask_collector(survey, error)) < 0)
+               : ask_collector(survey, error)) < 0 ||
+        read_bookings(survey, bookings, error) < 0)
         return -1;
     if (survey->slots.unjudged != NULL)
         program_warn(call, "%s", survey->slots.unjudged);
@@ -119,7 +135,7 @@ static int gather(struct survey *survey, struct error *error)
         return -1;
     keep_offered(&survey->flocking, &survey->queue);
     apply_policies(survey);
-    if (slots_finish(&survey->slots, pool, error) < 0 ||
+    if (slots_finish(&survey->slots, pool, error) < 0 || pick_machines(survey, error) < 0 ||
         find_demands(&survey->queue, pool, error) < 0)
         return -1;
     if ((saved ? read_saved_books(survey, &call->given[FLAG_ACCOUNTING], &call->given[FLAG_LIMITS],
@@ -129,9 +145,14 @@ static int gather(struct survey *survey, struct error *error)
     return add_runtimes(survey, error);
 }
 
-static enum status report_silence(const struct invocation *call, const struct pool *pool)
+static enum status report_troubles(const struct invocation *call, const struct pool *pool)
 {
     enum status status = STATUS_DONE;
+    if (pool->booking_count > 0 && pool->bookings[0].problem != NULL) {
+        program_warn(call, "%s; bookings under way go on as they are, and no other begins",
+                     pool->bookings[0].problem);
+        status = STATUS_FAILED;
+    }
     for (size_t i = 0; i < pool->schedd_count; i++) {
         const struct schedd *schedd = &pool->schedds[i];
         if (schedd->answered)
@@ -163,7 +184,7 @@ static enum status run(struct invocation *call, struct error *error)
     queue_end(&survey.queue);
     slots_end(&survey.slots);
     classad_evaluator_free(&survey.rules.evaluator);
-    return written ? report_silence(call, &survey.pool) : STATUS_FAILED;
+    return written ? report_troubles(call, &survey.pool) : STATUS_FAILED;
 }
 
 int main(int argc, char *argv[])

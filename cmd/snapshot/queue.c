@@ -78,6 +78,8 @@ void queue_start(struct queue *queue, struct slots *slots, struct names *names, 
     mentions_add_expr(names, &queue->relevant, slots->rules->wide);
     mentions_add_expr(names, &queue->relevant, slots->rules->priority);
     mentions_add_expr(names, &queue->relevant, slots->rules->runtime_limit);
+    for (size_t i = 0; i < slots->rules->admissions.count; i++)
+        mentions_add_expr(names, &queue->relevant, slots->rules->admissions.items[i].admits);
     add_what_machines_read(queue);
 }
 

@@ -1,5 +1,6 @@
 /* Asks each schedd by name, several at a time. The first question has one timeout, the rest
  * another. */
+#include "bookings.h"
 #include "survey.h"
 
 #include <inttypes.h>
@@ -126,10 +127,10 @@ int ask_schedds(struct survey *survey, struct error *error)
         /* Of the others, their slots say all there is to know. */
         .running_constraint =
             arena_printf(arena,
-                         "JobStatus == 2 && ((%s) =!= undefined || (%s) || "
+                         "JobStatus == 2 && (%s(%s) =!= undefined || (%s) || "
                          "isUndefined(RequestCpus + RequestMemory) || "
                          "JobMaxVacateTime > 0 || KillSigTimeout > 0 || %s)",
-                         classad_unparse(arena, survey->rules.runtime_limit),
+                         or_booked(survey), classad_unparse(arena, survey->rules.runtime_limit),
                          classad_unparse(arena, survey->rules.wide), CLAIM_IS_LARGER),
         .history_limit = arena_printf(arena, "%" PRId64, settings->history_jobs),
     };

@@ -4,32 +4,17 @@
 #include "state.h"
 #include "trials.h"
 
+#include "ads/ask_snapshot.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "config/home.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #define JOB_LIMIT 50
 
-/* All before FLAG_SCHEDD are snapshot's, and are passed on. */
-enum {
-    FLAG_MACHINES,
-    FLAG_JOBS,
-    FLAG_HISTORY,
-    FLAG_ACCOUNTING,
-    FLAG_LIMITS,
-    FLAG_NOW,
-    FLAG_SCHEDD
-};
+enum { FLAG_SCHEDD = SNAPSHOT_FLAG_COUNT };
 static const struct flag flags[] = {
-    {"machines", "FILE", "saved output of condor_status -long", true},
-    {"jobs", "FILE", "saved output of condor_q -allusers -long", true},
-    {"history", "FILE", "saved output of condor_history -long", true},
-    {"accounting", "FILE", "saved accounting ads, as for snapshot", true},
-    {"limits", "FILE", "saved concurrency limits, as for snapshot", false},
-    {"now", "EPOCH", "the time of the saved files, in Unix seconds", false},
+    SNAPSHOT_FLAGS,
     {"schedd", "NAME", "the schedd that has the jobs, if several have such an id", false},
 };
 
@@ -45,35 +30,13 @@ static int parse_job(const char *word, struct question *question, struct arena *
     return 0;
 }
 
-/* snapshot reads the files again, in a process that has none of our descriptors. */
-static int check_files(const struct invocation *call, struct error *error)
-{
-    size_t files = 0;
-    for (size_t flag = 0; flag < FLAG_NOW; flag++) {
-        for (size_t i = 0; i < call->given[flag].count; i++, files++) {
-            const char *path = call->given[flag].values[i];
-            struct stat status;
-            if (strcmp(path, "-") == 0 || starts_with(path, "/dev/std") ||
-                (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)))
-                return fail(error, "--%s %s: a pipe will not do; save it in a file",
-                            flags[flag].name, path);
-        }
-    }
-    if (files > 0 && (call->given[FLAG_MACHINES].count == 0 || call->given[FLAG_JOBS].count == 0))
-        return fail(error, "give both --machines and --jobs, or no file to ask the live pool");
-    return 0;
-}
-
 static int read_call(struct inquiry *inquiry, struct error *error)
 {
     const struct invocation *call = inquiry->call;
-    const char *now = flag_value(call, FLAG_NOW);
     if (call->operands.count == 0)
         return fail(error, "name a job, such as 1234.0 (see --help)");
     if (call->operands.count > JOB_LIMIT)
         return fail(error, "more jobs than the limit of %d", JOB_LIMIT);
-    if (now != NULL && parse_integer(now, 1, QUANTITY_MAX, &(int64_t){0}, error) < 0)
-        return fail_in(error, "--now takes Unix seconds, as `date +%%s` prints them");
     for (size_t i = 0; i < call->operands.count; i++) {
         struct question *question = ARENA_PUSH(call->arena, inquiry->questions, inquiry->count);
         if (question == NULL)
@@ -81,19 +44,7 @@ static int read_call(struct inquiry *inquiry, struct error *error)
         if (parse_job(call->operands.values[i], question, call->arena, error) < 0)
             return -1;
     }
-    return check_files(call, error);
-}
-
-static struct command snapshot_command(const struct invocation *call)
-{
-    struct command command = {.arena = call->arena};
-    command_add(&command, arena_printf(call->arena, "%s/snapshot", program_folder(call->arena)));
-    for (size_t flag = 0; flag < FLAG_SCHEDD; flag++) {
-        for (size_t i = 0; i < call->given[flag].count; i++)
-            command_add(&command, arena_printf(call->arena, "--%s=%s", flags[flag].name,
-                                               call->given[flag].values[i]));
-    }
-    return command;
+    return check_snapshot_flags(call, error);
 }
 
 static int answer_all(struct inquiry *inquiry, struct error *error)
@@ -106,9 +57,8 @@ static int answer_all(struct inquiry *inquiry, struct error *error)
         describe_state(inquiry, at);
     const char *trials = list_trials(inquiry);
     if (arena_check(call->arena, error) < 0 ||
-        (!is_blank(trials) &&
-         (take_snapshot(inquiry, snapshot_command(call), trials, &stages.snapshot, error) < 0 ||
-          run_stages(&stages, inquiry, error) < 0)))
+        (!is_blank(trials) && (ask_snapshot(call, trials, &stages.snapshot, error) < 0 ||
+                               run_stages(&stages, inquiry, error) < 0)))
         return -1;
     EACH_QUESTION (inquiry, at) {
         const struct demand *trial = trial_in(&stages.snapshot, at->trial, call->arena);

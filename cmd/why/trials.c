@@ -91,30 +91,6 @@ const char *list_trials(struct inquiry *inquiry)
 }
 
 /* After a silent schedd, snapshot fails but writes a whole stream. */
-static int read_snapshot(struct child *child, struct error *error)
-{
-    struct arena *arena = child->command.arena;
-    if (pool_read(child->context, STREAM_SNAPSHOT,
-                  arena_printf(arena, "/proc/self/fd/%d", child->output), arena, error) < 0)
-        return child->status == 0 ? -1
-               : child->status > 0 && !is_blank(child->errors)
-                   ? fail(error, "%.*s", (int)strcspn(child->errors, "\n"), child->errors)
-                   : fail(error, "%s", child->problem);
-    return 0;
-}
-
-int take_snapshot(const struct inquiry *inquiry, struct command snapshot, const char *trials,
-                  struct pool *pool, struct error *error)
-{
-    const struct settings *settings = &inquiry->call->settings;
-    command_add(&snapshot, "--try", "-", "--format", "csv");
-    if (!is_blank(settings->path))
-        command_add(&snapshot, "--config", settings->path);
-    struct child child = {
-        .command = snapshot, .input = trials, .timeout = settings->deadline, .context = pool};
-    return children_run(&child, 1, 1, read_snapshot, error);
-}
-
 struct demand *trial_in(const struct pool *pool, size_t number, struct arena *arena)
 {
     const char *name = arena_printf(arena, TRIAL_PREFIX "%zu", number);

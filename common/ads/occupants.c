@@ -134,7 +134,7 @@ struct occupant *occupant_of_slot(struct slots *slots, struct slot *slot, const 
                          classad_find(ad, &declared->name) != NULL;
     job->retirement = ad_quantity(rules, ad, "RetirementTimeRemaining", 0);
     job->wide = slot_job_is_wide(slots, job, ad);
-    job->id = job->wide ? arena_strdup(slots->arena, id) : NULL;
+    job->id = job->wide || slots->for_bookings ? arena_strdup(slots->arena, id) : NULL;
     occupant->slot = hash_text(classad_string(evaluator, ad, "Name", ""));
     occupant->id = hash_text(id);
     occupant->heard = heard;

@@ -2,13 +2,14 @@
 #ifndef ELBOWROOM_ADS_RULES_H
 #define ELBOWROOM_ADS_RULES_H
 
-#include "classad/eval.h"
+#include "ads/admissions.h"
 #include "config/settings.h"
 
 /* End with classad_evaluator_free on its evaluator. */
 struct ad_rules {
     struct classad_evaluator evaluator;
     const struct classad_expr *wide, *priority, *runtime_limit, *machines;
+    struct admissions admissions;
     bool wide_by_size; /* `wide` reads nothing but the cores, memory and GPUs requested */
 };
 

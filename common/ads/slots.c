@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "model/startd.h"
+#include "reservation/booked.h"
 #include "reservation/marks.h"
 
 #include <stdlib.h>
@@ -164,6 +165,8 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
         .type = is_of_type(slots, ad, "PartitionableSlot", "Partitionable") ? SLOT_PARTITIONABLE
                                                                             : SLOT_STATIC,
         .address = kept_string(slots, ad, "MyAddress"),
+        .node = slots->for_bookings ? kept_string(slots, ad, "Machine") : NULL,
+        .booked = booked_read(ad, &rules->evaluator, &slots->strings),
         .heard = heard,
         .excluded = is_excluded(slots, ad, name),
     };
@@ -302,6 +305,10 @@ void slots_take_running_job(struct slots *slots, const struct classad *job)
         return;
     const int64_t limit = ad_limit(rules, job);
     occupant->job.limit = limit > 0 ? limit : occupant->job.limit;
+    const struct booked *booked = slots->items[number]->machine.booked;
+    if (booked != NULL)
+        occupant->job.bookings = admitted_by(&rules->admissions, booked->terms.booking,
+                                             &rules->evaluator, job, slots->arena);
     if (occupant->job.wide && is_blank(occupant->job.id))
         occupant->job.id = arena_strdup(slots->arena, id);
 }

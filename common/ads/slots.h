@@ -48,6 +48,7 @@ struct slots {
     struct index names, users, strings;
     struct slot **items; /* numbered as `names` */
     size_t count;
+    bool for_bookings;     /* every job keeps its id, and every machine its host */
     int64_t newest;        /* the latest time in any ad */
     const char *unjudged;  /* about the first machine that the `machines` setting failed on */
     const char *uncounted; /* about the first custom resource that cannot be counted */

@@ -16,21 +16,19 @@ const char *program_folder(struct arena *arena)
     return arena_strndup(arena, path, (size_t)(strrchr(path, '/') - path));
 }
 
-/* A file that we may not look at counts, so that reading it fails aloud. */
-static bool may_exist(const char *path)
+bool may_exist(const char *path)
 {
     return access(path, F_OK) == 0 || errno != ENOENT;
 }
 
 const char *default_config(struct arena *arena)
 {
-    static const char system_wide[] = "/etc/elbowroom/elbowroom.ini";
     const char *chosen = getenv("ELBOWROOM_CONFIG");
     if (!is_blank(chosen))
         return chosen;
     /* Programs are in PREFIX/libexec/elbowroom. A prefix of /usr has no etc of its own. */
-    const char *own = arena_printf(arena, "%s/../..%s", program_folder(arena), system_wide);
+    const char *own = arena_printf(arena, "%s/../..%s", program_folder(arena), SYSTEM_CONFIG);
     if (may_exist(own))
         return own;
-    return may_exist(system_wide) ? system_wide : NULL;
+    return may_exist(SYSTEM_CONFIG) ? SYSTEM_CONFIG : NULL;
 }

@@ -4,6 +4,11 @@
 
 #include "base/arena.h"
 
+#define SYSTEM_CONFIG "/etc/elbowroom/elbowroom.ini"
+
+/* A file that we may not look at counts, so that reading it fails aloud. */
+bool may_exist(const char *path);
+
 /* Returns the folder of the running program, without symbolic links; "" if it is unknown. */
 const char *program_folder(struct arena *arena);
 

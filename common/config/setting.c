@@ -73,7 +73,7 @@ static int parse_method(const char *text, enum method *method, struct error *err
     return fail(error, "\"%.60s\" is not a method; choose defrag, drain or reserve", text);
 }
 
-bool setting_is_text(const struct setting *setting)
+static bool setting_is_text(const struct setting *setting)
 {
     return setting->type == SETTING_TEXT || setting->type == SETTING_PATH;
 }
@@ -129,6 +129,20 @@ int setting_assign(void *settings, const struct setting *setting, const char *te
         break;
     }
     return parse_method(text, value, error);
+}
+
+int setting_take(void *settings, const struct setting *setting, const struct ini_entry *entry,
+                 struct arena *arena, struct error *error)
+{
+    if (entry->like_list && setting_is_text(setting))
+        return fail(error, "; starts a comment, so the rest would be lost; separate names by "
+                           "commas, or put a space before the comment");
+    if (setting_assign(settings, setting, entry->value, arena, error) == 0)
+        return 0;
+    if (entry->commented && setting->type == SETTING_EXPRESSION)
+        strlcat(error->message, " (if the ; or # belongs to it, put it all in single quotes)",
+                sizeof error->message);
+    return -1;
 }
 
 const struct setting *setting_find(const struct setting *table, size_t count, const char *name,

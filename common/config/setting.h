@@ -2,6 +2,7 @@
 #ifndef ELBOWROOM_CONFIG_SETTING_H
 #define ELBOWROOM_CONFIG_SETTING_H
 
+#include "config/ini.h"
 #include "model/pool.h"
 
 /* A count of machines, or a share of them. */
@@ -39,9 +40,11 @@ struct setting {
 /* Returns the setting, or NULL with an error that suggests the nearest. */
 const struct setting *setting_find(const struct setting *table, size_t count, const char *name,
                                    struct error *error);
-bool setting_is_text(const struct setting *setting);
 int setting_assign(void *settings, const struct setting *setting, const char *text,
                    struct arena *arena, struct error *error);
+/* The same for a line of a file, where a comment may have cut the value short. */
+int setting_take(void *settings, const struct setting *setting, const struct ini_entry *entry,
+                 struct arena *arena, struct error *error);
 const char *setting_show(const void *settings, const struct setting *setting, struct arena *arena);
 
 #endif

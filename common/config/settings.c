@@ -35,12 +35,14 @@ static const struct setting table[] = {
     {"plan", NAMED(learn_backfill), SETTING_SWITCH, "yes", 0},
     {"plan", NAMED(evict), SETTING_SWITCH, "no", 0},
     {"plan", NAMED(steer_defrag), SETTING_SWITCH, "yes", 0},
+    {"plan", NAMED(bookings), SETTING_PATH, "bookings.ini", 0},
     {"apply", NAMED(dry_run), SETTING_SWITCH, "no", 0},
     {"apply", NAMED(ledger), SETTING_PATH, "/var/log/elbowroom", 0},
     {"apply", NAMED(pause_file), SETTING_PATH, "/etc/elbowroom/pause", 0},
     {"apply", NAMED(central_manager), SETTING_TEXT, "", 0},
     {"apply", NAMED(parallel), SETTING_COUNT, "16", 1},
     {"apply", NAMED(deadline), SETTING_DURATION, "5m", 1},
+    {"apply", NAMED(run_timeout), SETTING_DURATION, "1h", 1},
     {"report", NAMED(directory), SETTING_PATH, "/var/log/elbowroom/reports", 0},
     {"report", NAMED(mail_to), SETTING_TEXT, "", 0},
     {"report", NAMED(metrics_file), SETTING_PATH, "", 0},
@@ -73,15 +75,7 @@ static int take_setting(struct loading *loading, const struct ini_entry *entry, 
     if (loading->set_at[setting - table] != 0)
         return fail(error, "already set on line %ld", loading->set_at[setting - table]);
     loading->set_at[setting - table] = entry->line;
-    if (entry->like_list && setting_is_text(setting))
-        return fail(error, "; starts a comment, so the rest would be lost; separate names by "
-                           "commas, or put a space before the comment");
-    if (setting_assign(loading->settings, setting, entry->value, loading->arena, error) == 0)
-        return 0;
-    if (entry->commented && setting->type == SETTING_EXPRESSION)
-        strlcat(error->message, " (if the ; or # belongs to it, put it all in single quotes)",
-                sizeof error->message);
-    return -1;
+    return setting_take(loading->settings, setting, entry, loading->arena, error);
 }
 
 static int take_entry(void *context, const struct ini_entry *entry, struct error *error)

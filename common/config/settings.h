@@ -39,6 +39,7 @@ struct settings {
     bool learn_backfill;
     bool evict;
     bool steer_defrag;
+    const char *bookings; /* see bookings_path */
 
     /* [apply] */
     bool dry_run;
@@ -47,6 +48,7 @@ struct settings {
     const char *central_manager; /* the Name of the master that runs condor_defrag, or "" */
     int64_t parallel;            /* HTCondor commands at a time */
     int64_t deadline;            /* of a whole cycle */
+    int64_t run_timeout;         /* for a maintenance's program, and for its host to come back */
 
     /* [report] */
     const char *directory;

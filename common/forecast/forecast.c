@@ -194,6 +194,44 @@ const struct forecast *forecast_room(struct forecaster *forecaster, const struct
     return *place;
 }
 
+struct offer forecast_free(struct forecaster *forecaster, const struct machine *machine,
+                           struct shape need, const char *booking, int64_t since)
+{
+    struct machine_forecast *known = &forecaster->machines[machine - forecaster->pool->machines];
+    const struct job *jobs = machine->jobs;
+    struct course courses[CASES];
+    struct forecast forecast = {0};
+    struct shape at_once = machine->free;
+    for (size_t i = 0; i < machine->job_count; i++) {
+        if (jobs[i].started > since && !same_text(jobs[i].bookings, booking))
+            at_once = shape_plus(at_once, jobs[i].shape);
+    }
+    if (shape_covers(at_once, need))
+        return (struct offer){0};
+    if (known->ends == NULL)
+        known->ends = sample_end_times(forecaster, machine, jobs, machine->job_count);
+    for (size_t which = 0; which < CASES; which++) {
+        struct shape room = at_once;
+        int64_t ready = NEVER;
+        for (size_t i = 0; known->ends != NULL && i < machine->job_count && ready == NEVER; i++) {
+            const struct end *ending = &known->ends[which * machine->job_count + i];
+            const struct job *job = &jobs[ending->job];
+            if (job->started > since ||
+                (job->bookings != NULL && same_text(job->bookings, booking)))
+                continue;
+            room = shape_plus(room, job->shape);
+            ready = shape_covers(room, need) ? MAX(ending->seconds, 1) : NEVER;
+        }
+        if (ready == NEVER)
+            return (struct offer){NEVER, NEVER, NEVER, NEVER, 0, 0};
+        courses[which].count = 1;
+        courses[which].ready[0] = ready;
+        courses[which].idle[0] = 0;
+    }
+    sum_up(courses, &forecast);
+    return forecast.offers[0];
+}
+
 int64_t due_without_newcomers(struct forecaster *forecaster, const struct machine *machine,
                               struct shape need, int64_t since)
 {

@@ -74,6 +74,13 @@ const struct forecast *forecast_room(struct forecaster *forecaster, const struct
 int64_t due_without_newcomers(struct forecaster *forecaster, const struct machine *machine,
                               struct shape need, int64_t since);
 
+/*
+ * Says when `need` will be free, as all jobs leave but the booking's own; at NEVER if it will not.
+ * Those that started after `since` count as gone.
+ */
+struct offer forecast_free(struct forecaster *forecaster, const struct machine *machine,
+                           struct shape need, const char *booking, int64_t since);
+
 /* Returns the seconds until the first job's room is due, or NEVER: the figure that decides whether
  * it is in time, and that messages give. */
 static inline int64_t forecast_due(const struct forecast *forecast)

@@ -1,7 +1,7 @@
 #include "model/plan.h"
 
 const char *const verb_words[] = {"",      "defrag-on", "defrag-off", "drain", "cancel", "reserve",
-                                  "renew", "unreserve", "mark",       "keep",  NULL};
+                                  "renew", "unreserve", "mark",       "keep",  "run",    NULL};
 const char *const outcome_words[] = {"", "done", "dry-run", "skipped", "failed", NULL};
 
 bool action_writes(const struct action *action, enum place place)
@@ -18,6 +18,6 @@ bool pool_is_unready(const struct totals *totals)
 bool action_starts_clearing(const struct action *action, const struct cycle *cycle)
 {
     const struct reservation *marks = &action->reservations[PLACE_CLEARING];
-    return action->verb == VERB_DRAIN || action->verb == VERB_RESERVE ||
+    return action->verb == VERB_DRAIN || action->verb == VERB_RESERVE || action->verb == VERB_RUN ||
            (action->verb == VERB_MARK && marks->since >= cycle->time && marks->ended == 0);
 }

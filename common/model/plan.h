@@ -14,14 +14,18 @@ enum verb {
     VERB_RENEW,
     VERB_UNRESERVE,
     VERB_MARK,
-    VERB_KEEP /* leaves the clearing's reservation as it is */
+    VERB_KEEP, /* leaves the clearing's reservation as it is */
+    VERB_RUN
 };
 extern const char *const verb_words[];
 
 enum outcome { OUTCOME_NONE, OUTCOME_DONE, OUTCOME_DRY_RUN, OUTCOME_SKIPPED, OUTCOME_FAILED };
 extern const char *const outcome_words[];
 
-/* A plan has at most one action for each slot, and one for the daemon, which comes last. */
+/*
+ * A plan has at most one action for each slot, and one for the daemon, which comes last. Besides,
+ * a slot may have one for a booking, and a host a `run`.
+ */
 struct action {
     enum verb verb;
     const char *machine; /* blank for the daemon */
@@ -36,6 +40,10 @@ struct action {
     /* For defrag-on: the marked machines that it has yet to drain, joined by spaces; maybe none. */
     const char *machines;
     double expected_idle_core_hours; /* what a new clearing should cost */
+
+    struct booked_terms booked; /* if it names a booking, the first reservation is that one's */
+    struct taken_node taken;    /* of maintenance: its node, startds, picks and occasion */
+    const char *run;            /* the program; then `machines` has the host's startds */
 
     enum outcome outcome; /* these three are apply-drain's */
     const char *detail_code, *detail;
@@ -54,7 +62,7 @@ struct note {
     const char *code, *reason;
 };
 
-/* The pool's cores. What is not busy, backfilled or in one of the three idle sums awaits a match.
+/* The pool's cores. What is not busy, backfilled or in one of the four idle sums awaits a match.
  */
 struct totals {
     enum method method;
@@ -68,6 +76,7 @@ struct totals {
     int64_t clearing_gpus; /* idle beside the clearing_cpus */
     int64_t clearing_cpus; /* free on machines that anybody is clearing */
     int64_t kept_cpus;     /* the part of those that wide jobs have left, and is kept for others */
+    int64_t booked_cpus;   /* free, and held for bookings; no part of the clearing_cpus */
     int64_t stranded_cpus; /* free, and wanted by jobs for which the memory left is too little */
     int64_t unwanted_cpus; /* free, and no idle job could use them */
     double max_share;      /* from 0 to 1 */
@@ -125,7 +134,14 @@ struct plan {
     size_t start_count;
     struct clearing_record *clearings;
     size_t clearing_count;
+    struct booking_state *bookings; /* each whole comes after its parts */
+    size_t booking_count;
 };
+
+static inline bool is_for_booking(const struct action *action)
+{
+    return !is_blank(action->booked.booking);
+}
 
 /* Whether the action replaces the machine's reservation in that place. */
 bool action_writes(const struct action *action, enum place place);

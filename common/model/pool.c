@@ -45,3 +45,11 @@ int64_t idle_claims(const struct machine *machine, const char *owner, struct sha
                  shape_covers(job->shape, need);
     return count;
 }
+
+bool has_bookings(const struct pool *pool)
+{
+    bool any = pool->booking_count > 0 || pool->taken_count > 0;
+    for (size_t i = 0; i < pool->machine_count && !any; i++)
+        any = pool->machines[i].booked != NULL;
+    return any;
+}

@@ -9,8 +9,8 @@
 #ifndef ELBOWROOM_MODEL_POOL_H
 #define ELBOWROOM_MODEL_POOL_H
 
+#include "model/booking.h"
 #include "model/books.h"
-#include "model/reservation.h"
 
 /* Why something is so: a stable code for scripts, and words for people. */
 struct reason {
@@ -29,11 +29,12 @@ static inline const char *submitter_name(const char *owner, const char *accounti
 }
 
 struct job {
-    const char *id; /* GlobalJobId; needed for wide jobs only */
+    const char *id; /* GlobalJobId; needed for wide jobs, and on booked machines */
     const char *owner;
     const char *accounting_group;
     const char *concurrency_limits;
-    struct shape shape; /* of its slot */
+    const char *bookings; /* the one that has its machine, if that picks it */
+    struct shape shape;   /* of its slot */
     int64_t queued;
     int64_t started;
     int64_t claimed;     /* the earliest at which its claim can have been given it, if before */
@@ -67,6 +68,7 @@ struct machine {
     const char *name;    /* the slot's Name, which condor_drain takes */
     const char *startd;  /* the name that condor_update_machine_ad takes */
     const char *address; /* the startd's MyAddress */
+    const char *node;    /* its host's Machine, if there are bookings; see node_name */
     enum slot_type type;
     const struct machine *first_slot, *next_slot; /* of its startd; NULL if it has no other */
     bool lends;           /* of a first slot: its startd has a backfill slot */
@@ -96,10 +98,18 @@ struct machine {
     bool jobs_protected;            /* execute.conf says that a drain would evict none */
 
     struct reservation reservations[PLACES];
+    const struct booked *booked; /* a booking's reservation, or NULL */
     int64_t room_left; /* since when left room has been free, if the startd has noted it */
     struct job *jobs;  /* they add up to total less free, except on a backfill slot */
     size_t job_count;
 };
+
+static inline const char *node_name(const struct machine *machine)
+{
+    return !is_blank(machine->node)     ? machine->node
+           : !is_blank(machine->startd) ? machine->startd
+                                        : machine->name;
+}
 
 /* Whether it will still accept jobs that many seconds from now. */
 static inline bool accepts_after(const struct machine *machine, int64_t now, int64_t seconds)
@@ -175,6 +185,7 @@ struct demand {
     const char *owner;
     const char *accounting_group;
     const char *concurrency_limits; /* such as "db,licence:2" */
+    const char *bookings;           /* whose `for` picks it, with commas; only if it is wide */
     const char *first_job;          /* such as "12.0", for people */
     int64_t count;
     struct shape shape; /* as requested; the least, if that depends on the machine */
@@ -295,6 +306,13 @@ struct pool {
     struct runtime *runtimes;
     size_t runtime_count;
     struct books books;
+    struct booking *bookings; /* in the file's order */
+    size_t booking_count;
+    struct taken_node *taken;
+    size_t taken_count;
 };
+
+/* Whether there is any booking, or anything that one has left behind. */
+bool has_bookings(const struct pool *pool);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "model/startd.h"
 #include "request/sieve.h"
+#include "reservation/booked.h"
 #include "reservation/clearing.h"
 
 #include <inttypes.h>
@@ -83,6 +84,9 @@ static void count_cores(const struct pool *pool, const struct settings *settings
             totals->old_conf_machines += has_other_conf(at);
             totals->unready_machines += lacks_execute_conf(at, settings);
         }
+        const int64_t booked_cpus =
+            MAX(MIN(booked_idle_cpus(at, pool->cycle.time), idle.cpus - clearing_cpus), 0);
+        totals->booked_cpus += booked_cpus;
         const bool closed = clearing_cpus > 0 || at->draining;
         totals->backfill_cpus += at->free.cpus - idle.cpus;
         totals->clearing_gpus += closed && idle.cpus > 0 ? idle.gpus : 0;
@@ -90,8 +94,9 @@ static void count_cores(const struct pool *pool, const struct settings *settings
         totals->busy_cpus += at->total.cpus - at->free.cpus;
         totals->clearing_cpus += clearing_cpus;
         count_jobs(at, plan, arena);
-        const enum idleness cause =
-            idle.cpus > 0 && !closed ? why_idle(pool, &demands, at) : AWAITS_MATCH;
+        const enum idleness cause = idle.cpus > 0 && !closed && booked_cpus == 0
+                                        ? why_idle(pool, &demands, at)
+                                        : AWAITS_MATCH;
         totals->stranded_cpus += cause == STRANDED ? idle.cpus : 0;
         totals->unwanted_cpus += cause == UNWANTED ? idle.cpus : 0;
     }

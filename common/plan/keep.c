@@ -36,7 +36,7 @@ static bool can_keep(const struct given *given, const struct clearing *clearing)
 static int64_t seconds_until_left(const struct given *given, const struct clearing *clearing)
 {
     const struct machine *machine = clearing->machine;
-    if (room_is_left(machine, machine->reservations, given->now))
+    if (clearing->given_back || room_is_left(machine, machine->reservations, given->now))
         return 0;
     int64_t least = NEVER;
     bool any = is_keeping(given, machine) || clearing_is_open(clearing) || machine->draining;
@@ -131,12 +131,15 @@ static struct reason reason_to_write(const struct given *given, const struct cle
         (!too_large && !room_will_be_left(clearing, last->shape)) ||
         is_up_to_date(given, clearing->machine, wanted))
         return (struct reason){0};
-    return REASON(
-        given->arena, "keep",
-        "the room that a %s leaves here is kept for up to %" PRId64 " waiting job%s (%s)%s%s",
-        clearing->drain == OTHERS ? "drain" : "wide job", first->jobs, plural(first->jobs),
-        shape_text(given->arena, first->shape), last == first ? "" : ", and the rest for jobs of ",
-        last == first ? "" : shape_text(given->arena, last->shape));
+    return REASON(given->arena, "keep",
+                  "the room that %s leaves here is kept for up to %" PRId64
+                  " waiting job%s (%s)%s%s",
+                  clearing->given_back        ? "a booking"
+                  : clearing->drain == OTHERS ? "a drain"
+                                              : "a wide job",
+                  first->jobs, plural(first->jobs), shape_text(given->arena, first->shape),
+                  last == first ? "" : ", and the rest for jobs of ",
+                  last == first ? "" : shape_text(given->arena, last->shape));
 }
 
 /* Returns whether that takes an action of its own. */
@@ -146,7 +149,7 @@ static bool serve(const struct given *given, struct heirs *heirs, struct budget 
     const struct machine *machine = plan->clearing.machine;
     struct request requests[PLACES] = {0};
     struct reservation wanted[PLACES];
-    if (heirs != NULL && !machine->excluded)
+    if (heirs != NULL && !machine->excluded && plan->booked.wanted == NULL)
         request_left_room(heirs, &plan->clearing, requests);
     const bool granted = requests[PLACE_KEEP].rooms > 0 && take_share(budget, &plan->clearing);
     EACH_KEEP (place)

@@ -19,10 +19,20 @@ struct given {
     struct arena *arena;
 };
 
+/* What becomes of the machine's reservation for a booking. */
+struct booked_plan {
+    const struct booking *booking;
+    struct booked *wanted; /* NULL unless it has one after this plan */
+    enum verb verb;
+    struct reason reason;
+};
+
 struct machine_plan {
     struct clearing clearing;
     struct assignment assignment;
     struct reservation *kept; /* NULL, or one for each place; see action_writes */
+    struct booked_plan booked;
+    int64_t taken_at; /* when a booking will begin to empty its host; or 0 */
     enum verb verb;
     struct reason reason;
     struct reason unseen; /* why it goes on although no job of its demand can be seen */

@@ -16,6 +16,7 @@ enum {
     STALE,
     OFFLINE,
     SHUTTING_DOWN,
+    BOOKED,
     RESTING,
     CLOSES,
     HAS_ROOM,
@@ -33,6 +34,7 @@ static const struct reason obstacles[] = {
     [STALE] = {"stale", "whose ad is older than stale_after"},
     [OFFLINE] = {"offline", "offline"},
     [SHUTTING_DOWN] = {"shutting-down", "shutting down"},
+    [BOOKED] = {CODE_BOOKED, "that a booking has, or will take before there could be room"},
     [RESTING] = {"resting", "left alone for now after an earlier clearing (see backoff)"},
     [CLOSES] = {"closes-first", "that will close before there could be room"},
     [HAS_ROOM] = {"has-room", "with room that no job has taken yet"},
@@ -56,8 +58,8 @@ static bool drain_would_disturb(const struct given *given, const struct machine_
     EACH_SLOT (machine, at) {
         const struct machine_plan *other = plan + (at - machine);
         if (at != machine && at->type != SLOT_BACKFILL &&
-            (at->excluded || is_foreign(other) || clearing_is_open(&other->clearing) ||
-             is_resting(given, &other->clearing.marks)))
+            (at->excluded || is_foreign(other) || other->booked.wanted != NULL ||
+             clearing_is_open(&other->clearing) || is_resting(given, &other->clearing.marks)))
             return true;
     }
     return false;
@@ -83,6 +85,8 @@ const struct reason *find_obstacle(const struct given *given, const struct machi
         return &obstacles[machine->service == SERVICE_OFFLINE ? OFFLINE : SHUTTING_DOWN];
     if (machine_is_stale(machine, given->now, given->settings))
         return &obstacles[STALE];
+    if (plan->booked.wanted != NULL)
+        return &obstacles[BOOKED];
     if (is_foreign(plan))
         return &obstacles[FOREIGN];
     if (clearing_is_open(&plan->clearing))
@@ -106,6 +110,9 @@ const struct reason *find_obstacle(const struct given *given, const struct machi
     if (need != NULL && machine->accepts_until != 0 &&
         !accepts_after(machine, given->now, rough_offer(given->wary, machine, *need).due))
         return &obstacles[CLOSES];
+    if (need != NULL && plan->taken_at != 0 &&
+        given->now + rough_offer(given->wary, machine, *need).due >= plan->taken_at)
+        return &obstacles[BOOKED];
     return NULL;
 }
 

@@ -35,8 +35,10 @@ int plan_drain(const struct pool *pool, const struct settings *settings,
                struct arena *arena, struct error *error)
 {
     struct requests requests = request_waiting_jobs(pool, settings, arena);
-    const struct backfill backfill =
-        requests.count > 0 ? find_backfill(pool, settings, estimates, arena) : (struct backfill){0};
+    const bool booked = has_bookings(pool);
+    const struct backfill backfill = requests.count > 0 || booked
+                                         ? find_backfill(pool, settings, estimates, arena)
+                                         : (struct backfill){0};
     const int64_t shortest = settings->method == METHOD_RESERVE ? backfill.shortest : 0;
     struct forecaster forecaster =
         forecaster_new(pool, estimates, shortest, settings->max_duration, arena);
@@ -45,6 +47,12 @@ int plan_drain(const struct pool *pool, const struct settings *settings,
     struct machine_plan *machines = find_clearings(&given);
     if (arena_check(arena, error) < 0)
         return -1;
+    *plan = (struct plan){.cycle = pool->cycle,
+                          .totals = {.method = settings->method},
+                          .schedds = pool->schedds,
+                          .schedd_count = pool->schedd_count};
+    if (booked)
+        plan_bookings(&given, &backfill, machines, plan);
     stop_clearings(&given, machines, &requests);
     struct budget budget = budget_of(pool, &requests, settings, arena);
     struct rivals rivals = find_rivals(&given, &requests);
@@ -57,10 +65,6 @@ int plan_drain(const struct pool *pool, const struct settings *settings,
     continue_clearings(&given, &backfill, machines);
     keep_left_room(&given, &requests, budget, machines);
 
-    *plan = (struct plan){.cycle = pool->cycle,
-                          .totals = {.method = settings->method},
-                          .schedds = pool->schedds,
-                          .schedd_count = pool->schedd_count};
     EACH_MACHINE (&given, machines, at) {
         if (at->verb != VERB_NONE)
             add_action(plan, action_on(at), arena);

@@ -10,6 +10,10 @@
 /* find_clearings.c. Returns NULL when memory runs out. */
 struct machine_plan *find_clearings(const struct given *given);
 
+/* book.c: adds the bookings' actions and states to the plan. They come before any waiting job. */
+void plan_bookings(const struct given *given, const struct backfill *backfill,
+                   struct machine_plan *machines, struct plan *plan);
+
 /* stop_rules.c: ends the clearings that should stop, and backs off requests that left room unused.
  */
 void stop_clearings(const struct given *given, struct machine_plan *machines,

@@ -148,6 +148,9 @@ void stop_clearings(const struct given *given, struct machine_plan *machines,
             continue;
         struct request *request = first_on_machine(requests, marks->demand, at->clearing.machine);
         struct stop stop = stop_regardless(given, &at->clearing);
+        if (stop.ending != ENDING_TAKEN && at->booked.wanted != NULL)
+            stop = STOP(ENDING_UNNEEDED, CODE_BOOKED, "the machine is taken for %s",
+                        at->booked.wanted->terms.booking);
         if (stop.ending == ENDING_NONE && request != NULL)
             stop = stop_unused(given, &at->clearing, request);
         if (stop.ending == ENDING_NONE) {

@@ -158,6 +158,8 @@ static int64_t rooms_for(const struct estate *estate, const struct heir *heir, s
 {
     const struct clearing *clearing = estate->clearing;
     const struct machine *machine = clearing->machine;
+    if (clearing->given_back && heir->charges == NULL)
+        return shape_count(machine->free, need);
     /* The books still count a job that has just ended, until the next negotiation cycle. */
     const bool free_counts = heir->charges != NULL ? estate->just_left : estate->left;
     int64_t rooms = free_counts ? shape_count(machine->free, need) : 0;

@@ -25,6 +25,7 @@ struct clearing {
     enum whose whose; /* OTHERS: another elbowroom host's */
     enum whose drain; /* need not belong to this clearing; NOBODYS if ours for another slot */
     int64_t taken;    /* jobs that have started in its room */
+    bool given_back;  /* by a booking, in this plan */
 };
 
 /* The marks of the machine's latest clearing. */

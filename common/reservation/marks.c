@@ -101,31 +101,45 @@ static bool is_text(const struct field *field)
     return field->type == FIELD_TEXT || field->type == FIELD_WORD || field->type == FIELD_CUSTOM;
 }
 
+void mark_take(const struct field *field, void *record, struct classad_value value,
+               struct index *strings)
+{
+    char number[CELL_SIZE] = "";
+    struct error ignored;
+    if (is_text(field) != (value.type == CLASSAD_STRING) || value.type == CLASSAD_UNDEFINED)
+        return;
+    if (value.type == CLASSAD_INTEGER)
+        snprintf(number, sizeof number, "%" PRId64, value.integer);
+    else if (value.type == CLASSAD_REAL && field->type == FIELD_REAL)
+        snprintf(number, sizeof number, "%.15g", value.real);
+    if (field->type != FIELD_CUSTOM) {
+        (void)field_parse(field, record, is_text(field) ? value.string : number, strings, &ignored);
+        return;
+    }
+    /* Names that somebody has made up must not use up the places for custom resources. */
+    struct shape shape;
+    memcpy(shape.of, (char *)record + field->offset, sizeof shape.of);
+    if (custom_parse(value.string, false, shape.of, &ignored) == 0)
+        memcpy((char *)record + field->offset, shape.of, sizeof shape.of);
+}
+
+const char *mark_literal(const struct field *field, const void *record, struct arena *arena)
+{
+    char cell[CELL_SIZE];
+    const char *value = field_format(field, record, cell);
+    if (is_blank(value))
+        return NULL;
+    return is_text(field) ? classad_quote(arena, value) : arena_strdup(arena, value);
+}
+
 void marks_read(const char *const *attributes, const struct classad *ad,
                 struct classad_evaluator *evaluator, struct index *strings,
                 struct reservation reservations[PLACES])
 {
     memset(reservations, 0, PLACES * sizeof *reservations);
-    for (size_t i = 0; attributes != NULL && i < MARK_COUNT; i++) {
-        const struct field *field = mark_field(i);
-        const struct classad_value value = classad_get(evaluator, attributes[i], ad, NULL);
-        char number[CELL_SIZE] = "";
-        if (is_text(field) != (value.type == CLASSAD_STRING) || value.type == CLASSAD_UNDEFINED)
-            continue;
-        if (value.type == CLASSAD_INTEGER)
-            snprintf(number, sizeof number, "%" PRId64, value.integer);
-        else if (value.type == CLASSAD_REAL && field->type == FIELD_REAL)
-            snprintf(number, sizeof number, "%.15g", value.real);
-        struct reservation *marks = &reservations[place_of(field)];
-        const struct reservation before = *marks;
-        struct error ignored;
-        const char *text = is_text(field) ? value.string : number;
-        /* Names that somebody has made up must not use up the places for custom resources. */
-        if ((field->type == FIELD_CUSTOM
-                 ? custom_parse(text, false, marks->shape.of, &ignored)
-                 : field_parse(field, reservations, text, strings, &ignored)) < 0)
-            *marks = before;
-    }
+    for (size_t i = 0; attributes != NULL && i < MARK_COUNT; i++)
+        mark_take(mark_field(i), reservations, classad_get(evaluator, attributes[i], ad, NULL),
+                  strings);
 }
 
 static bool mark_differs(const struct field *field, const struct reservation *a,
@@ -140,16 +154,13 @@ void marks_write(struct text *text, enum place place, const struct reservation w
 {
     for (size_t i = 0; i < MARK_COUNT; i++) {
         const struct field *field = mark_field(i);
-        char cell[CELL_SIZE];
-        const char *value = field_format(field, wanted, cell);
+        const char *value = mark_literal(field, wanted, text->arena);
         /* An attribute cannot be deleted, and every dynamic slot's ad repeats it. */
         if (place_of(field) != place ||
-            (is_blank(value) && present != NULL && !mark_differs(field, wanted, present)))
+            (value == NULL && present != NULL && !mark_differs(field, wanted, present)))
             continue;
         text_printf(text, "%s = %s\n", mark_attribute(text->arena, field),
-                    is_blank(value)  ? "undefined"
-                    : is_text(field) ? classad_quote(text->arena, value)
-                                     : value);
+                    value != NULL ? value : "undefined");
     }
 }
 

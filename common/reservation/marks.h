@@ -13,7 +13,13 @@ extern const struct field marks_fields[], keep_fields[];
 /* Returns the attributes for marks_read; NULL without memory. */
 const char *const *mark_attributes(struct arena *arena);
 
-/* Anyone with WRITE can set a mark, so one that makes no sense counts as absent. */
+/* Anyone with WRITE can set a mark, so one that makes no sense leaves the record as it was. */
+void mark_take(const struct field *field, void *record, struct classad_value value,
+               struct index *strings);
+
+/* Returns the field's value as an expression, or NULL if it has none. */
+const char *mark_literal(const struct field *field, const void *record, struct arena *arena);
+
 void marks_read(const char *const *attributes, const struct classad *ad,
                 struct classad_evaluator *evaluator, struct index *strings,
                 struct reservation reservations[PLACES]);

@@ -1,5 +1,7 @@
 #include "reservation/start_rule.h"
 
+#include "reservation/booked.h"
+
 #include <math.h>
 #include <sys/param.h>
 
@@ -156,10 +158,25 @@ static bool leads(const struct machine *machine, const struct reservation *marks
            is_beside(machine, awaited_size(marks), at_most(job->shape));
 }
 
+bool booking_refuses(const struct machine *machine, const struct applicant *job, int64_t now)
+{
+    const struct booked *booked = machine->booked;
+    if (!booked_holds(booked, now) || is_closed(booked, now))
+        return is_closed(booked, now);
+    if (booked_admits(booked, job->bookings) || backfills(&booked->marks, job, now))
+        return false;
+    const int64_t awaited = booked_awaited(machine);
+    return is_whole(booked) ||
+           (awaited > 0 &&
+            !is_beside(machine, shape_times(booked->marks.shape, awaited), at_most(job->shape)));
+}
+
 const struct reservation *start_refusal_by(const struct machine *machine,
                                            const struct reservation reservations[PLACES],
                                            const struct applicant *job, int64_t now)
 {
+    if (booking_refuses(machine, job, now))
+        return &machine->booked->marks;
     if (is_leased(reservations, now) && drain_is_coming(machine, reservations))
         return reservations;
     for (enum place place = 0; place < PLACES; place++) {
@@ -179,8 +196,11 @@ const struct reservation *start_refusal_by(const struct machine *machine,
     return NULL;
 }
 
-bool claim_closes(const struct reservation reservations[PLACES], const struct job *job, int64_t now)
+bool claim_closes(const struct machine *machine, const struct reservation reservations[PLACES],
+                  const struct job *job, int64_t now)
 {
+    if (booked_holds(machine->booked, now))
+        return true;
     for (enum place place = 0; place < PLACES; place++) {
         const struct reservation *marks = &reservations[place];
         /* A dynamic slot cannot tell that the awaited jobs have come. */

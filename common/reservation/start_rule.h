@@ -15,6 +15,7 @@ struct applicant {
     int64_t limit;
     double rank;
     bool wide;
+    const char *bookings; /* that pick it, with commas */
 };
 
 /* Throughout, `reservations` may be others than the machine's own. */
@@ -24,9 +25,12 @@ const struct reservation *start_refusal_by(const struct machine *machine,
                                            const struct reservation reservations[PLACES],
                                            const struct applicant *job, int64_t now);
 
+/* The part of that which is the booking's, on any slot: ElbowroomBookingRefuses, or a closure. */
+bool booking_refuses(const struct machine *machine, const struct applicant *job, int64_t now);
+
 /* Whether the job's claim ends with it, instead of passing to the schedd's next. */
-bool claim_closes(const struct reservation reservations[PLACES], const struct job *job,
-                  int64_t now);
+bool claim_closes(const struct machine *machine, const struct reservation reservations[PLACES],
+                  const struct job *job, int64_t now);
 
 /* Whether the machine prefers a job of this rank to those that the reservation is for. */
 bool outranks(double rank, const struct reservation *marks);
@@ -70,6 +74,8 @@ struct shape spare_for_gpu_jobs(const struct machine *machine,
  */
 void start_text(struct text *text, enum place place, const struct reservation *marks,
                 const char *terms);
+/* The same for a booking's reservation. */
+void booked_text(struct text *text, const struct booked *booked, const char *terms);
 #define TERM_ASKED "Asked"
 #define TERM_HELD "Held"
 

@@ -5,6 +5,7 @@
 #include "reservation/start_rule.h"
 
 #include "classad/ad.h"
+#include "reservation/booked.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -146,7 +147,8 @@ static const char *ways_in(const struct writing *writing)
         add_way_in(&ways, TEXT("MY.ElbowroomJobLimit =?= undefined && MY.ElbowroomJobIsWide =!= "
                                "true && time() < %" PRId64 " && %s",
                                marks->backfill_until, owner_in(writing, marks->backfill_owners)));
-    add_way_in(&ways, in_free_room(writing, leaves_enough));
+    if (marks->shape.cpus > 0)
+        add_way_in(&ways, in_free_room(writing, leaves_enough));
     if (marks->lead.cpus > 0)
         add_way_in(&ways, TEXT("TARGET.Owner =?= %s && %s",
                                classad_quote(writing->arena, or_blank(marks->owner)),
@@ -238,14 +240,19 @@ static const struct {
     {"GpuJobCpus", gpu_job_cpus, false},  {"GpuJobMemory", gpu_job_memory, false},
 };
 
+static const struct classad *parsed_terms(const char *terms, struct arena *arena)
+{
+    struct classad_definition definition = {.text = or_blank(terms), .arena = arena};
+    const struct classad_expr *parsed = classad_parsed(&definition);
+    return parsed->kind == CLASSAD_RECORD ? parsed->record : NULL;
+}
+
 void start_text(struct text *text, enum place place, const struct reservation *marks,
                 const char *terms)
 {
-    struct classad_definition definition = {.text = or_blank(terms), .arena = text->arena};
-    const struct classad_expr *parsed = classad_parsed(&definition);
     const struct writing writing = {text->arena, place, marks,
                                     arena_printf(text->arena, "MY.%sAwaited", prefixes[place]),
-                                    parsed->kind == CLASSAD_RECORD ? parsed->record : NULL};
+                                    parsed_terms(terms, text->arena)};
     const bool holds = marks->shape.cpus > 0 && marks->ended == 0;
     for (size_t i = 0; i < COUNT_OF(expressions); i++) {
         if (place != PLACE_CLEARING && !expressions[i].of_every_place)
@@ -254,4 +261,49 @@ void start_text(struct text *text, enum place place, const struct reservation *m
         text_printf(text, "%s%s = %s\n", prefixes[place], expressions[i].name,
                     value != NULL ? value : "undefined");
     }
+}
+
+/* `for` is written as if it stood in the job's ad, and here it stands in the machine's. */
+static const struct classad_expr *in_the_job(const struct classad_expr *reference, void *arena)
+{
+    struct classad_expr *moved = arena_alloc(arena, 1, sizeof *moved);
+    if (moved == NULL || strcasecmp(reference->name.text, "CurrentTime") == 0)
+        return reference;
+    *moved = *reference;
+    moved->scope = CLASSAD_TARGET;
+    return moved;
+}
+
+static const char *booking_refusal(const struct writing *writing, const struct booked *booked)
+{
+    struct text ways = {.arena = writing->arena};
+    struct classad_definition admits = {.text = booked->terms.admits, .arena = writing->arena};
+    text_add(&ways, ways_in(writing));
+    if (!is_blank(admits.text))
+        add_way_in(&ways,
+                   TEXT("ifThenElse(%s, true, false)",
+                        classad_unparse(writing->arena,
+                                        classad_rewrite(writing->arena, classad_parsed(&admits),
+                                                        in_the_job, writing->arena))));
+    return TEXT("time() < %" PRId64 "%s && !(%s)", booked->marks.until,
+                is_whole(booked)
+                    ? ""
+                    : TEXT(" && MY.PartitionableSlot =?= true && %s >= 1", writing->awaited),
+                ways.length > 0 ? text_string(&ways) : "false");
+}
+
+void booked_text(struct text *text, const struct booked *booked, const char *terms)
+{
+    const struct writing writing = {
+        text->arena, PLACE_CLEARING, &booked->marks,
+        arena_printf(text->arena, "(%" PRId64 " - (sum(MY.ChildElbowroomBookingServed) ?: 0))",
+                     booked->marks.jobs),
+        parsed_terms(terms, text->arena)};
+    const bool holds = booked->marks.until != 0;
+    text_printf(text, "ElbowroomBookingRefuses = %s\n",
+                holds ? booking_refusal(&writing, booked) : "undefined");
+    text_printf(text, "ElbowroomBookingServed = %s\n",
+                !holds ? "undefined"
+                       : "int(stringListMember(MY.GlobalJobId ?: \"\", MY.ElbowroomBooking.served "
+                         "?: \"\", \",\"))");
 }

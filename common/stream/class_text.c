@@ -60,7 +60,7 @@ static void add_range(struct class_set *set, int64_t first, int64_t last)
     }
 }
 
-const struct class_set *class_set_parse(const char *text, struct arena *arena, struct error *error)
+struct class_set *class_set_parse(const char *text, struct arena *arena, struct error *error)
 {
     int64_t first = 0;
     int64_t last = 0;

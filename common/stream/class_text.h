@@ -11,6 +11,6 @@
 void class_set_format(const struct class_set *set, struct text *text);
 
 /* Returns NULL on failure. */
-const struct class_set *class_set_parse(const char *text, struct arena *arena, struct error *error);
+struct class_set *class_set_parse(const char *text, struct arena *arena, struct error *error);
 
 #endif

@@ -49,6 +49,7 @@ const struct field totals_fields[] = {
     {"backfill_cpus", FIELD_OPTIONAL, offsetof(struct totals, backfill_cpus), NULL},
     {"clearing_gpus", FIELD_OPTIONAL, offsetof(struct totals, clearing_gpus), NULL},
     {"unready_machines", FIELD_OPTIONAL, offsetof(struct totals, unready_machines), NULL},
+    {"booked_cpus", FIELD_OPTIONAL, offsetof(struct totals, booked_cpus), NULL},
     {0},
 };
 
@@ -67,6 +68,7 @@ const struct field job_fields[] = {
     {"limit_unknown", FIELD_SWITCH, offsetof(struct job, limit_unknown), NULL},
     {"claimed", FIELD_OPTIONAL, offsetof(struct job, claimed), NULL},
     {"rank", FIELD_REAL, offsetof(struct job, rank), NULL},
+    {"booking", FIELD_TEXT, offsetof(struct job, bookings), NULL},
     {0},
 };
 

@@ -3,6 +3,7 @@
 #include "stream/view.h"
 
 #include "base/text.h"
+#include "reservation/booked.h"
 
 #include <string.h>
 
@@ -19,6 +20,11 @@ static const struct field action_fields[] = {
      NULL},
     {"shares_startd", FIELD_SWITCH, offsetof(struct action, shares_startd), NULL},
     {"start_terms", FIELD_TEXT, offsetof(struct action, start_terms), NULL},
+    {"node", FIELD_TEXT, offsetof(struct action, taken.node), NULL},
+    {"startds", FIELD_OPTIONAL, offsetof(struct action, taken.startds), NULL},
+    {"picks", FIELD_OPTIONAL, offsetof(struct action, taken.picks), NULL},
+    {"occasion", FIELD_OPTIONAL, offsetof(struct action, taken.occasion), NULL},
+    {"run", FIELD_TEXT, offsetof(struct action, run), NULL},
     {0},
 };
 
@@ -61,12 +67,32 @@ static const struct field clearing_fields[] = {
     {0},
 };
 
+static const struct field booking_fields[] = {
+    {"booking", FIELD_TEXT, offsetof(struct booking_state, booking), NULL},
+    {"node", FIELD_TEXT, offsetof(struct booking_state, node), NULL},
+    {"code", FIELD_TEXT, offsetof(struct booking_state, code), NULL},
+    {"reason", FIELD_TEXT, offsetof(struct booking_state, reason), NULL},
+    {"window_from", FIELD_OPTIONAL, offsetof(struct booking_state, window.from), NULL},
+    {"window_until", FIELD_OPTIONAL, offsetof(struct booking_state, window.until), NULL},
+    {"count", FIELD_NUMBER, offsetof(struct booking_state, wanted), NULL},
+    {"ready_count", FIELD_NUMBER, offsetof(struct booking_state, ready), NULL},
+    {"done_count", FIELD_NUMBER, offsetof(struct booking_state, done), NULL},
+    {"expected", FIELD_OPTIONAL, offsetof(struct booking_state, expected), NULL},
+    {"idle_cpus", FIELD_NUMBER, offsetof(struct booking_state, idle_cpus), NULL},
+    {"machines", FIELD_TEXT, offsetof(struct booking_state, machines), NULL},
+    {"needs_hand", FIELD_SWITCH, offsetof(struct booking_state, needs_hand), NULL},
+    {0},
+};
+
+static const struct record_type booking_type = {
+    "booking", sizeof(struct booking_state), {{booking_fields, 0}}};
 static const struct record_type action_type = {
     "action",
     sizeof(struct action),
     {{action_fields, 0},
      {marks_fields, offsetof(struct action, reservations)},
-     {keep_fields, offsetof(struct action, reservations)}},
+     {keep_fields, offsetof(struct action, reservations)},
+     {booked_fields, offsetof(struct action, booked)}},
 };
 static const struct record_type outcome_type = {
     "action",
@@ -74,7 +100,8 @@ static const struct record_type outcome_type = {
     {{action_fields, 0},
      {outcome_fields, 0},
      {marks_fields, offsetof(struct action, reservations)},
-     {keep_fields, offsetof(struct action, reservations)}},
+     {keep_fields, offsetof(struct action, reservations)},
+     {booked_fields, offsetof(struct action, booked)}},
 };
 static const struct record_type note_type = {
     "note",
@@ -95,10 +122,10 @@ static const struct record_type clearing_type = {
     {{clearing_fields, 0}, {marks_fields, offsetof(struct clearing_record, marks)}},
 };
 
-enum row { HEADING, ACTION, NOTE, SCHEDD, TOTALS, WAITING, START, CLEARING };
+enum row { HEADING, ACTION, NOTE, SCHEDD, TOTALS, WAITING, START, CLEARING, BOOKING };
 static const struct record_type *const plan_types[] = {
-    &heading_type, &action_type,  &note_type,  &schedd_type,
-    &totals_type,  &waiting_type, &start_type, &clearing_type,
+    &heading_type, &action_type, &note_type,     &schedd_type,  &totals_type,
+    &waiting_type, &start_type,  &clearing_type, &booking_type,
 };
 static const struct record_type *const outcome_types[] = {&heading_type, &outcome_type};
 static const char plan_leading[] =
@@ -130,6 +157,8 @@ static void write_observations(struct sheet_writer *writer, const struct plan *p
         sheet_write(writer, START, &plan->starts[i]);
     for (size_t i = 0; i < plan->clearing_count; i++)
         sheet_write(writer, CLEARING, &plan->clearings[i]);
+    for (size_t i = 0; i < plan->booking_count; i++)
+        sheet_write(writer, BOOKING, &plan->bookings[i]);
 }
 
 int plan_write(const struct plan *plan, enum stream stream, const char *format, FILE *file,
@@ -192,6 +221,8 @@ static int take_row(void *context, size_t row, const void *record, struct error 
         return KEEP(reading->arena, plan->waiting, plan->waiting_count, record, error);
     case START:
         return KEEP(reading->arena, plan->starts, plan->start_count, record, error);
+    case BOOKING:
+        return KEEP(reading->arena, plan->bookings, plan->booking_count, record, error);
     case CLEARING:
         break;
     }

@@ -1,5 +1,6 @@
 /* The snapshot and the demand stream. */
 #include "model/startd.h"
+#include "stream/booking_rows.h"
 #include "stream/books_rows.h"
 #include "stream/class_text.h"
 #include "stream/fields.h"
@@ -52,6 +53,7 @@ static const struct field machine_fields[] = {
     {"drain_daemon", FIELD_WORD, offsetof(struct machine, drain_daemon), daemon_state_words},
     {"service", FIELD_WORD, offsetof(struct machine, service), service_words},
     {"start_terms", FIELD_TEXT, offsetof(struct machine, start_terms), NULL},
+    {"node", FIELD_TEXT, offsetof(struct machine, node), NULL},
     {0},
 };
 
@@ -75,6 +77,7 @@ static const struct field demand_fields[] = {
     {"reason", FIELD_TEXT, offsetof(struct demand, reason), NULL},
     {"turn", FIELD_OPTIONAL, offsetof(struct demand, turn), NULL},
     {"machines", FIELD_TEXT, offsetof(struct demand, machines), NULL},
+    {"booking", FIELD_TEXT, offsetof(struct demand, bookings), NULL},
     {"ahead", FIELD_OPTIONAL, offsetof(struct demand, ahead), NULL},
     {"lead_cpus", FIELD_OPTIONAL, offsetof(struct demand, lead.cpus), NULL},
     {"lead_memory_mb", FIELD_OPTIONAL, offsetof(struct demand, lead.memory_mb), NULL},
@@ -158,12 +161,16 @@ enum row {
     QUOTA,
     SUBMITTER,
     LIMIT,
-    EXCEPTION
+    EXCEPTION,
+    BOOKING,
+    BOOKED,
+    TAKEN
 };
 static const struct record_type *const types[] = {
-    &heading_type, &schedd_type,    &machine_type, &marks_type,     &job_type,
-    &group_type,   &demand_type,    &match_type,   &starting_type,  &runtime_type,
-    &quota_type,   &submitter_type, &limit_type,   &exception_type,
+    &heading_type,    &schedd_type,    &machine_type, &marks_type,     &job_type,
+    &group_type,      &demand_type,    &match_type,   &starting_type,  &runtime_type,
+    &quota_type,      &submitter_type, &limit_type,   &exception_type, &booking_row_type,
+    &booked_row_type, &taken_row_type,
 };
 static const char first_columns[] =
     "machine demand owner count cpus memory_mb gpus disk_kb verdict reason stream version "
@@ -181,6 +188,8 @@ static void write_machine(struct sheet_writer *writer, const struct machine *mac
     if (!marks_equal(PLACE_CLEARING, machine->reservations, (struct reservation[PLACES]){0}))
         sheet_write(writer, MARKS,
                     &(struct marks_row){machine->name, machine->reservations[PLACE_CLEARING]});
+    if (machine->booked != NULL)
+        sheet_write(writer, BOOKED, &(struct booked_row){machine->name, *machine->booked});
     for (size_t i = 0; i < machine->job_count; i++)
         sheet_write(writer, JOB, &(struct start){machine->name, machine->jobs[i]});
 }
@@ -210,13 +219,28 @@ static void write_books(struct sheet_writer *writer, const struct books *books)
         sheet_write(writer, LIMIT, &books->limits[i]);
 }
 
+static void write_bookings(struct sheet_writer *writer, const struct pool *pool,
+                           struct text *classes)
+{
+    for (size_t i = 0; i < pool->booking_count; i++) {
+        class_set_format(pool->bookings[i].classes, classes);
+        sheet_write(writer, BOOKING,
+                    &(struct booking_row){pool->bookings[i], text_string(classes)});
+    }
+    for (size_t i = 0; i < pool->taken_count; i++)
+        sheet_write(writer, TAKEN, &pool->taken[i]);
+}
+
 int pool_write(const struct pool *pool, enum stream stream, const char *format, FILE *file,
                struct arena *arena, struct error *error)
 {
     if (strcmp(format, "text") == 0)
         return pool_view(pool, stream, file, arena, error);
     struct text classes = {.arena = arena};
-    struct sheet_writer *writer = sheet_writer_new(&pool_sheet, file, arena);
+    /* Every column costs every row a comma. */
+    struct sheet_type sheet = pool_sheet;
+    sheet.type_count = has_bookings(pool) ? sheet.type_count : BOOKING;
+    struct sheet_writer *writer = sheet_writer_new(&sheet, file, arena);
     if (writer == NULL)
         return fail_memory(error);
     sheet_write_header(writer);
@@ -233,6 +257,7 @@ int pool_write(const struct pool *pool, enum stream stream, const char *format, 
     for (size_t i = 0; i < pool->runtime_count; i++)
         sheet_write(writer, RUNTIME, &pool->runtimes[i]);
     write_books(writer, &pool->books);
+    write_bookings(writer, pool, &classes);
     return sheet_write_end(writer, error);
 }
 
@@ -304,7 +329,7 @@ static int take_machine(struct reading *reading, const struct machine *machine, 
     return KEEP(reading->arena, pool->machines, pool->machine_count, machine, error);
 }
 
-/* Takes a row of marks or a job. Both start with the name of their machine. */
+/* Takes a row of marks, a booking's or a job. All start with the name of their machine. */
 static int take_on_machine(struct reading *reading, enum row row, const void *record,
                            struct error *error)
 {
@@ -320,6 +345,8 @@ static int take_on_machine(struct reading *reading, enum row row, const void *re
     struct machine *machine = &reading->pool->machines[number];
     if (row == JOB)
         return add_late_job(reading, machine, &((const struct start *)record)->job, error);
+    if (row == BOOKED)
+        return take_booked_row(record, machine, reading->arena, error);
     machine->reservations[PLACE_CLEARING] = ((const struct marks_row *)record)->marks;
     return 0;
 }
@@ -363,6 +390,11 @@ static int take_row(void *context, size_t row, const void *record, struct error 
         return KEEP(reading->arena, pool->schedds, pool->schedd_count, record, error);
     case MACHINE:
         return take_machine(reading, record, error);
+    case BOOKING:
+        return take_booking_row(record, pool, reading->arena, error);
+    case TAKEN:
+        return KEEP(reading->arena, pool->taken, pool->taken_count, record, error);
+    case BOOKED:
     case MARKS:
     case JOB:
         return take_on_machine(reading, (enum row)row, record, error);

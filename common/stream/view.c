@@ -188,6 +188,14 @@ static void show_notes(const struct plan *plan, FILE *file, struct arena *arena)
         table_text(&table, note->count > 0 ? arena_printf(arena, "%" PRId64, note->count) : "");
         table_text(&table, note->reason);
     }
+    for (size_t i = 0; i < plan->booking_count; i++) {
+        const struct booking_state *state = &plan->bookings[i];
+        if (!is_blank(state->node) || same_text(state->code, CODE_FORGOTTEN))
+            continue;
+        table_printf(&table, "[%s]", is_blank(state->booking) ? "bookings" : state->booking);
+        table_text(&table, "");
+        table_text(&table, state->reason);
+    }
     show(&table, NULL, file);
 }
 

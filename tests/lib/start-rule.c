@@ -143,7 +143,7 @@ static void check_claims(const struct classad *startd, const struct machine *mac
         const struct classad busy = claim_ad(startd, job, "Busy");
         struct classad idle = claim_ad(startd, job, "Idle");
         classad_set_integer(&idle, "EnteredCurrentActivity", NOW - 10);
-        const bool closes = claim_closes(machine->reservations, job, NOW);
+        const bool closes = claim_closes(machine, machine->reservations, job, NOW);
         seen.closed += closes;
         CHECK_INT(classad_integer(evaluator, &busy, "CLAIM_WORKLIFE", -1), closes ? 0 : 1200);
         CHECK_INT(classad_integer(evaluator, &idle, "CLAIM_WORKLIFE", -1), 1200);
@@ -179,7 +179,7 @@ static struct classad partitionable_ad(const struct classad *startd, const struc
 
 static struct applicant some_applicant(struct classad *ad)
 {
-    struct applicant job = {some_shape(), "ann", PICK(0, 0, 100, 101), some_rank(), false};
+    struct applicant job = {some_shape(), "ann", PICK(0, 0, 100, 101), some_rank(), false, NULL};
     job.wide = job.shape.cpus > 1 || job.shape.memory_mb > 8192 || job.shape.gpus > 0;
     classad_set_string(ad, "Owner", job.owner);
     classad_set(ad, "Liked", arena_printf(ad->arena, "%g", job.rank));

@@ -43,7 +43,7 @@ struct runtime_distribution forecast_runs(const struct forecaster *forecaster,
 /* Gives each job's possible ends to the cases, one each, so that like machines get like forecasts.
  */
 static const struct end *sample_end_times(struct forecaster *forecaster,
-                                           const struct machine *machine)
+                                          const struct machine *machine)
 {
     const size_t count = machine->job_count;
     struct end *ends = arena_alloc(forecaster->arena, CASES * count + 1, sizeof *ends);
@@ -57,7 +57,8 @@ static const struct end *sample_end_times(struct forecaster *forecaster,
             const int64_t left = seconds_left(&runs, step, CASES);
             const size_t other = (size_t)(((random_next(&random) >> 32) * (step + 1)) >> 32);
             ends[step * count + position] = ends[other * count + position];
-            ends[other * count + position] = (struct end){(int32_t)MIN(left, LONGEST), (uint32_t)position};
+            ends[other * count + position] =
+                (struct end){(int32_t)MIN(left, LONGEST), (uint32_t)position};
         }
     }
     for (size_t i = 0; i < CASES; i++)

@@ -235,7 +235,7 @@ no 0 1"
 
 @test "a scenario is labelled as a simulation, and is the same for the same seed" {
 	set -- --machines 4x8,2x64 --days 1
-	run -0 simulate "$@"
+	run -0 --separate-stderr simulate "$@"
 	assert_line --index 0 --regexp '^Simulation of mixed: 1 day, 6 machines, 160 cores, [0-9]+ wide jobs$'
 	assert_line --regexp '^policy +waste +all idle +mean wait +95% wait +unstarted +killed$'
 	assert_line --regexp '^foresight +[0-9]+ +[0-9]+ '

@@ -235,7 +235,7 @@ static int check_conf(const struct classad *conf, void *context, struct error *e
     }
     for (enum place place = 0; place < PLACES; place++)
         CHECK(seen.refused_by[place] > 0);
-    CHECK(seen.behind_another > 0 && seen.spare_gpu > 0 && seen.closed > 0);
+    CHECK(seen.behind_another > 0 && seen.spare_gpu > 0);
     classad_evaluator_free(&evaluator);
     arena_free(&arena);
     return 0;
@@ -248,5 +248,6 @@ int main(int count, char **words)
     CHECK(resource_add("fpga", &error) == FPGA);
     if (count == 2 && classad_read_path(&reading, words[1], &error) < 0)
         fprintf(stderr, "%s\n", error.message);
+    CHECK(seen.closed > 0); /* or the file was not read */
     return check_status();
 }

@@ -18,6 +18,7 @@ expand() {
 		}
 		BEGIN {
 			knob["CLAIM_WORKLIFE"] = 1200
+			knob["MUST_MODIFY_REQUEST_EXPRS"] = "false"
 			knob["MODIFY_REQUEST_EXPR_REQUESTCPUS"] = "quantize(RequestCpus,{1})"
 			knob["MODIFY_REQUEST_EXPR_REQUESTMEMORY"] = "quantize(RequestMemory,{128})"
 			knob["MODIFY_REQUEST_EXPR_REQUESTDISK"] = "quantize(RequestDisk,{1024})"

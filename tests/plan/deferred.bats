@@ -4,10 +4,10 @@
 load ../lib/common
 load ../lib/scene
 
-# deferred SECONDS: ann's job may match so long from now. The Requirements are condor_submit's.
+# deferred SECONDS [WINDOW]: ann's job may match so long from now. The Requirements are condor_submit's.
 deferred() {
 	MATCHES=$((NOW + $1))
-	idle ann 1x8 DeferralTime=$((MATCHES + 300)) DeferralPrepTime=300 DeferralWindow=60 \
+	idle ann 1x8 DeferralTime=$((MATCHES + 300)) DeferralPrepTime=300 "DeferralWindow=${2:-60}" \
 		'Requirements=time() >= DeferralTime - DeferralPrepTime && time() < DeferralTime + DeferralWindow'
 }
 
@@ -28,7 +28,7 @@ begins_in_time() {
 @test "deferred: early room is backfilled until the job may match, and grace counts from then" {
 	unlimited reserve 'lease = 1h'
 	machine n1 8 8x1,age=0,limit=3600
-	deferred 3600
+	deferred 3600 3600
 	cycle 1500
 	machine n1 8
 	plan
@@ -38,10 +38,16 @@ begins_in_time() {
 	ends
 	obey
 	later 600
-	dequeue ann
-	idle ann 1x8 DeferralTime=$((MATCHES + 300)) DeferralPrepTime=300 DeferralWindow=60 \
-		'Requirements=time() >= DeferralTime - DeferralPrepTime && time() < DeferralTime + DeferralWindow'
 	ends 'n1 unused'
+}
+
+@test "deferred: a clearing ends once its job's window has passed" {
+	unlimited reserve 'lease = 1h'
+	machine n1 8 8x1,age=0,limit=600
+	deferred 600
+	cycle 1200
+	ends 'n1 unneeded'
+	coded plan.csv action no-longer-matches
 }
 
 @test "deferred: free room goes first to jobs that can start now" {

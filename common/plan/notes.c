@@ -100,11 +100,9 @@ static struct reason tell_request(const struct given *given, const struct budget
         code = refusal.code;
         prospects->refusal = refusal;
     } else if (request->in_turn > 0) {
-        text_printf(&text,
-                    "%sclearing would not help %" PRId64
-                    " job%s: only jobs at least as large are in the way",
-                    separator(&text), request->in_turn, plural(request->in_turn));
-        code = "behind-large-jobs";
+        text_printf(&text, "%sclearing would not help %" PRId64 " job%s: %s", separator(&text),
+                    request->in_turn, plural(request->in_turn), request->not_helped.text);
+        code = request->not_helped.code;
     }
     if (request->reserved != NULL && (unserved(request) > 0 || request->in_turn > 0)) {
         text_printf(&text, "; %s", request->reserved);

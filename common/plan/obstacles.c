@@ -132,6 +132,13 @@ static void count_obstacle(int64_t *counts, const struct reason *obstacle)
         counts[obstacle - obstacles]++;
 }
 
+/* If not, a machine may help a job in the middle of a bracket, and none at its ends. */
+static bool same_jobs_stay(const struct bracket *bracket, const struct machine *machine)
+{
+    return shape_equal(room_without_smaller(machine, bracket->low),
+                       room_without_smaller(machine, bracket->high));
+}
+
 /* Returns NULL if the demand is in no bracket. */
 static const struct survey *survey_for(const struct given *given,
                                        const struct machine_plan *machines, struct surveys *surveys,
@@ -150,7 +157,8 @@ static const struct survey *survey_for(const struct given *given,
         if (!class_set_has(bracket.classes, at->clearing.machine->class_number))
             continue;
         const struct reason *obstacle = obstacle_to(given, at, &bracket.low);
-        if (obstacle != NULL && obstacle == obstacle_to(given, at, &bracket.high))
+        if (obstacle != NULL && obstacle == obstacle_to(given, at, &bracket.high) &&
+            (obstacle != &obstacles[IN_TURN] || same_jobs_stay(&bracket, at->clearing.machine)))
             count_obstacle(survey->counts, obstacle);
         else if (arena_push(given->arena, &survey->others, &survey->other_count, sizeof(void *)) !=
                  NULL)

@@ -37,9 +37,10 @@ struct request {
     int64_t rooms;               /* in all; the next three are parts of it */
     int64_t fitting;             /* free now */
     int64_t blocked;             /* a clearing could make them */
-    int64_t in_turn;             /* only jobs at least as large are in their way */
+    int64_t in_turn;             /* no clearing would help them */
     bool closes_claims;          /* even where it only keeps room that is free */
     const char *reserved;        /* says where room for it is kept for another job, or is NULL */
+    struct reason not_helped;    /* why a clearing would not help those in turn */
     struct request *same_id;     /* the next with this demand's id, which suits other machines */
     const struct request *same_owner;
     struct standing standing;

@@ -38,7 +38,10 @@ static struct request *request_for(struct requests *requests, const struct deman
     if (*link == NULL) {
         *link = &requests->items[requests->count++];
         **link = (struct request){
-            .demand = demand, .from = demand->not_before, .together = demand->hosts};
+            .demand = demand,
+            .from = demand->not_before,
+            .together = demand->hosts,
+            .not_helped = {"behind-large-jobs", "only jobs at least as large are in the way"}};
     }
     return *link;
 }
@@ -54,6 +57,9 @@ static void add_part(struct request *request, const struct demand *part)
     request->rooms += count;
     if (same_text(part->code, CODE_RESERVED))
         request->reserved = part->reason;
+    else if (part->verdict == VERDICT_WAITING_TURN && !is_blank(part->code) &&
+             !same_text(part->code, request->not_helped.code))
+        request->not_helped = (struct reason){part->code, or_blank(part->reason)};
     request->fitting += ready;
     request->blocked += part->verdict == VERDICT_BLOCKED ? count - ready : 0;
     request->in_turn += part->verdict == VERDICT_WAITING_TURN ? count - ready : 0;

@@ -403,3 +403,20 @@ paused() {
 	machine n1 4 4x1
 	begins 'p1 ann 1'
 }
+
+@test "where: a machine that helps neither a smaller nor a larger job is found for one between" {
+	unlimited reserve 'machines = Name == "slot1@n1"'
+	machine n1 17 1x8,memory=6500 1x8,memory=2200 1x1,memory=300 TotalSlotMemory=10000
+	machine n2 8 8x1
+	idle bob 1x8 RequestMemory=2304 QDate=$((NOW - 7200))
+	idle ann 1x8 RequestMemory=3328
+	begins 'n1 ann 1'
+}
+
+@test "plan: the note on a job whose machines are out of service has that cause" {
+	machine n1 8 8x1
+	draining n1 kernel
+	idle ann 1x8
+	begins
+	shows plan.csv note owner,code 'ann|other-drain'
+}

@@ -430,3 +430,18 @@ keeps() {
 	cycle
 	codes 'ann|3|no-room' 'ann|1|no-surplus'
 }
+
+@test "a group below its quota gets room although another group fills max_share" {
+	planning 'method = reserve' 'max_concurrent = 4'
+	full 2 8
+	machine w1 8 1x8,owner=rest.bob
+	machine w2 8 1x8,owner=rest.bob
+	grouped ann cms 2x8
+	begins
+	noted max-share
+	root 32
+	group cms 16 no 0
+	group rest 16 byquota 16
+	begins 'n1 ann 1'
+	noted max-share
+}

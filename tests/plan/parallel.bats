@@ -84,3 +84,19 @@ all_or_none() {
 	plan
 	says plan.csv note '2 fit now, and wait for the negotiator'
 }
+
+@test "parallel: many jobs that need too many hosts leave the others their plan" {
+	planning 'method = reserve' 'max_concurrent = 20' '[demand]' 'max_share = 100%'
+	full 40 8
+	local kind
+	for ((kind = 1; kind <= 60; kind++)); do
+		idle ann 1x8 JobUniverse=11 MinHosts=21 RequestMemory=$((128 * kind)) QDate=$((NOW - 7200))
+	done
+	idle bob 2x8
+	idle cy 1x8 JobUniverse=11 MinHosts=2
+	plan
+	assert_equal "$(begun | cut -d' ' -f2 | sort | xargs)" 'bob bob cy cy'
+	assert_equal "$(csv-rows note owner,code <plan.csv | grep -c '^ann|not-all-hosts$')" 60
+	# Most of them are refused without a try, which is what keeps the plan's cost down.
+	(($(csv-rows note reason <plan.csv | grep -c 'only 20 can be had') < 20))
+}

@@ -1,7 +1,8 @@
 /*
  * Seeded random pools whose jobs all end, run for days. Ann has one blocked job. Bob has an endless
- * queue of wide jobs, and sam one of small ones. Ann's room must come within a time that depends
- * only on how long jobs run, and on max_duration.
+ * queue of wide jobs, of which some are parallel or deferred, and some never start. Sam has one of
+ * small jobs. Ann's room must come within a time that depends only on how long jobs run, and on
+ * max_duration.
  */
 #include "../lib/check.h"
 
@@ -34,6 +35,7 @@ struct world {
     struct job jobs[MACHINES][CORES];
     int64_t ends[MACHINES][CORES];
     struct demand demands[BOB + KINDS];
+    bool never_starts[BOB + KINDS];
     struct runtime history[HISTORY];
     int64_t longest; /* that a job runs */
     bool declared;   /* jobs declare a limit, which is far too long */
@@ -80,10 +82,26 @@ static void add_demand(struct world *world, const char *owner, struct shape shap
                                              .match_count = 1};
 }
 
+/* Such jobs cost no cores, and compete with ann for clearings and for the share. */
+static void make_odd(struct world *world, size_t number, struct shape anns)
+{
+    struct demand *demand = &world->demands[number];
+    world->never_starts[number] = true;
+    if (one_in(world, 2)) {
+        anns.cpus = MAX(anns.cpus, 2);
+        demand->shape = demand->matches->shape = anns;
+    }
+    if (one_in(world, 3))
+        demand->hosts = pick(world, 2, MACHINES);
+    else if (one_in(world, 2))
+        demand->not_before = world->pool.cycle.time + pick(world, 1, 10 * MAX_DURATION);
+}
+
 /* Ann wants most of one resource. The others' jobs want less of it, and so stand in her way. */
 static size_t make_queue(struct world *world)
 {
-    static const size_t scarce[] = {RESOURCE_CPUS, RESOURCE_MEMORY, RESOURCE_GPUS, CUSTOM};
+    static const size_t scarce[] = {RESOURCE_CPUS, RESOURCE_MEMORY, RESOURCE_GPUS, RESOURCE_DISK,
+                                    CUSTOM};
     const size_t resource = scarce[pick(world, 0, COUNT_OF(scarce) - 1)];
     const int64_t all = (1 << world->pool.machine_count) - 1;
     const struct shape small = {.of = {1, 4096, 0, 1024}};
@@ -102,8 +120,28 @@ static size_t make_queue(struct world *world)
         add_demand(world, "bob", shape, 1000, (uint64_t)(i == 0 ? all : pick(world, 1, all)));
         world->demands[BOB + i].priority = priority;
         world->demands[BOB + i].queued -= age;
+        if (i > 0 && one_in(world, 4))
+            make_odd(world, (size_t)(BOB + i), world->demands[ANN].shape);
     }
     return resource;
+}
+
+static struct applicant applicant_of(const struct world *world, size_t kind)
+{
+    const struct demand *demand = &world->demands[kind];
+    return (struct applicant){.shape = demand->shape,
+                              .owner = demand->owner,
+                              .limit = world->declared ? 10 * DAY : 0,
+                              .wide = demand->wide};
+}
+
+static bool would_start(const struct world *world, size_t kind, const struct machine *machine)
+{
+    const struct demand *demand = &world->demands[kind];
+    const struct applicant job = applicant_of(world, kind);
+    return demand->count > 0 && !world->never_starts[kind] &&
+           demand_match(demand, machine) != NULL && shape_covers(machine->free, job.shape) &&
+           start_refusal_by(machine, machine->reservations, &job, world->pool.cycle.time) == NULL;
 }
 
 /* Does what the negotiator and the startd would, for everybody but ann. */
@@ -112,15 +150,9 @@ static void start_jobs(struct world *world, size_t number, bool long_ago)
     struct machine *machine = &world->machines[number];
     const int64_t now = world->pool.cycle.time;
     for (size_t i = 0; i < world->pool.demand_count - 1; i++) {
-        const struct demand *demand =
-            &world->demands[BOB + i < world->pool.demand_count ? BOB + i : SAM];
-        const struct applicant job = {.shape = demand->shape,
-                                      .owner = demand->owner,
-                                      .limit = world->declared ? 10 * DAY : 0,
-                                      .wide = demand->wide};
-        while (demand->count > 0 && demand_match(demand, machine) != NULL &&
-               shape_covers(machine->free, job.shape) &&
-               start_refusal_by(machine, machine->reservations, &job, now) == NULL) {
+        const size_t kind = BOB + i < world->pool.demand_count ? BOB + i : SAM;
+        const struct applicant job = applicant_of(world, kind);
+        while (would_start(world, kind, machine)) {
             const int64_t run_time = some_run_time(world);
             const int64_t started = now - (long_ago ? pick(world, 0, run_time - 1) : 0);
             world->ends[number][machine->job_count] = started + run_time;
@@ -213,27 +245,29 @@ static void check_limits(const struct world *world)
 {
     int live = 0;
     int past_max_duration = 0;
+    int64_t hosts = 1; /* of the one job that may have such clearings */
     for (size_t i = 0; i < world->pool.machine_count; i++) {
         const struct reservation *marks = world->machines[i].reservations;
-        if (marks->since != 0 && marks->ended == 0) {
-            live++;
-            past_max_duration += world->pool.cycle.time - marks->since >= MAX_DURATION;
-        }
+        if (marks->since == 0 || marks->ended != 0)
+            continue;
+        live++;
+        if (world->pool.cycle.time - marks->since >= MAX_DURATION)
+            hosts =
+                past_max_duration++ == 0 ? MAX(marks->together, 1) : MIN(hosts, marks->together);
     }
     CHECK(live <= world->settings.max_concurrent.value);
-    CHECK(past_max_duration <= 1);
+    CHECK(past_max_duration <= hosts);
     seen.past_max_duration += past_max_duration;
 }
 
-/* Returns whether ann's job had room meanwhile. */
+/* Returns whether ann's job could start meanwhile. */
 static bool pass_time(struct world *world)
 {
-    const struct demand *ann = &world->demands[ANN];
     world->pool.cycle.time += STEP;
     for (size_t i = 0; i < world->pool.machine_count; i++) {
         const struct machine *machine = &world->machines[i];
         do {
-            if (demand_match(ann, machine) != NULL && shape_covers(machine->free, ann->shape))
+            if (would_start(world, ANN, machine))
                 return true;
             start_jobs(world, i, false);
         } while (end_a_job(world, i));
@@ -276,7 +310,8 @@ int main(int argc, char *argv[])
     }
     CHECK(starved == 0);
     CHECK(seen.resources[RESOURCE_CPUS] > 0 && seen.resources[RESOURCE_MEMORY] > 0 &&
-          seen.resources[RESOURCE_GPUS] > 0 && seen.resources[CUSTOM] > 0);
+          seen.resources[RESOURCE_GPUS] > 0 && seen.resources[RESOURCE_DISK] > 0 &&
+          seen.resources[CUSTOM] > 0);
     CHECK(seen.past_max_duration > 0);
     return check_status();
 }

@@ -20,6 +20,7 @@ struct clearings {
     struct index demands;
     struct under_way **first; /* numbered as the demands */
     bool *could_begin;        /* for each machine */
+    const struct machine *machines;
 };
 
 static struct clearings list_clearings(const struct pool *pool, const struct settings *settings,
@@ -27,7 +28,8 @@ static struct clearings list_clearings(const struct pool *pool, const struct set
 {
     struct clearings found = {{.arena = arena},
                               arena_alloc(arena, pool->machine_count, sizeof(struct under_way *)),
-                              arena_alloc(arena, pool->machine_count, sizeof(bool))};
+                              arena_alloc(arena, pool->machine_count, sizeof(bool)),
+                              pool->machines};
     for (size_t i = 0; i < pool->machine_count && !arena->failed; i++) {
         const struct machine *machine = &pool->machines[i];
         if (!is_clearing(machine, pool->cycle.time)) {
@@ -86,7 +88,8 @@ static void grant_in_doubt(struct grant *grant, const struct clearings *clearing
     }
 }
 
-static void grant_rest(struct grant *grant, bool *could_begin, struct accounts *accounts)
+static void grant_rest(struct grant *grant, bool *could_begin, struct memo *useless,
+                       struct accounts *accounts)
 {
     struct demand *demand = grant->demand;
     const int64_t rest = grant->wanted - grant->granted;
@@ -95,21 +98,23 @@ static void grant_rest(struct grant *grant, bool *could_begin, struct accounts *
     /* Not both in one cycle, or the planner could not tell which job needs which machine. */
     if (rest > 0 && jobs == 0 && grant->blocked && !grant->has_room)
         grant->granted +=
-            limits_promise_freed(accounts, demand, could_begin, rest, &demand->machines);
+            limits_promise_freed(accounts, demand, could_begin, useless, rest, &demand->machines);
+}
+
+static bool could_begin_for(const void *context, const struct demand *demand,
+                            const struct machine *machine)
+{
+    const struct clearings *clearings = context;
+    return clearings->could_begin[machine - clearings->machines] &&
+           could_be_cleared(demand, machine);
 }
 
 /* A demand that gets no room must not hold for good what others could use. */
 static bool may_get_room(const struct grant *grant, const struct clearings *clearings,
-                         const struct accounts *accounts)
+                         const struct accounts *accounts, struct memo *memo)
 {
-    const struct pool *pool = accounts->pool;
-    if (!grant->blocked || is_put_off(accounts, grant->demand))
-        return false;
-    for (size_t i = 0; i < pool->machine_count; i++) {
-        if (clearings->could_begin[i] && could_be_cleared(grant->demand, &pool->machines[i]))
-            return true;
-    }
-    return false;
+    return grant->blocked && !is_put_off(accounts, grant->demand) &&
+           some_machine(memo, accounts->pool, grant->demand, could_begin_for, clearings);
 }
 
 void grant_within_limits(struct grant *grants, size_t count, struct accounts *accounts,
@@ -120,6 +125,7 @@ void grant_within_limits(struct grant *grants, size_t count, struct accounts *ac
     const struct clearings clearings = list_clearings(accounts->pool, settings, accounts->arena);
     if (accounts->arena->failed)
         return;
+    struct memo memo = memo_new(accounts->arena);
     /* What a clearing has cost is spent, so its jobs go before more urgent ones. */
     for (size_t i = 0; i < count; i++)
         grant_under_way(&grants[i], &clearings, accounts);
@@ -128,12 +134,13 @@ void grant_within_limits(struct grant *grants, size_t count, struct accounts *ac
         const int64_t rest = grants[i].wanted - grants[i].granted;
         /* The machines are looked at only for demands that compete for something. */
         if (rest > 0 && limits_allow(accounts, grants[i].demand, QUANTITY_MAX) < QUANTITY_MAX)
-            grants[i].blocked = may_get_room(&grants[i], &clearings, accounts);
+            grants[i].blocked = may_get_room(&grants[i], &clearings, accounts, &memo);
     }
+    struct memo useless = memo_new(accounts->arena);
     for (int blocked = 1; blocked >= 0; blocked--) {
         for (size_t i = 0; i < count; i++) {
             if (grants[i].blocked == (blocked == 1))
-                grant_rest(&grants[i], clearings.could_begin, accounts);
+                grant_rest(&grants[i], clearings.could_begin, &useless, accounts);
         }
     }
 }

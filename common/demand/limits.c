@@ -100,7 +100,7 @@ bool could_be_cleared(const struct demand *demand, const struct machine *machine
 }
 
 int64_t limits_promise_freed(struct accounts *accounts, const struct demand *demand, bool *usable,
-                             int64_t most, const char **machines)
+                             struct memo *useless, int64_t most, const char **machines)
 {
     struct charges charges;
     demand_charges(accounts, demand, &charges);
@@ -112,12 +112,26 @@ int64_t limits_promise_freed(struct accounts *accounts, const struct demand *dem
     const struct machine *first = accounts->pool->machines;
     const struct machine *found[NAMED_MACHINES];
     size_t count = 0;
-    for (size_t i = 0; i < account->holding_count && count < NAMED_MACHINES; i++) {
+    /* Promises only add up, so the holdings that were of no use to like demands stay so. */
+    const uint64_t key[] = {(uintptr_t)account,
+                            hash_bytes(charges.items, charges.count * sizeof *charges.items)};
+    struct memo_entry *entry = memo_find(useless, demand, key, sizeof key, sizeof(size_t));
+    if (entry == NULL)
+        return 0;
+    size_t *passed = entry->answer;
+    entry->known = true;
+    for (size_t i = *passed; i < account->holding_count && count < NAMED_MACHINES; i++) {
         const struct machine *machine = account->holdings[i].machine;
-        if ((i == 0 || machine != account->holdings[i - 1].machine) && usable[machine - first] &&
-            allowed(&charges, demand, machine, 1) > 0 && could_be_cleared(demand, machine))
+        if ((i > 0 && machine == account->holdings[i - 1].machine) || !usable[machine - first])
+            continue;
+        if (allowed(&charges, demand, machine, 1) > 0 && could_be_cleared(demand, machine)) {
             found[count++] = machine;
+        } else if (count == 0) {
+            memo_looked_at(entry, demand, machine);
+            *passed = i + 1;
+        }
     }
+    *passed = count == 0 ? account->holding_count : *passed;
     struct text names = {.arena = accounts->arena};
     int64_t jobs = 0;
     for (size_t i = 0; i < count; i++) {

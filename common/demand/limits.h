@@ -3,6 +3,7 @@
 #define ELBOWROOM_DEMAND_LIMITS_H
 
 #include "demand/accounts.h"
+#include "demand/memo.h"
 
 /* Returns how many jobs, up to `most`, the quotas and limits have left for the demand. */
 int64_t limits_allow(struct accounts *accounts, const struct demand *demand, int64_t most);
@@ -20,7 +21,7 @@ int64_t limits_promise(struct accounts *accounts, const struct demand *demand,
  * number whether a clearing could begin there; those that are counted on are taken out.
  */
 int64_t limits_promise_freed(struct accounts *accounts, const struct demand *demand, bool *usable,
-                             int64_t most, const char **machines);
+                             struct memo *useless, int64_t most, const char **machines);
 
 /*
  * For a demand that has nothing left: promises one job, if it could start after smaller jobs that

@@ -1,5 +1,6 @@
 #include "demand/parallel.h"
 
+#include "base/text.h"
 #include "demand/bracket.h"
 
 #include <sys/param.h>
@@ -7,7 +8,12 @@
 /* For the demands of one bracket, whoever their owners. */
 struct host_bounds {
     struct host_rooms least, most;
-    bool claims; /* some run nothing, so that the owner matters */
+};
+
+/* A machine on which an owner has claims that run nothing. */
+struct claim_host {
+    const struct machine *machine;
+    struct claim_host *next;
 };
 
 /* Counts rooms for `need`, where the jobs that are as large as `staying` stay. */
@@ -30,8 +36,6 @@ static struct host_bounds find_bounds(const struct pool *pool, const struct brac
             continue;
         add_rooms(&bounds.least, at, bracket->high, bracket->low);
         add_rooms(&bounds.most, at, bracket->low, bracket->high);
-        for (const struct job *job = at->jobs; job < at->jobs + at->job_count; job++)
-            bounds.claims |= job->started == 0 && shape_covers(job->shape, bracket->low);
     }
     return bounds;
 }
@@ -50,24 +54,68 @@ static const struct host_bounds *bounds_for(struct host_counts *counts, const st
     return number < counts->count ? &counts->bounds[number] : NULL;
 }
 
-struct host_rooms count_host_rooms(struct host_counts *counts, const struct pool *pool,
-                                   const struct demand *demand)
+static void find_claims(struct host_counts *counts, const struct pool *pool)
+{
+    struct arena *arena = counts->claimants.arena = counts->brackets.arena;
+    size_t count = 0;
+    for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
+         at++) {
+        for (const struct job *job = at->jobs; job < at->jobs + at->job_count; job++) {
+            if (job->started != 0)
+                continue;
+            const size_t number = index_add(&counts->claimants, or_blank(job->owner));
+            if (number == count)
+                arena_push(arena, &counts->claims, &count, sizeof(void *));
+            struct claim_host *host = arena_alloc(arena, 1, sizeof *host);
+            if (arena->failed)
+                return;
+            *host = (struct claim_host){at, counts->claims[number]};
+            if (host->next == NULL || host->next->machine != at)
+                counts->claims[number] = host;
+        }
+    }
+}
+
+static int64_t count_claims(struct host_counts *counts, const struct pool *pool,
+                            const struct demand *demand)
+{
+    if (counts->claimants.arena == NULL)
+        find_claims(counts, pool);
+    const size_t number = index_find(&counts->claimants, or_blank(demand->owner));
+    if (number == NOT_FOUND || counts->claimants.arena->failed)
+        return 0;
+    int64_t claims = 0;
+    for (const struct claim_host *at = counts->claims[number];
+         at != NULL && claims / MAX(demand->hosts, 1) <= demand->count; at = at->next) {
+        const struct shape *need = demand_need(demand, at->machine);
+        claims += need != NULL ? idle_claims(at->machine, demand->owner, *need) : 0;
+    }
+    return claims;
+}
+
+static struct host_rooms count_unclaimed(struct host_counts *counts, const struct pool *pool,
+                                         const struct demand *demand)
 {
     const struct host_bounds *bounds = bounds_for(counts, pool, demand);
-    if (bounds != NULL && !bounds->claims &&
-        (bounds->least.clearable / MAX(demand->hosts, 1) > demand->count ||
-         (bounds->least.clearable == bounds->most.clearable &&
-          bounds->least.ever == bounds->most.ever)))
+    if (bounds != NULL && (bounds->least.clearable / MAX(demand->hosts, 1) > demand->count ||
+                           (bounds->least.clearable == bounds->most.clearable &&
+                            bounds->least.ever == bounds->most.ever)))
         return bounds->least;
     struct host_rooms rooms = {0};
     for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
          at++) {
         const struct shape *need = demand_need(demand, at);
-        if (need == NULL)
-            continue;
-        add_rooms(&rooms, at, *need, *need);
-        rooms.claimed += idle_claims(at, demand->owner, *need);
+        if (need != NULL)
+            add_rooms(&rooms, at, *need, *need);
     }
+    return rooms;
+}
+
+struct host_rooms count_host_rooms(struct host_counts *counts, const struct pool *pool,
+                                   const struct demand *demand)
+{
+    struct host_rooms rooms = count_unclaimed(counts, pool, demand);
+    rooms.claimed = count_claims(counts, pool, demand);
     rooms.clearable += rooms.claimed;
     return rooms;
 }

@@ -17,6 +17,8 @@ struct host_counts {
     struct index brackets;
     struct host_bounds *bounds;
     size_t count;
+    struct index claimants;     /* the owners of claims that run nothing */
+    struct claim_host **claims; /* a list for each, once they have been looked for */
 };
 
 /* Where there is room for more than all of its jobs, the figures may be too low. */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "reservation/clearing.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 /* Free room that no more urgent demand has been given. */
@@ -11,7 +12,7 @@ struct vacancy {
     const struct machine *machine;
     struct shape room;
     bool cleared, kept; /* by a clearing; by any reservation */
-    const char *taker;  /* the demand that the clearing is for, if that still waits */
+    size_t taker;       /* the demand that the clearing is for; NOT_FOUND unless that still waits */
     struct shape spare; /* of cleared room, for jobs with GPUs */
     int64_t now;
 };
@@ -27,8 +28,22 @@ static void update_node(struct vacancy_tree *tree, size_t node)
         tree->most[node].of[i] = MAX(tree->most[2 * node].of[i], tree->most[2 * node + 1].of[i]);
 }
 
+/* So that those which a demand cannot have are passed over together. */
+static int by_taker_and_class(const void *left, const void *right)
+{
+    const struct vacancy *a = left;
+    const struct vacancy *b = right;
+    if (a->taker != b->taker)
+        return a->taker < b->taker ? -1 : 1;
+    if (a->machine->class_number != b->machine->class_number)
+        return a->machine->class_number < b->machine->class_number ? -1 : 1;
+    return (a->machine > b->machine) - (a->machine < b->machine);
+}
+
 static void build_tree(struct vacancy_tree *tree, struct arena *arena)
 {
+    if (tree->count > 1)
+        qsort(tree->items, tree->count, sizeof *tree->items, by_taker_and_class);
     for (tree->leaves = 1; tree->leaves < tree->count;)
         tree->leaves *= 2;
     tree->most = arena_alloc(arena, 2 * tree->leaves, sizeof *tree->most);
@@ -61,33 +76,88 @@ static size_t next_covering(const struct vacancy_tree *tree, size_t from, struct
     return tree->count;
 }
 
-/* Returns what the demand needs at least, on whichever machine. */
-static struct shape least_need(const struct demand *demand)
+/* One demand's way through the vacancies. */
+struct search {
+    const struct demand *demand;
+    struct shape least; /* that it needs, on whichever machine */
+    size_t taker;       /* its own number */
+    bool others_matter; /* it may get room that is cleared for another demand that waits */
+};
+
+static struct search search_for(const struct vacancies *vacancies, const struct demand *demand)
 {
-    struct shape least = demand->shape;
+    struct search search = {demand, demand->shape,
+                            index_find(&vacancies->waiting, or_blank(demand->id)),
+                            vacancies->weakest == NULL};
     for (size_t i = 0; i < demand->match_count + demand->exception_count; i++) {
         const struct match *match = i < demand->match_count
                                         ? &demand->matches[i]
                                         : &demand->exceptions[i - demand->match_count];
         for (size_t at = 0; match->shape.cpus > 0 && at < resource_count; at++)
-            least.of[at] = MIN(least.of[at], match->shape.of[at]);
+            search.least.of[at] = MIN(search.least.of[at], match->shape.of[at]);
+        search.others_matter = search.others_matter || match->shape.gpus > 0 ||
+                               outranks(match->rank, vacancies->weakest);
     }
-    return least;
+    return search;
 }
 
-#define EACH_COVERING(tree, least, at)                                                             \
-    for (size_t at = next_covering((tree), 0, (least)); (at) < (tree)->count;                      \
-         (at) = next_covering((tree), (at) + 1, (least)))
+/* Returns the first vacancy that is of that taker and class or comes after them, or the count. */
+static size_t seek(const struct vacancy_tree *tree, size_t taker, int64_t class_number)
+{
+    size_t low = 0;
+    for (size_t high = tree->count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        const struct vacancy *at = &tree->items[middle];
+        if (at->taker != taker ? at->taker < taker : at->machine->class_number < class_number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Returns the first class above `after` that one of the matches names, or NO_CLASS. */
+static int64_t next_class(const struct match *matches, size_t count, int64_t after)
+{
+    int64_t next = NO_CLASS;
+    for (const struct match *at = matches; at < matches + count; at++)
+        next = MIN(next, class_set_seek(at->classes, after + 1, true));
+    return next;
+}
+
+/* Returns the first vacancy from `from` on that is not ruled out, or the count. */
+static size_t next_vacancy(const struct search *search, const struct vacancy_tree *tree,
+                           size_t from)
+{
+    const struct demand *demand = search->demand;
+    size_t at;
+    while ((at = next_covering(tree, from, search->least)) < tree->count) {
+        const size_t taker = tree->items[at].taker;
+        const int64_t class = tree->items[at].machine->class_number;
+        if (!search->others_matter && taker != NOT_FOUND && taker != search->taker)
+            from = seek(tree, taker < search->taker ? search->taker : NOT_FOUND, 0);
+        else if (demand_match_now(demand, tree->items[at].machine) == NULL)
+            from = seek(tree, taker,
+                        MIN(next_class(demand->matches, demand->match_count, class),
+                            next_class(demand->exceptions, demand->exception_count, class)));
+        else
+            break;
+    }
+    return at;
+}
+
+#define EACH_VACANCY(search, tree, at)                                                             \
+    for (size_t at = next_vacancy((search), (tree), 0); (at) < (tree)->count;                      \
+         (at) = next_vacancy((search), (tree), (at) + 1))
 
 struct vacancies list_vacancies(const struct pool *pool, const struct settings *settings,
                                 struct arena *arena)
 {
     const int64_t now = pool->cycle.time;
-    struct vacancies vacancies = {0};
-    struct index waiting = {.arena = arena};
+    struct vacancies vacancies = {.waiting = {.arena = arena}};
     for (size_t i = 0; i < pool->demand_count; i++) {
         if (pool->demands[i].wide)
-            index_add(&waiting, or_blank(pool->demands[i].id));
+            index_add(&vacancies.waiting, or_blank(pool->demands[i].id));
     }
     for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
          at++) {
@@ -100,14 +170,17 @@ struct vacancies list_vacancies(const struct pool *pool, const struct settings *
         struct vacancy *vacancy = ARENA_PUSH(arena, tree->items, tree->count);
         if (vacancy == NULL)
             return (struct vacancies){0};
-        *vacancy = (struct vacancy){.machine = at,
-                                    .room = at->free,
-                                    .cleared = cleared,
-                                    .kept = tree == &vacancies.kept,
-                                    .spare = spare_for_gpu_jobs(at, at->reservations, now),
-                                    .now = now};
-        if (cleared && index_find(&waiting, or_blank(marks_of(at)->demand)) != NOT_FOUND)
-            vacancy->taker = marks_of(at)->demand;
+        *vacancy = (struct vacancy){
+            .machine = at,
+            .room = at->free,
+            .cleared = cleared,
+            .kept = tree == &vacancies.kept,
+            .taker = cleared ? index_find(&vacancies.waiting, or_blank(marks_of(at)->demand))
+                             : NOT_FOUND,
+            .spare = spare_for_gpu_jobs(at, at->reservations, now),
+            .now = now};
+        if (cleared && (vacancies.weakest == NULL || marks_of(at)->rank < vacancies.weakest->rank))
+            vacancies.weakest = marks_of(at);
     }
     build_tree(&vacancies.kept, arena);
     build_tree(&vacancies.open, arena);
@@ -124,8 +197,8 @@ static bool is_kept_from(const struct vacancy *vacancy, const struct demand *dem
         return vacancy->kept &&
                start_refusal_by(machine, machine->reservations, &job, vacancy->now) != NULL;
     return !outranks(match->rank, marks_of(machine)) &&
-           (vacancy->taker != NULL ? !same_text(vacancy->taker, demand->id)
-                                   : !may_take(match->shape, marks_of(machine)->shape));
+           (vacancy->taker != NOT_FOUND ? !same_text(marks_of(machine)->demand, demand->id)
+                                        : !may_take(match->shape, marks_of(machine)->shape));
 }
 
 /* Returns how many of the demand's jobs, up to `most`, the vacancy takes. */
@@ -158,11 +231,11 @@ int64_t place(struct vacancies *vacancies, const struct demand *demand, int64_t 
               const char **first)
 {
     struct vacancy_tree *const trees[] = {&vacancies->kept, &vacancies->open};
-    const struct shape least = least_need(demand);
+    const struct search search = search_for(vacancies, demand);
     int64_t placed = 0;
     for (size_t i = 0; i < COUNT_OF(trees); i++) {
         struct vacancy_tree *tree = trees[i];
-        EACH_COVERING (tree, least, at) {
+        EACH_VACANCY (&search, tree, at) {
             if (placed >= most)
                 return placed;
             const int64_t count = fill(&tree->items[at], demand, most - placed);
@@ -181,9 +254,9 @@ int64_t place(struct vacancies *vacancies, const struct demand *demand, int64_t 
 bool has_vacancy(const struct vacancies *vacancies, const struct demand *demand)
 {
     const struct vacancy_tree *const trees[] = {&vacancies->kept, &vacancies->open};
-    const struct shape least = least_need(demand);
+    const struct search search = search_for(vacancies, demand);
     for (size_t i = 0; i < COUNT_OF(trees); i++) {
-        EACH_COVERING (trees[i], least, at) {
+        EACH_VACANCY (&search, trees[i], at) {
             struct vacancy copy = trees[i]->items[at];
             if (fill(&copy, demand, 1) > 0)
                 return true;
@@ -195,8 +268,9 @@ bool has_vacancy(const struct vacancies *vacancies, const struct demand *demand)
 const char *room_kept_from(const struct vacancies *vacancies, const struct demand *demand,
                            struct arena *arena)
 {
-    const struct shape least = least_need(demand);
-    EACH_COVERING (&vacancies->kept, least, at) {
+    struct search search = search_for(vacancies, demand);
+    search.others_matter = true;
+    EACH_VACANCY (&search, &vacancies->kept, at) {
         const struct vacancy *vacancy = &vacancies->kept.items[at];
         const struct machine *machine = vacancy->machine;
         const struct match *match = demand_match_now(demand, machine);

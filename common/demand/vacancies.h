@@ -2,6 +2,7 @@
 #ifndef ELBOWROOM_DEMAND_VACANCIES_H
 #define ELBOWROOM_DEMAND_VACANCIES_H
 
+#include "base/index.h"
 #include "config/settings.h"
 
 /* A heap-ordered tree over some vacancies. Each node has the most of each resource below it. */
@@ -12,7 +13,9 @@ struct vacancy_tree {
 };
 
 struct vacancies {
-    struct vacancy_tree kept, open; /* by any reservation; the rest */
+    struct vacancy_tree kept, open;    /* by any reservation; the rest */
+    struct index waiting;              /* numbers the wide demands' ids */
+    const struct reservation *weakest; /* of the clearings, the easiest to outrank */
 };
 
 /* Failure sticks to the arena, and leaves none. */

@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "demand/grants.h"
 #include "demand/limits.h"
+#include "demand/memo.h"
 #include "demand/order.h"
 #include "demand/parallel.h"
 #include "demand/service.h"
@@ -40,10 +41,7 @@ struct analysis {
     struct vacancies vacancies;
     struct host_counts host_counts;
     struct index claimants; /* owners whose idle claims a parallel job has been given */
-    struct index asked;     /* matches, so that like demands cost one look at the machines */
-    struct text key;
-    struct finding *findings;
-    size_t finding_count;
+    struct memo surveys;
     struct demand *judged;
     size_t judged_count;
 };
@@ -54,8 +52,9 @@ static struct finding no_match(const struct demand *demand)
                             is_blank(demand->reason) ? "no machine matches it" : demand->reason};
 }
 
-/* What the machines that a demand matches are like, if none is blocked by smaller jobs. */
+/* What the machines that a demand matches are like, up to the first that smaller jobs block. */
 struct survey {
+    const struct machine *blocked;
     const struct machine *largest;
     const struct machine *out_of_service; /* the first; these two are large enough */
     const struct machine *refusing;
@@ -107,7 +106,8 @@ static struct finding blocked_on(const struct machine *machine, struct shape nee
                          : "")};
 }
 
-static struct finding look_at_machines(const struct analysis *analysis, const struct demand *demand)
+static struct survey look_at_machines(const struct analysis *analysis, const struct demand *demand,
+                                      struct memo_entry *entry)
 {
     const struct pool *pool = analysis->pool;
     struct survey survey = {0};
@@ -116,6 +116,7 @@ static struct finding look_at_machines(const struct analysis *analysis, const st
         const struct shape *need = demand_need(demand, at);
         if (need == NULL)
             continue;
+        memo_looked_at(entry, demand, at);
         if (survey.largest == NULL || at->total.cpus > survey.largest->total.cpus)
             survey.largest = at;
         if (!shape_covers(at->total, *need))
@@ -138,9 +139,9 @@ static struct finding look_at_machines(const struct analysis *analysis, const st
             !shape_covers(room_without_smaller(at, *need), shape_times(*need, 2)))
             continue;
         if (shape_covers(room_without_smaller(at, *need), *need))
-            return blocked_on(at, *need, analysis->arena);
+            return (struct survey){.blocked = at};
     }
-    return sum_up(analysis, &survey);
+    return survey;
 }
 
 static struct finding judge_unplaced(struct analysis *analysis, const struct demand *demand)
@@ -149,21 +150,17 @@ static struct finding judge_unplaced(struct analysis *analysis, const struct dem
         return (struct finding){VERDICT_WAITING_TURN, "matches-while-busy",
                                 "machines match it only while certain jobs run there, and none of "
                                 "those has room now"};
-    text_clear(&analysis->key);
-    text_add_bytes(&analysis->key, (const char *)demand->matches,
-                   demand->match_count * sizeof *demand->matches);
-    if (demand->exception_count > 0)
-        text_add_bytes(&analysis->key, (const char *)demand->exceptions,
-                       demand->exception_count * sizeof *demand->exceptions);
-    const size_t number =
-        index_add_bytes(&analysis->asked, text_string(&analysis->key), analysis->key.length);
-    if (number < analysis->finding_count)
-        return analysis->findings[number];
-    const struct finding finding = look_at_machines(analysis, demand);
-    struct finding *kept = ARENA_PUSH(analysis->arena, analysis->findings, analysis->finding_count);
-    if (kept != NULL)
-        *kept = finding;
-    return finding;
+    struct memo_entry *entry =
+        memo_find(&analysis->surveys, demand, NULL, 0, sizeof(struct survey));
+    if (entry == NULL)
+        return no_match(demand);
+    struct survey *survey = entry->answer;
+    if (!entry->known)
+        *survey = look_at_machines(analysis, demand, entry);
+    entry->known = true;
+    return survey->blocked != NULL
+               ? blocked_on(survey->blocked, *demand_need(demand, survey->blocked), analysis->arena)
+               : sum_up(analysis, survey);
 }
 
 static void give(struct analysis *analysis, const struct demand *demand, int64_t count,
@@ -308,8 +305,7 @@ int analyze_demand(struct pool *pool, const struct settings *settings, struct ar
                                 .grants = arena_alloc(arena, count, sizeof *analysis.grants),
                                 .host_counts = {.brackets = {.arena = arena}},
                                 .claimants = {.arena = arena},
-                                .asked = {.arena = arena},
-                                .key = {.arena = arena}};
+                                .surveys = memo_new(arena)};
     struct demand *groups = arena_alloc(arena, count, sizeof *groups);
     struct judgement *judgements = arena_alloc(arena, count, sizeof *judgements);
     if (groups == NULL || judgements == NULL || arena->failed)

@@ -45,3 +45,14 @@ int64_t idle_claims(const struct machine *machine, const char *owner, struct sha
                  shape_covers(job->shape, need);
     return count;
 }
+
+int64_t class_set_seek(const struct class_set *set, int64_t number, bool present)
+{
+    for (; set != NULL && (size_t)number / 64 < set->word_count; number = (number / 64 + 1) * 64) {
+        const uint64_t word = set->words[number / 64];
+        const uint64_t wanted = (present ? word : ~word) >> (number % 64);
+        if (wanted != 0)
+            return number + __builtin_ctzll(wanted);
+    }
+    return present ? NO_CLASS : number;
+}

@@ -145,6 +145,10 @@ static inline bool class_set_has(const struct class_set *set, int64_t number)
     return set != NULL && word < set->word_count && (set->words[word] >> (number % 64) & 1) != 0;
 }
 
+/* Returns the first class from `number` on that is in the set, or not in it; else NO_CLASS. */
+#define NO_CLASS INT64_MAX
+int64_t class_set_seek(const struct class_set *set, int64_t number, bool present);
+
 /* The machines where a demand's jobs would match once there is room, and the room they take. */
 struct match {
     struct shape shape; /* after the startd's rounding */

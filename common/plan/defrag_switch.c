@@ -2,6 +2,7 @@
 #include "plan/steps.h"
 
 #include "base/text.h"
+#include "demand/memo.h"
 #include "request/starving.h"
 
 #include <inttypes.h>
@@ -50,17 +51,13 @@ static struct action switch_off(const struct given *given, const struct requests
     return (struct action){.verb = VERB_DEFRAG_OFF, .code = why.code, .reason = why.text};
 }
 
-static bool suits_a_machine(const struct given *given, const struct machine_plan *machines,
-                            const struct demand *demand)
+/* `context` is the machines' plans. */
+static bool suits(const void *context, const struct demand *demand, const struct machine *machine)
 {
-    EACH_MACHINE (given, machines, at) {
-        const struct machine *machine = at->clearing.machine;
-        const struct shape *need = demand_need(demand, machine);
-        if (need != NULL && shape_covers(machine->total, *need) && !is_foreign(at) &&
-            !machine->excluded)
-            return true;
-    }
-    return false;
+    const struct machine_plan *plans = context;
+    const struct shape *need = demand_need(demand, machine);
+    return need != NULL && shape_covers(machine->total, *need) &&
+           !is_foreign(&plans[machine - plans->clearing.machine]) && !machine->excluded;
 }
 
 /* Unsteered, the daemon picks the machines, so it runs whenever a demand could use one. */
@@ -69,6 +66,7 @@ static const struct request *unsteered_request(const struct given *given,
                                                const struct budget *budget,
                                                struct requests *requests)
 {
+    struct memo memo = memo_new(given->arena);
     for (struct request *at = requests->items; at < requests->items + requests->count; at++) {
         if (unserved(at) == 0 || at->backoff_until != 0)
             continue;
@@ -78,7 +76,8 @@ static const struct request *unsteered_request(const struct given *given,
             at->starved = time_starved(at, given->now);
         at->refusal =
             given->pool->cycle.paused ? start_refusal(budget) : request_refusal(budget, at);
-        if (at->refusal.code == NULL && !suits_a_machine(given, machines, at->demand))
+        if (at->refusal.code == NULL &&
+            !some_machine(&memo, given->pool, at->demand, suits, machines))
             at->refusal = (struct reason){
                 "excluded", "each machine that suits it is left out by the machines setting, or "
                             "is being drained by somebody else"};

@@ -18,6 +18,7 @@ struct heirs {
     struct heir *items; /* the first to inherit first */
     size_t count;
     struct sieve sieves[2];    /* from the first to the last, and back */
+    struct sieve several[2];   /* likewise, of those that have more than one job */
     struct accounts accounts;  /* if any is limited */
     struct index small_owners; /* who have small jobs idle */
     struct charges *held;      /* room to work in: those of one machine's wide claims */
@@ -116,9 +117,13 @@ struct heirs *find_heirs(const struct pool *pool, const struct settings *setting
     qsort(heirs->items, heirs->count, sizeof *heirs->items, first_to_inherit);
     for (size_t last = 0; last <= 1; last++) {
         heirs->sieves[last] = sieve_new(heirs->count, arena);
-        for (size_t i = 0; i < heirs->count; i++)
-            sieve_add(&heirs->sieves[last], last ? heirs->count - 1 - i : i,
-                      heirs->items[i].demand);
+        heirs->several[last] = sieve_new(heirs->count, arena);
+        for (size_t i = 0; i < heirs->count; i++) {
+            const size_t place = last ? heirs->count - 1 - i : i;
+            sieve_add(&heirs->sieves[last], place, heirs->items[i].demand);
+            if (heirs->items[i].jobs > 1)
+                sieve_add(&heirs->several[last], place, heirs->items[i].demand);
+        }
     }
     for (size_t i = 0; i < pool->demand_count; i++) {
         if (!pool->demands[i].wide)
@@ -138,6 +143,7 @@ struct estate {
     const struct charges *held; /* in step with its wide claims; NULL if no heir is limited */
     struct shape largest;       /* no room there has more of anything */
     bool left, just_left;       /* what is free counts; and has not been kept for long */
+    bool only_cleared;          /* no room will be left there but by the clearing's jobs */
 };
 
 static struct shape room_after(const struct job *job, const struct machine *machine)
@@ -191,10 +197,12 @@ static struct estate estate_of(struct heirs *heirs, const struct clearing *clear
         .largest = clearing->drain == OTHERS ? machine->total : machine->free};
     if (clearing_is_open(clearing))
         widen_to(&estate.largest, clearing->marks.shape);
+    estate.only_cleared = !estate.left && !estate.just_left && clearing->drain != OTHERS;
     size_t claims = 0;
     for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
         if (!has_wide_claim(job))
             continue;
+        estate.only_cleared = false;
         widen_to(&estate.largest, room_after(job, machine));
         if (heirs->accounts.pool != NULL &&
             (claims < heirs->held_count ||
@@ -227,7 +235,8 @@ static struct request request_from_end(const struct heirs *heirs, const struct e
     const struct shape *size = NULL;
     int64_t most = 0;
     const struct machine *machine = estate->clearing->machine;
-    EACH_SIFTED (&heirs->sieves[last], machine, &estate->largest, i) {
+    const struct sieve *sieve = estate->only_cleared ? &heirs->several[last] : &heirs->sieves[last];
+    EACH_SIFTED (sieve, machine, &estate->largest, i) {
         if (size != NULL && request.rooms >= most)
             break;
         const struct heir *heir = &heirs->items[last ? heirs->count - 1 - i : i];

@@ -6,28 +6,15 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* Returns the first class from `number` on that is in the set, or not in it; else `end`. */
-static int64_t seek(const struct class_set *set, int64_t number, int64_t end, bool present)
-{
-    for (; number < end; number = (number / 64 + 1) * 64) {
-        const uint64_t word = set->words[number / 64];
-        const uint64_t wanted = (present ? word : ~word) >> (number % 64);
-        if (wanted != 0)
-            return number + __builtin_ctzll(wanted);
-    }
-    return end;
-}
-
 void class_set_format(const struct class_set *set, struct text *text)
 {
-    const int64_t end = set == NULL ? 0 : (int64_t)set->word_count * 64;
     text_clear(text);
-    for (int64_t first = seek(set, 0, end, true); first < end;) {
-        const int64_t past = seek(set, first, end, false);
+    for (int64_t first = class_set_seek(set, 0, true); first != NO_CLASS;) {
+        const int64_t past = class_set_seek(set, first, false);
         text_printf(text, "%s%" PRId64, text->length > 0 ? " " : "", first);
         if (past > first + 1)
             text_printf(text, "-%" PRId64, past - 1);
-        first = seek(set, past, end, true);
+        first = class_set_seek(set, past, true);
     }
 }
 

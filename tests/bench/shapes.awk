@@ -1,6 +1,6 @@
 # Makes up a pool of N slots, and a queue in proportion, that is hard on one part of the planner:
 # awk -v shape=SHAPE -v n=N -v dir=FOLDER -f shapes.awk
-# It writes the files machines, jobs, history, limits and ini there.
+# It writes the files machines, jobs, history, accounting, limits and ini there.
 
 function put(file, lines) {
 	gsub(/; /, "\n", lines)
@@ -53,6 +53,12 @@ function everybodys_history(cores, seconds,    i) {
 		history("u" i, cores, seconds)
 }
 
+function quota(group, cores, used) {
+	put("accounting", "Name = \"" group "\"; AccountingGroup = \"<none>\"; IsAccountingGroup = true; LastUpdate = " NOW \
+	    "; ConfigQuota = " cores "; EffectiveQuota = " cores "; SubtreeQuota = " cores \
+	    "; SurplusPolicy = \"no\"; WeightedResourcesUsed = " used "; Requested = " used)
+}
+
 function setting(line) { print line >(dir "/ini") }
 
 function marks(number, more) {
@@ -67,8 +73,10 @@ function parallel(hosts) {
 BEGIN {
 	NOW = 1798217875
 	FULL = "8x1x1024"
+	WIDE = "1x8x8192"
 	owners = n / 10
 	printf "" >(dir "/history")
+	printf "" >(dir "/accounting")
 	print "OTHER_LIMIT = 1" >(dir "/limits")
 	setting("[plan]")
 	if (shape == "many-owners") {
@@ -93,7 +101,7 @@ BEGIN {
 	} else if (shape == "limited") {
 		held = "; ConcurrencyLimits = \"db\""
 		print "DB_LIMIT = " n >(dir "/limits")
-		machines(16, "1x8x8192 " FULL); kinds(n, 8, held)
+		machines(16, WIDE " " FULL); kinds(n, 8, held)
 	} else if (shape == "within-limits") {
 		setting("machines = false")
 		print "DB_LIMIT = " n / 2 >(dir "/limits")
@@ -117,7 +125,7 @@ BEGIN {
 	} else if (shape == "starving") {
 		machines(8, FULL); kinds(n, 8, "; QDate = " (NOW - 100000)); history("sam", 1, 400000)
 	} else if (shape == "delays-others") {
-		machines(16, "1x8x8192 " FULL); kinds(n, 16); everybodys_history(16, 40000)
+		machines(16, WIDE " " FULL); kinds(n, 16); everybodys_history(16, 40000)
 		setting("[demand]\nmax_share = 100%")
 	} else if (shape == "passing-on") {
 		for (i = 0; i < n; i++) machine(1, i, 8, "6x1x1024", i % 10 ? "" : marks(i))
@@ -128,6 +136,42 @@ BEGIN {
 		machines(16, "14x1x1024"); kinds(n, 2, "; Requirements = Machine == \"n%\""); kinds(1, 8)
 	} else if (shape == "stranded-cores") {
 		machines(16, "8x1x8192"); kinds(5 * n, 4)
+	} else if (shape == "memory") {
+		machines(16, "8x1x8192"); kinds(n, 1, "; RequestMemory = 30000 + %")
+	} else if (shape == "custom") {
+		held = "; Fpgas = 1"
+		machines(16, FULL, "; MachineResources = \"Cpus Memory Disk Fpgas\"; TotalSlotFpgas = 8; Fpgas = 0")
+		kinds(n, 2, "; RequestFpgas = 4")
+	} else if (shape == "behind-large-jobs") {
+		machines(8, WIDE); kinds(n, 8)
+	} else if (shape == "sized-by-machine") {
+		for (i = 0; i < n; i++) machine(1, i, i % 2 ? 8 : 16, i % 2 ? WIDE : "1x16x8192")
+		kinds(n, "TARGET.TotalSlotCpus")
+	} else if (shape == "drained") {
+		machines(8, FULL, "; Draining = true; DrainReason = \"kernel\""); kinds(n, 8)
+	} else if (shape == "limited-behind-large-jobs") {
+		print "DB_LIMIT = " n / 2 >(dir "/limits")
+		for (i = 0; i < n; i++) machine(1, i == n - 1 ? "z" : i, 8, i == n - 1 ? FULL : WIDE)
+		kinds(n, 8, "; ConcurrencyLimits = \"db\"")
+	} else if (shape == "over-quota") {
+		held = "; AccountingGroup = \"cms.sam@pool\""
+		quota("<none>", 16 * n, 0); quota("cms", 4 * n, 16 * n)
+		machines(16, WIDE " " FULL); kinds(n, 8, "; AccountingGroup = \"cms.u\"")
+	} else if (shape == "room-elsewhere") {
+		for (i = 0; i < n; i++) machine(1, i, 8, i % 2 ? FULL : "", "; Suits = " (i % 2))
+		kinds(n, 8, "; Requirements = Suits == 1")
+	} else if (shape == "room-kept") {
+		# The name is that of the first kind of 8 cores.
+		own = marks("", "; ElbowroomDemand = \"u0-8c-c891d3\"")
+		for (i = 0; i < n / 10; i++) kinds(1, 8)
+		for (i = 0; i < n; i++) machine(1, i, 8, i % 10 ? FULL : "4x1x1024", i % 10 ? "" : own)
+		kinds(n, 4)
+	} else if (shape == "parallel-claims") {
+		held = "; JobStart = undefined; Disk = 9000000"
+		machines(16, WIDE " " FULL); kinds(n, 8, parallel(2))
+	} else if (shape == "unsteered") {
+		setting("method = defrag\nsteer_defrag = no\nevict = yes\nmachines = false")
+		machines(8, FULL); kinds(n, 8)
 	} else {
 		print "shapes.awk: there is no shape " shape >"/dev/stderr"
 		exit 2

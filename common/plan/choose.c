@@ -15,6 +15,12 @@
 
 #define UNDONE_FREELY 256 /* rooms; so few take no time to speak of */
 
+/* For rooms that are needed together. */
+struct tries {
+    size_t undone;         /* rooms that were planned, and given up for lack of the rest */
+    int64_t most_together; /* that are still tried for */
+};
+
 struct choosing {
     const struct given *given;
     struct machine_plan *machines;
@@ -24,8 +30,7 @@ struct choosing {
     bool *hopeless; /* in step with the requests: no machine can begin for it in this plan */
     struct rivals *rivals;
     struct surveys surveys;
-    size_t undone;         /* rooms that were planned, and given up for lack of the rest */
-    int64_t most_together; /* that are still tried for */
+    struct tries first_tries, later_tries; /* of each owner, so that one cannot use up another's */
 };
 
 /* The room for one more job: on a machine that begins, or on one that is clearing already. */
@@ -168,7 +173,19 @@ struct before {
     struct machine_plan plan;
 };
 
-/* Makes one more room, or returns why not. */
+static const struct reason no_machine = {.code = ""};
+
+/* What it learns of the machines is remembered, so no step may be left to undo. */
+static struct reason explained(struct choosing *choosing, const struct request *request,
+                               struct reason refusal)
+{
+    return refusal.code != no_machine.code ? refusal
+                                           : explain_obstacles(choosing->given, choosing->machines,
+                                                               &choosing->surveys, request->demand)
+                                                 .reason;
+}
+
+/* Makes one more room, or returns why not, for `explained`. */
 static struct reason serve_one(struct choosing *choosing, struct request *request,
                                struct before *before)
 {
@@ -185,9 +202,7 @@ static struct reason serve_one(struct choosing *choosing, struct request *reques
         /* As machines begin, others come onto the short list, and one of those may be in time. */
         choosing->hopeless[request - choosing->requests->items] = choice.too_slow == NULL;
         return choice.too_slow != NULL ? too_slow_to_begin(given, choice.too_slow, request)
-                                       : explain_obstacles(given, choosing->machines,
-                                                           &choosing->surveys, request->demand)
-                                             .reason;
+                                       : no_machine;
     }
     refusal = reason_against(choosing, request, &choice);
     if (refusal.code != NULL)
@@ -208,8 +223,10 @@ static struct reason serve(struct choosing *choosing, struct request *request)
     struct arena *arena = choosing->given->arena;
     struct before only;
     if (request->together <= 1)
-        return serve_one(choosing, request, &only);
-    if (unserved(request) > choosing->most_together)
+        return explained(choosing, request, serve_one(choosing, request, &only));
+    struct tries *tries =
+        request->owner->tried_in_vain ? &choosing->later_tries : &choosing->first_tries;
+    if (unserved(request) > tries->most_together)
         return REASON(arena, "not-all-hosts",
                       "it needs room on %" PRId64
                       " more hosts at once, and many parallel jobs before it could not get theirs",
@@ -221,17 +238,18 @@ static struct reason serve(struct choosing *choosing, struct request *request)
     while (refusal.code == NULL && unserved(request) > 0 && ARENA_PUSH(arena, steps, count) != NULL)
         refusal = serve_one(choosing, request, &steps[count - 1]);
     if (refusal.code == NULL || count == 1)
-        return refusal;
+        return explained(choosing, request, refusal);
     for (size_t i = count - 1; i-- > 0;)
         commit(choosing->budget, steps[i].machine, steps[i].plan);
     *request->owner = owner;
+    request->owner->tried_in_vain = true;
     /* Tries in vain must not cost much more than the rest of the plan. */
-    choosing->undone += count;
-    if (choosing->undone > MAX(choosing->given->pool->machine_count, UNDONE_FREELY))
-        choosing->most_together = MIN(choosing->most_together / 2, (int64_t)count - 1);
+    tries->undone += count;
+    if (tries->undone > MAX(choosing->given->pool->machine_count, UNDONE_FREELY))
+        tries->most_together = MIN(tries->most_together / 2, (int64_t)count - 1);
     return REASON(arena, "not-all-hosts",
                   "it needs room on %" PRId64 " more hosts at once, and only %zu can be had: %s",
-                  unserved(request), count - 1, refusal.text);
+                  unserved(request), count - 1, explained(choosing, request, refusal).text);
 }
 
 static bool wants_more(const struct choosing *choosing, const struct request *request)
@@ -346,8 +364,8 @@ void choose_machines(const struct given *given, struct rivals *rivals,
                                 arena_alloc(given->arena, requests->count, sizeof(bool)),
                                 rivals,
                                 {.brackets = {.arena = given->arena}},
-                                0,
-                                QUANTITY_MAX};
+                                {0, QUANTITY_MAX},
+                                {0, QUANTITY_MAX}};
     struct turns turns = turns_new(requests, given->arena);
     const struct starving starving =
         find_starving(requests, given->settings, given->now, given->arena);

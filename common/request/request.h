@@ -14,6 +14,7 @@ struct owner_plan {
     int64_t last_served;            /* when their latest clearing began */
     int64_t last_starved;           /* and the latest that was for a starving job */
     uint64_t widths;                /* a bit for each size of job that those machines are for */
+    bool tried_in_vain;             /* rooms that are needed together were planned, and given up */
     const struct request *requests; /* a list, through same_owner */
 };
 

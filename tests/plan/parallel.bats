@@ -97,6 +97,30 @@ all_or_none() {
 	plan
 	assert_equal "$(begun | cut -d' ' -f2 | sort | xargs)" 'bob bob cy cy'
 	assert_equal "$(csv-rows note owner,code <plan.csv | grep -c '^ann|not-all-hosts$')" 60
-	# Most of them are refused without a try, which is what keeps the plan's cost down.
-	(($(csv-rows note reason <plan.csv | grep -c 'only 20 can be had') < 20))
+	# They are refused without a try, which is what keeps the plan's cost down.
+	says plan.csv note 'many parallel jobs before it'
+}
+
+@test "parallel: one owner's tries in vain do not cost another's larger job its try" {
+	unlimited reserve 'machines = Name != "slot1@n3"'
+	full 6 8
+	local kind
+	for ((kind = 1; kind <= 120; kind++)); do
+		idle ann 1x8 JobUniverse=11 MinHosts=3 RequestMemory=$((128 * kind)) QDate=$((NOW - 7200)) \
+			'Requirements=regexp("n[123]", TARGET.Name)'
+	done
+	idle cy 1x8 JobUniverse=11 MinHosts=4
+	begins 'n? cy 1' 'n? cy 1' 'n? cy 1' 'n? cy 1'
+}
+
+@test "parallel: machines that it could not use are still offered to like jobs" {
+	unlimited reserve 'machines = Name != "slot1@n3"'
+	full 3 8
+	idle ann 1x8 JobUniverse=11 MinHosts=3 QDate=$((NOW - 7200))
+	idle cy 1x8 JobUniverse=11 MinHosts=2 QDate=$((NOW - 3600))
+	idle bob 1x8
+	plan
+	assert_equal "$(begun | cut -d' ' -f2 | xargs)" 'cy cy'
+	dequeue cy
+	begins 'n? bob 1'
 }

@@ -18,7 +18,6 @@ expand() {
 		}
 		BEGIN {
 			knob["CLAIM_WORKLIFE"] = 1200
-			knob["MUST_MODIFY_REQUEST_EXPRS"] = "false"
 			knob["MODIFY_REQUEST_EXPR_REQUESTCPUS"] = "quantize(RequestCpus,{1})"
 			knob["MODIFY_REQUEST_EXPR_REQUESTMEMORY"] = "quantize(RequestMemory,{128})"
 			knob["MODIFY_REQUEST_EXPR_REQUESTDISK"] = "quantize(RequestDisk,{1024})"
@@ -35,7 +34,8 @@ expand() {
 		END {
 			count = split("START CLAIM_WORKLIFE " knob["STARTD_ATTRS"], names, " ")
 			for (i = 1; i <= count; i++)
-				print names[i] " = " knob[names[i]]
+				if (names[i] in knob)
+					print names[i] " = " knob[names[i]]
 		}' | sed 's/  */ /g; s/unparse(/string(/g' # the evaluator lacks unparse, which is tried live
 }
 

@@ -180,18 +180,22 @@ const struct forecast *forecast_room(struct forecaster *forecaster, const struct
             break;
     }
     jobs = MIN(jobs, FORECAST_JOBS);
-    if (same && (*place)->asked >= jobs)
-        return *place;
     if (known->ends == NULL)
         known->ends = sample_end_times(forecaster, machine, machine->jobs, machine->job_count);
     if (known->ends != NULL && *place == NULL)
         *place = arena_alloc(forecaster->arena, 1, sizeof **place);
-    if (*place == NULL)
+    struct forecast *forecast = *place;
+    if (forecast == NULL)
         return &none;
-    **place = (struct forecast){
-        .need = need, .asked = jobs, .hopeful = known->hopeful, .next = (*place)->next};
-    play_cases(forecaster, machine, known->ends, *place);
-    return *place;
+    if (!same || forecast->asked < jobs) {
+        *forecast = (struct forecast){
+            .need = need, .asked = jobs, .hopeful = known->hopeful, .next = forecast->next};
+        play_cases(forecaster, machine, known->ends, forecast);
+    }
+    /* The same size is usually asked for again next. */
+    *place = forecast->next;
+    forecast->next = known->forecasts;
+    return known->forecasts = forecast;
 }
 
 int64_t due_without_newcomers(struct forecaster *forecaster, const struct machine *machine,

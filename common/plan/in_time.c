@@ -45,11 +45,10 @@ struct reason too_slow_to_go_on(const struct given *given, const struct clearing
     if (clearing->marks.together > 1 || !planner_chooses_machines(given->settings) ||
         forecast_room(given->forecaster, clearing->machine, need, 1)->offers[0].early <= seconds)
         return (struct reason){0};
-    return REASON(given->arena, CODE_TOO_SLOW,
-                  "the room would take about %s more, and only %s of %s is left",
+    return REASON(given->arena, CODE_TOO_SLOW, "the room would take about %s more, and only %s %s",
                   format_duration(given->arena, room_due(given, clearing->machine, need)),
                   format_duration(given->arena, seconds),
-                  is_for_starving(clearing) ? "its time" : "max_duration");
+                  is_for_starving(clearing) ? "of its time is left" : "of max_duration is left");
 }
 
 struct reason too_slow_to_begin(const struct given *given, const struct machine *machine,

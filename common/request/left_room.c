@@ -264,7 +264,7 @@ void request_left_room(struct heirs *heirs, const struct clearing *clearing,
     if (heirs->arena->failed || (*largest = request_from_end(heirs, &estate, false)).rooms == 0)
         return;
     *smallest = request_from_end(heirs, &estate, true);
-    if (may_take(smallest->demand->shape, largest->demand->shape)) {
+    if (smallest->demand != NULL && may_take(smallest->demand->shape, largest->demand->shape)) {
         *largest = *smallest;
         *smallest = (struct request){0};
     }

@@ -44,9 +44,9 @@ static void check_pool(const struct settings *settings, struct arena *arena)
 {
     uint64_t words[] = {1, 2};
     const struct class_set classes[] = {{&words[0], 1}, {&words[1], 1}};
-    struct machine machines[MACHINES];
+    struct machine *machines = arena_alloc(arena, MACHINES, sizeof *machines);
     struct job jobs[MACHINES][JOBS];
-    struct demand demands[DEMANDS];
+    struct demand *demands = arena_alloc(arena, DEMANDS, sizeof *demands);
     struct match matches[DEMANDS][2];
     struct error error;
     for (int64_t i = 0; i < MACHINES; i++)

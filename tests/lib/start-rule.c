@@ -252,6 +252,6 @@ int main(int count, char **words)
     CHECK(resource_add("fpga", &error) == FPGA);
     if (count == 2 && classad_read_path(&reading, words[1], &error) < 0)
         fprintf(stderr, "%s\n", error.message);
-    CHECK(seen.closed > 0);
+    CHECK(seen.closed > 0); /* or the file was not read */
     return check_status();
 }

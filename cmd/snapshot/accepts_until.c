@@ -1,32 +1,18 @@
 #include "accepts_until.h"
 
-#include "base/units.h"
-
-/* A clause that is false at all these times, a year on, is no rule about nights or weekends. */
-#define FAR_AHEAD (366 * DAY)
-#define FAR_SAMPLES 8
-#define FAR_STEP (DAY + 3 * HOUR)
-
-/* A number from here up to now is taken for a time. */
-#define EARLIEST_TIME 1000000000
-
 static bool refuses_at(struct probe *probe, const struct clause *clause, size_t machine,
                        int64_t time)
 {
-    const int64_t now = probe->evaluator->now;
-    probe->evaluator->now = time;
+    probe->ahead = time - probe->evaluator->now;
     const struct classad_value value = probe_eval(probe, clause->expr, SIDE_MACHINE, machine);
-    probe->evaluator->now = now;
+    probe->ahead = 0;
     return value.type == CLASSAD_BOOLEAN && !value.boolean;
 }
 
 static int64_t time_read(struct probe *probe, size_t read, size_t machine)
 {
     const struct classad_name name = probe->names->items[probe->reads[read]].name;
-    return is_named(&name, "DaemonStartTime")
-               ? 0
-               : quantity_of(classad_get_named(probe->evaluator, name, probe->ads[machine], NULL),
-                             0);
+    return quantity_of(classad_get_named(probe->evaluator, name, probe->ads[machine], NULL), 0);
 }
 
 /* Returns the first second at which the clause refuses every job, or 0. */
@@ -35,18 +21,18 @@ static int64_t closing_time(struct probe *probe, const struct clause *clause, si
     int64_t open = probe->evaluator->now;
     int64_t closed = open + FAR_AHEAD;
     probe->evaluator->read_clock = false;
-    if (refuses_at(probe, clause, machine, open) || !probe->evaluator->read_clock)
+    const bool is_closed = refuses_at(probe, clause, machine, open);
+    if (!probe->evaluator->read_clock)
         return 0;
     for (int64_t i = 0; i < FAR_SAMPLES; i++) {
         if (!refuses_at(probe, clause, machine, closed + i * FAR_STEP))
             return 0;
     }
+    if (is_closed)
+        return open;
     int64_t guess = 0;
     for (size_t i = 0; i < probe->read_count; i++) {
         const int64_t time = time_read(probe, i, machine);
-        /* `time() - LastHealthCheck < 600` will not close: the time that it reads moves on. */
-        if (time >= EARLIEST_TIME && time <= open)
-            return 0;
         guess = time > open ? time : guess;
     }
     /* Most close at a time that they read, so the seconds around it are tried first. */
@@ -86,7 +72,8 @@ void find_accepts_until(struct requirements_cache *cache, struct pool *pool)
     uint64_t *alike = probe_new_set(probe);
     probe->job = &no_job;
     for (size_t check = 0; check < cache->machine_count && !probe_must_stop(probe); check++) {
-        for (size_t i = 0; i < cache->items[check].clause_count; i++)
+        for (size_t i = 0; cache->items[check].ignores_job && i < cache->items[check].clause_count;
+             i++)
             apply_clause(probe, &cache->items[check].clauses[i], left, alike, pool);
     }
     struct classad_definition stays = {

@@ -71,6 +71,7 @@ static const struct sorted_values *sort_by(struct probe *probe, const struct cla
     probe->job = &no_job;
     probe->job_read = note_job_read;
     probe->context = &read_job;
+    probe->evaluator->read_clock = false;
     bits_copy(left, clause->holders, probe->words);
     for (size_t machine = 0; !probe->arena->failed &&
                              (machine = bits_first(left, machine, probe->words)) != NOT_FOUND;) {
@@ -93,8 +94,11 @@ static const struct sorted_values *sort_by(struct probe *probe, const struct cla
     probe->job = before.job;
     probe->job_read = before.job_read;
     probe->context = before.context;
-    return count < SORTING_LEAST ? NULL
-                                 : sorted_values_new(items, count, probe->words, probe->arena);
+    struct sorted_values *sorted =
+        count < SORTING_LEAST ? NULL : sorted_values_new(items, count, probe->words, probe->arena);
+    if (sorted != NULL)
+        sorted->timed = probe->evaluator->read_clock;
+    return sorted;
 }
 
 /* Jobs write endless clauses but name few attributes, so their clauses share the sorted values. */
@@ -147,7 +151,7 @@ static void examine(struct clause_evaluator *evaluator, struct clause *clause)
 /* Call it after each evaluation, with what probe_work was before. */
 static void excuse_site_work(struct probe *probe, const struct clause *clause, uint64_t before)
 {
-    if (clause->side == SIDE_MACHINE)
+    if (clause->side == SIDE_MACHINE && probe->ahead == 0)
         probe->excused += MIN(probe_work(probe) - before, SITE_STEPS);
 }
 
@@ -245,9 +249,11 @@ void clause_evaluate(struct clause_evaluator *evaluator, struct clause *clause,
     if (!clause->examined)
         examine(evaluator, clause);
     bits_copy(evaluator->left, clause->holders, probe->words);
+    probe->evaluator->read_clock = clause->sorted != NULL && clause->sorted->timed;
     if (clause->sorted != NULL)
         evaluate_by_order(evaluator, clause, answers);
     else if (!clause->few_holders)
         evaluate_unnamed(evaluator, clause, answers);
     evaluate_by_kind(probe, clause, clause->expr, evaluator->left, answers);
+    answers->timed |= probe->evaluator->read_clock;
 }

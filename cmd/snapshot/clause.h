@@ -21,6 +21,7 @@ struct clause {
 struct answers {
     uint64_t *refused, *unknown;
     const char *why; /* of the first that was unknown */
+    bool timed;      /* some depend on the clock */
 };
 
 struct clause_evaluator {

@@ -2,6 +2,7 @@
 
 #include "accepts_until.h"
 #include "classes.h"
+#include "closings.h"
 #include "demand_id.h"
 #include "present.h"
 #include "stream/stream.h"
@@ -24,9 +25,12 @@ struct builder {
     struct arena *arena;
     struct matcher matcher;
     struct present present;
+    struct foresight foresight;
 
     struct index owners;
-    uint64_t *work; /* by owner */
+    struct work {
+        uint64_t matching, foreseeing;
+    } * work; /* by owner */
     size_t owner_count;
 
     struct index keys; /* numbered as the pool's demands */
@@ -81,7 +85,7 @@ static struct matching match_within_budget(struct builder *builder, const struct
     if (owner >= builder->owner_count)
         return (struct matching){0};
     const uint64_t for_group = GROUP_STEPS + GROUP_STEPS_PER_MACHINE * probe->count;
-    const bool spent = builder->work[owner] >= OWNER_GROUPS_WORTH * for_group;
+    const bool spent = builder->work[owner].matching >= OWNER_GROUPS_WORTH * for_group;
     const uint64_t before = probe_work(probe);
     const uint64_t budget = spent ? LEAST_STEPS : for_group;
     const char *exhausted = spent ? "matching this owner's jobs takes more than the limit on work"
@@ -96,7 +100,15 @@ static struct matching match_within_budget(struct builder *builder, const struct
     /* Whether a small job fits is asked only by `why`. */
     if (demand->wide || group->trial != 0)
         match_present(&builder->present, group->ad, budget, exhausted, &matching);
-    builder->work[owner] += probe_work(probe) - before;
+    const uint64_t matched = probe_work(probe);
+    builder->work[owner].matching += matched - before;
+    /* This has a limit of its own, so that it never costs a job its verdict. */
+    const uint64_t left = OWNER_GROUPS_WORTH * for_group -
+                          MIN(builder->work[owner].foreseeing, OWNER_GROUPS_WORTH * for_group);
+    if (demand->wide)
+        find_closings(&builder->foresight, demand->not_before != 0, MAX(left, LEAST_STEPS),
+                      &matching);
+    builder->work[owner].foreseeing += probe_work(probe) - matched;
     return matching;
 }
 
@@ -134,6 +146,9 @@ static size_t demand_number(struct builder *builder, const struct group *group,
     text_add(&key, "\n");
     for (size_t i = 0; i < matching->exception_count; i++)
         text_add_bytes(&key, (const char *)&matching->exceptions[i], sizeof *matching->exceptions);
+    text_add(&key, "\n");
+    for (size_t i = 0; i < matching->closing_count; i++)
+        text_add_bytes(&key, (const char *)&matching->closings[i], sizeof *matching->closings);
     return index_add_bytes(&builder->keys, text_string(&key), key.length);
 }
 
@@ -158,6 +173,11 @@ static int add_demand(struct builder *builder, struct demand demand,
     demand.matches = matches_of(builder, matching->places, demand.match_count);
     demand.exception_count = matching->exception_count;
     demand.exceptions = matches_of(builder, matching->exceptions, demand.exception_count);
+    demand.closing_count = matching->closing_count;
+    demand.closings = arena_alloc(arena, demand.closing_count, sizeof *demand.closings);
+    for (size_t i = 0; demand.closings != NULL && i < demand.closing_count; i++)
+        demand.closings[i] = (struct closing){
+            matching->closings[i].until, set_numbered(builder, matching->closings[i].machines)};
     if (ARENA_PUSH(arena, pool->demands, pool->demand_count) == NULL ||
         ARENA_PUSH(arena, builder->tallies, builder->tally_count) == NULL)
         return fail_memory(error);
@@ -226,6 +246,7 @@ static int build(struct builder *builder, struct error *error)
         present_start(&builder->present, &builder->matcher, slots, error) < 0)
         return -1;
     find_accepts_until(&builder->matcher.cache, pool);
+    foresight_start(&builder->foresight, &builder->matcher.cache);
     qsort(queue->groups, queue->group_count, sizeof *queue->groups, by_age);
     for (size_t i = 0; i < queue->group_count; i++) {
         if (add_group(builder, &queue->groups[i], error) < 0)

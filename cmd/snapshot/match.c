@@ -36,6 +36,7 @@ struct search {
     uint64_t *sure;  /* of those, the ones that have had no unknown answer */
     uint64_t *after; /* room to work in */
     uint64_t *large_enough;
+    struct numbers timed;
     int64_t gpus;
     const char *unknown;
     const char *nowhere;
@@ -77,8 +78,10 @@ static void apply_check(struct search *search, size_t check)
     struct requirements_cache *cache = &search->matcher->cache;
     struct probe *probe = cache->probe;
     struct check_result result;
-    if (search->nowhere != NULL || !check_evaluate(cache, check, &result))
+    if (search->nowhere != NULL || !check_evaluate(cache, check, NULL, &result))
         return;
+    if (result.timed)
+        add_number(&probe->scratch, &search->timed, check);
     if (bits_within(search->open, result.refused, probe->words))
         search->nowhere = explain(search, check, result.refused);
     size_t doubtful = NOT_FOUND;
@@ -223,6 +226,7 @@ struct matching match_job(struct matcher *matcher, const struct classad *job, ui
     }
     add_places(&search, &requests, &matching);
     matching.large_enough = search.large_enough;
+    matching.timed = search.timed;
     matching.unknown = matching.place_count == 0 && search.nowhere == NULL;
     matching.reason = matching.place_count > 0 ? NULL
                       : matching.unknown       ? search.unknown

@@ -34,6 +34,12 @@ struct matching {
     } * places, *exceptions; /* see present.h for the latter */
     size_t place_count, exception_count;
     const uint64_t *large_enough; /* NULL if the search was not finished */
+    struct numbers timed;         /* the checks that may answer this job otherwise later */
+    struct closed {
+        int64_t until;
+        size_t machines;
+    } * closings; /* see closings.h */
+    size_t closing_count;
     bool unknown;
     const char *reason; /* if there is no place */
 };

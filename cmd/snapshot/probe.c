@@ -4,6 +4,9 @@
 #define ROUND_STEPS 20
 #define PARTITION_STEPS 20
 
+/* A number from here up to now is taken for a time. */
+#define EARLIEST_TIME 1000000000
+
 /* Machines that agree in an attribute. A large cell is quicker as a set. */
 struct cell {
     uint32_t first, count; /* in the partition's `members` */
@@ -16,11 +19,20 @@ struct partition {
     struct cell *cells;
 };
 
+static bool may_be_renewed(const struct classad_name *name, struct classad_definition *definition,
+                           int64_t now)
+{
+    const struct classad_expr *expr = classad_parsed(definition);
+    const int64_t time = expr->kind == CLASSAD_LITERAL ? quantity_of(expr->value, 0) : 0;
+    return time >= EARLIEST_TIME && time <= now && !is_named(name, "DaemonStartTime");
+}
+
 static void observe(void *context, const struct classad *ad, const struct classad_name *name,
                     struct classad_definition *found)
 {
-    (void)found;
     struct probe *probe = context;
+    if (probe->ahead > 0 && ad != probe->job && found != NULL)
+        probe->read_past |= may_be_renewed(name, found, probe->evaluator->now - probe->ahead);
     const size_t number = name_number(probe->names, name);
     if (number == NOT_FOUND)
         return;
@@ -99,11 +111,16 @@ struct classad_value probe_eval_on(struct probe *probe, const struct classad_exp
 {
     probe->evaluator->observe = observe;
     probe->evaluator->context = probe;
+    probe->evaluator->now += probe->ahead;
+    probe->read_past = false;
     const struct classad_value value =
         side == SIDE_JOB ? classad_eval(probe->evaluator, expr, probe->job, machine)
                          : classad_eval(probe->evaluator, expr, machine, probe->job);
+    probe->evaluator->now -= probe->ahead;
     probe->evaluator->observe = NULL;
-    return value;
+    return probe->read_past ? (struct classad_value){.type = CLASSAD_UNKNOWN,
+                                                     .why = "it reads a time that may be renewed"}
+                            : value;
 }
 
 /* Numbers the machines' distinct values of an attribute; returns how many there are. */

@@ -28,6 +28,13 @@ struct probe {
     void (*job_read)(void *context, size_t name);
     void *context;
 
+    /*
+     * Seconds by which the clock is put forward. What then reads a past time of the machine's is
+     * unknown, as that time may be renewed: `time() - LastHealthCheck < 600` will not turn false.
+     */
+    int64_t ahead;
+    bool read_past;
+
     uint64_t round;
     size_t *reads; /* the numbers of the machine's attributes that this round has read */
     size_t read_count;

@@ -25,7 +25,7 @@ struct splitting {
     size_t clause_count;
 };
 
-static void add_number(struct arena *arena, struct numbers *numbers, size_t number)
+void add_number(struct arena *arena, struct numbers *numbers, size_t number)
 {
     if (number != NOT_FOUND && ARENA_PUSH(arena, numbers->items, numbers->count) != NULL)
         numbers->items[numbers->count - 1] = number;
@@ -113,6 +113,11 @@ static void add_machine_clause(struct requirements_cache *cache, struct index *f
     add_clause(
         cache, family,
         (struct clause){.expr = clause->expr, .side = SIDE_MACHINE, .holders = clause->holders});
+    if (family < cache->count)
+        cache->items[family].ignores_job =
+            reached.other_count == 0 ||
+            (reached.other_count == 1 &&
+             is_named(&probe->names->items[reached.other[0]].name, "CurrentTime"));
 }
 
 void requirements_cache_start(struct requirements_cache *cache, struct probe *probe)
@@ -188,6 +193,7 @@ static void make_key(struct requirements_cache *cache, size_t check)
     const struct classad *job = cache->probe->job;
     text_clear(&cache->key);
     text_add_bytes(&cache->key, (const char *)&check, sizeof check);
+    text_add_bytes(&cache->key, (const char *)&cache->probe->ahead, sizeof cache->probe->ahead);
     for (uint32_t i = 0; i < job->count; i++) {
         const size_t pair[] = {check, cache->job_names[i]};
         const uintptr_t entry[] = {cache->job_names[i], (uintptr_t)job->attributes[i].definition};
@@ -198,15 +204,46 @@ static void make_key(struct requirements_cache *cache, size_t check)
         cache->probe->overhead += LOOKUP_STEPS + job->count;
 }
 
-static size_t evaluate_and_keep(struct requirements_cache *cache, size_t check)
+/* Returns the moment's own copy of a check, or NULL. */
+static const struct check *check_at(struct requirements_cache *cache, size_t check,
+                                    struct moment *moment)
+{
+    struct arena *arena = cache->probe->arena;
+    if (moment->numbers.arena == NULL) {
+        moment->numbers.arena = arena;
+        clause_evaluator_start(&moment->evaluator, cache->probe);
+    }
+    const size_t number = index_add_bytes(&moment->numbers, &check, sizeof check);
+    if (number < moment->check_count)
+        return &moment->checks[number];
+    const struct check *now = &cache->items[check];
+    struct clause *clauses = arena_alloc(arena, now->clause_count, sizeof *clauses);
+    if (arena->failed || ARENA_PUSH(arena, moment->checks, moment->check_count) == NULL)
+        return NULL;
+    for (size_t i = 0; i < now->clause_count; i++) {
+        const struct clause *each = &now->clauses[i];
+        clauses[i] =
+            (struct clause){.expr = each->expr, .side = each->side, .holders = each->holders};
+    }
+    moment->checks[number] = (struct check){clauses, now->clause_count, now->ignores_job};
+    return &moment->checks[number];
+}
+
+static size_t evaluate_and_keep(struct requirements_cache *cache, size_t check,
+                                struct moment *moment)
 {
     struct probe *probe = cache->probe;
-    struct answers answers = {probe_new_set(probe), probe_new_set(probe), NULL};
+    struct answers answers = {.refused = probe_new_set(probe), .unknown = probe_new_set(probe)};
+    const struct check *item =
+        moment != NULL ? check_at(cache, check, moment) : &cache->items[check];
+    if (item == NULL)
+        return NOT_FOUND;
     cache->asking = check;
     probe->job_read = note_read;
     probe->context = cache;
-    for (size_t i = 0; i < cache->items[check].clause_count && !probe_must_stop(probe); i++)
-        clause_evaluate(&cache->evaluator, &cache->items[check].clauses[i], &answers);
+    for (size_t i = 0; i < item->clause_count && !probe_must_stop(probe); i++)
+        clause_evaluate(moment != NULL ? &moment->evaluator : &cache->evaluator, &item->clauses[i],
+                        &answers);
     probe->job_read = NULL;
     if (probe_must_stop(probe))
         return NOT_FOUND;
@@ -221,19 +258,23 @@ static size_t evaluate_and_keep(struct requirements_cache *cache, size_t check)
         (void)ARENA_PUSH(probe->arena, cache->results, cache->result_count);
     if (probe->arena->failed)
         return NOT_FOUND;
-    cache->results[number] = (struct check_result){bits_at(&probe->sets, refused),
-                                                   bits_at(&probe->sets, unknown), answers.why};
+    cache->results[number] =
+        (struct check_result){bits_at(&probe->sets, refused), bits_at(&probe->sets, unknown),
+                              answers.why, answers.timed && !cache->items[check].ignores_job};
     return number;
 }
 
-bool check_evaluate(struct requirements_cache *cache, size_t check, struct check_result *result)
+bool check_evaluate(struct requirements_cache *cache, size_t check, struct moment *moment,
+                    struct check_result *result)
 {
     if (probe_must_stop(cache->probe))
         return false;
+    cache->probe->ahead = moment != NULL ? moment->ahead : 0;
     make_key(cache, check);
     size_t number = index_find_bytes(&cache->keys, text_string(&cache->key), cache->key.length);
     if (number == NOT_FOUND)
-        number = evaluate_and_keep(cache, check);
+        number = evaluate_and_keep(cache, check, moment);
+    cache->probe->ahead = 0;
     if (number != NOT_FOUND)
         *result = cache->results[number];
     return number != NOT_FOUND;

@@ -11,18 +11,33 @@
 struct check {
     struct clause *clauses;
     size_t clause_count;
+    bool ignores_job;
 };
 
 /* Sets in the probe's keeping. */
 struct check_result {
     const uint64_t *refused, *unknown;
     const char *why;
+    bool timed; /* it depends on the clock, and on the job too */
+};
+
+/* A later time at which checks are asked. Start from `{.ahead = seconds}`. */
+struct moment {
+    int64_t ahead;
+    /* Machines may be in another order then, so it sorts them for itself. */
+    struct clause_evaluator evaluator;
+    struct index numbers; /* of the checks that have been asked */
+    struct check *checks;
+    size_t check_count;
 };
 
 struct numbers {
     size_t *items;
     size_t count;
 };
+
+/* Leaves NOT_FOUND out. Failure sticks to the arena. */
+void add_number(struct arena *arena, struct numbers *numbers, size_t number);
 
 struct requirements_cache {
     struct probe *probe;
@@ -53,8 +68,9 @@ void requirements_cache_set_job(struct requirements_cache *cache, const struct c
 struct numbers checks_of_job(struct requirements_cache *cache,
                              struct classad_definition *definition);
 
-/* Returns false if the probe had to stop first. */
-bool check_evaluate(struct requirements_cache *cache, size_t check, struct check_result *result);
+/* `moment` is NULL for now. Returns false if the probe had to stop first. */
+bool check_evaluate(struct requirements_cache *cache, size_t check, struct moment *moment,
+                    struct check_result *result);
 
 /* Returns the clause that refuses the job on that machine, as text. */
 const char *check_refusing_clause(struct requirements_cache *cache, size_t check, size_t machine);

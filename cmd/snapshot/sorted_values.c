@@ -29,14 +29,14 @@ static int by_value(const void *a, const void *b)
     return (first->number > second->number) - (first->number < second->number);
 }
 
-const struct sorted_values *sorted_values_new(struct machine_value *items, size_t count,
-                                              size_t words, struct arena *arena)
+struct sorted_values *sorted_values_new(struct machine_value *items, size_t count, size_t words,
+                                        struct arena *arena)
 {
     struct sorted_values *sorted = arena_alloc(arena, 1, sizeof *sorted);
     uint64_t *prefixes = arena_alloc(arena, (count / STRIDE + 2) * words, sizeof *prefixes);
     if (sorted == NULL || prefixes == NULL)
         return NULL;
-    *sorted = (struct sorted_values){items, count, 0, 0, words, prefixes};
+    *sorted = (struct sorted_values){items, count, 0, 0, words, prefixes, false};
     qsort(items, count, sizeof *items, by_value);
     for (size_t i = 0; i < count; i++) {
         uint64_t *next = prefixes + (i / STRIDE + 1) * words;

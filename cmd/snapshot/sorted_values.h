@@ -18,11 +18,12 @@ struct sorted_values {
     size_t count, number_count, distinct_strings;
     size_t words;
     uint64_t *prefixes; /* the sets of the first 0, 64, 128... items */
+    bool timed;         /* for the caller: the values depend on the clock */
 };
 
 /* Sorts `items`, which must last. Returns NULL if memory ran out. */
-const struct sorted_values *sorted_values_new(struct machine_value *items, size_t count,
-                                              size_t words, struct arena *arena);
+struct sorted_values *sorted_values_new(struct machine_value *items, size_t count, size_t words,
+                                        struct arena *arena);
 
 /* Set `set` to the machines whose value is of the same kind as this one, and less, or greater. */
 void sorted_values_below(const struct sorted_values *sorted, const struct machine_value *value,

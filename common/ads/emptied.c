@@ -51,9 +51,11 @@ static void empty_lists(struct classad *emptied)
     }
 }
 
-/* So that a policy that goes by the daemon's age can be asked about later times. */
-static void let_age_advance(struct slots *slots, struct classad *emptied, int64_t heard)
+/* So that a policy that goes by the daemon's own clock or age can be asked about later times. */
+static void let_time_advance(struct slots *slots, struct classad *emptied, int64_t heard)
 {
+    if (classad_text(emptied, "MyCurrentTime") != NULL)
+        classad_set(emptied, "MyCurrentTime", "time()");
     const int64_t age = ad_quantity(slots->rules, emptied, "MonitorSelfAge", -1);
     const int64_t measured = ad_quantity(slots->rules, emptied, "MonitorSelfTime", heard);
     if (age >= 0 && measured > 0)
@@ -178,7 +180,7 @@ bool keep_ads(struct slots *slots, struct slot *slot, const struct classad *ad)
     const bool has_room = machine->free.cpus > 0 && !machine->draining;
     const struct classad present = has_room ? as_before(&emptied) : (struct classad){0};
     restore_requirements(&emptied, machine);
-    let_age_advance(slots, &emptied, machine->heard);
+    let_time_advance(slots, &emptied, machine->heard);
     if (slots->first_ad != NULL)
         slot->ad = keep_difference(slots, &emptied);
     else

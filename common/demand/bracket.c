@@ -16,6 +16,7 @@ void bracket_of(const struct demand *demand, struct bracket *bracket)
     if (demand->match_count != 1 || !is_blank(demand->machines))
         return;
     bracket->classes = demand->matches[0].classes;
+    bracket->closings = closings_key(demand);
     bracket->low = bracket->high = demand->matches[0].shape;
     widen(&bracket->low.memory_mb, &bracket->high.memory_mb);
     widen(&bracket->low.disk_kb, &bracket->high.disk_kb);

@@ -12,6 +12,7 @@
 struct bracket {
     struct shape low, high;
     const struct class_set *classes; /* NULL if the demand is in none */
+    uint64_t closings;
 };
 
 void bracket_of(const struct demand *demand, struct bracket *bracket);

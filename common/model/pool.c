@@ -1,6 +1,10 @@
 #include "model/pool.h"
 
+#include "base/index.h"
 #include "base/text.h"
+#include "base/units.h"
+
+#include <sys/param.h>
 
 const char *const method_words[] = {"", "defrag", "drain", "reserve", NULL};
 const char *const ending_words[] = {"", "taken", "unneeded", "timed-out", "unused", "failed", NULL};
@@ -30,6 +34,23 @@ const struct match *demand_match_now(const struct demand *demand, const struct m
             return match->shape.cpus > 0 ? match : NULL;
     }
     return demand_match(demand, machine);
+}
+
+int64_t accepted_for(const struct demand *demand, const struct machine *machine, int64_t now)
+{
+    int64_t seconds = machine->accepts_until == 0 ? NEVER : machine->accepts_until - now;
+    for (size_t i = 0; i < demand->closing_count; i++) {
+        if (class_set_has(demand->closings[i].classes, machine->class_number))
+            seconds = MIN(seconds, demand->closings[i].until - now);
+    }
+    return seconds;
+}
+
+uint64_t closings_key(const struct demand *demand)
+{
+    return demand->closing_count == 0
+               ? 0
+               : hash_bytes(demand->closings, demand->closing_count * sizeof *demand->closings);
 }
 
 bool demand_may_clear(const struct demand *demand, const struct machine *machine)

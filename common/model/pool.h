@@ -101,12 +101,6 @@ struct machine {
     size_t job_count;
 };
 
-/* Whether it will still accept jobs that many seconds from now. */
-static inline bool accepts_after(const struct machine *machine, int64_t now, int64_t seconds)
-{
-    return machine->accepts_until == 0 || seconds < machine->accepts_until - now;
-}
-
 /* Returns the room that the job's leaving alone makes. */
 static inline struct shape room_left_by(const struct job *job, const struct machine *machine)
 {
@@ -154,6 +148,12 @@ struct match {
     uint64_t rounded;
 };
 
+/* From this time on, a demand's jobs cannot count on matching those machines. */
+struct closing {
+    int64_t until;
+    const struct class_set *classes;
+};
+
 enum verdict {
     VERDICT_NONE, /* not analysed yet */
     VERDICT_SMALL,
@@ -192,6 +192,9 @@ struct demand {
     /* Machines with room that answer otherwise as they are now. With no cores, it is a refusal. */
     struct match *exceptions;
     size_t exception_count;
+    /* Deadlines that depend on the job. The earliest that names a machine holds there. */
+    struct closing *closings;
+    size_t closing_count;
     /* From `snapshot`: VERDICT_UNKNOWN or VERDICT_NONE, and why, if it has no match. */
     enum verdict verdict;
     const char *code;
@@ -227,6 +230,12 @@ static inline const struct shape *demand_need(const struct demand *demand,
     const struct match *match = demand_match(demand, machine);
     return match != NULL ? &match->shape : NULL;
 }
+
+/* Returns for how many seconds the machine will still accept the demand's jobs, or NEVER. */
+int64_t accepted_for(const struct demand *demand, const struct machine *machine, int64_t now);
+
+/* Returns a number that demands with the same closings share; 0 if there are none. */
+uint64_t closings_key(const struct demand *demand);
 
 /* Whether room on the machine would help, as far as the demand's quota goes. */
 bool demand_may_clear(const struct demand *demand, const struct machine *machine);

@@ -2,6 +2,7 @@
 #include "plan/steps.h"
 
 #include "plan/in_time.h"
+#include "plan/obstacles.h"
 
 #include <stdlib.h>
 
@@ -49,6 +50,7 @@ static bool could_serve(const struct given *given, struct rivals *rivals,
             drain_is_coming(machine, &clearing->marks)) &&
            request_refusal(budget, request).code == NULL &&
            shape_covers(room_without_smaller(machine, *need), *need) &&
+           !closes_first(given, machine, request->demand, *need) &&
            room_is_in_time(given, machine, *need,
                            clearing->marks.since + given->settings->max_duration - given->now) &&
            queue_jump_refusal(given, rivals, request, machine,

@@ -37,14 +37,15 @@ struct choice {
     const struct machine *too_slow; /* the first that was passed over for that */
 };
 
-static void consider(const struct choosing *choosing, const struct clearing *clearing,
-                     struct shape need, size_t job, struct choice *best)
+static void consider(const struct choosing *choosing, const struct demand *demand,
+                     const struct clearing *clearing, struct shape need, size_t job,
+                     struct choice *best)
 {
     const struct given *given = choosing->given;
     const struct machine *machine = clearing->machine;
     const struct forecast *forecast = forecast_room(given->forecaster, machine, need, job + 1);
     if (job >= forecast->count ||
-        (job > 0 && !accepts_after(machine, given->now, forecast->offers[job].due)))
+        (job > 0 && forecast->offers[job].due >= accepted_for(demand, machine, given->now)))
         return;
     const enum method method = method_on(machine, given->settings);
     const struct offer offer = whole_forecast(given->forecaster, method, machine, forecast, job);
@@ -76,7 +77,7 @@ static struct choice best_fresh(struct choosing *choosing, const struct request 
             const struct machine *machine = list.items[i]->machine;
             const struct shape need = *demand_need(request->demand, machine);
             if (room_is_in_time(given, machine, need, seconds))
-                consider(choosing, list.items[i], need, 0, &best);
+                consider(choosing, request->demand, list.items[i], need, 0, &best);
             else if (best.too_slow == NULL)
                 best.too_slow = machine;
         }
@@ -95,8 +96,8 @@ static struct choice best_choice(struct choosing *choosing, const struct request
     for (const struct assignment *at = request->clearings; at != NULL; at = at->next) {
         const struct clearing *clearing = at->clearing;
         if (clearing->whose == OURS)
-            consider(choosing, clearing, clearing->marks.shape, (size_t)clearing_pending(clearing),
-                     &best);
+            consider(choosing, request->demand, clearing, clearing->marks.shape,
+                     (size_t)clearing_pending(clearing), &best);
     }
     return best;
 }
@@ -316,7 +317,7 @@ static bool move_if_better(struct choosing *choosing, struct machine_plan *machi
     if (given->now - clearing->marks.since < MAX(given->settings->grace, 1) ||
         clearing->marks.ready != 0 || clearing->taken > 0 || request->blocked == 0)
         return false;
-    consider(choosing, clearing, clearing->marks.shape, 0, &present);
+    consider(choosing, request->demand, clearing, clearing->marks.shape, 0, &present);
     if (present.machine == NULL || present.cost < MOVE_CORE_HOURS)
         return false;
     const struct choice other = best_fresh(choosing, request);

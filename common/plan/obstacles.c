@@ -73,8 +73,15 @@ static bool has_stale_slot(const struct given *given, const struct machine *mach
     return false;
 }
 
+bool closes_first(const struct given *given, const struct machine *machine,
+                  const struct demand *demand, struct shape need)
+{
+    const int64_t seconds = accepted_for(demand, machine, given->now);
+    return seconds != NEVER && rough_offer(given->wary, machine, need).due >= seconds;
+}
+
 const struct reason *find_obstacle(const struct given *given, const struct machine_plan *plan,
-                                   const struct shape *need)
+                                   const struct demand *demand, const struct shape *need)
 {
     const struct machine *machine = plan->clearing.machine;
     const enum method method = method_on(machine, given->settings);
@@ -103,8 +110,7 @@ const struct reason *find_obstacle(const struct given *given, const struct machi
         return &obstacles[HAS_ROOM];
     if (need != NULL && !shape_covers(room_without_smaller(machine, *need), *need))
         return &obstacles[IN_TURN];
-    if (need != NULL && machine->accepts_until != 0 &&
-        !accepts_after(machine, given->now, rough_offer(given->wary, machine, *need).due))
+    if (need != NULL && closes_first(given, machine, demand, *need))
         return &obstacles[CLOSES];
     return NULL;
 }
@@ -119,10 +125,10 @@ struct survey {
 static const struct reason unsuited;
 
 static const struct reason *obstacle_to(const struct given *given, const struct machine_plan *plan,
-                                        const struct shape *need)
+                                        const struct demand *demand, const struct shape *need)
 {
     return need != NULL && shape_covers(plan->clearing.machine->total, *need)
-               ? find_obstacle(given, plan, need)
+               ? find_obstacle(given, plan, demand, need)
                : &unsuited;
 }
 
@@ -149,8 +155,8 @@ static const struct survey *survey_for(const struct given *given,
     EACH_MACHINE (given, machines, at) {
         if (!class_set_has(bracket.classes, at->clearing.machine->class_number))
             continue;
-        const struct reason *obstacle = obstacle_to(given, at, &bracket.low);
-        if (obstacle != NULL && obstacle == obstacle_to(given, at, &bracket.high))
+        const struct reason *obstacle = obstacle_to(given, at, demand, &bracket.low);
+        if (obstacle != NULL && obstacle == obstacle_to(given, at, demand, &bracket.high))
             count_obstacle(survey->counts, obstacle);
         else if (arena_push(given->arena, &survey->others, &survey->other_count, sizeof(void *)) !=
                  NULL)
@@ -166,7 +172,8 @@ bool known_to_be_obstructed(const struct given *given, const struct surveys *sur
     bracket_of(demand, &bracket);
     const size_t number = index_find_bytes(&surveys->brackets, &bracket, sizeof bracket);
     for (size_t i = 0; number < surveys->count && i < surveys->items[number].other_count; i++) {
-        if (obstacle_to(given, surveys->items[number].others[i], &demand->matches[0].shape) == NULL)
+        if (obstacle_to(given, surveys->items[number].others[i], demand,
+                        &demand->matches[0].shape) == NULL)
             return false;
     }
     return number < surveys->count;
@@ -184,8 +191,8 @@ struct obstructions explain_obstacles(const struct given *given,
          i++) {
         const struct machine_plan *at = survey != NULL ? survey->others[i] : &machines[i];
         if (demand_may_clear(demand, at->clearing.machine))
-            count_obstacle(counts,
-                           obstacle_to(given, at, demand_need(demand, at->clearing.machine)));
+            count_obstacle(
+                counts, obstacle_to(given, at, demand, demand_need(demand, at->clearing.machine)));
     }
     struct text text = {.arena = given->arena};
     size_t telling = CLEARING;

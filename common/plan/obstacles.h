@@ -4,9 +4,13 @@
 
 #include "plan/machine_plan.h"
 
-/* Returns NULL if nothing does. `need` may be NULL, for what holds whatever the job. */
+/* Whether the machine will stop accepting the demand's jobs before it has room for one. */
+bool closes_first(const struct given *given, const struct machine *machine,
+                  const struct demand *demand, struct shape need);
+
+/* Returns NULL if nothing does. The last two may be NULL, for what holds whatever the job. */
 const struct reason *find_obstacle(const struct given *given, const struct machine_plan *plan,
-                                   const struct shape *need);
+                                   const struct demand *demand, const struct shape *need);
 
 /* Remembers obstacles that hold for like demands. Start from `{.brackets = {.arena = arena}}`. */
 struct surveys {

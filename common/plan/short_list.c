@@ -44,7 +44,7 @@ static struct ranking rank_machines(const struct given *given, const struct mach
     for (size_t i = 0; i < given->pool->machine_count; i++) {
         const struct machine *machine = &given->pool->machines[i];
         if (rankings->count == 1)
-            rankings->barred[i] = find_obstacle(given, &machines[i], NULL) != NULL;
+            rankings->barred[i] = find_obstacle(given, &machines[i], NULL, NULL) != NULL;
         if (rankings->barred[i])
             continue;
         const struct offer offer =
@@ -144,7 +144,7 @@ struct short_list short_list(const struct given *given, const struct machine_pla
             (preference == LAST_RESORT ||
              (preference == AS_GUEST) == is_guest(match, machine->clearing.machine)) &&
             demand_may_clear(demand, machine->clearing.machine) &&
-            find_obstacle(given, machine, &match->shape) == NULL)
+            find_obstacle(given, machine, demand, &match->shape) == NULL)
             list.items[list.count++] = &machine->clearing;
     }
     return list;

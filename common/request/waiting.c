@@ -22,6 +22,7 @@ static bool is_wanted(const struct demand *demand, const struct index *under_way
 static bool same_matches(const struct demand *a, const struct demand *b)
 {
     return a->match_count == b->match_count && a->not_before == b->not_before &&
+           closings_key(a) == closings_key(b) &&
            (a->match_count == 0 ||
             memcmp(a->matches, b->matches, a->match_count * sizeof *a->matches) == 0);
 }

@@ -19,6 +19,7 @@ struct match_row {
     struct shape shape;
     bool rounded;
     double rank;
+    int64_t until; /* of a closing */
 };
 
 static const struct field machine_fields[] = {
@@ -86,6 +87,13 @@ static const struct field match_fields[] = {
     {0},
 };
 
+static const struct field closing_fields[] = {
+    {"demand", FIELD_TEXT, offsetof(struct match_row, demand), NULL},
+    {"classes", FIELD_TEXT, offsetof(struct match_row, classes), NULL},
+    {"accepts_until", FIELD_OPTIONAL, offsetof(struct match_row, until), NULL},
+    {0},
+};
+
 static const struct field runtime_fields[] = {
     {"owner", FIELD_TEXT, offsetof(struct runtime, owner), NULL},
     {"accounting_group", FIELD_TEXT, offsetof(struct runtime, accounting_group), NULL},
@@ -137,6 +145,8 @@ static const struct record_type exception_type = {
     sizeof(struct match_row),
     {{match_fields, 0}, {shape_fields, offsetof(struct match_row, shape)}},
 };
+static const struct record_type closing_type = {
+    "closing", sizeof(struct match_row), {{closing_fields, 0}}};
 static const struct record_type runtime_type = {
     "runtime", sizeof(struct runtime), {{runtime_fields, 0}}};
 
@@ -154,12 +164,13 @@ enum row {
     QUOTA,
     SUBMITTER,
     LIMIT,
-    EXCEPTION
+    EXCEPTION,
+    CLOSING
 };
 static const struct record_type *const types[] = {
     &heading_type, &schedd_type,    &machine_type, &marks_type,     &job_type,
     &group_type,   &demand_type,    &match_type,   &starting_type,  &runtime_type,
-    &quota_type,   &submitter_type, &limit_type,   &exception_type,
+    &quota_type,   &submitter_type, &limit_type,   &exception_type, &closing_type,
 };
 static const char first_columns[] =
     "machine demand owner count cpus memory_mb gpus disk_kb verdict reason stream version "
@@ -192,7 +203,14 @@ static void write_demand(struct sheet_writer *writer, enum row row, const struct
         class_set_format(match->classes, classes);
         sheet_write(writer, is_match ? MATCH : EXCEPTION,
                     &(struct match_row){demand->id, text_string(classes), match->shape,
-                                        match->rounded != 0, match->rank});
+                                        match->rounded != 0, match->rank, 0});
+    }
+    for (size_t i = 0; i < demand->closing_count; i++) {
+        class_set_format(demand->closings[i].classes, classes);
+        sheet_write(writer, CLOSING,
+                    &(struct match_row){.demand = demand->id,
+                                        .classes = text_string(classes),
+                                        .until = demand->closings[i].until});
     }
 }
 
@@ -336,6 +354,9 @@ static int take_match(struct reading *reading, enum row type, const struct match
             KEEP(reading->arena, reading->class_sets, reading->class_set_count, &set, error) < 0)
             return -1;
     }
+    const struct closing closing = {row->until, reading->class_sets[number]};
+    if (type == CLOSING)
+        return KEEP(reading->arena, demand->closings, demand->closing_count, &closing, error);
     const struct match match = {row->shape, reading->class_sets[number], row->rank, row->rounded};
     if (type == EXCEPTION)
         return KEEP(reading->arena, demand->exceptions, demand->exception_count, &match, error);
@@ -369,6 +390,7 @@ static int take_row(void *context, size_t row, const void *record, struct error 
         return KEEP(reading->arena, pool->demands, pool->demand_count, record, error);
     case MATCH:
     case EXCEPTION:
+    case CLOSING:
         return take_match(reading, (enum row)row, record, error);
     case STARTING:
         return KEEP(reading->arena, pool->starting, pool->starting_count, record, error);

@@ -117,6 +117,10 @@ static int gather(struct survey *survey, struct error *error)
         return -1;
     if (read_trials(&survey->queue, flag_value(call, FLAG_TRY), error) < 0)
         return -1;
+    for (size_t i = 0; i < CAVEATS; i++) {
+        if (survey->queue.warnings[i] != NULL)
+            program_warn(call, "%s", survey->queue.warnings[i]);
+    }
     keep_offered(&survey->flocking, &survey->queue);
     apply_policies(survey);
     if (slots_finish(&survey->slots, pool, error) < 0 ||

@@ -69,6 +69,28 @@ static void add_exception(struct present *present, struct matching *matching, st
         matching->exceptions[matching->exception_count - 1] = place;
 }
 
+/*
+ * Sets `machines` to those that match if empty. One is left out while the kinds of GPU that the job
+ * would then take are busy: that is a lack of room, and other kinds may do.
+ */
+static void find_if_empty(struct present *present, const struct matching *matching,
+                          uint64_t *machines)
+{
+    struct probe *own = &present->matcher.probe;
+    uint64_t *each = probe_new_set(own);
+    for (size_t i = 0; each != NULL && i < matching->place_count; i++) {
+        const size_t set = translate(present, &present->to_present, matching->places[i].machines);
+        if (set == NOT_FOUND)
+            return;
+        struct shape kinds = {0};
+        for (size_t at = RESOURCE_FIRST_CUSTOM; at < resource_count; at++)
+            kinds.of[at] = is_gpu_kind(at) ? matching->places[i].shape.of[at] : 0;
+        bits_copy(each, bits_at(&own->sets, set), own->words);
+        slot_sizes_keep_covering(&present->matcher.sizes, kinds, each);
+        bits_join(machines, each, own->words);
+    }
+}
+
 void match_present(struct present *present, const struct classad *job, uint64_t budget,
                    const char *exhausted, struct matching *matching)
 {
@@ -86,11 +108,7 @@ void match_present(struct present *present, const struct classad *job, uint64_t 
     uint64_t *opened = probe_new_set(own);
     if (own->scratch.failed || bits_none(now.large_enough, own->words))
         return;
-    for (size_t i = 0; i < matching->place_count; i++) {
-        const size_t set = translate(present, &present->to_present, matching->places[i].machines);
-        if (set != NOT_FOUND)
-            bits_join(if_empty, bits_at(&own->sets, set), own->words);
-    }
+    find_if_empty(present, matching, if_empty);
     bits_copy(closed, if_empty, own->words);
     bits_keep(closed, now.large_enough, own->words);
     for (size_t i = 0; i < now.place_count && !own->arena->failed; i++) {

@@ -171,6 +171,7 @@ static int add_jobs(struct queue *queue, const struct classad *as_queued, size_t
     struct classad layer = {.arena = &queue->scratch, .base = as_queued};
     const struct job_terms terms = job_terms_apply(queue->rules, &layer);
     const struct classad *ad = layer.count > 0 ? &layer : as_queued;
+    note_caveats(queue->warnings, queue->rules, ad, terms, tally.cluster, queue->arena);
     struct reached reached = reach(queue->names, ad, &queue->relevant, &queue->scratch);
     const bool young = tally.queued > queue->young_after;
     const bool incomplete =

@@ -4,7 +4,7 @@
 
 #include "ads/offer.h"
 #include "ads/slots.h"
-#include "job_terms.h"
+#include "caveats.h"
 #include "names.h"
 
 /* What is needed of each idle job, besides the queue's `relevant`. */
@@ -53,6 +53,7 @@ struct queue {
     size_t group_count;
     struct index schedds;  /* that the jobs came from; one may be "" */
     struct index *job_ids; /* the idle jobs seen so far; NULL if none can come twice */
+    const char *warnings[CAVEATS];
 };
 
 /* `slots` has read every machine, since their ads say what else is relevant. */

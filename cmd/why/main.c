@@ -120,7 +120,7 @@ static int answer_all(struct inquiry *inquiry, struct error *error)
     }
     if (arena_check(call->arena, error) < 0)
         return -1;
-    print_answers(inquiry, stages.snapshot.cycle.time);
+    print_answers(inquiry, &stages.snapshot.cycle);
     return arena_check(call->arena, error);
 }
 

@@ -31,10 +31,15 @@ static const char *ahead_text(const struct answer *answer, struct arena *arena)
     return text_string(&text);
 }
 
-static const char *start_text(const struct answer *answer, int64_t now, struct arena *arena)
+static const char *start_text(const struct answer *answer, const struct cycle *cycle,
+                              struct arena *arena)
 {
+    const int64_t now = cycle->time;
     if (answer->verdict == VERDICT_FITS && answer->expected <= now)
-        return "in the next negotiation cycle, unless something that elbowroom cannot see stops it";
+        return arena_printf(
+            arena,
+            "in the next negotiation cycle, unless something that elbowroom cannot see stops it%s",
+            cycle->saved ? " (saved ads do not show a schedd's START_VANILLA_UNIVERSE)" : "");
     if (answer->expected == 0 && answer->verdict != VERDICT_BLOCKED &&
         answer->verdict != VERDICT_WAITING_TURN)
         return NULL;
@@ -50,7 +55,7 @@ static const char *start_text(const struct answer *answer, int64_t now, struct a
                         format_duration(arena, MAX(answer->expected_planned - now, MINUTE)));
 }
 
-static void print_text(const struct answer *answer, int64_t now, struct arena *arena)
+static void print_text(const struct answer *answer, const struct cycle *cycle, struct arena *arena)
 {
     struct text title = {.arena = arena};
     text_printf(&title, "job %s", answer->job);
@@ -77,7 +82,7 @@ static void print_text(const struct answer *answer, int64_t now, struct arena *a
     if (answer->verdict != VERDICT_NOWHERE && answer->verdict != VERDICT_UNKNOWN &&
         answer->verdict != VERDICT_LIMITED)
         print_line(arena, "ahead", ahead_text(answer, arena));
-    print_line(arena, "start", start_text(answer, now, arena));
+    print_line(arena, "start", start_text(answer, cycle, arena));
     print_line(arena, "to try", answer->backfill_advice);
     print_line(arena, "to try", answer->fit_advice);
 }
@@ -126,7 +131,7 @@ static void print_csv(const struct answer *answer, bool first, struct arena *are
     }
 }
 
-void print_answers(const struct inquiry *inquiry, int64_t now)
+void print_answers(const struct inquiry *inquiry, const struct cycle *cycle)
 {
     const struct invocation *call = inquiry->call;
     EACH_QUESTION (inquiry, at) {
@@ -134,7 +139,7 @@ void print_answers(const struct inquiry *inquiry, int64_t now)
             print_csv(&at->answer, at == inquiry->questions, call->arena);
         } else {
             printf("%s", at == inquiry->questions ? "" : "\n");
-            print_text(&at->answer, now, call->arena);
+            print_text(&at->answer, cycle, call->arena);
         }
     }
 }

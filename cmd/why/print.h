@@ -4,7 +4,7 @@
 
 #include "question.h"
 
-/* To standard output, which program_main checks. `now` is the snapshot's time. */
-void print_answers(const struct inquiry *inquiry, int64_t now);
+/* To standard output, which program_main checks. `cycle` is the snapshot's. */
+void print_answers(const struct inquiry *inquiry, const struct cycle *cycle);
 
 #endif

@@ -178,7 +178,9 @@ bool keep_ads(struct slots *slots, struct slot *slot, const struct classad *ad)
     struct classad emptied = {.arena = &slots->scratch, .base = ad};
     empty(slots, slot, &emptied);
     const bool has_room = machine->free.cpus > 0 && !machine->draining;
-    const struct classad present = has_room ? as_before(&emptied) : (struct classad){0};
+    struct classad present = has_room ? as_before(&emptied) : (struct classad){0};
+    if (present.count > 0 && slot->gpus != NULL)
+        gpus_show_free(slot->gpus, &present);
     restore_requirements(&emptied, machine);
     let_time_advance(slots, &emptied, machine->heard);
     if (slots->first_ad != NULL)

@@ -140,6 +140,15 @@ void gpus_free_all(const struct gpus *gpus, struct classad *emptied)
     classad_set(emptied, "AvailableGPUs", arena_printf(list.arena, "{ %s }", text_string(&list)));
 }
 
+void gpus_show_free(const struct gpus *gpus, struct classad *present)
+{
+    struct shape free = {0};
+    EACH_GPU (gpus, at) {
+        if (is_counted(at))
+            classad_set_integer(present, resources[at->kind].name, free.of[at->kind] += at->free);
+    }
+}
+
 static int64_t gpus_without_kind(const struct job *job)
 {
     int64_t count = job->shape.gpus;
@@ -178,15 +187,21 @@ void gpus_count_kinds(const struct gpus *gpus, struct machine *machine, const ch
     }
 }
 
-/* Returns the first GPU of each kind, or of one. */
-static const char *samples(const struct gpus *gpus, const struct gpu *only, struct arena *arena)
+/*
+ * Returns an expression for how many kinds the job accepts, of all or of one. Once countMatches()
+ * has found its first argument in the job, HTCondor reads the rest of that attribute with the job
+ * as MY. So the call stands in a nested ad of its own, and names the GPUs without MY.
+ */
+static const char *kinds_accepted(const struct gpus *gpus, const struct gpu *only,
+                                  struct arena *arena)
 {
     struct text list = {.arena = arena};
     EACH_GPU (gpus, at) {
         if (is_first_of_kind(gpus, at) && (only == NULL || at == only))
-            text_printf(&list, "%sMY.%s", list.length == 0 ? "" : ", ", at->attribute);
+            text_printf(&list, "%s%s", list.length == 0 ? "" : ", ", at->attribute);
     }
-    return arena_printf(arena, "countMatches(TARGET.RequireGPUs, {%s})", text_string(&list));
+    return arena_printf(arena, "[n = countMatches(TARGET.RequireGPUs, {%s})].n",
+                        text_string(&list));
 }
 
 void gpus_start_terms(const struct gpus *gpus, struct text *terms)
@@ -199,7 +214,8 @@ void gpus_start_terms(const struct gpus *gpus, struct text *terms)
         text_printf(terms,
                     TERM_ASKED "%s = ifThenElse((%s == 0 && %s > 0) =?= true, 0, "
                                "ceiling(TARGET.RequestGPUs ?: 0)); ",
-                    kind, samples(gpus, first, terms->arena), samples(gpus, NULL, terms->arena));
+                    kind, kinds_accepted(gpus, first, terms->arena),
+                    kinds_accepted(gpus, NULL, terms->arena));
         text_printf(terms, TERM_HELD "%s = countMatches(false", kind);
         EACH_GPU (gpus, at) {
             if (at->kind == first->kind)

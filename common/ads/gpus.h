@@ -28,6 +28,9 @@ const struct gpus *gpus_read(struct slots *slots, const struct classad *ad);
 /* Makes an emptied ad show them all as free. */
 void gpus_free_all(const struct gpus *gpus, struct classad *emptied);
 
+/* Makes an overlay on that ad count only the free ones of each kind. */
+void gpus_show_free(const struct gpus *gpus, struct classad *present);
+
 /* Adds the kinds to the machine and its jobs. `assigned` has each job's AssignedGPUs, or NULL. */
 void gpus_count_kinds(const struct gpus *gpus, struct machine *machine, const char *const *assigned,
                       struct arena *scratch);

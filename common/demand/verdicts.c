@@ -99,12 +99,13 @@ static struct finding blocked_on(const struct machine *machine, struct shape nee
 {
     return (struct finding){
         VERDICT_BLOCKED, "no-room",
-        arena_printf(arena, "no machine has room; smaller jobs are in the way, as on %s%s",
-                     machine->name,
-                     need.disk_kb > machine->free.disk_kb
-                         ? arena_printf(arena, ", which has %s free",
-                                        disk_text(arena, machine->free.disk_kb))
-                         : "")};
+        arena_printf(
+            arena, "no machine has room; smaller jobs are in the way, as on %s%s%s", machine->name,
+            need.disk_kb > machine->free.disk_kb
+                ? arena_printf(arena, ", which has %s free",
+                               disk_text(arena, machine->free.disk_kb))
+                : "",
+            machine->draining ? " (its drain hides its START, which may refuse the job)" : "")};
 }
 
 static struct finding look_at_machines(const struct analysis *analysis, const struct demand *demand)

@@ -126,9 +126,19 @@ static bool backfills(const struct reservation *marks, const struct applicant *j
            list_has(marks->backfill_owners, ",", or_blank(job->owner));
 }
 
+bool names_gpu_kind(struct shape shape)
+{
+    for (size_t i = RESOURCE_FIRST_CUSTOM; i < resource_count; i++) {
+        if (shape.of[i] > 0 && is_gpu_kind(i))
+            return true;
+    }
+    return false;
+}
+
 /* Of everything that the job uses, it leaves enough free. */
 static bool is_beside(const struct machine *machine, struct shape kept, struct shape job)
 {
+    kept.gpus = names_gpu_kind(kept) ? 0 : kept.gpus;
     for (size_t i = 0; i < resource_count; i++) {
         if (kept.of[i] > 0 && (job.of[i] > 0 || !is_optional(i)) &&
             machine->free.of[i] - job.of[i] < kept.of[i])
@@ -140,13 +150,11 @@ static bool is_beside(const struct machine *machine, struct shape kept, struct s
 /* A job that accepts every kind of GPU may be given any. */
 static struct shape at_most(struct shape job)
 {
-    struct shape any = job;
-    for (size_t i = RESOURCE_FIRST_CUSTOM; job.gpus > 0 && i < resource_count; i++) {
-        if (is_gpu_kind(i) && job.of[i] > 0)
-            return job;
-        any.of[i] = is_gpu_kind(i) ? job.gpus : job.of[i];
-    }
-    return any;
+    if (job.gpus == 0 || names_gpu_kind(job))
+        return job;
+    for (size_t i = RESOURCE_FIRST_CUSTOM; i < resource_count; i++)
+        job.of[i] = is_gpu_kind(i) ? job.gpus : job.of[i];
+    return job;
 }
 
 const struct reservation *start_refusal_by(const struct machine *machine,

@@ -63,6 +63,9 @@ int64_t left_room_cpus(const struct machine *machine, const struct reservation r
 struct shape spare_for_gpu_jobs(const struct machine *machine,
                                 const struct reservation reservations[PLACES], int64_t now);
 
+/* Whether its GPUs have to be of certain kinds. Then a reservation keeps no others. */
+bool names_gpu_kind(struct shape shape);
+
 /*
  * start_text.c: adds the marks that execute.conf and condor_defrag evaluate, for one place.
  * `terms` is blank, or a nested ad. Under these names and a resource's, that has what a job would

@@ -84,6 +84,8 @@ static const char *rooms_free(const struct writing *writing, size_t resource)
 
 static const char *leaves_enough(const struct writing *writing, size_t resource)
 {
+    if (resource == RESOURCE_GPUS && names_gpu_kind(writing->marks->shape))
+        return "true";
     const char *test =
         TEXT("%s - %s >= %s * %" PRId64, held(writing, resource), asked(writing, resource),
              writing->awaited, writing->marks->shape.of[resource]);

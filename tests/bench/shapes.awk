@@ -110,6 +110,11 @@ BEGIN {
 		machines(8, FULL, "; ElbowroomVersion = 2"); kinds(n, 8)
 	} else if (shape == "closing-machines") {
 		machines(8, FULL, "; Start = time() < " (NOW + 60) " && MY.ElbowroomRefuses =!= true"); kinds(n, 8)
+	} else if (shape == "closing-to-each-job") {
+		for (i = 0; i < n; i++)
+			machine(1, i, 8, FULL, "; ToDie = " (NOW + 200000 + i * 600 / n) \
+			    "; Start = time() + TARGET.Lasts < ToDie && MY.ElbowroomRefuses =!= true")
+		kinds(n, 8, "; Lasts = 199999 - % * 600 / " n)
 	} else if (shape == "one-machine-each") {
 		machines(8, FULL); kinds(n, 8, "; Requirements = Machine == \"n%\"")
 	} else if (shape == "too-slow") {

@@ -5,6 +5,7 @@
  */
 #include "check.h"
 
+#include "ads/start_terms.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -19,6 +20,9 @@
 #define CASES 30000
 #define MOST_JOBS 3
 #define FPGA RESOURCE_FIRST_CUSTOM
+#define OLD_GPUS (FPGA + 1)
+#define NEW_GPUS (FPGA + 2)
+#define OWN_STEP 768 /* of memory, on a machine that rounds with the job as MY */
 
 static struct random dice = {1};
 
@@ -28,8 +32,13 @@ static struct random dice = {1};
 
 /* So that the two do not agree only because a case never came up. */
 static struct {
-    int refused_by[PLACES], behind_another, spare_gpu, closed;
+    int refused_by[PLACES], behind_another, spare_gpu, closed, other_kind, own_rounding;
 } seen;
+
+/* What this case's machine has that needs start_terms. */
+static struct {
+    bool two_kinds, own_rounding;
+} site;
 
 static struct shape some_shape(void)
 {
@@ -38,6 +47,19 @@ static struct shape some_shape(void)
                           .gpus = PICK(0, 0, 0, 1, 2),
                           .disk_kb = PICK(1024, 1500, 2048, 2048, 8192)};
     shape.of[FPGA] = PICK(0, 0, 0, 0, 0, 0, 1, 2);
+    if (site.two_kinds) {
+        shape.of[OLD_GPUS] = PICK(0, 0, 1, 2, 2) % (shape.gpus + 1);
+        shape.of[NEW_GPUS] = shape.gpus - shape.of[OLD_GPUS];
+    }
+    return shape;
+}
+
+/* A request is for one kind of GPU, or for any. */
+static struct shape some_request(void)
+{
+    struct shape shape = some_shape();
+    if ((shape.of[OLD_GPUS] > 0 && shape.of[NEW_GPUS] > 0) || PICK(0, 0, 1) == 1)
+        shape.of[OLD_GPUS] = shape.of[NEW_GPUS] = 0;
     return shape;
 }
 
@@ -55,7 +77,7 @@ static struct reservation some_reservation(enum place place)
 {
     if (PICK(0, 1, 1) == 0)
         return (struct reservation){0};
-    struct reservation marks = {.shape = some_shape(),
+    struct reservation marks = {.shape = some_request(),
                                 .until = PICK(0, NOW, NOW + 1, NOW + 900, NOW + 900),
                                 .jobs = PICK(0, 1, 2, 3),
                                 .rank = some_rank()};
@@ -111,12 +133,53 @@ static void set_unless_zero(struct classad *ad, const char *name, int64_t value)
         classad_set_integer(ad, name, value);
 }
 
+/* Describes that many GPUs of each kind, and lists them as available. */
+static void set_gpus(struct classad *ad, struct shape counts)
+{
+    struct text list = {.arena = ad->arena};
+    for (size_t kind = OLD_GPUS; kind <= NEW_GPUS; kind++) {
+        for (int64_t i = 0; i < counts.of[kind]; i++) {
+            const char *id = arena_printf(ad->arena, "GPU_%zu_%d", kind, (int)i);
+            classad_set(ad, arena_printf(ad->arena, "GPUs_%s", id),
+                        arena_printf(ad->arena, "[Id = \"%s\"; Capability = %zu]", id, kind));
+            text_printf(&list, "%sGPUs_%s", list.length > 0 ? "," : "", id);
+        }
+    }
+    classad_set(ad, "AvailableGPUs", arena_printf(ad->arena, "{%s}", text_string(&list)));
+}
+
+/* Gives the startd what `site` says, and returns the start_terms that snapshot would find. */
+static const char *equip(struct classad *startd, const struct machine *machine)
+{
+    struct ad_rules rules = {0};
+    struct slots slots;
+    struct arena *arena = startd->arena;
+    struct classad own = {.arena = arena};
+    slots_start(&slots, &rules, NULL, arena);
+    if (site.own_rounding)
+        classad_set(&own, ROUNDING_PREFIX "REQUESTMEMORY",
+                    arena_printf(arena, "quantize(MY.RequestMemory, {%d})", OWN_STEP));
+    struct shape all = machine->total;
+    all.of[OLD_GPUS]++;
+    all.of[NEW_GPUS]++;
+    if (site.two_kinds)
+        set_gpus(&own, all);
+    for (uint32_t i = 0; i < own.count; i++)
+        classad_put(startd, own.attributes[i].name, own.attributes[i].definition);
+    const char *terms = start_terms_of(&slots, &own, gpus_read(&slots, &own));
+    slots_end(&slots);
+    classad_evaluator_free(&rules.evaluator);
+    return terms;
+}
+
 static struct classad slot_ad(const struct classad *startd, const char *kind, struct shape shape)
 {
     struct classad ad = {.arena = startd->arena, .base = startd};
     classad_set(&ad, kind, "true");
-    for (size_t i = 0; i < resource_count; i++)
+    for (size_t i = 0; i <= FPGA; i++)
         set_unless_zero(&ad, resources[i].name, shape.of[i]);
+    if (site.two_kinds)
+        set_gpus(&ad, shape);
     return ad;
 }
 
@@ -175,15 +238,23 @@ static struct classad partitionable_ad(const struct classad *startd, const struc
 
 static struct applicant some_applicant(struct classad *ad)
 {
-    struct applicant job = {some_shape(), "ann", PICK(0, 0, 100, 101), some_rank(), false};
+    struct applicant job = {some_request(), "ann", PICK(0, 0, 100, 101), some_rank(), false};
     job.wide = job.shape.cpus > 1 || job.shape.memory_mb > 8192 || job.shape.gpus > 0;
     classad_set_string(ad, "Owner", job.owner);
     classad_set(ad, "Liked", arena_printf(ad->arena, "%g", job.rank));
     set_unless_zero(ad, "MaxRuntime", job.limit);
-    for (size_t i = 0; i < resource_count; i++) {
+    for (size_t i = 0; i <= FPGA; i++) {
+        const int64_t step =
+            i == RESOURCE_MEMORY && site.own_rounding ? OWN_STEP : resources[i].step;
         set_unless_zero(ad, resources[i].request, job.shape.of[i]);
-        job.shape.of[i] = roundup(job.shape.of[i], resources[i].step);
+        job.shape.of[i] = roundup(job.shape.of[i], step);
     }
+    if (job.shape.of[OLD_GPUS] + job.shape.of[NEW_GPUS] > 0)
+        classad_set(ad, "RequireGPUs",
+                    arena_printf(ad->arena, "Capability == %d",
+                                 job.shape.of[OLD_GPUS] > 0 ? OLD_GPUS : NEW_GPUS));
+    else if (PICK(0, 1) == 1)
+        classad_set(ad, "RequireGPUs", "Capability > 0");
     return job;
 }
 
@@ -191,12 +262,15 @@ static void check_case(const struct classad *conf, struct classad_evaluator *eva
                        struct arena *arena)
 {
     struct job jobs[MOST_JOBS];
+    site.two_kinds = PICK(0, 0, 1) == 1;
+    site.own_rounding = PICK(0, 0, 1) == 1;
     const struct machine machine = some_machine(jobs);
     const struct reservation *all = machine.reservations;
     struct classad startd = {.arena = arena, .base = conf};
     struct text marks = {.arena = arena};
+    const char *terms = equip(&startd, &machine);
     for (enum place place = 0; place < PLACES; place++)
-        start_text(&marks, place, &all[place], NULL);
+        start_text(&marks, place, &all[place], terms);
     set_lines(&startd, text_string(&marks));
     classad_set_integer(&startd, "ElbowroomLease", NOW + 900);
     classad_set(&startd, "Rank", "TARGET.Liked");
@@ -215,6 +289,9 @@ static void check_case(const struct classad *conf, struct classad_evaluator *eva
         seen.refused_by[by - all]++;
     seen.behind_another +=
         by == &all[PLACE_KEEP2] && start_awaited(&machine, all, PLACE_KEEP, NOW) > 0;
+    seen.own_rounding += site.own_rounding && by != NULL;
+    seen.other_kind += by == NULL && job.shape.of[OLD_GPUS] > 0 && all->shape.of[NEW_GPUS] > 0 &&
+                       start_awaited(&machine, all, PLACE_CLEARING, NOW) > 0;
     seen.spare_gpu += by == NULL && job.shape.gpus > 0 &&
                       start_awaited(&machine, all, PLACE_CLEARING, NOW) > 0 &&
                       shape_covers(spare_for_gpu_jobs(&machine, all, NOW), job.shape);
@@ -236,6 +313,7 @@ static int check_conf(const struct classad *conf, void *context, struct error *e
     for (enum place place = 0; place < PLACES; place++)
         CHECK(seen.refused_by[place] > 0);
     CHECK(seen.behind_another > 0 && seen.spare_gpu > 0 && seen.closed > 0);
+    CHECK(seen.other_kind > 0 && seen.own_rounding > 0);
     classad_evaluator_free(&evaluator);
     arena_free(&arena);
     return 0;
@@ -246,7 +324,9 @@ int main(int count, char **words)
     struct classad_reading reading = {.each = check_conf};
     struct error error;
     CHECK(resource_add("fpga", &error) == FPGA);
-    if (count == 2 && classad_read_path(&reading, words[1], &error) < 0)
+    CHECK(resource_add(GPU_KIND_PREFIX "1", &error) == OLD_GPUS);
+    CHECK(resource_add(GPU_KIND_PREFIX "2", &error) == NEW_GPUS);
+    if (CHECK(count == 2) && !CHECK(classad_read_path(&reading, words[1], &error) == 0))
         fprintf(stderr, "%s\n", error.message);
     return check_status();
 }

@@ -5,7 +5,8 @@ load ../lib/common
 load live
 load machines
 
-JOB_COUNT=108
+JOB_COUNT=130
+LICENSED='((TARGET.RequestLicenses ?: 0) > 0)'
 
 teardown() {
 	stop_pool
@@ -34,6 +35,15 @@ machine_kinds() {
 	kind 7 'CONSUMPTION_POLICY = true' 'CONSUMPTION_CPUS = quantize(TARGET.RequestCpus, {2})' \
 		'MEMORY = 4048' -- 'request_cpus = 3' 'request_memory = 2048'
 	kind 6 'START = TARGET.RequestMemory < 4000 && time() < 4000000000' -- 'request_cpus = 3'
+	kind 6 'MACHINE_RESOURCE_GPUs =' "$TWO_KINDS_OF_GPU" -- 'request_gpus = 1' 'require_gpus = Capability > 7'
+	# While busy it closes to jobs with licenses, and opens to others. No claim suits both.
+	kind 6 'MACHINE_RESOURCE_Licenses = 4' "START = DynamicSlot =?= true || \
+		ifThenElse(NumDynamicSlots > 0, !$LICENSED, $LICENSED || TARGET.RequestCpus > 5)" -- 'request_licenses = 1'
+	# 1000 MB are free: enough for a request of 1000 only if that were not rounded.
+	kind 6 'MEMORY = 4072' 'MUST_MODIFY_REQUEST_EXPRS = true' \
+		'MODIFY_REQUEST_EXPR_REQUESTMEMORY = quantize(MY.RequestMemory, {768})' -- 'request_memory = 3000'
+	kind 6 "MAXJOBRETIREMENTTIME = $FOREVER" -- 'request_cpus = 1'
+	DRAINED=slot1@n${#CORES[@]}@pool.test
 	# The same goes for a slot type's kind: 1 is partitionable, 2 a backfill slot, and 3 static.
 	CONFIG+=('SLOT_TYPE_2_PARTITIONABLE = true' 'SLOT_TYPE_2_BACKFILL = true'
 		'SLOT_TYPE_2_START = TARGET.RequestMemory > 1000')
@@ -66,23 +76,25 @@ seeded_jobs() {
 		pick 100 100 1000 2000 2000 2001 4048 '500 * RequestCpus'
 		echo "request_memory = $PICKED"
 		# Mostly where there are any.
-		for more in gpus:1 licenses:2; do
-			if ((machine == ${more#*:})); then pick 0 1 1 2 3; else pick 1 0 0 0 0 0 0 0 0 0 0 0 0 0; fi
+		for more in gpus:1,6 licenses:2,7; do
+			if [[ ,${more#*:}, == *,$machine,* ]]; then pick 0 1 1 2 3; else pick 1 0 0 0 0 0 0 0 0 0 0 0 0 0; fi
 			echo "request_${more%:*} = $PICKED"
 		done
+		if ((machine == 6)); then pick 'Capability > 7' 'Capability > 7' 'Capability < 7' ''; else PICKED=; fi
+		echo "require_gpus = $PICKED"
 		pick "$(on_machine $machine)"{,,,,,,,} true
 		echo "requirements = $job >= 0 && $PICKED"
 		echo queue
 	done
 }
 
-# verdicts_alone: "JOB VERDICT" for each group of the snapshot, as if no other job waited.
+# verdicts_alone: "JOB VERDICT CODE" for each group of the snapshot, as if no other job waited.
 verdicts_alone() {
 	local demand
 	# shellcheck disable=SC2094 # both only read it
 	rows group demand <shot | while read -r demand; do
-		awk -F, -v own="$demand" '($1 != "group" && $1 != "match") || $3 == own' shot | analyze-demand
-	done | awk 'NR == 1 || /^demand,/' | rows demand job,verdict | tr '|' ' '
+		awk -F, -v own="$demand" '$1 !~ /^(group|match|exception|closing)$/ || $3 == own' shot | analyze-demand
+	done | awk 'NR == 1 || /^demand,/' | rows demand job,verdict,code | tr '|' ' '
 }
 
 # with_verdict PATTERN
@@ -110,7 +122,7 @@ just_these_start() {
 @test "a job fits exactly when HTCondor starts it, and a blocked one starts on the empty machine" {
 	cd "$BATS_TEST_TMPDIR"
 	machine_kinds
-	start_pool "$(IFS=, && echo "${CORES[*]}")" "$(condor_config "${CONFIG[@]}" \
+	start_pool "$(IFS=, && echo "${CORES[*]}")" "$EXECUTE_CONF" "$(condor_config "${CONFIG[@]}" \
 		'NEGOTIATOR_JOB_CONSTRAINT = Owner == "alice" || Released =?= true')"
 	configure_pool '[demand]' 'wide = Owner == "bob"'
 	for n in "${!HOLDERS[@]}"; do
@@ -120,6 +132,8 @@ just_these_start() {
 	eventually slots_are "${#HOLDERS[@]}" 'Activity == "Busy"'
 	echo 'N1.OFFLINE_MACHINE_RESOURCE_GPUs = GPU-2' >"$POOL_DIR/config.d/60-offline"
 	admin condor_reconfig -startd -name "$STARTD"
+	admin condor_drain "$DRAINED"
+	eventually slots_are 1 'PartitionableSlot && Draining'
 	eventually slots_are 1 'PartitionableSlot && OfflineGPUs == "GPU-2" && GPUs == 1'
 	eventually slots_are $((${#HOLDERS[@]} - 1)) 'PartitionableSlot && NumDynamicSlots == 1'
 	eventually slots_are 1 'BackfillSlot && Cpus == 4'
@@ -130,10 +144,13 @@ just_these_start() {
 	for verdict in fits blocked nowhere; do
 		assert [ "$(with_verdict $verdict | wc -l)" -ge 15 ]
 	done
+	grep -q refused-for-now verdicts
+	grep -q other-drain verdicts
 
 	as_user bob condor_qedit bob Released true
 	just_these_start fits
 	remove 'Owner == "alice"'
+	admin condor_drain -cancel "$DRAINED"
 	just_these_start 'fits|blocked|waiting-turn'
 }
 

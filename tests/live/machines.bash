@@ -8,6 +8,10 @@ export EXECUTE_CONF=$ROOT/etc/condor/execute.conf
 # Far longer than any test.
 export FOREVER=9000
 
+# A config line: GPU-a and GPU-b have Capability 8, and GPU-c and GPU-d have 6.
+export TWO_KINDS_OF_GPU='MACHINE_RESOURCE_INVENTORY_GPUs = /usr/bin/printf DetectedGPUs="GPU-a,GPU-b,GPU-c,GPU-d"\n'
+TWO_KINDS_OF_GPU+=$(printf 'GPU_%s=[id="GPU-%s";Capability=%s]\\n' a a 8.0 b b 8.0 c c 6.0 d d 6.0)
+
 # condor_config LINE...: the path of a new HTCondor config file with these lines.
 condor_config() {
 	local path

@@ -172,5 +172,5 @@ seen() {
 	seen match gpus,classes '1|0'
 	run rows group owner,count,reason <"$SHOT"
 	assert_line 'alice|1|'
-	assert_line --regexp '^bob\|1\|no machine meets its requirement countMatches'
+	assert_line --regexp '^bob\|1\|.*2 GPUs with Capability > 7'
 }

@@ -347,6 +347,17 @@ load ../lib/report
 	assert_output --partial 'no ledger for 2026-02-01 to 2026-03-01'
 }
 
+@test "report: the dots in a user's domain do not end its group's name" {
+	local job='owner=pilot | cpus=8 | verdict=blocked | level=1 | queued=1h'
+	tell <<-EOF
+		cycle 0h 24h | every=10m | $POOL
+		waiting 1h 5h | $job | accounting_group=cms.ann@cern.ch
+		waiting 1h 3h | $job | accounting_group=cms.bo@cern.ch
+		waiting 1h 2h | $job | accounting_group=atlas.prod.cy@bnl.gov
+	EOF
+	assert_equal "$(table groups accounting_group,waiting_job_hours)" $'cms|6\natlas.prod|1'
+}
+
 @test "report: each accounting group has its waits for room and for a quota, and its cost" {
 	day_with_groups | tell
 	run -0 table groups accounting_group,started,wait_mean_seconds,waiting,waiting_job_hours,room_job_hours,limited_job_hours,clearings,idle_core_hours

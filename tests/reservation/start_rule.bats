@@ -21,6 +21,7 @@ expand() {
 			knob["MODIFY_REQUEST_EXPR_REQUESTCPUS"] = "quantize(RequestCpus,{1})"
 			knob["MODIFY_REQUEST_EXPR_REQUESTMEMORY"] = "quantize(RequestMemory,{128})"
 			knob["MODIFY_REQUEST_EXPR_REQUESTDISK"] = "quantize(RequestDisk,{1024})"
+			knob["MUST_MODIFY_REQUEST_EXPRS"] = "false"
 		}
 		/^#/ || NF == 0 { next }
 		{

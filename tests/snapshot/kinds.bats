@@ -2,25 +2,7 @@
 # The kinds of machine and job that sites have, from their ads to the verdict and the plan.
 
 load ../lib/snapshot
-
-# use_case NAME: the ads of that folder become the test's.
-use_case() {
-	cp "$BATS_TEST_DIRNAME/cases/$1/machines.ads" machines
-	cp "$BATS_TEST_DIRNAME/cases/$1/jobs.ads" jobs
-}
-
-# verdicts ROW...: OWNER|COUNT|VERDICT, sorted.
-verdicts() {
-	take
-	assert_equal "$(analyze-demand <shot | rows demand owner,count,verdict | sort)" "$(printf '%s\n' "$@")"
-}
-
-# planned KIND COLUMNS ROW...
-planned() {
-	take
-	analyze-demand <shot | plan-drain >plan
-	assert_equal "$(rows "$1" "$2" <plan)" "$(printf '%s\n' "${@:3}")"
-}
+load judging
 
 # licensed HOST TOTAL FREE [LINE...]: a machine of 8 cores with licenses.
 licensed() {

@@ -51,6 +51,16 @@ judged() {
 
 ## Collectors
 
+@test "advise asks the first collector of a list that has machines" {
+	fake_pool
+	machine a 8
+	configure '[pool]' 'collector = dead, empty good,spare'
+	run advise --format csv
+	run grep -v -e '-limit 1 ' calls
+	assert_line --regexp '^condor_status -pool good '
+	assert_equal "$(grep -oE -e '-pool [^ ]+' <<<"$output" | sort -u)" '-pool good'
+}
+
 @test "of a list of collectors, the first that has machines gets every query" {
 	fake_pool
 	machine a 8

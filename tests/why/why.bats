@@ -254,3 +254,10 @@ says() {
 	refute_output --partial factory
 	says 1 job,state '1.0|idle'
 }
+
+@test "a start that is promised from saved ads says what those do not show" {
+	machine a 8
+	job bob 8
+	run -0 ask 1.0
+	assert_line --regexp '^  start .*START_VANILLA_UNIVERSE'
+}

@@ -1,6 +1,10 @@
 #include "closings.h"
 
-/* The planner looks at every machine once for each distinct list, so a new one is charged for. */
+/*
+ * The planner looks at every machine once for each distinct list of closings. So there are few, and
+ * a new one is charged for, which keeps one owner from having them all.
+ */
+#define ANSWER_LIMIT 250
 #define ANSWER_STEPS_PER_MACHINE 200
 
 void foresight_start(struct foresight *foresight, struct requirements_cache *cache)
@@ -71,9 +75,10 @@ void find_closings(struct foresight *foresight, bool deferred, uint64_t budget,
     if (matching->closing_count == 0)
         return;
     const size_t bytes = matching->closing_count * sizeof *matching->closings;
-    if (index_find_bytes(&foresight->answers, matching->closings, bytes) == NOT_FOUND)
-        probe->overhead += ANSWER_STEPS_PER_MACHINE * probe->count;
-    if (probe_must_stop(probe))
+    const bool is_new =
+        index_find_bytes(&foresight->answers, matching->closings, bytes) == NOT_FOUND;
+    probe->overhead += is_new ? ANSWER_STEPS_PER_MACHINE * probe->count : 0;
+    if (probe_must_stop(probe) || (is_new && foresight->answers.count >= ANSWER_LIMIT))
         matching->closing_count = 0;
     else
         index_add_bytes(&foresight->answers, matching->closings, bytes);

@@ -21,7 +21,8 @@ void foresight_start(struct foresight *foresight, struct requirements_cache *cac
 
 /*
  * Adds the closings to what match_job has just found, the latest first. Each has the last of the
- * times at which those machines may still match. Adds none if that takes over `budget` steps.
+ * times at which those machines may still match. Adds none past `budget` steps, or if the
+ * snapshot has too many different lists already.
  */
 void find_closings(struct foresight *foresight, bool deferred, uint64_t budget,
                    struct matching *matching);

@@ -97,6 +97,7 @@ lasting() {
 	job bob 8 "MaxRuntime = $((9 * HOUR))"
 	job bob 8 "MaxRuntime = $HOUR"
 	planned action machine,jobs 'slot1@a|1'
+	assert_equal "$(rows note count,code <plan | sort | xargs)" '1|clearing 1|closes-first'
 }
 
 @test "a time that is renewed, a time of day and a deferred job's window close nothing" {

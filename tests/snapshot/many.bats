@@ -76,3 +76,14 @@ all_match() {
 	groups 1000 'Project = "p@"'
 	all_match 1000
 }
+
+@test "past a limit on different deadlines jobs still match, and one owner cannot have them all" {
+	hosts 260 'Start = time() + TARGET.MaxRuntime < ToDie' "ToDie = $((NOW + 9000)) + @"
+	groups 260 'MaxRuntime = 8700 + @'
+	all_match 260
+	assert [ "$(cut -d, -f1 shot | uniq | grep -c closing)" -lt 250 ]
+	awk '/^Owner/ { $0 = "Owner = \"u" NR "\"" } 1' jobs >all
+	mv all jobs
+	all_match 260
+	assert_equal "$(cut -d, -f1 shot | uniq | grep -c closing)" 250
+}

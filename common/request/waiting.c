@@ -18,6 +18,12 @@ static bool is_wanted(const struct demand *demand, const struct index *under_way
                                  index_find(under_way, or_blank(demand->id)) != NOT_FOUND);
 }
 
+static bool is_same_request(const struct demand *a, const struct demand *b)
+{
+    return a->not_before == b->not_before && closings_key(a) == closings_key(b) &&
+           same_matches(a, b);
+}
+
 /* The analysis splits a group of jobs by verdict. Its parts make one request. */
 static struct request *request_for(struct requests *requests, const struct demand *demand)
 {
@@ -25,8 +31,7 @@ static struct request *request_for(struct requests *requests, const struct deman
     if (number == NOT_FOUND)
         return NULL;
     struct request **link = &requests->first_with_id[number];
-    while (*link != NULL &&
-           ((*link)->from != demand->not_before || !same_matches((*link)->demand, demand)))
+    while (*link != NULL && !is_same_request((*link)->demand, demand))
         link = &(*link)->same_id;
     if (*link == NULL) {
         *link = &requests->items[requests->count++];

@@ -84,6 +84,8 @@ static const char *rooms_free(const struct writing *writing, size_t resource)
 
 static const char *leaves(const struct writing *writing, size_t resource, const char *amount)
 {
+    if (resource == RESOURCE_GPUS && names_gpu_kind(writing->marks->shape))
+        return "true";
     const char *test =
         TEXT("%s - %s >= %s", held(writing, resource), asked(writing, resource), amount);
     return is_optional(resource) ? TEXT("(%s == 0 || %s)", asked(writing, resource), test) : test;

@@ -1,6 +1,10 @@
 #include "model/pool.h"
 
+#include "base/index.h"
 #include "base/text.h"
+#include "base/units.h"
+
+#include <sys/param.h>
 
 const char *const method_words[] = {"", "defrag", "drain", "reserve", NULL};
 const char *const ending_words[] = {"", "taken", "unneeded", "timed-out", "unused", "failed", NULL};
@@ -32,6 +36,23 @@ const struct match *demand_match_now(const struct demand *demand, const struct m
     return demand_match(demand, machine);
 }
 
+int64_t accepted_for(const struct demand *demand, const struct machine *machine, int64_t now)
+{
+    int64_t seconds = machine->accepts_until == 0 ? NEVER : machine->accepts_until - now;
+    for (size_t i = 0; i < demand->closing_count; i++) {
+        if (class_set_has(demand->closings[i].classes, machine->class_number))
+            seconds = MIN(seconds, demand->closings[i].until - now);
+    }
+    return seconds;
+}
+
+uint64_t closings_key(const struct demand *demand)
+{
+    return demand->closing_count == 0
+               ? 0
+               : hash_bytes(demand->closings, demand->closing_count * sizeof *demand->closings);
+}
+
 bool demand_may_clear(const struct demand *demand, const struct machine *machine)
 {
     return is_blank(demand->machines) || list_has(demand->machines, " ", machine->name);
@@ -44,6 +65,17 @@ int64_t idle_claims(const struct machine *machine, const char *owner, struct sha
         count += job->started == 0 && !is_blank(owner) && same_text(job->owner, owner) &&
                  shape_covers(job->shape, need);
     return count;
+}
+
+int64_t class_set_seek(const struct class_set *set, int64_t number, bool present)
+{
+    for (; set != NULL && (size_t)number / 64 < set->word_count; number = (number / 64 + 1) * 64) {
+        const uint64_t word = set->words[number / 64];
+        const uint64_t wanted = (present ? word : ~word) >> (number % 64);
+        if (wanted != 0)
+            return number + __builtin_ctzll(wanted);
+    }
+    return present ? NO_CLASS : number;
 }
 
 bool has_bookings(const struct pool *pool)

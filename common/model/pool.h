@@ -111,12 +111,6 @@ static inline const char *node_name(const struct machine *machine)
                                         : machine->name;
 }
 
-/* Whether it will still accept jobs that many seconds from now. */
-static inline bool accepts_after(const struct machine *machine, int64_t now, int64_t seconds)
-{
-    return machine->accepts_until == 0 || seconds < machine->accepts_until - now;
-}
-
 /* Returns the room that the job's leaving alone makes. */
 static inline struct shape room_left_by(const struct job *job, const struct machine *machine)
 {
@@ -155,6 +149,10 @@ static inline bool class_set_has(const struct class_set *set, int64_t number)
     return set != NULL && word < set->word_count && (set->words[word] >> (number % 64) & 1) != 0;
 }
 
+/* Returns the first class from `number` on that is in the set, or not in it; else NO_CLASS. */
+#define NO_CLASS INT64_MAX
+int64_t class_set_seek(const struct class_set *set, int64_t number, bool present);
+
 /* The machines where a demand's jobs would match once there is room, and the room they take. */
 struct match {
     struct shape shape; /* after the startd's rounding */
@@ -162,6 +160,12 @@ struct match {
     double rank; /* that those machines give it */
     /* 1 if it is the demand's own shape rounded up. Not a bool: matches are compared as bytes. */
     uint64_t rounded;
+};
+
+/* From this time on, a demand's jobs cannot count on matching those machines. */
+struct closing {
+    int64_t until;
+    const struct class_set *classes;
 };
 
 enum verdict {
@@ -205,6 +209,9 @@ struct demand {
     /* Machines with room that answer otherwise as they are now. With no cores, it is a refusal. */
     struct match *exceptions;
     size_t exception_count;
+    /* Deadlines that depend on the job. The earliest that names a machine holds there. */
+    struct closing *closings;
+    size_t closing_count;
     /* From `snapshot`: VERDICT_UNKNOWN or VERDICT_NONE, and why, if it has no match. */
     enum verdict verdict;
     const char *code;
@@ -247,6 +254,12 @@ static inline bool same_matches(const struct demand *a, const struct demand *b)
            (a->match_count == 0 ||
             memcmp(a->matches, b->matches, a->match_count * sizeof *a->matches) == 0);
 }
+
+/* Returns for how many seconds the machine will still accept the demand's jobs, or NEVER. */
+int64_t accepted_for(const struct demand *demand, const struct machine *machine, int64_t now);
+
+/* Returns a number that demands with the same closings share; 0 if there are none. */
+uint64_t closings_key(const struct demand *demand);
 
 /* Whether room on the machine would help, as far as the demand's quota goes. */
 bool demand_may_clear(const struct demand *demand, const struct machine *machine);

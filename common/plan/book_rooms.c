@@ -85,7 +85,9 @@ static bool suits(struct search *search, const struct machine_plan *plan, struct
         size->memory_mb = machine->total.memory_mb / MAX(machine->total.cpus, 1) * size->cpus;
     if (!class_set_has(booking->classes, machine->class_number) || !slot_can_be_cleared(machine) ||
         !shape_covers(machine->total, *size) ||
-        !accepts_after(machine, given->now, MAX(search->left, booking->window.until - given->now)))
+        (machine->accepts_until != 0 &&
+         machine->accepts_until <=
+             MAX(MAX(booking->window.from, booking->window.until), given->now)))
         return false;
     /* The marks of a whole startd have to go before those of one slot can come. */
     if (booked_holds(machine->booked, given->now) && is_whole(machine->booked) &&

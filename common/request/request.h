@@ -14,6 +14,7 @@ struct owner_plan {
     int64_t last_served;            /* when their latest clearing began */
     int64_t last_starved;           /* and the latest that was for a starving job */
     uint64_t widths;                /* a bit for each size of job that those machines are for */
+    bool tried_in_vain;             /* rooms that are needed together were planned, and given up */
     const struct request *requests; /* a list, through same_owner */
 };
 
@@ -37,9 +38,10 @@ struct request {
     int64_t rooms;               /* in all; the next three are parts of it */
     int64_t fitting;             /* free now */
     int64_t blocked;             /* a clearing could make them */
-    int64_t in_turn;             /* only jobs at least as large are in their way */
+    int64_t in_turn;             /* no clearing would help them */
     bool closes_claims;          /* even where it only keeps room that is free */
     const char *reserved;        /* says where room for it is kept for another job, or is NULL */
+    struct reason not_helped;    /* why a clearing would not help those in turn */
     struct request *same_id;     /* the next with this demand's id, which suits other machines */
     const struct request *same_owner;
     struct standing standing;

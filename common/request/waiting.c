@@ -18,6 +18,12 @@ static bool is_wanted(const struct demand *demand, const struct index *under_way
                                  index_find(under_way, or_blank(demand->id)) != NOT_FOUND);
 }
 
+static bool is_same_request(const struct demand *a, const struct demand *b)
+{
+    return a->not_before == b->not_before && closings_key(a) == closings_key(b) &&
+           same_matches(a, b);
+}
+
 /* The analysis splits a group of jobs by verdict. Its parts make one request. */
 static struct request *request_for(struct requests *requests, const struct demand *demand)
 {
@@ -25,13 +31,15 @@ static struct request *request_for(struct requests *requests, const struct deman
     if (number == NOT_FOUND)
         return NULL;
     struct request **link = &requests->first_with_id[number];
-    while (*link != NULL &&
-           ((*link)->from != demand->not_before || !same_matches((*link)->demand, demand)))
+    while (*link != NULL && !is_same_request((*link)->demand, demand))
         link = &(*link)->same_id;
     if (*link == NULL) {
         *link = &requests->items[requests->count++];
         **link = (struct request){
-            .demand = demand, .from = demand->not_before, .together = demand->hosts};
+            .demand = demand,
+            .from = demand->not_before,
+            .together = demand->hosts,
+            .not_helped = {"behind-large-jobs", "only jobs at least as large are in the way"}};
     }
     return *link;
 }
@@ -47,6 +55,9 @@ static void add_part(struct request *request, const struct demand *part)
     request->rooms += count;
     if (same_text(part->code, CODE_RESERVED))
         request->reserved = part->reason;
+    else if (part->verdict == VERDICT_WAITING_TURN && !is_blank(part->code) &&
+             !same_text(part->code, request->not_helped.code))
+        request->not_helped = (struct reason){part->code, or_blank(part->reason)};
     request->fitting += ready;
     request->blocked += part->verdict == VERDICT_BLOCKED ? count - ready : 0;
     request->in_turn += part->verdict == VERDICT_WAITING_TURN ? count - ready : 0;

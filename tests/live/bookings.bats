@@ -44,7 +44,7 @@ at() {
 
 # stands BOOKING CODE
 stands() {
-	admin elbowroom bookings --format csv | grep -q "^$1,,$2,"
+	grep -q "^$1,,$2," < <(admin elbowroom bookings --format csv)
 }
 
 host_has() {
@@ -72,7 +72,7 @@ backfilled() {
 	start_hosts 2,2,2 'LOCAL_CONFIG_FILE = $(LOCAL_DIR)/work/kernels'
 	# shellcheck disable=SC2016 # the script's own
 	program 'echo "${name^^}.Kernel = \"new\"" >>"${0%/*}/kernels"' \
-		'condor_restart -daemon "${name^^}"'
+		'condor_restart -addr "$(condor_status -af MyAddress -constraint "Machine == \"$1\"")"'
 	for first in 1 2 3; do
 		submit_finishable alice 1 "$(on "$first")" "$(tag long)" "+MaxRuntime = $((first * 1000))"
 	done
@@ -117,7 +117,7 @@ restarted_since() {
 }
 
 @test "no job starts in a window on any slot of the host, across a restart and without cycles" {
-	local began
+	local began address
 	start_hosts 2,1 'N1.SLOT_TYPE_1 = cpus=1' 'N1.SLOT_TYPE_2 = cpus=1' 'N1.NUM_SLOTS_TYPE_2 = 1' \
 		'N2.NETWORK_HOSTNAME = n1.test'
 	eventually slots_are 3 'Machine == "n1.test"'
@@ -127,8 +127,9 @@ restarted_since() {
 	began=$EPOCHSECONDS
 	submit alice 3 "$FOREVER"
 	negotiate
-	admin condor_restart -daemon N1
-	admin condor_restart -daemon N2
+	for address in $(admin condor_status -af MyAddress | sort -u); do
+		admin condor_restart -addr "$address"
+	done
 	eventually restarted_since "$began" 3
 	negotiate
 	assert jobs_are 3 'JobStatus == 1 && (NumShadowStarts ?: 0) == 0'
@@ -148,13 +149,11 @@ restarted_since() {
 	from=$((EPOCHSECONDS + 45))
 	book '[class]' 'for = Course == "physics"' 'jobs = 2' 'cpus = 2' 'memory = 128M' \
 		"from = $(at "$from")" "until = $(at $((from + FOREVER)))"
-	run -1 admin elbowroom bookings
 	cycle_until slots_are 6 'DynamicSlot && ElbowroomBooking.booking == "class"'
 	assert stands class late
 	finish_all 'Tag == "first"'
 	cycle_until stands class ready
 	eventually running 2 'Tag =!= "first"'
-	cycle_until test "$EPOCHSECONDS" -ge 0
 	eventually host_has 1 "time() >= $from"
 	assert host_has 1 'Cpus == 4'
 

@@ -1,11 +1,12 @@
 #include "demand/service.h"
 
 #include "base/units.h"
+#include "reservation/booked.h"
 #include "reservation/clearing.h"
 
 bool is_out_of_service(const struct machine *machine, int64_t now, const struct settings *settings)
 {
-    return machine_is_away(machine, now, settings) ||
+    return machine_is_away(machine, now, settings) || booked_holds(machine->booked, now) ||
            (machine->draining && !drain_is_ours(machine, settings));
 }
 
@@ -19,6 +20,13 @@ struct reason why_out_of_service(const struct machine *machine, int64_t now,
                       format_duration(arena, now - machine->heard));
     if (machine->service == SERVICE_SHUTTING_DOWN)
         return REASON(arena, "shutting-down", "%s is shutting down", machine->name);
+    if (booked_holds(machine->booked, now) &&
+        (!machine->draining || drain_is_ours(machine, settings)))
+        return REASON(arena, CODE_BOOKED, "%s is %s for %s", machine->name,
+                      !is_blank(machine->booked->terms.admits) ? "booked"
+                      : machine->job_count > 0                 ? "being emptied"
+                                                               : "out",
+                      machine->booked->terms.booking);
     return REASON(arena, "other-drain", "%s is drained by somebody (%s)", machine->name,
                   is_blank(machine->drain_reason) ? "no reason is given" : machine->drain_reason);
 }

@@ -1,4 +1,4 @@
-/* Machines that take no job at all, for a reason that is neither their jobs nor elbowroom. */
+/* Machines on which no room can be had, for a reason that is neither their jobs nor a clearing. */
 #ifndef ELBOWROOM_DEMAND_SERVICE_H
 #define ELBOWROOM_DEMAND_SERVICE_H
 

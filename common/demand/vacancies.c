@@ -2,6 +2,8 @@
 
 #include "base/index.h"
 #include "base/text.h"
+#include "base/units.h"
+#include "reservation/booked.h"
 #include "reservation/clearing.h"
 
 #include <stdlib.h>
@@ -201,6 +203,24 @@ static bool is_kept_from(const struct vacancy *vacancy, const struct demand *dem
                                         : !may_take(match->shape, marks_of(machine)->shape));
 }
 
+/* Returns how many of the demand's jobs a booking there would let into the vacancy. */
+static int64_t booking_allows(const struct vacancy *vacancy, const struct demand *demand,
+                              struct shape need)
+{
+    const struct machine *machine = vacancy->machine;
+    if (!booked_holds(machine->booked, vacancy->now))
+        return QUANTITY_MAX;
+    struct machine full = *machine;
+    full.free = (struct shape){0};
+    const struct applicant job = {need, demand->owner, demand->limit, 0, true, demand->bookings};
+    if (!booking_refuses(&full, &job, vacancy->now))
+        return QUANTITY_MAX;
+    const struct shape beside =
+        shape_add(vacancy->room, -booked_awaited(machine), machine->booked->marks.shape);
+    full.free = vacancy->room;
+    return booking_refuses(&full, &job, vacancy->now) ? 0 : MAX(shape_count(beside, need), 1);
+}
+
 /* Returns how many of the demand's jobs, up to `most`, the vacancy takes. */
 static int64_t fill(struct vacancy *vacancy, const struct demand *demand, int64_t most)
 {
@@ -209,6 +229,9 @@ static int64_t fill(struct vacancy *vacancy, const struct demand *demand, int64_
     if (match == NULL || !shape_covers(vacancy->room, *match_least(match, demand)))
         return 0;
     const struct shape *need = &match->shape;
+    most = MIN(most, booking_allows(vacancy, demand, *need));
+    if (most == 0)
+        return 0;
     if (is_kept_from(vacancy, demand, match)) {
         most =
             need->gpus > 0 && vacancy->cleared ? MIN(most, shape_count(vacancy->spare, *need)) : 0;

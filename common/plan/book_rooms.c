@@ -116,6 +116,7 @@ static void consider(struct search *search, struct machine_plan *plan, int64_t h
 
 struct ranked {
     struct machine_plan *plan;
+    bool has_gpus;
     int64_t free_cpus;
     double cost;
 };
@@ -124,6 +125,8 @@ static int soonest_first(const void *left, const void *right)
 {
     const struct ranked *a = left;
     const struct ranked *b = right;
+    if (a->has_gpus != b->has_gpus)
+        return a->has_gpus ? 1 : -1;
     if (a->free_cpus != b->free_cpus)
         return a->free_cpus > b->free_cpus ? -1 : 1;
     if (a->cost != b->cost)
@@ -131,7 +134,7 @@ static int soonest_first(const void *left, const void *right)
     return (a->plan > b->plan) - (a->plan < b->plan);
 }
 
-/* Cores that are gathered for a waiting job count against a machine. */
+/* No room is made for a waiting job on a booked machine, so those that it needs most come last. */
 static const struct ranked *ranking(struct booker *booker)
 {
     const struct given *given = booker->given;
@@ -142,10 +145,10 @@ static const struct ranked *ranking(struct booker *booker)
         return NULL;
     EACH_MACHINE (given, booker->machines, at) {
         const struct machine *machine = machine_of(at);
-        booker->ranked[at - booker->machines] =
-            (struct ranked){at, clearing_is_open(&at->clearing) ? -1 : machine->free.cpus,
-                            node_summed(booker, node_of(booker, at))->idle_core_hours /
-                                (double)MAX(machine->total.cpus, 1)};
+        booker->ranked[at - booker->machines] = (struct ranked){
+            at, machine->total.gpus > 0, clearing_is_open(&at->clearing) ? -1 : machine->free.cpus,
+            node_summed(booker, node_of(booker, at))->idle_core_hours /
+                (double)MAX(machine->total.cpus, 1)};
     }
     qsort(booker->ranked, given->pool->machine_count, sizeof *booker->ranked, soonest_first);
     return booker->ranked;

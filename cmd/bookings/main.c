@@ -98,7 +98,7 @@ static size_t count_troubles(const struct invocation *call, const struct pool *p
 {
     size_t troubles = 0;
     for (size_t i = 0; i < plan->booking_count; i++)
-        troubles += plan->bookings[i].needs_hand || same_text(plan->bookings[i].code, "late");
+        troubles += is_trouble(plan->bookings[i].code, plan->bookings[i].needs_hand);
     for (const struct booking *at = pool->bookings; at < pool->bookings + pool->booking_count;
          at++) {
         if (is_blank(at->run) || pool->cycle.saved || access(at->run, X_OK) == 0)

@@ -167,6 +167,8 @@ static struct figures figures_of(const struct report *report)
         "Running jobs of backfill slots.");
     put(&out, "clearing_idle", &gpu_time, report->clearing_gpu_seconds,
         "GPUs idle beside the cores that were idle while clearing.");
+    put(&out, "booked_idle", &core_time, report->core_seconds[USE_BOOKED],
+        "Idle for bookings and maintenance.");
     return out;
 }
 
@@ -211,10 +213,22 @@ static void write_gauges(const struct figures *lists, size_t count, FILE *file)
     }
 }
 
+static void write_bookings(const struct report *report, FILE *file)
+{
+    static const char name[] = "booking_idle_core_seconds";
+    const struct tallies *bookings = &report->bookings;
+    if (bookings->count > 0)
+        prometheus_gauge(file, name, "Idle for one booking.");
+    for (const struct tally *at = bookings->items; at < bookings->items + bookings->count; at++)
+        prometheus_sample(file, name, prometheus_label(report->arena, "booking", at->row.booking),
+                          at->idle_core_seconds);
+}
+
 void prometheus_write(const struct report *report, FILE *file)
 {
     const struct figures totals = figures_of(report);
     write_gauges(&totals, 1, file);
+    write_bookings(report, file);
     struct figures *groups = arena_alloc(report->arena, report->groups.count, sizeof *groups);
     if (groups == NULL)
         return;

@@ -39,7 +39,9 @@ static void describe_cost(struct text *text, const struct report *report)
     const double idle = report->core_seconds[USE_CLEARING];
     const int64_t others = report->all_others.count - report->site_defrag.count;
     if (idle == 0 && report->all_ours.count + report->all_others.count == 0) {
-        text_add(text, "No machine was cleared or drained.");
+        text_add(text, report->core_seconds[USE_BOOKED] > 0
+                           ? "No machine was cleared or drained for a waiting job."
+                           : "No machine was cleared or drained.");
         return;
     }
     text_printf(text, "Making room left %s core-hours idle, %s of the pool.",
@@ -93,6 +95,13 @@ static void add_summary(struct page *page)
                            "the figures of the pool without it.");
     describe_cost(&cost, report);
     page_add_paragraph(page, text_string(&cost));
+    if (report->core_seconds[USE_BOOKED] > 0)
+        page_add_paragraph(
+            page,
+            arena_printf(
+                report->arena, "Apart from that, bookings left %s core-hours idle, %s of the pool.",
+                hours_text(report, report->core_seconds[USE_BOOKED]),
+                percent_text(report, pool_share(report, report->core_seconds[USE_BOOKED]))));
     describe_gain(&gain, report);
     page_add_paragraph(page, text_string(&gain));
     if (report->gap_seconds > 0)
@@ -119,7 +128,7 @@ static void add_cores(struct page *page)
     const struct report *report = page->report;
     struct table table = {.arena = report->arena, .headings = headings};
     for (size_t use = 0; use < USES; use++) {
-        if (use == USE_BACKFILL && report->core_seconds[use] == 0)
+        if ((use == USE_BACKFILL || use == USE_BOOKED) && report->core_seconds[use] == 0)
             continue;
         table_text(&table, use_terms[use].phrase);
         table_text(&table, hours_text(report, report->core_seconds[use]));
@@ -277,6 +286,35 @@ static void add_clearings(struct page *page)
                                             page->row_limit, "clearings"});
 }
 
+static void add_booking_rows(struct page *page, const void *items, size_t first, size_t end)
+{
+    static const char *const headings[] = {"Booking", "Last state",   ">Wanted", ">Ready",
+                                           ">Done",   ">Idle core-h", NULL};
+    const struct report *report = page->report;
+    struct table table = {.arena = report->arena, .headings = headings};
+    for (size_t i = first; i < end; i++) {
+        const struct tally *tally = (const struct tally *)items + i;
+        table_text(&table, tally->row.booking);
+        table_text(&table, tally->row.code);
+        table_text(&table, count_text(report, tally->row.wanted_count));
+        table_text(&table, count_text(report, tally->row.ready_count));
+        table_text(&table, count_text(report, tally->row.done_count));
+        table_text(&table, hours_text(report, tally->idle_core_seconds));
+    }
+    page_add_table(page, &table, 1);
+}
+
+static void add_bookings(struct page *page)
+{
+    const struct tallies *bookings = &page->report->bookings;
+    if (bookings->count == 0)
+        return;
+    page_add_heading(page, "Bookings and maintenance");
+    page_add_paragraph(page, "The counts are of hosts, or of rooms for one job:");
+    page_add_list(page, &(struct page_list){add_booking_rows, bookings->items, bookings->count,
+                                            page->row_limit, "bookings"});
+}
+
 static void add_switch(struct table *table, const struct report *report, int64_t time,
                        const char *state, const char *why)
 {
@@ -374,6 +412,7 @@ int page_build(struct page *page, struct error *error)
     add_wide(page);
     add_groups(page);
     add_clearings(page);
+    add_bookings(page);
     add_defrag(page);
     if (page->cut)
         add_pointer(page);

@@ -186,6 +186,23 @@ static void write_actions(struct rows *rows, const struct report *report)
         put_time(rows, tally->first);
         put_time(rows, tally->last);
         put_text(rows, tally->row.detail);
+        put_text(rows, tally->row.booking);
+        end_row(rows);
+    }
+}
+
+static void write_bookings(struct rows *rows, const struct report *report)
+{
+    for (size_t i = 0; i < report->bookings.count; i++) {
+        const struct tally *tally = &report->bookings.items[i];
+        put_text(rows, tally->row.booking);
+        put_text(rows, tally->row.code);
+        put_number(rows, tally->row.wanted_count);
+        put_number(rows, tally->row.ready_count);
+        put_number(rows, tally->row.done_count);
+        put_time(rows, tally->first);
+        put_time(rows, tally->last);
+        put_real(rows, tally->idle_core_seconds / HOUR);
         end_row(rows);
     }
 }
@@ -212,8 +229,9 @@ static const struct csv_table {
     {"wide", "owner,cpus,memory_mb,gpus," JOB_COLUMNS ",accounting_group,custom", write_wide},
     {"groups", "accounting_group," JOB_COLUMNS ",clearings,idle_core_hours", write_groups},
     {"defrag", "begin,end,seconds,dry_run,why_on,why_off", write_defrag},
-    {"actions", "action,machine,outcome,count,first,last,detail", write_actions},
+    {"actions", "action,machine,outcome,count,first,last,detail,booking", write_actions},
     {"gaps", "begin,end,seconds", write_gaps},
+    {"bookings", "booking,code,wanted,ready,done,first,last,idle_core_hours", write_bookings},
 };
 
 const struct csv_table *csv_table_find(const char *name, struct arena *arena, struct error *error)

@@ -54,6 +54,32 @@ static void put_groups(const struct report *report, FILE *file)
                           (double)groups[i].under_way);
 }
 
+static void put_bookings(const struct report *report, FILE *file)
+{
+    static const char *const gauges[][2] = {
+        {"last_cycle_booking_in_trouble", "1 if it needs a hand, cannot be met or will be late."},
+        {"last_cycle_booking_idle_cores", "Free cores that it holds."},
+        {"last_cycle_booking_wanted", "Its hosts, or its rooms for one job."},
+        {"last_cycle_booking_ready", "Those that are ready."},
+        {"last_cycle_booking_done", "Hosts whose maintenance is done."}};
+    for (size_t gauge = 0; gauge < COUNT_OF(gauges) && report->bookings.count > 0; gauge++) {
+        prometheus_gauge(file, gauges[gauge][0], gauges[gauge][1]);
+        for (size_t i = 0; i < report->bookings.count; i++) {
+            const struct entry *row = &report->bookings.items[i].row;
+            const int64_t values[COUNT_OF(gauges)] = {is_trouble(row->code, row->needs_hand),
+                                                      row->level, row->wanted_count,
+                                                      row->ready_count, row->done_count};
+            prometheus_sample(file, gauges[gauge][0],
+                              prometheus_label(report->arena, "booking", row->booking),
+                              (double)values[gauge]);
+        }
+    }
+    bool bad_file = false;
+    for (size_t i = 0; i < report->troubles.count; i++)
+        bad_file |= is_blank(report->troubles.items[i].row.booking);
+    put(file, "last_cycle_bad_bookings_file", bad_file, "1 if bookings.ini cannot be used.");
+}
+
 static void put_pool(const struct report *report, FILE *file)
 {
     put(file, "last_cycle_dry_run", report->latest.dry_run, "1 if it was a dry run.");
@@ -70,6 +96,7 @@ static void put_pool(const struct report *report, FILE *file)
         "Drains by others that were under way.");
     put_cores(report, file);
     put_groups(report, file);
+    put_bookings(report, file);
 }
 
 void status_write_prometheus(const struct last_cycle *last, FILE *file)

@@ -37,6 +37,8 @@ static const char *summary(const struct last_cycle *last)
                     length_text(report, last->now - report->latest.time),
                     counted(report, report->ours[RESULT_UNDER_WAY].count, "clearing"),
                     counted(report, report->all_wide.at_end, "wide job"));
+    if (last->health == HEALTH_OK && report->bookings.count > 0)
+        text_printf(&text, ", %s", counted(report, (int64_t)report->bookings.count, "booking"));
     text_printf(&text, "%s%s", report->latest.dry_run ? " (dry run)" : "",
                 report->latest.paused ? " (paused)" : "");
     return text_string(&text);
@@ -61,6 +63,7 @@ void status_write_nagios(const struct last_cycle *last, FILE *file)
         write_count("limited_jobs", (int64_t)report->all_wide.job_seconds[VERDICT_LIMITED], file);
         write_count("failed_actions", report->failed_actions, file);
         write_count("old_conf_machines", report->latest.totals.old_conf_machines, file);
+        write_count("booked_idle_cores", (int64_t)report->core_seconds[USE_BOOKED], file);
     }
     write_count("needs_a_hand", (int64_t)last->concerns.count, file);
     fputc('\n', file);

@@ -47,11 +47,15 @@ static void write_cycle(const struct last_cycle *last, FILE *file)
         text_printf(&text, "The method is %s. ", method_words[cycle->method]);
     if (cycle->method == METHOD_DEFRAG && cycle->defrag != DAEMON_UNKNOWN)
         text_printf(&text, "condor_defrag was %s. ", daemon_state_words[cycle->defrag]);
-    text_printf(&text, "%s, %s: %s running wide jobs, %s idle while clearing.",
+    text_printf(&text, "%s, %s: %s running wide jobs, %s idle while clearing",
                 counted(report, cycle->totals.machines, "machine"),
                 counted(report, cycle->totals.cpus, "core"),
                 count_text(report, (int64_t)report->core_seconds[USE_WIDE]),
                 count_text(report, (int64_t)report->core_seconds[USE_CLEARING]));
+    if (report->bookings.count > 0 || report->core_seconds[USE_BOOKED] > 0)
+        text_printf(&text, ", %s idle for bookings",
+                    count_text(report, (int64_t)report->core_seconds[USE_BOOKED]));
+    text_add(&text, ".");
     write_wrapped(report, "", text_string(&text), file);
     const struct totals *totals = &cycle->totals;
     if (totals->old_conf_machines > 0)
@@ -86,7 +90,8 @@ static void write_actions(const struct last_cycle *last, FILE *file)
     static const char *const headings[] = {"Action", "Machine", "Outcome", NULL};
     struct table table = {.arena = last->report.arena, .headings = headings};
     for (const struct entry *row = last->actions; row < last->actions + last->action_count; row++) {
-        table_text(&table, verb_words[row->verb]);
+        table_printf(&table, "%s%s%s", verb_words[row->verb], is_blank(row->booking) ? "" : " for ",
+                     or_blank(row->booking));
         table_text(&table, row->machine);
         table_text(&table, outcome_words[row->outcome]);
     }
@@ -125,6 +130,23 @@ static void write_clearings(const struct last_cycle *last, FILE *file)
         table_text(&table, due_text(last, row));
     }
     write_table("CLEARINGS AND DRAINS", &table, file);
+}
+
+static void write_bookings(const struct report *report, FILE *file)
+{
+    static const char *const headings[] = {"Booking", ">Idle cores", "State", NULL};
+    struct table table = {.arena = report->arena, .headings = headings, .width = WIDTH};
+    for (size_t i = 0; i < report->bookings.count; i++) {
+        const struct entry *row = &report->bookings.items[i].row;
+        table_text(&table, row->booking);
+        table_number(&table, row->level);
+        if (is_trouble(row->code, row->needs_hand))
+            table_printf(&table, "%s; see above", row->code);
+        else
+            table_printf(&table, "%s: %s", row->code, row->reason);
+    }
+    if (report->bookings.count > 0)
+        write_table("BOOKINGS", &table, file);
 }
 
 static int oldest_first(const void *a, const void *b)
@@ -174,5 +196,6 @@ void status_write_text(const struct last_cycle *last, FILE *file)
     write_concerns(last, file);
     write_actions(last, file);
     write_clearings(last, file);
+    write_bookings(&last->report, file);
     write_waiting(last, file);
 }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "demand/service.h"
 #include "demand/verdicts.h"
 #include "reservation/clearing.h"
 #include "reservation/start_rule.h"
@@ -71,6 +72,20 @@ static struct free_room find_free_room(const struct stages *stages, const struct
     return room;
 }
 
+/* Whether it is a booking that keeps the job from the free room. */
+static bool is_booked(const struct stages *stages, const struct demand *job, struct free_room room)
+{
+    const struct machine *closed = room.closed;
+    return room.open == NULL && closed != NULL && closed->booked != NULL && !closed->draining &&
+           refusal_by(stages, closed, job, job->limit) == &closed->booked->marks;
+}
+
+static struct reason booked_cause(const struct stages *stages, const struct machine *machine)
+{
+    return why_out_of_service(machine, stages->snapshot.cycle.time, stages->settings,
+                              stages->arena);
+}
+
 static struct reason small_cause(const struct stages *stages, const struct demand *trial,
                                  struct free_room room)
 {
@@ -88,6 +103,8 @@ static struct reason small_cause(const struct stages *stages, const struct deman
     if (closed->draining)
         return REASON(arena, "turned-away", "%s has room, but is draining (%s)", closed->name,
                       or_blank(closed->drain_reason));
+    if (is_booked(stages, trial, room))
+        return booked_cause(stages, closed);
     const struct reservation *marks = refusal_by(stages, closed, trial, trial->limit);
     return REASON(arena, "turned-away", "%s has room, but is %s for a wide job%s%s (%s)",
                   closed->name, marks == marks_of(closed) ? "reserved" : "kept",
@@ -106,6 +123,17 @@ static void advise_backfill(const struct stages *stages, struct free_room room,
             arena_printf(stages->arena, "with %s = %lld (%s) or less it could backfill on %s now",
                          stages->settings->runtime_limit, (long long)answer->backfill_limit,
                          format_duration(stages->arena, answer->backfill_limit), room.closed->name);
+}
+
+static void tell_booking(const struct stages *stages, const struct machine *machine,
+                         struct answer *answer)
+{
+    const char *text = booked_cause(stages, machine).text;
+    if (answer->backfill_limit > 0)
+        text = arena_printf(stages->arena, "%s; a job of %s or less could start", text,
+                            format_duration(stages->arena, answer->backfill_limit));
+    answer->booking = machine->booked->terms.booking;
+    *(same_text(answer->cause.code, CODE_BOOKED) ? &answer->cause.text : &answer->booked) = text;
 }
 
 struct judged {
@@ -225,5 +253,7 @@ int advise_owner(const struct stages *stages, const struct demand *trial, struct
         return 0;
     if (room.open == NULL && trial->hosts <= 1 && as_wide.verdict != VERDICT_LIMITED)
         advise_backfill(stages, room, answer);
+    if (is_booked(stages, trial, room))
+        tell_booking(stages, room.closed, answer);
     return advise_size(stages, trial, question, error);
 }

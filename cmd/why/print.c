@@ -76,6 +76,7 @@ static void print_text(const struct answer *answer, const struct cycle *cycle, s
     for (const struct room *at = answer->rooms; at < answer->rooms + answer->room_count; at++)
         print_line(arena, at->planned ? "planned" : "clearing",
                    arena_printf(arena, "%s: %s", at->machine, at->text));
+    print_line(arena, "booked", answer->booked);
     if (answer->no_room.code != NULL)
         print_line(arena, "not done",
                    arena_printf(arena, "no room is made for this job: %s", answer->no_room.text));
@@ -122,6 +123,7 @@ static void print_csv(const struct answer *answer, bool first, struct arena *are
         {"fit_memory_mb", number_text(answer->fit_memory_mb, answer->fit_cpus != 0, arena)},
         {"backfill_limit_s",
          number_text(answer->backfill_limit, answer->backfill_limit != 0, arena)},
+        {"booking", answer->booking},
     };
     const char *cells[COUNT_OF(row)];
     for (size_t line = first ? 0 : 1; line < 2; line++) {

@@ -45,6 +45,8 @@ struct answer {
     struct room *rooms;
     size_t room_count;
     struct reason no_room; /* why no clearing is for this job */
+    const char *booking;   /* that turns it away from free room */
+    const char *booked;    /* words for that, unless the cause has them */
     int64_t ahead, own_ahead;
     int64_t expected;         /* by what is under way; 0 if it cannot be foreseen */
     int64_t expected_planned; /* if what is planned begins too */

@@ -112,7 +112,8 @@ static int64_t others_ahead(const struct pool *pool, const struct demand *trial,
 static const struct action *action_on(const struct plan *plan, const struct machine *machine)
 {
     for (size_t i = 0; i < plan->action_count; i++) {
-        if (same_text(plan->actions[i].machine, machine->name))
+        if (same_text(plan->actions[i].machine, machine->name) &&
+            !is_for_booking(&plan->actions[i]))
             return &plan->actions[i];
     }
     return NULL;

@@ -22,11 +22,7 @@ struct reason why_out_of_service(const struct machine *machine, int64_t now,
         return REASON(arena, "shutting-down", "%s is shutting down", machine->name);
     if (booked_holds(machine->booked, now) &&
         (!machine->draining || drain_is_ours(machine, settings)))
-        return REASON(arena, CODE_BOOKED, "%s is %s for %s", machine->name,
-                      !is_blank(machine->booked->terms.admits) ? "booked"
-                      : machine->job_count > 0                 ? "being emptied"
-                                                               : "out",
-                      machine->booked->terms.booking);
+        return REASON(arena, CODE_BOOKED, "%s is %s", machine->name, booked_state(machine, arena));
     return REASON(arena, "other-drain", "%s is drained by somebody (%s)", machine->name,
                   is_blank(machine->drain_reason) ? "no reason is given" : machine->drain_reason);
 }

@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-/* A clearing, a sum of waiting jobs, a silent schedd, or an action that comes in every cycle. */
+/* A clearing, a sum of waiting jobs, a silent schedd, a booking, or an action that repeats. */
 struct item {
     struct entry entry; /* its latest row, with `level` and `queued` kept up to date */
     bool standing;

@@ -37,7 +37,7 @@ static void make_key(struct text *key, const struct entry *row)
     text_add(key, or_blank(waiting ? row->owner : row->machine));
     text_add(key, or_blank(row->schedd));
     text_add_bytes(key, "", 1);
-    text_add(key, waiting ? or_blank(row->accounting_group) : "");
+    text_add(key, or_blank(waiting ? row->accounting_group : row->booking));
 }
 
 /* Returns where the number of the row's item is kept, which is 0 for a new one; or NULL. */
@@ -102,6 +102,21 @@ static bool same_clearing(const struct entry *old, const struct entry *row)
            (is_blank(row->code) || same_text(old->code, row->code));
 }
 
+static bool same_booking(const struct entry *old, const struct entry *row)
+{
+    return old->window.from == row->window.from && old->window.until == row->window.until &&
+           old->wanted_count == row->wanted_count && old->ready_count == row->ready_count &&
+           old->done_count == row->done_count && old->needs_hand == row->needs_hand;
+}
+
+/* A mistake in the file is news at once. A forecast for a booking that goes well can wait. */
+static int64_t booking_rewording(const struct entry *row)
+{
+    if (is_blank(row->booking))
+        return 0;
+    return is_trouble(row->code, row->needs_hand) ? REWORDING_SECONDS : HOUR;
+}
+
 /* Reasons may hold counts and times, so a new wording alone does not always get a row. */
 static bool needs_row(const struct item *item, const struct entry *row, int64_t time)
 {
@@ -110,6 +125,10 @@ static bool needs_row(const struct item *item, const struct entry *row, int64_t 
         return !same_clearing(old, row);
     if (!same_text(old->code, row->code))
         return true;
+    if (row->kind == ENTRY_BOOKING)
+        return !same_booking(old, row) ||
+               ((!item->standing || time - old->time >= booking_rewording(row)) &&
+                !same_text(old->reason, row->reason));
     if (row->kind == ENTRY_ACTION && is_blank(row->machine))
         return !item->standing || !same_text(old->reason, row->reason) ||
                !same_text(old->detail, row->detail);
@@ -223,6 +242,22 @@ static void put_schedd(struct writing *writing, const struct schedd *schedd)
                                           .reason = one_line(writing, schedd->reason)});
 }
 
+/* Only as a whole: what is done to its hosts is in the actions. */
+static void put_booking(struct writing *writing, const struct booking_state *state)
+{
+    if (is_blank(state->node) && !same_text(state->code, CODE_FORGOTTEN))
+        put_item(writing, &(struct entry){.kind = ENTRY_BOOKING,
+                                          .level = state->idle_cpus,
+                                          .booking = one_line(writing, state->booking),
+                                          .code = one_line(writing, state->code),
+                                          .reason = one_line(writing, state->reason),
+                                          .window = state->window,
+                                          .wanted_count = state->wanted,
+                                          .ready_count = state->ready,
+                                          .done_count = state->done,
+                                          .needs_hand = state->needs_hand});
+}
+
 static void put_start(struct writing *writing, const struct start *start)
 {
     const struct job *job = &start->job;
@@ -238,7 +273,7 @@ static void put_start(struct writing *writing, const struct start *start)
         put_row(writing, &row);
 }
 
-/* What they change shows in the clearing's own row. */
+/* What they change shows in the clearing's or the booking's own row. */
 static bool is_routine(const struct action *action, const struct cycle *cycle)
 {
     if (action->verb != VERB_RENEW && action->verb != VERB_MARK && action->verb != VERB_KEEP)
@@ -260,6 +295,7 @@ static void put_action(struct writing *writing, const struct action *action)
                         .reason = one_line(writing, action->reason),
                         .detail = undone ? one_line(writing, action->detail) : NULL,
                         .shape = awaited_size(&action->reservations[PLACE_CLEARING]),
+                        .booking = one_line(writing, action->booked.booking),
                         .verb = action->verb,
                         .outcome = action->outcome};
     if (action->outcome == OUTCOME_DONE && !is_blank(action->machine))
@@ -292,7 +328,7 @@ static void find_not_stopped(struct writing *writing, const struct plan *plan)
     for (size_t i = 0; i < plan->action_count; i++) {
         const struct action *action = &plan->actions[i];
         if ((action->verb == VERB_CANCEL || action->verb == VERB_UNRESERVE) &&
-            action->outcome != OUTCOME_DONE)
+            action->outcome != OUTCOME_DONE && !is_for_booking(action))
             index_add(&writing->not_stopped, action->machine);
     }
 }
@@ -332,6 +368,8 @@ int delta_write(struct delta *delta, const struct plan *plan, bool dry_run, FILE
         put_start(&writing, &plan->starts[i]);
     for (size_t i = 0; i < plan->clearing_count; i++)
         put_clearing(&writing, &plan->clearings[i]);
+    for (size_t i = 0; i < plan->booking_count; i++)
+        put_booking(&writing, &plan->bookings[i]);
     for (size_t i = 0; i < plan->action_count; i++) {
         if (!is_routine(&plan->actions[i], &plan->cycle))
             put_action(&writing, &plan->actions[i]);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const char *const kind_words[] = {"",       "cycle", "clearing", "waiting", "silent",
-                                         "action", "start", "end",      NULL};
+                                         "action", "start", "end",      "booking", NULL};
 
 enum {
     CYCLE = 1 << ENTRY_CYCLE,
@@ -15,7 +15,8 @@ enum {
     ACTION = 1 << ENTRY_ACTION,
     START = 1 << ENTRY_START,
     END = 1 << ENTRY_END,
-    ITEMS = CLEARING | WAITING | SILENT | ACTION,
+    BOOKING = 1 << ENTRY_BOOKING,
+    ITEMS = CLEARING | WAITING | SILENT | ACTION | BOOKING,
     SHAPED = CLEARING | WAITING | ACTION | START,
     ALL = CYCLE | ITEMS | START | END
 };
@@ -31,7 +32,7 @@ static const struct ledger_column columns[] = {
     {{"kind", FIELD_WORD, AT(kind), kind_words}, ALL},
     {{"time", FIELD_NUMBER, AT(time), NULL}, ALL},
     {{"number", FIELD_OPTIONAL, AT(number), NULL}, ITEMS},
-    {{"level", FIELD_NUMBER, AT(level), NULL}, CLEARING | WAITING},
+    {{"level", FIELD_NUMBER, AT(level), NULL}, CLEARING | WAITING | BOOKING},
     {{"machine", FIELD_TEXT, AT(machine), NULL}, CLEARING | ACTION},
     {{"owner", FIELD_TEXT, AT(owner), NULL}, SHAPED},
     {{"cpus", FIELD_OPTIONAL, AT(shape.cpus), NULL}, SHAPED},
@@ -68,13 +69,21 @@ static const struct ledger_column columns[] = {
     {{"unwanted_cpus", FIELD_NUMBER, AT(totals.unwanted_cpus), NULL}, CYCLE},
     {{"max_share", FIELD_REAL, AT(totals.max_share), NULL}, CYCLE},
     {{"routine", FIELD_NUMBER, AT(routine), NULL}, CYCLE},
-    {{"code", FIELD_TEXT, AT(code), NULL}, CLEARING | WAITING | ACTION},
+    {{"code", FIELD_TEXT, AT(code), NULL}, CLEARING | WAITING | ACTION | BOOKING},
     {{"accounting_group", FIELD_TEXT, AT(accounting_group), NULL}, SHAPED},
     {{"old_conf_machines", FIELD_OPTIONAL, AT(totals.old_conf_machines), NULL}, CYCLE},
     {{"backfill_cpus", FIELD_OPTIONAL, AT(totals.backfill_cpus), NULL}, CYCLE},
     {{"clearing_gpus", FIELD_OPTIONAL, AT(totals.clearing_gpus), NULL}, CYCLE},
     {{"custom", FIELD_CUSTOM, AT(shape.of), NULL}, SHAPED},
     {{"unready_machines", FIELD_OPTIONAL, AT(totals.unready_machines), NULL}, CYCLE},
+    {{"booked_cpus", FIELD_OPTIONAL, AT(totals.booked_cpus), NULL}, CYCLE},
+    {{"booking", FIELD_TEXT, AT(booking), NULL}, ACTION | BOOKING},
+    {{"window_from", FIELD_OPTIONAL, AT(window.from), NULL}, BOOKING},
+    {{"window_until", FIELD_OPTIONAL, AT(window.until), NULL}, BOOKING},
+    {{"count", FIELD_NUMBER, AT(wanted_count), NULL}, BOOKING},
+    {{"ready_count", FIELD_NUMBER, AT(ready_count), NULL}, BOOKING},
+    {{"done_count", FIELD_NUMBER, AT(done_count), NULL}, BOOKING},
+    {{"needs_hand", FIELD_SWITCH, AT(needs_hand), NULL}, BOOKING},
 };
 
 int layout_add(struct layout *layout, const char *name, struct arena *arena, struct error *error)

@@ -19,7 +19,8 @@ enum entry_kind {
     ENTRY_SILENT,
     ENTRY_ACTION,
     ENTRY_START,
-    ENTRY_END
+    ENTRY_END,
+    ENTRY_BOOKING
 };
 
 /* The table in entry.c says which kinds use which fields. */
@@ -27,7 +28,7 @@ struct entry {
     enum entry_kind kind;
     int64_t time;
     int64_t number; /* of an item: something that stands from cycle to cycle; 0 for an event */
-    int64_t level;  /* a clearing's idle cores, or the jobs that wait */
+    int64_t level;  /* a clearing's or a booking's idle cores, or the jobs that wait */
     int64_t queued;
 
     const char *machine;
@@ -45,6 +46,11 @@ struct entry {
     enum verdict verdict;
     enum verb verb;
     enum outcome outcome;
+
+    const char *booking; /* in a booking's own row, blank for a file that cannot be used */
+    struct window window;
+    int64_t wanted_count, ready_count, done_count;
+    bool needs_hand;
 
     int64_t version;
     const char *host;

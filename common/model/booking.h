@@ -93,5 +93,12 @@ struct booking_state {
 #define CODE_BAD_BOOKINGS "bad-file"
 #define CODE_BOOKED "booked"
 #define CODE_DONE "done"
+#define CODE_LATE "late"
+
+/* Whether somebody should look at a booking that stands so. */
+static inline bool is_trouble(const char *code, bool needs_hand)
+{
+    return needs_hand || same_text(code, CODE_LATE);
+}
 
 #endif

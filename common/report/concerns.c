@@ -69,8 +69,9 @@ static void add_failure(struct finder *finder, const struct failure *failure)
                              : arena_printf(report->arena, " and %s",
                                             counted(report, failure->machines - 1, "other slot"));
     const char *times = failure->count == 1 ? "once" : counted(report, failure->count, "time");
-    add(finder, row->machine, failure->when, "%s%s%s%s%s: %s", verb_words[row->verb],
+    add(finder, row->machine, failure->when, "%s%s%s%s%s%s%s: %s", verb_words[row->verb],
         is_blank(row->machine) ? "" : " on ", row->machine, others,
+        is_blank(row->booking) ? "" : " for ", row->booking,
         how_often(report, times, failure->when), cause(row->detail));
 }
 
@@ -79,7 +80,7 @@ static const char *failure_key(const struct entry *row, struct arena *arena)
 {
     struct text key = {.arena = arena};
     const char *rest = row->detail;
-    text_printf(&key, "%d ", row->verb);
+    text_printf(&key, "%d %s ", row->verb, row->booking);
     for (const char *name; !is_blank(row->machine) && (name = strstr(rest, row->machine)) != NULL;
          rest = name + strlen(row->machine))
         text_add_bytes(&key, rest, (size_t)(name - rest));
@@ -265,6 +266,33 @@ static void find_orphaned_drains(struct finder *finder)
     }
 }
 
+static void find_troubles(struct finder *finder, bool of_file)
+{
+    const struct report *report = finder->report;
+    for (size_t i = 0; i < report->troubles.count; i++) {
+        const struct tally *tally = &report->troubles.items[i];
+        const struct entry *row = &tally->row;
+        if (is_blank(row->booking) != of_file)
+            continue;
+        const char *times =
+            arena_printf(report->arena, "in %s", counted(report, tally->count, "cycle"));
+        add(finder, row->booking, span(tally), "%s%s: %s",
+            of_file ? "no booking begins or ends early"
+                    : arena_printf(report->arena, "%s (%s)", row->booking, row->code),
+            how_often(report, times, span(tally)), cause(row->reason));
+    }
+}
+
+static void find_bad_bookings(struct finder *finder)
+{
+    find_troubles(finder, true);
+}
+
+static void find_bookings(struct finder *finder)
+{
+    find_troubles(finder, false);
+}
+
 static void find_pause(struct finder *finder)
 {
     const struct report *report = finder->report;
@@ -282,6 +310,8 @@ static const struct {
 } topics[] = {
     {{{"failed-action", "Failed action"}, true}, find_failed_actions},
     {{{"failed-clearing", "Failed clearing"}, true}, find_failed_clearings},
+    {{{CODE_BAD_BOOKINGS, "Bad bookings file"}, true}, find_bad_bookings},
+    {{{"booking", "Booking"}, true}, find_bookings},
     {{{"no-execute-conf", "No execute.conf"}, true}, find_unready},
     {{{CODE_ORPHANED_DRAIN, "Drain left running"}, true}, find_orphaned_drains},
     {{{"silent-schedd", "Schedd did not answer"}, true}, find_silent},

@@ -11,6 +11,7 @@ enum use {
     USE_SMALL,
     USE_BACKFILL,
     USE_CLEARING,
+    USE_BOOKED,
     USE_STRANDED,
     USE_UNWANTED,
     USE_UNMATCHED,
@@ -65,11 +66,11 @@ struct tally {
     int64_t count;    /* cycles, clearings or started jobs */
     int64_t first, last;
     double seconds; /* that it stood; for wide jobs and room left unused, times jobs or cores */
-    int64_t peak, at_end;         /* jobs waiting */
+    int64_t peak, at_end;         /* jobs waiting; for a booking, whether it stood at the end */
     int64_t oldest_queued;        /* of those at the end */
     double job_seconds[VERDICTS]; /* of waiting */
     int64_t clearings, under_way; /* for a group */
-    double idle_core_seconds;     /* in those */
+    double idle_core_seconds;     /* in those, or for a booking */
     int64_t waits, wait_sum, wait_max;
     int64_t blocked_seconds; /* for which any of its jobs was */
 
@@ -127,15 +128,17 @@ struct report {
     int64_t forecasts, expected_sum, actual_sum; /* clearings with both times */
 
     struct tally all_wide;
-    struct tallies groups;  /* wide jobs and our clearings, by accounting group; blank for none */
-    struct tallies wide;    /* by owner, group and shape */
-    struct tallies stuck;   /* by owner, shape and verdict: `nowhere` and `unknown` */
-    struct tallies unused;  /* by owner and shape */
-    struct tallies failed;  /* clearings, likewise */
-    struct tallies actions; /* by action, machine and outcome */
-    struct tallies silent;  /* by schedd */
-    struct index served;    /* the owners that had a clearing */
-    struct index reasons;   /* of `stuck`, each kept once */
+    struct tallies groups;   /* wide jobs and our clearings, by accounting group; blank for none */
+    struct tallies wide;     /* by owner, group and shape */
+    struct tallies stuck;    /* by owner, shape and verdict: `nowhere` and `unknown` */
+    struct tallies unused;   /* by owner and shape */
+    struct tallies failed;   /* clearings, likewise */
+    struct tallies actions;  /* by action, machine, booking and outcome */
+    struct tallies silent;   /* by schedd */
+    struct tallies bookings; /* by name; the code and the counts are the last seen */
+    struct tallies troubles; /* of bookings, by name and code */
+    struct index served;     /* the owners that had a clearing */
+    struct index reasons;    /* of `stuck`, and the codes of `bookings`, each kept once */
     int64_t failed_actions;
 
     /* If set, gets every clearing, a day's worth at a time, in the order of their starts. */

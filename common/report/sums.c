@@ -96,6 +96,44 @@ static void sum_silent(const struct visit *visit, const struct entry *row, size_
     }
 }
 
+static void add_booking(struct tally *tally, const struct visit *visit, const struct entry *row)
+{
+    struct report *report = visit->report;
+    tally_note(tally, visit->when.begin);
+    tally->seconds += (double)seconds_of(visit);
+    tally->idle_core_seconds += (double)row->level * (double)seconds_of(visit);
+    if (tally->last != visit->when.begin)
+        return;
+    report->reasons.arena = report->arena;
+    tally->at_end = visit->last;
+    if (visit->last) {
+        tally->row = *row;
+        keep_text(&tally->row, report->arena);
+        return;
+    }
+    /* A long range has too many wordings to keep them all. */
+    tally->row.code = index_intern(&report->reasons, or_blank(row->code));
+    tally->row.wanted_count = row->wanted_count;
+    tally->row.ready_count = row->ready_count;
+    tally->row.done_count = row->done_count;
+}
+
+static void sum_booking(const struct visit *visit, const struct entry *row, size_t *note)
+{
+    struct report *report = visit->report;
+    struct entry any_code = *row;
+    any_code.code = NULL;
+    struct tally *tally =
+        is_blank(row->booking) ? NULL : tally_of(&report->bookings, &any_code, note, report->arena);
+    if (tally != NULL)
+        add_booking(tally, visit, row);
+    tally = is_trouble(row->code, row->needs_hand)
+                ? tally_of(&report->troubles, row, &(size_t){0}, report->arena)
+                : NULL;
+    if (tally != NULL)
+        add_booking(tally, visit, row);
+}
+
 void sum_row(struct visit *visit, const struct entry *row, size_t *note)
 {
     if (row->kind == ENTRY_ACTION && visit->counts)
@@ -104,6 +142,8 @@ void sum_row(struct visit *visit, const struct entry *row, size_t *note)
         sum_waiting(visit, row, note);
     else if (row->kind == ENTRY_SILENT && seconds_of(visit) > 0)
         sum_silent(visit, row, note);
+    else if (row->kind == ENTRY_BOOKING && seconds_of(visit) > 0)
+        sum_booking(visit, row, note);
 }
 
 static void add_start(struct tally *tally, const struct entry *row)
@@ -139,6 +179,7 @@ static void split_cores(const struct totals *totals, int64_t cores[USES])
 {
     int64_t left = totals->cpus;
     cores[USE_CLEARING] = take(&left, totals->clearing_cpus);
+    cores[USE_BOOKED] = take(&left, totals->booked_cpus);
     cores[USE_SMALL] = take(&left, totals->busy_cpus);
     cores[USE_WIDE] = take(&cores[USE_SMALL], totals->wide_cpus);
     cores[USE_BACKFILL] = take(&left, totals->backfill_cpus);
@@ -199,15 +240,29 @@ static int by_weight(const void *a, const void *b)
     int order = strcmp(left->row.machine, right->row.machine);
     if (order == 0)
         order = strcmp(left->row.owner, right->row.owner);
+    if (order == 0)
+        order = strcmp(left->row.booking, right->row.booking);
     return order != 0 ? order : strcmp(left->row.accounting_group, right->row.accounting_group);
+}
+
+static int costliest_first(const void *a, const void *b)
+{
+    const struct tally *left = a, *right = b;
+    if (left->idle_core_seconds != right->idle_core_seconds)
+        return left->idle_core_seconds > right->idle_core_seconds ? -1 : 1;
+    return strcmp(left->row.booking, right->row.booking);
 }
 
 void sums_finish(struct report *report)
 {
-    struct tallies *lists[] = {&report->wide,    &report->stuck,  &report->unused, &report->failed,
-                               &report->actions, &report->silent, &report->groups};
+    struct tallies *lists[] = {&report->wide,   &report->stuck,   &report->unused,
+                               &report->failed, &report->actions, &report->silent,
+                               &report->groups, &report->troubles};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         if (lists[i]->count > 0)
             qsort(lists[i]->items, lists[i]->count, sizeof(struct tally), by_weight);
     }
+    if (report->bookings.count > 0)
+        qsort(report->bookings.items, report->bookings.count, sizeof(struct tally),
+              costliest_first);
 }

@@ -18,20 +18,23 @@ static const char *keep(const char *text, struct arena *arena)
 
 void keep_text(struct entry *row, struct arena *arena)
 {
-    const char **texts[] = {&row->machine, &row->owner,  &row->demand,
-                            &row->schedd,  &row->reason, &row->detail,
-                            &row->host,    &row->code,   &row->accounting_group};
+    const char **texts[] = {&row->machine,          &row->owner,  &row->demand, &row->schedd,
+                            &row->reason,           &row->detail, &row->host,   &row->code,
+                            &row->accounting_group, &row->booking};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = keep(*texts[i], arena);
 }
 
 size_t tally_find(struct tallies *tallies, const struct entry *row, struct arena *arena)
 {
-    const bool by_name = row->kind == ENTRY_ACTION || row->kind == ENTRY_SILENT;
+    const bool by_name =
+        row->kind == ENTRY_ACTION || row->kind == ENTRY_SILENT || row->kind == ENTRY_BOOKING;
     const struct shape shape = by_name ? (struct shape){0} : row->shape;
-    const char *name = row->kind == ENTRY_ACTION ? row->machine : row->schedd;
+    const char *name = row->kind == ENTRY_ACTION    ? row->machine
+                       : row->kind == ENTRY_BOOKING ? row->code
+                                                    : row->schedd;
     name = or_blank(by_name ? name : row->owner);
-    const char *group = by_name ? "" : or_blank(row->accounting_group);
+    const char *group = or_blank(by_name ? row->booking : row->accounting_group);
     const int64_t key[] = {(int64_t)hash_bytes(name, strlen(name)),
                            (int64_t)hash_bytes(group, strlen(group)),
                            shape.cpus,

@@ -13,6 +13,7 @@ const struct term use_terms[USES] = {
     [USE_SMALL] = {"small", "running small jobs"},
     [USE_BACKFILL] = {"backfill", "backfilled by evictable jobs"},
     [USE_CLEARING] = {"clearing", "idle while clearing"},
+    [USE_BOOKED] = {"booked", "idle for bookings"},
     [USE_STRANDED] = {"stranded", "stranded for lack of memory"},
     [USE_UNWANTED] = {"unwanted", "free, no job wanting them"},
     [USE_UNMATCHED] = {"unmatched", "free, awaiting a match"},

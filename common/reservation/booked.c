@@ -106,6 +106,15 @@ int64_t booked_awaited(const struct machine *machine)
     return MAX(awaited, 0);
 }
 
+const char *booked_state(const struct machine *machine, struct arena *arena)
+{
+    return arena_printf(arena, "%s for %s",
+                        !is_blank(machine->booked->terms.admits) ? "booked"
+                        : machine->job_count > 0                 ? "being emptied"
+                                                                 : "out",
+                        machine->booked->terms.booking);
+}
+
 int64_t booked_idle_cpus(const struct machine *machine, int64_t now)
 {
     const struct booked *booked = machine->booked;

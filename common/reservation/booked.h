@@ -44,6 +44,9 @@ bool booked_admits(const struct booked *booked, const char *bookings);
 /* Returns for how many more of the booking's jobs the machine holds room: ...BookingAwaited. */
 int64_t booked_awaited(const struct machine *machine);
 
+/* "being emptied for disk-swap", "out for disk-swap" or "booked for physics-101". */
+const char *booked_state(const struct machine *machine, struct arena *arena);
+
 /* Returns the free cores that the booking holds there. */
 int64_t booked_idle_cpus(const struct machine *machine, int64_t now);
 

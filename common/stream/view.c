@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "model/startd.h"
+#include "reservation/booked.h"
 #include "reservation/clearing.h"
 #include "stream/table.h"
 
@@ -60,6 +61,8 @@ static const char *machine_state(const struct machine *machine, int64_t now, str
 {
     if (machine->draining)
         return arena_printf(arena, "draining: %s", or_blank(machine->drain_reason));
+    if (booked_holds(machine->booked, now))
+        return booked_state(machine, arena);
     if (is_clearing(machine, now))
         return arena_printf(arena, "reserved for %s", or_blank(marks_of(machine)->demand));
     if (!slot_can_be_cleared(machine))

@@ -42,6 +42,20 @@ groups:
         annotations:
           summary: A schedd does not answer, so no room is made for its jobs.
 
+      - alert: ElbowroomBookingInTrouble
+        expr: elbowroom_last_cycle_booking_in_trouble > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Booking {{ $labels.booking }} needs a hand, cannot be met or will be late. `elbowroom bookings` says why.
+
+      - alert: ElbowroomBadBookingsFile
+        expr: elbowroom_last_cycle_bad_bookings_file > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: bookings.ini cannot be used, so no booking begins. `elbowroom bookings` names the line.
+
       - alert: ElbowroomLeftPaused
         expr: elbowroom_last_cycle_paused > 0
         for: 1d

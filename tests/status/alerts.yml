@@ -26,6 +26,8 @@ tests:
       - {series: elbowroom_last_cycle_failed_actions, values: 0+0x29 1 0+0x30}
       - {series: elbowroom_last_cycle_failed_clearings, values: 0+0x49 1 1 0}
       - {series: elbowroom_last_cycle_silent_schedds, values: 0 1 1 0+0x56 1+0x19 0}
+      - {series: 'elbowroom_last_cycle_booking_in_trouble{booking="kernel"}', values: 0 1 1 0+0x96 1+0x9 0}
+      - {series: elbowroom_last_cycle_bad_bookings_file, values: 0 1 1 0+0x116 1+0x9 0}
       - {series: elbowroom_last_cycle_paused, values: 0+0x99 1+0x1600}
     promql_expr_test:
       - {expr: *firing, eval_time: 2m, exp_samples: []}
@@ -33,5 +35,7 @@ tests:
       - {expr: *firing, eval_time: 40m, exp_samples: [{labels: '{alertname="ElbowroomActionsFail"}', value: 1}]}
       - {expr: *firing, eval_time: 50m, exp_samples: [{labels: '{alertname="ElbowroomClearingsFail"}', value: 1}]}
       - {expr: *firing, eval_time: 76m, exp_samples: [{labels: '{alertname="ElbowroomScheddSilent"}', value: 1}]}
+      - {expr: *firing, eval_time: 107m, exp_samples: [{labels: '{alertname="ElbowroomBookingInTrouble"}', value: 1}]}
+      - {expr: *firing, eval_time: 127m, exp_samples: [{labels: '{alertname="ElbowroomBadBookingsFile"}', value: 1}]}
       - {expr: *firing, eval_time: 25h, exp_samples: []}
       - {expr: *firing, eval_time: 26h, exp_samples: [{labels: '{alertname="ElbowroomLeftPaused"}', value: 1}]}

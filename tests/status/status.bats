@@ -28,7 +28,7 @@ as_of() {
 	eventful_day | tell
 	run -0 as_of 02:05 --format nagios
 	assert_output "ELBOWROOM OK - last cycle 5m ago, 1 clearing, 2 wide jobs waiting | age=300s;;900;0 $(
-		echo clearings=1 clearing_idle_cores=6 waiting_jobs=2 limited_jobs=0 failed_actions=0 old_conf_machines=0 needs_a_hand=0 | sed -E 's/=[0-9]+/&;;;0/g'
+		echo clearings=1 clearing_idle_cores=6 waiting_jobs=2 limited_jobs=0 failed_actions=0 old_conf_machines=0 booked_idle_cores=0 needs_a_hand=0 | sed -E 's/=[0-9]+/&;;;0/g'
 	)"
 	run -0 as_of 15:05 --format nagios # a job that fits nowhere is its owner's fault
 	assert_output --partial needs_a_hand=1

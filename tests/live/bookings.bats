@@ -18,7 +18,7 @@ start_hosts() {
 		names+=("N$i.NETWORK_HOSTNAME = n$i.test" "N$i.Kernel = \"old\"")
 	done
 	# shellcheck disable=SC2016 # HTCondor's macro
-	start_logged_pool "$1" "${names[@]}" 'STARTD_ATTRS = $(STARTD_ATTRS) Kernel' "${@:2}" \
+	start_logged_pool "$1" "${names[@]}" 'STARTD_ATTRS = $(STARTD_ATTRS) Kernel' 'MASTER_BACKOFF_CONSTANT = 1' "${@:2}" \
 		"$(<"$EXECUTE_CONF")"
 	WORK=$POOL_DIR/work
 }
@@ -72,7 +72,7 @@ backfilled() {
 	start_hosts 2,2,2 'LOCAL_CONFIG_FILE = $(LOCAL_DIR)/work/kernels'
 	# shellcheck disable=SC2016 # the script's own
 	program 'echo "${name^^}.Kernel = \"new\"" >>"${0%/*}/kernels"' \
-		'condor_restart -addr "$(condor_status -af MyAddress -constraint "Machine == \"$1\"")"'
+		'condor_restart -startd -addr "$(condor_status -af MyAddress -constraint "Machine == \"$1\"")"'
 	for first in 1 2 3; do
 		submit_finishable alice 1 "$(on "$first")" "$(tag long)" "+MaxRuntime = $((first * 1000))"
 	done
@@ -128,7 +128,7 @@ restarted_since() {
 	submit alice 3 "$FOREVER"
 	negotiate
 	for address in $(admin condor_status -af MyAddress | sort -u); do
-		admin condor_restart -addr "$address"
+		admin condor_restart -startd -addr "$address"
 	done
 	eventually restarted_since "$began" 3
 	negotiate

@@ -121,6 +121,9 @@ static void go_on(const struct given *given, const struct backfill *backfill,
         : unseen ? machine->unseen
                  : (struct reason){"clearing", "its jobs still wait, and there is no room yet"};
     const struct reservation fresh = leased(given, backfill, clearing, can_start);
+    /* The node may still go by an earlier evict = yes. */
+    const bool may_evict =
+        clearing->drain == OURS && !given->settings->evict && !clearing->machine->jobs_protected;
     if (clearing->drain == OURS && has_room && (ready || clearing->machine->has_elbowroom)) {
         machine->verb = VERB_CANCEL;
         machine->reason =
@@ -129,7 +132,8 @@ static void go_on(const struct given *given, const struct backfill *backfill,
                !has_room && !unseen && marks->since < given->now && !given->pool->cycle.paused) {
         act(machine, VERB_DRAIN,
             (struct reason){"drain-again", "the machine is reserved, but its drain has not begun"});
-    } else if (marks_changed(clearing) || backfill_differs(&fresh, marks, given->now) ||
+    } else if (marks_changed(clearing) || may_evict ||
+               backfill_differs(&fresh, marks, given->now) ||
                lease_needs_renewal(marks, given->settings, given->now)) {
         act(machine, VERB_RENEW, state);
     }

@@ -44,7 +44,7 @@ static struct shape some_shape(void)
 {
     struct shape shape = {.cpus = PICK(1, 1, 2, 4, 8),
                           .memory_mb = PICK(128, 1000, 1024, 1024, 4096, 9000),
-                          .gpus = PICK(0, 0, 0, 1, 2),
+                          .gpus = site.two_kinds ? PICK(0, 1, 1, 2) : PICK(0, 0, 0, 1, 2),
                           .disk_kb = PICK(1024, 1500, 2048, 2048, 8192)};
     shape.of[FPGA] = PICK(0, 0, 0, 0, 0, 0, 1, 2);
     if (site.two_kinds) {
@@ -210,7 +210,9 @@ static void check_claims(const struct classad *startd, const struct machine *mac
         seen.closed += closes;
         CHECK_INT(classad_integer(evaluator, &busy, "CLAIM_WORKLIFE", -1), closes ? 0 : 1200);
         CHECK_INT(classad_integer(evaluator, &idle, "CLAIM_WORKLIFE", -1), 1200);
+        classad_set_integer(&idle, "LastHeardFrom", NOW);
         CHECK(classad_is_true(classad_get(evaluator, "START", &idle, applicant)));
+        CHECK(classad_is_true(classad_get(evaluator, "START", &busy, applicant)));
         classad_set_integer(&idle, "EnteredCurrentActivity", NOW - 11);
         CHECK_INT(classad_integer(evaluator, &idle, "CLAIM_WORKLIFE", -1), closes ? 0 : 1200);
     }

@@ -179,4 +179,20 @@ some_job_runs() {
 		write_marks "$STARTD" "ElbowroomLease = $lease"
 		eventually ran_to_end $((++count)) true
 	done
+	write_marks "$STARTD" 'ElbowroomProtects = true'
+	submit alice 1 "$FOREVER"
+	eventually slots_are 1 'DynamicSlot && Activity == "Busy" && ElbowroomProtects && RetirementTimeRemaining < 1'
+}
+
+@test "a PREEMPT that asks START about the running job evicts none for a reservation" {
+	# shellcheck disable=SC2016 # HTCondor's macro
+	start_site reserve 2 'START = TARGET.Banned =!= true' 'PREEMPT = ($(START)) =?= false'
+	submit_finishable alice 2
+	eventually jobs_seen 2
+	submit bob 1 "$FOREVER" 'request_cpus = 2'
+	cycle_until slots_are 2 'DynamicSlot && ElbowroomReserved'
+	negotiate
+	finish_all 'Owner == "alice"'
+	eventually running 1 'Owner == "bob"'
+	nobody_was_harmed
 }

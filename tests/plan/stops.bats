@@ -473,3 +473,14 @@ unjudged() {
 @test "under way: a clearing lasts while its demand has idle jobs, whatever their verdict" {
 	by_each_method unjudged
 }
+
+@test "a drain that began under evict = yes learns of evict = no in the next cycle" {
+	unlimited drain 'evict = yes'
+	under_way
+	advertise n1 'ChildElbowroomProtected={false}'
+	later 10 && plan
+	acts
+	unlimited drain
+	plan
+	acts 'renew|slot1@n1'
+}

@@ -212,6 +212,11 @@ struct classad_value classad_member(struct classad_evaluator *evaluator,
                                      : ERROR_VALUE;
 }
 
+bool classad_has_member(struct classad_value nested, const char *name)
+{
+    return nested.type == CLASSAD_AD && classad_lookup(nested.nested->ad, name) != NULL;
+}
+
 void classad_evaluator_reset(struct classad_evaluator *evaluator)
 {
     arena_reset(&evaluator->scratch);

@@ -75,4 +75,7 @@ HASHES_NAME bool classad_boolean(struct classad_evaluator *evaluator, const stru
 struct classad_value classad_member(struct classad_evaluator *evaluator,
                                     struct classad_value nested, const char *name);
 
+/* Whether the nested ad itself has it. If not, classad_member looks in the ads around it. */
+bool classad_has_member(struct classad_value nested, const char *name);
+
 #endif

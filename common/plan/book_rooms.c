@@ -31,6 +31,7 @@ struct search {
     struct candidate *candidates;
     size_t count;
     struct reason obstacle; /* the first */
+    int64_t later;          /* rooms on machines that an earlier booking gives back in time */
 };
 
 static bool is_served(const struct booking *booking, const struct job *job)
@@ -94,6 +95,9 @@ static bool suits(struct search *search, const struct machine_plan *plan, struct
         machine->first_slot != NULL)
         return false;
     const struct reason obstacle = booking_obstacle(search->booker, booking, plan);
+    const struct booking *before = booking_before(search->booker, booking, plan);
+    if (before != NULL && window_is_over(before->window, booking->window.from))
+        search->later += shape_count(machine->total, *size);
     if (search->obstacle.code == NULL)
         search->obstacle = obstacle;
     return obstacle.code == NULL;
@@ -257,7 +261,7 @@ static struct reason sum_up(const struct search *search, int64_t rooms,
     size_t named = 0;
     if (rooms < booking->jobs && given->pool->cycle.paused)
         return (struct reason){"paused", "paused: nothing new starts"};
-    if (rooms < booking->jobs)
+    if (rooms + (begun ? 0 : search->later) < booking->jobs)
         return REASON(arena, "cannot-be-met",
                       "the machines that it can have hold %" PRId64 " of its %" PRId64 " jobs%s%s",
                       rooms, booking->jobs, search->obstacle.code != NULL ? "; " : "",

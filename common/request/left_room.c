@@ -199,7 +199,8 @@ static struct estate estate_of(struct heirs *heirs, const struct clearing *clear
         .largest = clearing->drain == OTHERS ? machine->total : machine->free};
     if (clearing_is_open(clearing))
         widen_to(&estate.largest, clearing->marks.shape);
-    estate.only_cleared = !estate.left && !estate.just_left && clearing->drain != OTHERS;
+    estate.only_cleared =
+        !estate.left && !estate.just_left && clearing->drain != OTHERS && !clearing->given_back;
     size_t claims = 0;
     for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
         if (!has_wide_claim(job))

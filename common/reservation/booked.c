@@ -25,8 +25,11 @@ const struct field booked_fields[] = {
 static void read_members(const struct field *fields, void *record, struct classad_value nested,
                          struct classad_evaluator *evaluator, struct index *strings)
 {
-    for (const struct field *field = fields; field->column != NULL; field++)
-        mark_take(field, record, classad_member(evaluator, nested, field->column), strings);
+    for (const struct field *field = fields; field->column != NULL; field++) {
+        /* Or the machine's own Cpus and GPUs would pass for marks. */
+        if (classad_has_member(nested, field->column))
+            mark_take(field, record, classad_member(evaluator, nested, field->column), strings);
+    }
 }
 
 /* The closure is {from, until, booking, host}. After a restart it is all that is left. */

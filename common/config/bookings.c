@@ -1,6 +1,7 @@
 #include "config/bookings.h"
 
 #include "base/units.h"
+#include "classad/expr.h"
 #include "config/home.h"
 #include "config/ini.h"
 #include "config/window.h"
@@ -11,7 +12,8 @@
 #include <sys/param.h>
 
 #define NAME_LIMIT 64
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789._-"
+#define LOWER_AND_DIGITS "abcdefghijklmnopqrstuvwxyz0123456789"
+#define NAME_CHARACTERS LOWER_AND_DIGITS "._-"
 #define JOBS_LIMIT 10000
 
 struct section {
@@ -95,9 +97,30 @@ static int parse_memory(const char *text, int64_t *megabytes, struct arena *aren
     return 0;
 }
 
+/* n17.example.org, node-17, n[1-4], n17 and alice all parse, and are never true. */
+static int check_condition(const char *text, const char *example, struct arena *arena,
+                           struct error *error)
+{
+    const struct classad_expr *expr = NULL;
+    if (classad_parse(arena, text, &expr, error) < 0)
+        return -1;
+    if (expr->kind == CLASSAD_SELECT || expr->kind == CLASSAD_SUBTRACT ||
+        expr->kind == CLASSAD_SUBSCRIPT || expr->kind == CLASSAD_LIST_OF ||
+        (expr->kind == CLASSAD_REFERENCE && text[strspn(text, LOWER_AND_DIGITS)] == '\0') ||
+        (expr->kind == CLASSAD_LITERAL && expr->value.type != CLASSAD_BOOLEAN))
+        return fail(error,
+                    "%.60s is no condition; write one such as %s, or put an attribute in brackets",
+                    text, example);
+    return 0;
+}
+
 static int check_value(struct draft *draft, enum key key, struct arena *arena, struct error *error)
 {
     const struct section *section = &draft->section;
+    if (key == MACHINES)
+        return check_condition(section->machines, "Machine == \"n17.example.org\"", arena, error);
+    if (key == FOR)
+        return check_condition(section->admits, "Owner == \"alice\"", arena, error);
     if (key == FROM || key == UNTIL)
         return key == FROM ? moment_parse(section->from, &draft->from, error)
                            : moment_parse(section->until, &draft->until, error);

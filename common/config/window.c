@@ -7,6 +7,7 @@
 
 #define FORMS "write 2027-01-12 08:00, Thu 09:00 or 09:00"
 #define YEAR_BASE 1900
+#define EPOCH_WEEKDAY 4 /* 1970 began on a Thursday */
 
 static bool is_form(const char *text, const char *form, struct tm *clock)
 {
@@ -14,9 +15,14 @@ static bool is_form(const char *text, const char *form, struct tm *clock)
     const char *rest = strptime(text, form, clock);
     if (rest != NULL && *rest == ':')
         rest = strptime(rest, ":%S", clock);
-    /* 9:5 may be a slip for 9:50. */
+    if (rest == NULL || *rest != '\0')
+        return false;
     const char *colon = strchr(text, ':');
-    return rest != NULL && *rest == '\0' && strspn(colon + 1, "0123456789") == 2;
+    const char *hour = colon;
+    while (hour > text && isdigit((unsigned char)hour[-1]))
+        hour--;
+    /* 9:5 may be a slip for 9:50, and in 2027-01-118:00 nothing parts the day from the hour. */
+    return strspn(colon + 1, "0123456789") == 2 && (hour == text || hour[-1] != '-');
 }
 
 /* `summer` is as tm_isdst. Returns -1 unless the clocks then show exactly that. */
@@ -66,25 +72,29 @@ int moment_parse(const char *text, struct moment *moment, struct error *error)
                 text);
 }
 
-/* Returns the first time after `after` at which the moment comes, unless it is a date. */
-static int64_t next_time(const struct moment *moment, int64_t after)
+/*
+ * A reading is what the clocks show, in seconds as if they never changed. Returns the first after
+ * `after` at which the moment comes, unless it is a date.
+ */
+static int64_t next_reading(const struct moment *moment, int64_t after)
 {
-    const time_t then = (time_t)after;
-    struct tm today = {0};
-    localtime_r(&then, &today);
-    for (int days = 0;; days++) {
-        struct tm clock = moment->clock;
-        clock.tm_isdst = -1;
-        if (moment->kind == MOMENT_DATE)
-            return mktime(&clock);
-        clock.tm_year = today.tm_year;
-        clock.tm_mon = today.tm_mon;
-        clock.tm_mday = today.tm_mday + days;
-        const int64_t time = mktime(&clock);
-        if (time < 0 || (time > after &&
-                         (moment->kind == MOMENT_DAILY || clock.tm_wday == moment->clock.tm_wday)))
-            return time;
-    }
+    struct tm clock = moment->clock;
+    if (moment->kind == MOMENT_DATE)
+        return timegm(&clock);
+    const int64_t period = moment->kind == MOMENT_WEEKLY ? 7 * DAY : DAY;
+    const int64_t first = (clock.tm_wday - EPOCH_WEEKDAY) * DAY + clock.tm_hour * HOUR +
+                          clock.tm_min * MINUTE + clock.tm_sec;
+    return after + period - ((after - first) % period + period) % period;
+}
+
+/* A reading that comes twice is taken the first time, and one that is skipped an hour later. */
+static int64_t time_of(int64_t reading)
+{
+    const time_t then = (time_t)reading;
+    struct tm clock = {0};
+    gmtime_r(&then, &clock);
+    const int64_t summer = time_shown(clock, 1);
+    return summer >= 0 ? summer : mktime(&clock);
 }
 
 static int check_kinds(const struct moment *from, const struct moment *until, struct error *error)
@@ -108,13 +118,15 @@ int window_at(const struct moment *from, const struct moment *until, int64_t now
 {
     if (check_kinds(from, until, error) < 0)
         return -1;
-    window->from = now - 8 * DAY;
+    int64_t begins = now - 9 * DAY;
     do {
-        window->from = from->kind == MOMENT_NONE ? 0 : next_time(from, window->from);
-        window->until = until->kind == MOMENT_NONE ? 0 : next_time(until, window->from);
-        if (window->from < 0 || (window->until != 0 && window->until <= window->from))
+        begins = from->kind == MOMENT_NONE ? 0 : next_reading(from, begins);
+        const int64_t ends = until->kind == MOMENT_NONE ? NEVER : next_reading(until, begins);
+        if (ends <= begins)
             return fail(error, "until is not after from");
-    } while (is_repeated(from) && window->until <= now);
+        window->from = from->kind == MOMENT_NONE ? 0 : time_of(begins);
+        window->until = until->kind == MOMENT_NONE ? 0 : time_of(ends);
+    } while (is_repeated(from) && (window->until <= now || window->until <= window->from));
     return 0;
 }
 

@@ -62,7 +62,7 @@ static void put_bookings(const struct report *report, FILE *file)
         {"last_cycle_booking_wanted", "Its hosts, or its rooms for one job."},
         {"last_cycle_booking_ready", "Those that are ready."},
         {"last_cycle_booking_done", "Hosts whose maintenance is done."}};
-    for (size_t gauge = 0; gauge < COUNT_OF(gauges) && report->bookings.count > 0; gauge++) {
+    for (size_t gauge = 0; gauge < COUNT_OF(gauges); gauge++) {
         prometheus_gauge(file, gauges[gauge][0], gauges[gauge][1]);
         for (size_t i = 0; i < report->bookings.count; i++) {
             const struct entry *row = &report->bookings.items[i].row;

@@ -103,9 +103,9 @@ tell_yesterday() {
 	tell_yesterday
 	tell "$old" <<<'cycle 0h 1m'
 	tell "$recent" <<<'cycle 0h 1m'
-	mkdir -p "$reports/report-2001-01-01.html" "$(ledger)/archive"
+	mkdir -p "$reports/report-2001-01-01.html" "$(ledger)/archive" "$(ledger)/bookings/$old.csv"
 	local ours=("$(ledger)/$old.csv" "$reports/report-$old"{.txt,.html,.csv,-clearings.csv})
-	local kept=("$(ledger)"/{"$recent.csv",2001-01-01.csv,"$old.csv.gz","archive/$old.csv",notes}
+	local kept=("$(ledger)"/{"$recent.csv",2001-01-01.csv,"$old.csv.gz","archive/$old.csv",notes,"bookings/$old.csv/n1"}
 		"$reports"/{"report-$recent.txt","report-$old.pdf","report-$old-mine.csv","$old.txt"}
 		"$reports"/report-2001-01-0{1.html,2.txt})
 	ln -s "$(ledger)/notes" "$reports/report-2001-01-02.txt"

@@ -115,7 +115,7 @@ obey() {
 	local numbers=cpus,memory_mb,gpus,disk_kb,since,until,backfill_until,jobs,expected,ready,ended
 	texts+=,backfill_owners,overrun_owners,cause,taken_by
 	numbers+=,unseen,hosts,rank,spare_gpus,starved
-	csv-rows action "action,machine,machines,$texts,$numbers" <plan.csv >actions
+	csv-rows action "booking,action,machine,machines,$texts,$numbers" <plan.csv | sed -n 's/^|//p' >actions
 	awk -F'|' -v OFS='\t' -v now="$NOW" -v texts="$texts" -v numbers="$numbers" '
 		function drain(slot, reason) {
 			print now, "advertise", slot, "Draining=true", "DrainReason=\"" reason "\"", "START=",

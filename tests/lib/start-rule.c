@@ -11,6 +11,7 @@
 #include "base/units.h"
 #include "classad/eval.h"
 #include "classad/reader.h"
+#include "reservation/booked.h"
 #include "reservation/start_rule.h"
 
 #include <sys/param.h>
@@ -33,6 +34,7 @@ static struct random dice = {1};
 /* So that the two do not agree only because a case never came up. */
 static struct {
     int refused_by[PLACES], behind_another, spare_gpu, closed, other_kind, own_rounding;
+    int out, booked_whole, booked_room, beside_booked, own_job, served, static_slot;
 } seen;
 
 /* What this case's machine has that needs start_terms. */
@@ -102,6 +104,32 @@ static struct reservation some_reservation(enum place place)
     return marks;
 }
 
+/* After a restart, only the closure is left. */
+static const struct booked *some_booking(struct booked *booked)
+{
+    if (PICK(0, 0, 1) == 0)
+        return NULL;
+    *booked = (struct booked){
+        .terms = {.booking = "lab",
+                  .admits =
+                      PICK(0, 1, 1) == 1 ? "Course == \"physics\" && MY.RequestCpus > 0" : NULL,
+                  .served = (const char *[]){NULL, "ap#1", "ap#10,ap#0,ap#2"}[PICK(0, 1, 2)],
+                  .closed = {PICK(1, NOW, NOW + 1), PICK(0, 0, 0, NOW, NOW + 1, CLOSED_FOR_GOOD)}},
+        .marks = {.until = PICK(0, NOW, NOW + 1, NOW + 900, NOW + 900),
+                  .backfill_until = PICK(0, NOW, NOW + 100),
+                  .backfill_owners = some_owners(),
+                  .overrun_owners = some_owners()}};
+    if (booked->terms.admits != NULL && PICK(0, 1, 1) == 1) {
+        booked->terms.closed = (struct window){0};
+        booked->marks.shape = some_shape();
+        booked->marks.shape = (struct shape){.cpus = booked->marks.shape.cpus,
+                                             .memory_mb = booked->marks.shape.memory_mb,
+                                             .gpus = booked->marks.shape.gpus};
+        booked->marks.jobs = PICK(1, 2, 3);
+    }
+    return booked;
+}
+
 static struct machine some_machine(struct job *jobs)
 {
     struct machine machine = {.free = shape_times(some_shape(), PICK(1, 2, 3, 5)),
@@ -115,7 +143,8 @@ static struct machine some_machine(struct job *jobs)
     for (enum place place = 0; place < PLACES; place++)
         machine.reservations[place] = some_reservation(place);
     for (size_t i = 0; i < machine.job_count; i++) {
-        jobs[i] = (struct job){.shape = some_shape(),
+        jobs[i] = (struct job){.id = (const char *[MOST_JOBS]){"ap#0", "ap#1", "ap#2"}[i],
+                               .shape = some_shape(),
                                .started = PICK(NOW - 501, NOW - 501, NOW - 500, NOW),
                                .rank = some_rank()};
         machine.total = shape_plus(machine.total, jobs[i].shape);
@@ -193,6 +222,7 @@ static struct classad claim_ad(const struct classad *startd, const struct job *j
     struct classad ad = slot_ad(startd, "DynamicSlot", job->shape);
     classad_set_string(&ad, "State", "Claimed");
     classad_set_string(&ad, "Activity", activity);
+    classad_set_string(&ad, "GlobalJobId", job->id);
     classad_set_integer(&ad, "JobStart", job->started);
     classad_set(&ad, "CurrentRank", arena_printf(ad.arena, "%g", job->rank));
     return ad;
@@ -218,11 +248,57 @@ static void check_claims(const struct classad *startd, const struct machine *mac
     }
 }
 
+/* Only a booking of the whole host holds on a static slot. */
+static void check_static(const struct classad *startd, struct machine machine,
+                         const struct classad *applicant, const struct applicant *job,
+                         struct classad_evaluator *evaluator)
+{
+    if (machine.booked != NULL && !is_whole(machine.booked))
+        return;
+    memset(machine.reservations, 0, sizeof machine.reservations);
+    struct classad slot = slot_ad(startd, "IsStatic", machine.total);
+    const bool refuses = booking_refuses(&machine, job, NOW);
+    classad_set_string(&slot, "State", "Unclaimed");
+    classad_set_string(&slot, "Activity", "Idle");
+    CHECK_INT(classad_is_true(classad_get(evaluator, "START", &slot, applicant)), !refuses);
+    seen.static_slot += refuses;
+    classad_set_string(&slot, "State", "Claimed");
+    CHECK(classad_is_true(classad_get(evaluator, "START", &slot, applicant)));
+    classad_set_string(&slot, "Activity", "Busy");
+    CHECK_INT(classad_integer(evaluator, &slot, "CLAIM_WORKLIFE", -1),
+              claim_closes(&machine, machine.reservations, machine.jobs, NOW) ? 0 : 1200);
+}
+
+static void set_booking(struct classad *startd, const struct booked *booked, const char *terms)
+{
+    struct text marks = {.arena = startd->arena};
+    booked_write(&marks, booked);
+    booked_text(&marks, booked, terms);
+    if (booked->terms.closed.until != 0)
+        text_printf(&marks, "%s\n", closure_line(booked, startd->arena));
+    set_lines(startd, text_string(&marks));
+}
+
+static void count_booking(const struct machine *machine, const struct applicant *job)
+{
+    const struct booked *booked = machine->booked;
+    const bool refuses = booking_refuses(machine, job, NOW);
+    if (!booked_holds(booked, NOW))
+        return;
+    seen.out += is_closed(booked, NOW) && booked->marks.until == 0;
+    seen.booked_whole += refuses && is_whole(booked) && !is_closed(booked, NOW);
+    seen.booked_room += refuses && !is_whole(booked);
+    seen.own_job += !refuses && job->bookings != NULL;
+    seen.served += booked_awaited(machine) < booked->marks.jobs;
+    seen.beside_booked += !refuses && job->bookings == NULL && booked_awaited(machine) > 0 &&
+                          booked->marks.backfill_until == 0;
+}
+
 static struct classad partitionable_ad(const struct classad *startd, const struct machine *machine,
                                        struct classad_evaluator *evaluator)
 {
     static const char *const rolled_up[] = {"Cpus", "ElbowroomServed", "ElbowroomGpuJobCpus",
-                                            "ElbowroomGpuJobMemory"};
+                                            "ElbowroomGpuJobMemory", "ElbowroomBookingServed"};
     struct classad ad = slot_ad(startd, "PartitionableSlot", machine->free);
     for (size_t name = 0; name < COUNT_OF(rolled_up); name++) {
         struct text list = {.arena = ad.arena};
@@ -247,6 +323,9 @@ static struct applicant some_applicant(struct classad *ad)
     struct applicant job = {some_request(), "ann", PICK(0, 0, 100, 101), some_rank(), false, NULL};
     job.wide = job.shape.cpus > 1 || job.shape.memory_mb > 8192 || job.shape.gpus > 0;
     classad_set_string(ad, "Owner", job.owner);
+    job.bookings = PICK(0, 0, 1) == 1 ? "lab" : NULL;
+    if (job.bookings != NULL || PICK(0, 1) == 1)
+        classad_set_string(ad, "Course", job.bookings != NULL ? "physics" : "art");
     classad_set(ad, "Liked", arena_printf(ad->arena, "%g", job.rank));
     set_unless_zero(ad, "MaxRuntime", job.limit);
     for (size_t i = 0; i <= FPGA; i++) {
@@ -270,7 +349,9 @@ static void check_case(const struct classad *conf, struct classad_evaluator *eva
     struct job jobs[MOST_JOBS];
     site.two_kinds = PICK(0, 0, 1) == 1;
     site.own_rounding = PICK(0, 0, 1) == 1;
-    const struct machine machine = some_machine(jobs);
+    struct machine machine = some_machine(jobs);
+    struct booked booked;
+    machine.booked = some_booking(&booked);
     const struct reservation *all = machine.reservations;
     struct classad startd = {.arena = arena, .base = conf};
     struct text marks = {.arena = arena};
@@ -278,6 +359,9 @@ static void check_case(const struct classad *conf, struct classad_evaluator *eva
     for (enum place place = 0; place < PLACES; place++)
         start_text(&marks, place, &all[place], terms);
     set_lines(&startd, text_string(&marks));
+    if (machine.booked != NULL)
+        set_booking(&startd, machine.booked, terms);
+    classad_set_string(&startd, "Course", "physics"); /* `for` must not look here */
     classad_set_integer(&startd, "ElbowroomLease", NOW + 900);
     classad_set(&startd, "Rank", "TARGET.Liked");
     set_unless_zero(&startd, "LastDrainStartTime", machine.drain_started);
@@ -285,13 +369,15 @@ static void check_case(const struct classad *conf, struct classad_evaluator *eva
     struct classad ad = {.arena = arena};
     const struct applicant job = some_applicant(&ad);
     check_claims(&startd, &machine, &ad, evaluator);
+    check_static(&startd, machine, &ad, &job, evaluator);
     /* A job that does not fit is refused by the slot's Requirements, whatever START says. */
     if (!shape_covers(machine.free, job.shape))
         return;
     const struct classad slot = partitionable_ad(&startd, &machine, evaluator);
     const struct reservation *by = start_refusal_by(&machine, all, &job, NOW);
     CHECK_INT(classad_is_true(classad_get(evaluator, "START", &slot, &ad)), by == NULL);
-    if (by != NULL)
+    count_booking(&machine, &job);
+    if (by != NULL && by != &booked.marks)
         seen.refused_by[by - all]++;
     seen.behind_another +=
         by == &all[PLACE_KEEP2] && start_awaited(&machine, all, PLACE_KEEP, NOW) > 0;
@@ -320,6 +406,8 @@ static int check_conf(const struct classad *conf, void *context, struct error *e
         CHECK(seen.refused_by[place] > 0);
     CHECK(seen.behind_another > 0 && seen.spare_gpu > 0 && seen.closed > 0);
     CHECK(seen.other_kind > 0 && seen.own_rounding > 0);
+    CHECK(seen.out > 0 && seen.booked_whole > 0 && seen.booked_room > 0 && seen.static_slot > 0);
+    CHECK(seen.beside_booked > 0 && seen.own_job > 0 && seen.served > 0);
     classad_evaluator_free(&evaluator);
     arena_free(&arena);
     return 0;

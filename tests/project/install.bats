@@ -54,6 +54,9 @@ demo_runs() {
 	assert_line ./opt/er/share/man/man1/elbowroom.1
 	assert_line ./opt/er/share/man/man5/elbowroom.ini.5
 	assert_line ./opt/er/share/elbowroom/condor/execute.conf
+	assert_line ./opt/er/share/man/man1/elbowroom-bookings.1
+	assert_line ./opt/er/share/elbowroom/bookings.ini
+	refute_line ./opt/er/etc/elbowroom/bookings.ini
 	assert_equal "$(ls 'stage dir/opt/er/bin')" elbowroom
 	run -0 grep -rhoE '[^ ]*/bin/elbowroom' 'stage dir/opt/er/share/elbowroom/cron'
 	assert_equal "$(sort -u <<<"$output")" /opt/er/bin/elbowroom

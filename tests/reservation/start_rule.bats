@@ -3,7 +3,8 @@
 
 load ../lib/common
 
-# Prints what a startd with HTCondor's defaults and this file has in its slots' ads.
+# Prints what a startd with HTCondor's defaults and this file has in its slots' ads. The closure
+# differs from case to case, so it stays an attribute.
 expand() {
 	awk '
 		function expanded(text,    parts, done, name, usual) {
@@ -11,7 +12,7 @@ expand() {
 				split(substr(text, RSTART + 2, RLENGTH - 3), parts, ":")
 				name = parts[1]; usual = parts[2]
 				done = done substr(text, 1, RSTART - 1)
-				done = done (name in knob ? knob[name] : usual)
+				done = done (name == "ElbowroomClosed" ? "MY." name : name in knob ? knob[name] : usual)
 				text = substr(text, RSTART + RLENGTH)
 			}
 			return done text
@@ -50,7 +51,9 @@ expand() {
 	for change in 's/time() >= MY.ElbowroomRoomLeftTime/time() > MY.ElbowroomRoomLeftTime/' \
 		's/KeepVerdict ?: MY.ElbowroomKeep2Verdict/Keep2Verdict ?: MY.ElbowroomKeepVerdict/' \
 		's/ && !MY.ElbowroomReserved//' 's/ || MY.ElbowroomKeep2EndsClaim//' \
-		's/(MY.ElbowroomDrainComing =?= true || /(/' 's/ && MY.Activity != "Idle"//' \
+		's/(MY.ElbowroomDrainComing =?= true || /(/' 's/(MY.Activity != "Idle" && MY.LastHeardFrom > 0)/true/' \
+		's/\[0\] <= time()/[0] < time()/' 's/MY.ElbowroomBookingRefuses =?= true/false/' \
+		's/ || time() < MY.ElbowroomBooking.until//' 's/ && MY.State != "Claimed"//' \
 		's/^ElbowroomJobIsWide = .*/ElbowroomJobIsWide = false/'; do
 		sed "$change" "$ROOT/etc/condor/execute.conf" | expand >"$BATS_TEST_TMPDIR/conf.ad"
 		run start-rule "$BATS_TEST_TMPDIR/conf.ad"

@@ -27,7 +27,7 @@ install: all
 	$(call copy,$(TOP)/share/doc/elbowroom,README.md CHANGELOG.md)
 	$(call copy,$(TOP)/share/doc/elbowroom/docs,$(wildcard docs/*.*))
 	ln -sfn ../../elbowroom "$(TOP)/share/doc/elbowroom/etc"
-	$(call copy,$(TOP)/share/elbowroom,etc/elbowroom.ini)
+	$(call copy,$(TOP)/share/elbowroom,etc/elbowroom.ini etc/bookings.ini)
 	$(call copy,$(TOP)/share/elbowroom/condor,etc/condor/*.conf)
 	$(call copy,$(TOP)/share/elbowroom/condor/recipes,etc/condor/recipes/*.conf)
 	$(call copy,$(TOP)/share/elbowroom/example,$(EXAMPLE))

@@ -277,7 +277,7 @@ static void find_troubles(struct finder *finder, bool of_file)
         const char *times =
             arena_printf(report->arena, "in %s", counted(report, tally->count, "cycle"));
         add(finder, row->booking, span(tally), "%s%s: %s",
-            of_file ? "no booking begins or ends early"
+            of_file ? "bookings stay as they are"
                     : arena_printf(report->arena, "%s (%s)", row->booking, row->code),
             how_often(report, times, span(tally)), cause(row->reason));
     }

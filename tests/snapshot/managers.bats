@@ -50,6 +50,23 @@ judged() {
 	assert_equal "$(analyze-demand <shot | rows demand owner,verdict | sort)" "$(printf '%s\n' "$@")"
 }
 
+## Hosts under maintenance
+
+@test "the hosts' files reach the snapshot, and one that is damaged counts as a bad bookings file" {
+	fake_pool
+	machine a 8
+	configure '[apply]' "ledger = $PWD/ledger"
+	printf '%s\n' '[kernel]' 'machines = true' >bookings.ini
+	mkdir -p ledger/bookings/{kernel,weekly@7}
+	printf '%s\n' 'since 5' 'ran 6' 'news of a later release' 'failure no such kernel' >ledger/bookings/kernel/a
+	echo 'since 8' >ledger/bookings/weekly@7/%2e.%2fb
+	snapshot >shot
+	seen taken booking,occasion,node,since,ran,failure 'kernel||a|5|6|no such kernel' 'weekly|7|../b|8||'
+	echo 'ran soon' >>ledger/bookings/kernel/a
+	run -1 --separate-stderr snapshot
+	assert_regex "$(rows booking booking,reason <<<"$output")" '^\|.*kernel/a:5'
+}
+
 ## Collectors
 
 @test "advise asks the first collector of a list that has machines" {

@@ -293,7 +293,7 @@ class() { printf '%s\n' "[$1]" 'for = Course == "physics"' "${@:2}"; }
 	turn
 	taken kernel n1 "ran=$NOW"
 	plan
-	coded plan.csv booking running
+	assert_regex "$(csv-rows booking node,code <plan.csv)" 'n1\|running'
 	rm bookings.ini
 	analyze-demand <snapshot.csv | plan-drain | cmp - plan.csv
 }

@@ -107,6 +107,7 @@ const char *mark_input(const struct applying *applying, const struct action *act
         start_text(&marks, place, &action->reservations[place], action->start_terms);
         until = MAX(until, action->reservations[place].until);
     }
+    start_term_marks(&marks, action->start_terms);
     struct text text = {.arena = applying->arena};
     text_add(&text, action->shares_startd
                         ? slot_marks_text(applying->arena, text_string(&marks), action->machine)

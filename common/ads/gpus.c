@@ -188,34 +188,42 @@ void gpus_count_kinds(const struct gpus *gpus, struct machine *machine, const ch
 }
 
 /*
- * Returns an expression for how many kinds the job accepts, of all or of one. Once countMatches()
- * has found its first argument in the job, HTCondor reads the rest of that attribute with the job
- * as MY. So the call stands in a nested ad of its own, and names the GPUs without MY.
+ * Adds a mark for how many kinds the job accepts, of all or of one, and returns a reference to it.
+ * Once countMatches() has found its first argument in the job, HTCondor reads the rest of that
+ * attribute with the job as MY. So the call has an attribute to itself, and names the GPUs without
+ * MY. The subscript keeps the negotiator from copying it into Requirements.
  */
-static const char *kinds_accepted(const struct gpus *gpus, const struct gpu *only,
-                                  struct arena *arena)
+static const char *add_accepted(const struct gpus *gpus, const struct gpu *only, struct text *terms)
 {
-    struct text list = {.arena = arena};
+    const char *name = arena_printf(terms->arena, TERM_MARK "Accepts%s",
+                                    only == NULL ? "Gpus" : resources[only->kind].name);
+    const char *separator = "";
+    text_printf(terms, "%s = countMatches(TARGET.RequireGPUs, {", name);
     EACH_GPU (gpus, at) {
-        if (is_first_of_kind(gpus, at) && (only == NULL || at == only))
-            text_printf(&list, "%s%s", list.length == 0 ? "" : ", ", at->attribute);
+        if (is_first_of_kind(gpus, at) && (only == NULL || at == only)) {
+            text_printf(terms, "%s%s", separator, at->attribute);
+            separator = ", ";
+        }
     }
-    return arena_printf(arena, "[n = countMatches(TARGET.RequireGPUs, {%s})].n",
-                        text_string(&list));
+    text_add(terms, "}); ");
+    return arena_printf(terms->arena, "MY[\"%s\"]", name);
 }
 
 void gpus_start_terms(const struct gpus *gpus, struct text *terms)
 {
+    if (gpus->items[0].kind == NOT_FOUND)
+        return;
+    const char *of_all = add_accepted(gpus, NULL, terms);
     EACH_GPU (gpus, first) {
         if (first->kind == NOT_FOUND || !is_first_of_kind(gpus, first))
             continue;
         const char *kind = resources[first->kind].name;
+        const char *of_kind = add_accepted(gpus, first, terms);
         /* A job that matches no GPU at all has no RequireGPUs, and may be given any. */
         text_printf(terms,
                     TERM_ASKED "%s = ifThenElse((%s == 0 && %s > 0) =?= true, 0, "
                                "ceiling(TARGET.RequestGPUs ?: 0)); ",
-                    kind, kinds_accepted(gpus, first, terms->arena),
-                    kinds_accepted(gpus, NULL, terms->arena));
+                    kind, of_kind, of_all);
         text_printf(terms, TERM_HELD "%s = countMatches(false", kind);
         EACH_GPU (gpus, at) {
             if (at->kind == first->kind)

@@ -76,6 +76,10 @@ void start_text(struct text *text, enum place place, const struct reservation *m
 #define TERM_ASKED "Asked"
 #define TERM_HELD "Held"
 
+/* Adds those of the terms whose names begin so. They are marks, to which the others refer. */
+void start_term_marks(struct text *text, const char *terms);
+#define TERM_MARK "Elbowroom"
+
 /* Returns the highest rank that does not outrank them. A startd keeps ranks less exactly. */
 double rank_bar(const struct reservation *marks);
 

@@ -222,14 +222,31 @@ static const struct {
     {"GpuJobCpus", gpu_job_cpus, false},  {"GpuJobMemory", gpu_job_memory, false},
 };
 
+/* Returns NULL if there are none. */
+static const struct classad *parse_terms(struct arena *arena, const char *terms)
+{
+    struct classad_definition definition = {.text = or_blank(terms), .arena = arena};
+    const struct classad_expr *parsed = classad_parsed(&definition);
+    return parsed->kind == CLASSAD_RECORD ? parsed->record : NULL;
+}
+
+void start_term_marks(struct text *text, const char *terms)
+{
+    const struct classad *ad = parse_terms(text->arena, terms);
+    for (uint32_t i = 0; ad != NULL && i < ad->count; i++) {
+        const struct classad_attribute *each = &ad->attributes[i];
+        if (starts_with(each->name->text, TERM_MARK))
+            text_printf(text, "%s = %s\n", each->name->text,
+                        classad_unparse(text->arena, classad_parsed(each->definition)));
+    }
+}
+
 void start_text(struct text *text, enum place place, const struct reservation *marks,
                 const char *terms)
 {
-    struct classad_definition definition = {.text = or_blank(terms), .arena = text->arena};
-    const struct classad_expr *parsed = classad_parsed(&definition);
     const struct writing writing = {text->arena, place, marks,
                                     arena_printf(text->arena, "MY.%sAwaited", prefixes[place]),
-                                    parsed->kind == CLASSAD_RECORD ? parsed->record : NULL};
+                                    parse_terms(text->arena, terms)};
     const bool holds = marks->shape.cpus > 0 && marks->ended == 0;
     for (size_t i = 0; i < COUNT_OF(expressions); i++) {
         if (place != PLACE_CLEARING && !expressions[i].of_every_place)

@@ -271,6 +271,7 @@ static void check_case(const struct classad *conf, struct classad_evaluator *eva
     const char *terms = equip(&startd, &machine);
     for (enum place place = 0; place < PLACES; place++)
         start_text(&marks, place, &all[place], terms);
+    start_term_marks(&marks, terms);
     set_lines(&startd, text_string(&marks));
     classad_set_integer(&startd, "ElbowroomLease", NOW + 900);
     classad_set(&startd, "Rank", "TARGET.Liked");

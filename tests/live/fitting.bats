@@ -51,7 +51,7 @@ cause_is() {
 }
 
 @test "a clearing moves off a node that fails its health check, and nobody is backed off" {
-	local sick
+	local sick well
 	start_pool 2,2 "$(condor_config 'NodeIsWell = true' 'STARTD_ATTRS = NodeIsWell' 'START = NodeIsWell')" \
 		"$EXECUTE_CONF"
 	configure_pool '[demand]' 'max_share = 100%'
@@ -73,6 +73,10 @@ cause_is() {
 
 	# With the other node shutting down, that is what the next job is told.
 	submit bob 1 "$FOREVER" 'request_cpus = 2'
-	admin condor_off -peaceful -startd -addr "$(admin condor_status -constraint DynamicSlot -af MyAddress)"
+	well=$([ "$sick" = n1 ] && echo n2 || echo n1)
+	# These startds share a master, which knows each by a name of its own.
+	admin condor_off -peaceful -daemon startd \
+		-addr "$(admin condor_status "slot1@$well@pool.test" -af MyAddress)"
+	admin condor_off -daemon "${well^^}"
 	eventually cause_is 3.0 shutting-down
 }

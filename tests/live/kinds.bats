@@ -28,14 +28,16 @@ kind() {
 machine_kinds() {
 	CORES=() HOLDERS=()
 	# A startd finds its custom resources by the names that are set for all.
-	CONFIG=('MACHINE_RESOURCE_Licenses = 0' 'MACHINE_RESOURCE_GPUs = 0')
-	kind 6 'MACHINE_RESOURCE_GPUs = GPU-0, GPU-1, GPU-2' -- 'request_gpus = 1'
+	CONFIG=('MACHINE_RESOURCE_Licenses = 0' 'MACHINE_RESOURCE_GPUs = 0'
+		'MACHINE_RESOURCE_INVENTORY_GPUs = /bin/true')
+	kind 6 'MACHINE_RESOURCE_INVENTORY_GPUs = /usr/bin/printf DetectedGPUs="GPU-0,GPU-1,GPU-2"\n' \
+		-- 'request_gpus = 1'
 	kind 6 'MACHINE_RESOURCE_Licenses = 3' -- 'request_licenses = 2'
 	kind 6 'MEMORY = 4048' -- 'request_cpus = 2' 'request_memory = 2048'
 	kind 7 'CONSUMPTION_POLICY = true' 'CONSUMPTION_CPUS = quantize(TARGET.RequestCpus, {2})' \
 		'MEMORY = 4048' -- 'request_cpus = 3' 'request_memory = 2048'
 	kind 6 'START = TARGET.RequestMemory < 4000 && time() < 4000000000' -- 'request_cpus = 3'
-	kind 6 'MACHINE_RESOURCE_GPUs =' "$TWO_KINDS_OF_GPU" -- 'request_gpus = 1' 'require_gpus = Capability > 7'
+	kind 6 "$TWO_KINDS_OF_GPU" -- 'request_gpus = 1' 'require_gpus = Capability > 7'
 	# While busy it closes to jobs with licenses, and opens to others. No claim suits both.
 	kind 6 'MACHINE_RESOURCE_Licenses = 4' "START = DynamicSlot =?= true || \
 		ifThenElse(NumDynamicSlots > 0, !$LICENSED, $LICENSED || TARGET.RequestCpus > 5)" -- 'request_licenses = 1'

@@ -68,26 +68,37 @@ on_machine() {
 # Jobs that end at once, so that each gets its turn at whatever room there is. Most name a machine,
 # or nearly all would fit somewhere.
 seeded_jobs() {
-	local job machine more
+	local job machine key
 	printf '%s\n' 'executable = /bin/true' 'transfer_executable = false' \
 		'should_transfer_files = NO' 'request_disk = 1024'
 	for ((job = 0; job < JOB_COUNT; job++)); do
 		machine=$((job % ${#CORES[@]} + 1))
 		pick 1 1 2 2 3 4 5 6 7 'max({2, min({6, TARGET.Cpus})})' 'ifThenElse(TARGET.Cpus >= 6, 6, 4)'
-		echo "request_cpus = $PICKED"
-		pick 100 100 1000 2000 2000 2001 4048 '500 * RequestCpus'
-		echo "request_memory = $PICKED"
+		echo "job${job}_request_cpus = $PICKED"
+		case $machine in
+		8) pick 100 700 1000 1000 4048 ;;
+		*) pick 100 100 1000 2000 2000 2001 4048 '500 * RequestCpus' ;;
+		esac
+		echo "job${job}_request_memory = $PICKED"
 		# Mostly where there are any.
-		for more in gpus:1,6 licenses:2,7; do
-			if [[ ,${more#*:}, == *,$machine,* ]]; then pick 0 1 1 2 3; else pick 1 0 0 0 0 0 0 0 0 0 0 0 0 0; fi
-			echo "request_${more%:*} = $PICKED"
+		for key in gpus licenses; do
+			case $key-$machine in
+			gpus-[16] | licenses-2) pick 0 1 1 2 3 ;;
+			licenses-7) pick 0 1 ;;
+			*) pick 1 0 0 0 0 0 0 0 0 0 0 0 0 0 ;;
+			esac
+			echo "job${job}_request_$key = $PICKED"
 		done
-		if ((machine == 6)); then pick 'Capability > 7' 'Capability > 7' 'Capability < 7' ''; else PICKED=; fi
-		echo "require_gpus = $PICKED"
+		pick 'Capability > 7' 'Capability > 7' 'Capability < 7' ''
+		((machine != 6)) || echo "job${job}_require_gpus = $PICKED"
 		pick "$(on_machine $machine)"{,,,,,,,} true
-		echo "requirements = $job >= 0 && $PICKED"
-		echo queue
+		echo "job${job}_requirements = $job >= 0 && $PICKED"
 	done
+	# HTCondor 25 takes only one queue statement.
+	for key in request_{cpus,memory,gpus,licenses} require_gpus requirements; do
+		echo "$key = \$(job\$(Process)_$key)"
+	done
+	echo "queue $JOB_COUNT"
 }
 
 # verdicts_alone: "JOB VERDICT CODE" for each group of the snapshot, as if no other job waited.

@@ -115,6 +115,10 @@ const char *with_lease(const struct applying *applying, const struct action *act
                        const char *marks, int64_t until)
 {
     const struct settings *settings = applying->settings;
+    struct text all = {.arena = applying->arena};
+    text_add(&all, marks);
+    start_term_marks(&all, action->start_terms);
+    marks = text_string(&all);
     struct text text = {.arena = applying->arena};
     text_add(&text, action->shares_startd ? slot_marks_text(applying->arena, marks, action->machine)
                                           : marks);

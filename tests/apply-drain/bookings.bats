@@ -173,7 +173,7 @@ ended() {
 	fault status '[ "$startd" != a ] || [[ $* != *DynamicSlot* ]] || exit 1'
 	write_plan "$(booked unreserve a)" >one.csv
 	mlr --icsv --ocsv --infer-none put -q 'if ($kind == "end") { emit1 {"kind": "clearing", "machine": "slot1@a",
-		"ours": "yes", "since": 5, "ended": 9, "ending": "taken"} } emit1 $*' then unsparsify one.csv >plan.csv
+		"ours": "yes", "since": 5, "ended": 9, "ending": "taken"} } emit1 $*' 'then' unsparsify one.csv >plan.csv
 	run -1 apply-drain <plan.csv
 	assert_equal "$(cat ledger/*.csv | rows clearing ending)" taken
 	run -1 elbowroom status --format nagios

@@ -1,5 +1,7 @@
 #!/usr/bin/env bats
 # bookings.ini: as people type it, and as they get it wrong.
+# Each test has its own time zone.
+# shellcheck disable=SC2030,SC2031
 
 load ../lib/common
 load ../lib/scene

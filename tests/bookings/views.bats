@@ -20,10 +20,10 @@ disk_swap() {
 record() {
 	turn 0
 	apply-drain --dry-run --ledger ledger <plan.csv >/dev/null
-	later "${1:-60}"
+	later 60
 }
 
-status_now() { elbowroom status --ledger ledger --now "$NOW" "$@"; }
+status_now() { elbowroom status --ledger ledger --now "$NOW" --format "$1"; }
 report_of() { elbowroom report --ledger ledger --day 2026-03-02 "$@"; }
 
 @test "bookings: it lists each booking and its machines, and changes nothing" {
@@ -111,11 +111,11 @@ lab||too-early|1780304400|1|0"
 	idle ann 1x8
 	turn 0
 	for _ in {1..10}; do record; done
-	run -0 status_now
+	run -0 status_now text
 	assert_line --regexp '^disk-swap +6 +under-way'
-	run -0 status_now --format nagios
+	run -0 status_now nagios
 	assert_output --regexp ' clearings=1;.* clearing_idle_cores=3;.* booked_idle_cores=6;'
-	run -0 status_now --format prometheus
+	run -0 status_now prometheus
 	assert_line 'elbowroom_last_cycle_cores{use="booked"} 6'
 	assert_line 'elbowroom_last_cycle_booking_idle_cores{booking="disk-swap"} 6'
 	assert_line 'elbowroom_last_cycle_booking_in_trouble{booking="disk-swap"} 0'
@@ -135,9 +135,9 @@ lab||too-early|1780304400|1|0"
 # warns TOPIC|NAME: after another cycle, Nagios warns and the report's latest topic is that.
 warns() {
 	record
-	run -1 status_now --format nagios
+	run -1 status_now nagios
 	assert_output --partial "${1#*|}"
-	run -0 status_now --format prometheus
+	run -0 status_now prometheus
 	assert_line --regexp '^elbowroom_last_cycle_(booking_in_trouble\{.*\}|bad_bookings_file) 1$'
 	run -0 cells topic,name < <(report_of --format csv --table attention)
 	assert_line "$1"
@@ -156,11 +156,11 @@ warns() {
 	warns 'bad-file|'
 	roll '' 'colour = red'
 	record
-	assert_regex "$(status_now)" 'bookings.ini:5'
+	assert_regex "$(status_now text)" 'bookings.ini:5'
 	rm taken.n1
 	roll
 	record
-	run -0 status_now --format nagios
+	run -0 status_now nagios
 }
 
 @test "ledger: a booking gets a row when it changes, and the hosts' folder disturbs no reader" {
@@ -180,6 +180,6 @@ warns() {
 	shows ledger/2026-03-02.csv action action,booking 'unreserve|disk-swap'
 	assert_equal "$(report_of --format csv --table bookings | cells code,idle_core_hours)" 'ready|0.4667'
 	assert_equal "$(report_of --format csv --table actions | cells action,booking)" 'unreserve|disk-swap'
-	run -0 status_now --format prometheus
+	run -0 status_now prometheus
 	refute_output --partial 'booking="disk-swap"'
 }

@@ -20,6 +20,7 @@ setup() {
 	settings
 }
 
+# shellcheck disable=SC2120 # the suites pass the lines
 settings() {
 	configure "$@" '[apply]' "ledger = $PWD/ledger" "pause_file = $PWD/pause"
 }

@@ -178,7 +178,7 @@ class() { printf '%s\n' "[$1]" 'for = Course == "physics"' "${@:2}"; }
 	for _ in 1 2; do
 		first=$(whole lab machines)
 		first=${first%% *}
-		advertise "$first" START=false
+		advertise "$first" Healthy=false 'START=MY.Healthy && MY.ElbowroomRefuses =!= true'
 		turn
 		assert_equal "$(whole lab code,ready_count)" 'ready|2'
 		refute_regex "$(whole lab machines)" "$first"

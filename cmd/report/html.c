@@ -44,8 +44,8 @@ static const char *const style[] = {
     "i.limit{height:.3em;width:1.3em;border-top:1px dashed}i.gap{outline:1px solid #999}",
     ".wide,.taken,.fits{--c:#2b6cb0}.small,.under-way{--c:#a9c9ea}.backfill{--c:#7fd0d6}",
     ".clearing,.blocked,.timed-out{--c:#e8890c}.stranded,.unknown,.others{--c:#8e5bb5}",
-    ".unwanted,.unneeded,.waiting-turn{--c:#b4bbc2}.unmatched,.ended{--c:#5fae8f}.booked{--c:#8a5a2b}",
-    ".nowhere,.unused{--c:#c62828}.failed{--c:#1d2329}.lost,.limited{--c:#d9c98a}",
+    ".unwanted,.unneeded,.waiting-turn{--c:#b4bbc2}.unmatched,.ended{--c:#5fae8f}",
+    ".nowhere,.unused{--c:#c62828}.failed{--c:#1d2329}.lost,.limited,.booked{--c:#d9c98a}",
     "@media(max-width:46rem){.minor{display:none}th,td{padding:.2rem "
     ".3rem}th{white-space:normal}table{font-size:.85rem}"
     ".cards,.cards tbody,.cards tr{display:block}.cards thead,.cards td:empty{display:none}"

@@ -4,9 +4,9 @@
 load ../lib/snapshot
 load judging
 
-# says JOB ROW: the verdict and the code that `why` gives.
+# says JOB ROW [FLAG...]: the verdict and the code that `why` gives.
 says() {
-	assert_equal "$(why --machines machines --jobs jobs --now "$NOW" --format csv "$1" |
+	assert_equal "$(why --machines machines --jobs jobs --format csv "${@:3}" "$1" |
 		mlr --icsv --onidx --ofs '|' cut -o -f verdict,code)" "$2"
 }
 
@@ -34,8 +34,8 @@ reserved() {
 	for age in 60 10800; do
 		: >machines
 		machine a 8 'Offline = true' "LastHeardFrom = $((NOW - age))"
-		says 1.0 'waiting-turn|offline'
-		says 2.0 'small|offline'
+		says 1.0 'waiting-turn|offline' --now "$NOW"
+		says 2.0 'small|offline' --now "$NOW"
 	done
 	occupied b 8 8 600 true
 	planned action machine slot1@b
@@ -46,14 +46,19 @@ reserved() {
 @test "a machine whose ad is stale is named" {
 	machine a 8 "LastHeardFrom = $((NOW - 10800))"
 	job bob 8
-	says 1.0 'waiting-turn|stale'
+	says 1.0 'waiting-turn|stale' --now "$NOW"
+}
+
+@test "a small job is not promised room on a machine that refuses it for now" {
+	occupied a 8 2 600 'MY.NumDynamicSlots < 2'
+	job bob 1
+	says 1.0 'small|refused-for-now'
 }
 
 @test "on a pool that somebody has drained, the cause is the drain with its reason" {
 	use_case drained-pool
-	NOW=1798558363
 	says 6.1 'waiting-turn|other-drain'
-	run -0 why --machines machines --jobs jobs --now "$NOW" 6.1
+	run -0 why --machines machines --jobs jobs 6.1
 	assert_line --regexp '^  cause .*\(downtime\)'
 }
 

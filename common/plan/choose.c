@@ -278,6 +278,14 @@ static bool serve_round(struct choosing *choosing, struct turns *turns)
     return served;
 }
 
+static bool is_served_starving(const struct request *request)
+{
+    const struct assignment *at = request->clearings;
+    while (at != NULL && !is_for_starving(at->clearing))
+        at = at->next;
+    return at != NULL;
+}
+
 /* Lets the clearings that a starving request has already last longer. Returns whether it has any.
  */
 static bool prolong(struct choosing *choosing, struct request *request)
@@ -289,8 +297,7 @@ static bool prolong(struct choosing *choosing, struct request *request)
             &choosing->machines[at->clearing->machine - given->pool->machines];
         struct machine_plan draft = *machine;
         next = at->next;
-        if (at->clearing->whose != OURS ||
-            (request->together <= 1 && choosing->budget->starving > 0))
+        if (at->clearing->whose != OURS || (request->together <= 1 && is_served_starving(request)))
             continue;
         draft.clearing.marks.starved = request->starved;
         commit(choosing->budget, machine, draft);
@@ -308,13 +315,16 @@ static bool keeps_turn(struct choosing *choosing, const struct request *request)
                                            .will_pass));
 }
 
-/* Serves the first starving request that can be served, unless one is being. Returns whether one
- * keeps its turn. */
+/* Serves starving requests in turn, while there is a place. Returns whether one keeps its turn. */
 static bool serve_starving(struct choosing *choosing, const struct starving *starving)
 {
-    for (size_t i = 0; i < starving->count && choosing->budget->starving == 0; i++) {
+    for (size_t i = 0; i < starving->count; i++) {
         struct request *request = starving->items[i].request;
         struct reason refusal = {0};
+        if (is_served_starving(request))
+            continue;
+        if (!may_serve_starving(choosing->budget, request))
+            break;
         request->starved = time_starved(request, choosing->given->now);
         if (!prolong(choosing, request) && unserved(request) > 0)
             request->refusal = refusal = serve(choosing, request);

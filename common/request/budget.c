@@ -11,6 +11,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+/* Beyond max_share, starving jobs get one such part of it at a time, or one job's room. */
+#define STARVING_PARTS 10
+
 #define STARTS_PER_MACHINE 128
 
 /* Shares such as 10% are not exact, and must not round 3 up to 4. */
@@ -173,7 +176,7 @@ void budget_count(struct budget *budget, struct assignment *assignment, int64_t 
     const struct clearing *clearing = assignment->clearing;
     const int64_t jobs = sign * clearing_still_coming(clearing);
     budget->machines_left -= sign;
-    budget->starving += is_for_starving(clearing) ? sign : 0;
+    budget->starving_cores += is_for_starving(clearing) ? sign * clearing->marks.shape.cpus : 0;
     /* The jobs of a demand that cannot be seen are no part of the queue that queue_ratio is of. */
     if (request == NULL) {
         budget->cores_left -= jobs * clearing->marks.shape.cpus;
@@ -184,9 +187,18 @@ void budget_count(struct budget *budget, struct assignment *assignment, int64_t 
     request->standing.record->rooms += sign * clearing_pending(clearing);
     request->coming += jobs;
     request->owner->machines += sign;
-    use_share(budget, request, in_share(request, budget->cycle->time) - before,
-              clearing->marks.shape.cpus);
+    /* Its room may be days away, and until then no other job need make way for it. */
+    if (!is_for_starving(clearing))
+        use_share(budget, request, in_share(request, budget->cycle->time) - before,
+                  clearing->marks.shape.cpus);
     link_assignment(assignment, sign);
+}
+
+bool may_serve_starving(const struct budget *budget, const struct request *request)
+{
+    const int64_t cpus = request->demand->shape.cpus * MAX(request->together, 1);
+    return budget->starving_cores == 0 ||
+           budget->starving_cores + cpus <= budget->core_limit / STARVING_PARTS;
 }
 
 struct reason start_refusal(const struct budget *budget)
@@ -214,7 +226,7 @@ static struct reason share_refusal(const struct budget *budget, const struct req
     const int64_t own =
         with_room(request, budget->cycle->time) - in_share(request, budget->cycle->time);
     const int64_t used = budget->core_limit - budget->cores_left + own * cpus;
-    const struct usage others = giving_way(request);
+    const struct usage others = request->below;
     if (used <= others.cores)
         return (struct reason){0};
     if (budget->jobs_left - own + others.jobs <= 0)

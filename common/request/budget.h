@@ -13,7 +13,7 @@ struct budget {
     int64_t starts_left, next_start;
     int64_t job_target, jobs_left;
     int64_t core_limit, cores_left;
-    int64_t starving; /* clearings that are for a starving request */
+    int64_t starving_cores; /* of the clearings that are for starving requests */
 };
 
 /* Before any clearing is counted. It tells the requests their part of the share. */
@@ -33,5 +33,8 @@ struct reason request_refusal(const struct budget *budget, const struct request 
 /* Returns the machine's starts that will still count against per_hour under new marks. */
 const char *starts_to_carry(const struct machine *machine, const struct settings *settings,
                             int64_t now, struct arena *arena);
+
+/* Whether there is a place for the starving request beside those that are being served. */
+bool may_serve_starving(const struct budget *budget, const struct request *request);
 
 #endif

@@ -56,8 +56,8 @@ struct request {
     int64_t starved;       /* for how long it has waited, while it is served as starving; or 0 */
 
     /* For share.c. */
-    struct usage behind, below; /* running jobs whose like wait after it; with a lower priority */
-    int64_t *group_cores_left;  /* of its group's part of the share, if that is below its quota */
+    struct usage below;        /* running jobs whose like wait with a lower priority */
+    int64_t *group_cores_left; /* of its group's part of the share, if that is below its quota */
 
     /* For plan/expected.c. */
     struct request_queue *queue;

@@ -25,7 +25,6 @@ static void line_up(struct requests *requests, int64_t now, struct arena *arena)
         const struct likes *likes = at->standing.likes;
         if (i + 1 < requests->count && at->demand->priority != at[1].demand->priority)
             below = behind;
-        at->behind = behind;
         at->below = below;
         if (may_inherit(at, now) && first[likes->number] == i)
             behind = (struct usage){behind.jobs + likes->jobs, behind.cores + likes->cores};
@@ -85,12 +84,4 @@ void find_precedence(struct requests *requests, const struct pool *pool, int64_t
         return;
     line_up(requests, pool->cycle.time, arena);
     divide_by_quota(requests, pool, cores, arena);
-}
-
-/* The negotiator's order changes as jobs run. If it won more than one room, two submitters would
- * take room from each other for ever, each time at the cost of a clearing. */
-struct usage giving_way(const struct request *request)
-{
-    return request->held == 0 && request->fitting == 0 && !like_runs(request) ? request->behind
-                                                                              : request->below;
 }

@@ -12,7 +12,4 @@
 void find_precedence(struct requests *requests, const struct pool *pool, int64_t cores,
                      struct arena *arena);
 
-/* Returns the running wide jobs that do not count against the request. */
-struct usage giving_way(const struct request *request);
-
 #endif

@@ -1,5 +1,5 @@
 /*
- * The one rule against starvation. One starving request at a time gets room before all others, and
+ * The one rule against starvation. Starving requests get room in turn, before all others, and
  * only max_concurrent and per_hour hold it back. Its clearing may last as long as it has waited, so
  * a try that fails is followed by one twice as long, and none costs much more than the wait it
  * ends.
@@ -15,7 +15,7 @@ int64_t starves_at(const struct request *request, const struct settings *setting
 /* Returns what becomes its `starved` when its turn comes. */
 int64_t time_starved(const struct request *request, int64_t now);
 
-/* Whether the clearing is the one that a starving request may have. */
+/* Whether the clearing is one that a starving request has. */
 bool is_for_starving(const struct clearing *clearing);
 
 struct starving {

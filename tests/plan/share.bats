@@ -25,7 +25,7 @@ refused() { assert_equal "$(csv-rows note owner,code <plan.csv | sed -n "s/^$1|/
 }
 
 @test "share: beyond it, starving jobs get room one at a time, the longest waiting first" {
-	planning 'method = reserve' 'max_concurrent = 4'
+	planning 'method = reserve' 'max_concurrent = 4' '[demand]' 'max_share = 40%'
 	local name
 	for name in w1 w2 w3; do machine "$name" 8 4x2,owner=bob 'START=TARGET.Owner == "bob"'; done
 	machine gpu 8 4x1,gpus=1 4x1 TotalSlotGPUs=4
@@ -43,6 +43,22 @@ refused() { assert_equal "$(csv-rows note owner,code <plan.csv | sed -n "s/^$1|/
 	dequeue meg
 	machine ram 8 1x1,owner=meg,memory=260000,age=10 TotalSlotMemory=262144
 	begins 'gpu gil 1'
+}
+
+@test "share: no kept room is given up for an older job, nor while a starving job's room is coming" {
+	local queued
+	planning 'method = reserve' 'max_concurrent = 2'
+	for queued in "$((NOW - 7200))|" "$((NOW - 30 * DAY))|ann 1"; do
+		new_scene
+		full 2 16
+		machine w1 16 2x8,owner=pilot
+		machine w2 16 2x8,owner=pilot
+		idle pilot 50x8
+		idle ann 1x16 "QDate=${queued%|*}"
+		plan
+		assert_equal "$(begun | cut -d" " -f2-)" "${queued#*|}"
+		assert_equal "$(csv-rows action keep_cpus <plan.csv | grep -c '^8$')" 2
+	done
 }
 
 @test "share: a job that priority puts first gets room at once, and the others' room is not kept" {

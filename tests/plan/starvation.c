@@ -246,17 +246,21 @@ static void check_limits(const struct world *world)
     int live = 0;
     int past_max_duration = 0;
     int64_t hosts = 1; /* of the one job that may have such clearings */
+    int64_t cpus = 0;
     for (size_t i = 0; i < world->pool.machine_count; i++) {
         const struct reservation *marks = world->machines[i].reservations;
         if (marks->since == 0 || marks->ended != 0)
             continue;
         live++;
-        if (world->pool.cycle.time - marks->since >= MAX_DURATION)
-            hosts =
-                past_max_duration++ == 0 ? MAX(marks->together, 1) : MIN(hosts, marks->together);
+        if (world->pool.cycle.time - marks->since < MAX_DURATION)
+            continue;
+        hosts = past_max_duration++ == 0 ? MAX(marks->together, 1) : MIN(hosts, marks->together);
+        cpus += marks->shape.cpus;
     }
     CHECK(live <= world->settings.max_concurrent.value);
-    CHECK(past_max_duration <= hosts);
+    CHECK(past_max_duration <= hosts || (double)cpus * 10 <= world->settings.max_share *
+                                                                 (double)world->pool.machine_count *
+                                                                 CORES);
     seen.past_max_duration += past_max_duration;
 }
 

@@ -274,26 +274,26 @@ hidden_pool() {
 
 # wide_is ROW: AHEAD|VERDICT|CODE of the only wide demand.
 wide_is() {
-	snapshot | analyze-demand >demand
-	assert_equal "$(rows demand wide,ahead,verdict,code <demand | sed -n 's/^\(1\|yes\|true\)|//p')" "$1"
+	snapshot | analyze-demand >judged
+	assert_equal "$(rows demand wide,ahead,verdict,code <judged | sed -n 's/^\(1\|yes\|true\)|//p')" "$1"
 }
 
 @test "room for a job behind too many of its submitter's is room for one of those too" {
 	hidden_pool
 	job bob 8
 	wide_is '20|blocked|no-room'
-	assert_equal "$(plan-drain <demand | rows action action,cpus,lead_cpus,owner)" 'reserve|9|1|bob'
+	assert_equal "$(plan-drain <judged | rows action action,cpus,lead_cpus,owner)" 'reserve|9|1|bob'
 }
 
 @test "a job that is not offered, and that no small job can lead, gets no room and is told what to do" {
-	local lines
-	for lines in 'RequestCpus = 16' 'ConcurrencyLimits = "db"'; do
+	local line
+	for line in 'RequestCpus = 16' 'ConcurrencyLimits = "db"'; do
 		rm -f machines jobs
-		CLUSTER=0
+		unset CLUSTER
 		hidden_pool
-		job bob 8 "$lines"
+		job bob 8 "$line"
 		wide_is '20|limited|not-offered'
-		assert_equal "$(plan-drain <demand | rows action action)" ''
+		assert_equal "$(plan-drain <judged | rows action action)" ''
 		run -0 why 21.0
 		assert_output --partial 'condor_prio +1 21.0'
 	done

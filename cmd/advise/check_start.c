@@ -210,7 +210,7 @@ const char *start_if_partitionable(const struct advice *advice, const struct dae
 
 void check_runtime_limit(struct advice *advice, const struct daemon *startd)
 {
-    const struct classad_expr *setting = classad_unbracketed(advice->inputs->rules.runtime_limit);
+    const struct classad_expr *setting = classad_unbracketed(advice->inputs->rules.declared_limit);
     if (!has_execute_conf(advice, startd) || setting->kind != CLASSAD_REFERENCE)
         return;
     const char *ours = arena_strndup(advice->arena, setting->name.text, setting->name.length);

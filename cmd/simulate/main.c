@@ -16,7 +16,8 @@
 
 static const struct flag flags[FLAG_COUNT] = {
     [FLAG_SCENARIO] = {"scenario", "NAME",
-                       "mixed (default), rare-bursts, heavy-bursts, declared-limits", false},
+                       "mixed (default), rare-bursts, heavy-bursts, declared-limits, varied",
+                       false},
     [FLAG_SWF] = {"swf", "FILE", "replay a trace in the Standard Workload Format", false},
     [FLAG_SWF_MEMORY] = {"swf-memory", "UNIT",
                          "its field 10: kb-per-core (default), bytes-per-job, ignore", false},

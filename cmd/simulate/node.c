@@ -42,9 +42,13 @@ void node_count_idle(struct world *world, struct node *node, int64_t now)
 bool node_admits(const struct world *world, const struct node *node, const struct queue *queue,
                  int64_t now)
 {
-    const struct applicant job = {queue->group->shape,       queue->group->owner,
-                                  queue_limit(world, queue), 0,
-                                  queue->demand.wide,        queue->demand.bookings};
+    const struct applicant job = {queue->group->shape,
+                                  queue->group->owner,
+                                  queue_limit(world, queue),
+                                  0,
+                                  queue->demand.wide,
+                                  queue->demand.bookings,
+                                  queue->origin};
     return !node->machine->draining &&
            start_refusal_by(node->machine, node->enforced, &job, now) == NULL;
 }
@@ -94,6 +98,7 @@ void node_start_job(struct world *world, struct node *node, struct queue *queue,
     *job = (struct job){.owner = queue->group->owner,
                         .accounting_group = queue->demand.accounting_group,
                         .shape = queue->group->shape,
+                        .origin = queue->origin,
                         .queued = queue_oldest(world, queue),
                         .started = started,
                         .limit = queue_limit(world, queue),
@@ -121,9 +126,9 @@ static void remember(struct world *world, const struct job *job, int64_t now)
 {
     const size_t capacity = (size_t)world->settings.history_jobs;
     if (capacity > 0)
-        world->history[world->finished++ % capacity] =
-            (struct runtime){job->owner, job->accounting_group, job->shape.cpus,
-                             job->limit, now - job->started,    now};
+        world->history[world->finished++ % capacity] = (struct runtime){
+            job->owner, job->accounting_group, job->shape.cpus, job->limit, now - job->started, now,
+            job->origin};
 }
 
 /* Returns the queue whose next job the schedd would run under the same claim, or NULL. */

@@ -3,6 +3,8 @@
 
 #include "base/random.h"
 
+#include <inttypes.h>
+
 static void note_arrival(struct world *world, struct queue *queue)
 {
     world->wide_idle += queue->demand.wide;
@@ -26,8 +28,23 @@ void queues_receive(struct world *world, int64_t now)
     }
 }
 
+/* Once all of a cluster has started, its owner submits the next one of that program. */
+static void draw_from_cluster(struct world *world, struct queue *queue, uint64_t seed)
+{
+    if (queue->cluster_left == 0) {
+        queue->cluster = ++world->clusters;
+        queue->cluster_seed = scramble(seed + queue->drawn);
+        queue->cluster_left = cluster_size(queue->cluster_seed);
+        queue->origin.cluster =
+            arena_printf(&world->arena, SCHEDD_NAME "#%" PRIu64, queue->cluster);
+    }
+    queue->cluster_left--;
+    queue->next_seconds =
+        cluster_run_time(queue->group->typical, queue->cluster_seed, queue->drawn++);
+}
+
 /* An owner's nth job runs equally long under every policy. */
-void queue_draw(const struct world *world, struct queue *queue)
+void queue_draw(struct world *world, struct queue *queue)
 {
     const struct group *group = queue->group;
     if (group->recorded != NULL) {
@@ -37,7 +54,12 @@ void queue_draw(const struct world *world, struct queue *queue)
         return;
     }
     const uint64_t number = (uint64_t)(queue - world->queues);
-    struct random random = {scramble(scramble(~world->workload->seed) + number) + queue->drawn++};
+    const uint64_t seed = scramble(scramble(~world->workload->seed) + number);
+    if (group->program != NULL) {
+        draw_from_cluster(world, queue, seed);
+        return;
+    }
+    struct random random = {seed + queue->drawn++};
     queue->next_seconds =
         run_time_between(group->shortest, group->longest, random_fraction(&random));
 }
@@ -108,4 +130,11 @@ void queues_sort(struct world *world)
         world->waiting[at] = queue;
     }
     world->waiting_count = kept;
+    for (size_t i = 1; i < world->endless_count; i++) {
+        struct queue *queue = world->endless[i];
+        size_t at = i;
+        for (; at > 0 && queue->cluster < world->endless[at - 1]->cluster; at--)
+            world->endless[at] = world->endless[at - 1];
+        world->endless[at] = queue;
+    }
 }

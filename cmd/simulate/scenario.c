@@ -34,7 +34,7 @@ struct scenario {
     const char *name;
     const char *machines;
     int64_t cpus; /* of those machines: on others, the bursts are scaled to match */
-    bool declares_limits;
+    enum small_jobs { BY_OWNER, WITH_LIMITS, IN_CLUSTERS } small_jobs;
     struct bursts streams[STREAM_LIMIT];
 };
 
@@ -42,26 +42,31 @@ static const struct scenario scenarios[] = {
     {"rare-bursts",
      "100x32",
      3200,
-     false,
+     BY_OWNER,
      {{"genomics", 8, 16 * GB, 12 * HOUR, 4, 24, 2 * HOUR, 6 * HOUR}}},
     {"heavy-bursts",
      "100x32",
      3200,
-     false,
+     BY_OWNER,
      {{"genomics", 8, 16 * GB, 12 * HOUR, 100, 300, 2 * HOUR, 6 * HOUR}}},
     {"declared-limits",
      "100x32",
      3200,
-     true,
+     WITH_LIMITS,
      {{"genomics", 8, 16 * GB, 8 * HOUR, 10, 50, 2 * HOUR, 6 * HOUR}}},
     {"mixed",
      "20x4,20x8,20x16,25x32,15x64",
      2320,
-     false,
+     BY_OWNER,
      {{"genomics", 8, 16 * GB, 8 * HOUR, 4, 24, 2 * HOUR, 6 * HOUR},
       {"climate", 16, 32 * GB, 16 * HOUR, 2, 8, 3 * HOUR, 9 * HOUR},
       {"fluids", 32, 64 * GB, 24 * HOUR, 1, 4, 4 * HOUR, 12 * HOUR},
       {"assembly", 2, 96 * GB, 24 * HOUR, 1, 6, 1 * HOUR, 4 * HOUR}}},
+    {"varied",
+     "100x32",
+     3200,
+     IN_CLUSTERS,
+     {{"genomics", 8, 16 * GB, 8 * HOUR, 10, 50, 2 * HOUR, 6 * HOUR}}},
 };
 
 const struct scenario *scenario_find(const char *name, struct error *error)
@@ -95,12 +100,30 @@ void add_endless_queue(struct workload *workload, bool declares_limits)
                                  });
 }
 
+/* Each owner has a program in each fifth of the range, so that their median says little. */
+static void add_varied_queue(struct workload *workload)
+{
+    static const char *const programs[] = {"check", "skim", "fit", "scan", "produce"};
+    const size_t count = COUNT_OF(programs);
+    struct random random = {scramble(workload->seed)};
+    for (size_t i = 0; i < COUNT_OF(small_owners) * count; i++) {
+        const double place = ((double)(i % count) + random_fraction(&random)) / (double)count;
+        workload_group(workload, (struct group){
+                                     .owner = small_owners[i / count].owner,
+                                     .shape = {.cpus = 1, .memory_mb = 2 * GB},
+                                     .endless = true,
+                                     .program = programs[i % count],
+                                     .typical = run_time_between(5 * MINUTE, 8 * HOUR, place),
+                                 });
+    }
+}
+
 static void add_bursts(struct workload *workload, const struct scenario *scenario, size_t stream)
 {
     const struct bursts *bursts = &scenario->streams[stream];
     const struct group group = {.owner = bursts->owner,
                                 .shape = {.cpus = bursts->cpus, .memory_mb = bursts->memory_mb},
-                                .limit = scenario->declares_limits ? bursts->longest : 0};
+                                .limit = scenario->small_jobs == WITH_LIMITS ? bursts->longest : 0};
     const double scale = (double)workload_cpus(workload) / (double)scenario->cpus;
     struct random random = {scramble(workload->seed) + scramble(stream + 1)};
     /* The first burst comes early, so that even a short run has something to show. */
@@ -118,7 +141,10 @@ static void add_bursts(struct workload *workload, const struct scenario *scenari
 void scenario_generate(struct workload *workload, const struct scenario *scenario)
 {
     workload->name = scenario->name;
-    add_endless_queue(workload, scenario->declares_limits);
+    if (scenario->small_jobs == IN_CLUSTERS)
+        add_varied_queue(workload);
+    else
+        add_endless_queue(workload, scenario->small_jobs == WITH_LIMITS);
     for (size_t i = 0; i < STREAM_LIMIT && scenario->streams[i].owner != NULL; i++)
         add_bursts(workload, scenario, i);
 }

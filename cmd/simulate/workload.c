@@ -1,5 +1,6 @@
 #include "workload.h"
 
+#include "base/text.h"
 #include "base/units.h"
 
 #include <inttypes.h>
@@ -12,9 +13,9 @@ size_t workload_group(struct workload *workload, struct group group)
 {
     group.shape.memory_mb = roundup(MAX(group.shape.memory_mb, 1), resources[RESOURCE_MEMORY].step);
     char key[512];
-    snprintf(key, sizeof key, "%d %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %s",
+    snprintf(key, sizeof key, "%d %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %s %s",
              group.endless, group.shape.cpus, group.shape.memory_mb, group.shape.gpus, group.limit,
-             group.owner);
+             group.owner, or_blank(group.program));
     const size_t number = index_add(&workload->keys, key);
     if (number != workload->group_count)
         return number;

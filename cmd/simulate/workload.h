@@ -25,6 +25,9 @@ struct group {
     /* Or they are these, in this order, over and over. */
     const struct recorded_job *recorded;
     size_t recorded_count;
+    /* Or they come in clusters that run this program, and take about so many seconds. */
+    const char *program;
+    int64_t typical;
 };
 
 struct submission {
@@ -74,6 +77,10 @@ void workload_finish(struct workload *workload, int64_t origin);
 
 /* Returns the run time at `fraction`, from 0 to 1, of a log-uniform range. */
 int64_t run_time_between(int64_t shortest, int64_t longest, double fraction);
+
+/* clusters.c: the size of the cluster with that seed, and the run time of one of its jobs. */
+int64_t cluster_size(uint64_t seed);
+int64_t cluster_run_time(int64_t typical, uint64_t seed, uint64_t job);
 
 /* machines.c: from a spec such as "100x32,8x128:512G", or from a file of saved ads. */
 int machines_load(struct workload *workload, const char *source, const struct settings *settings,

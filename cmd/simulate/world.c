@@ -128,6 +128,9 @@ static int add_queue(struct setup *setup, size_t number, struct error *error)
                                     .queued = world->trial->start - DAY,
                                     .matches = match,
                                     .match_count = 1};
+    queue->origin.program = group->program;
+    queue->demand.origins = &queue->origin;
+    queue->demand.origin_count = 1;
     judge_group(setup, group, &queue->demand);
     queue->kin = index_add(&setup->kin,
                            arena_printf(&world->cycle_arena,

@@ -34,6 +34,11 @@ struct queue {
     size_t kin;           /* queues of one owner and shape share this, and so may share a claim */
     uint64_t drawn;       /* an endless queue's jobs started so far, */
     int64_t next_seconds; /* and the run time of the next */
+    /* If its jobs come in clusters: that of the next job, and how many of it are left after that.
+     */
+    struct origin origin;
+    uint64_t cluster, cluster_seed;
+    int64_t cluster_left;
 };
 
 /* The hidden side of a running job. */
@@ -74,6 +79,7 @@ struct world {
     size_t waiting_count;
     struct queue **endless;
     size_t endless_count;
+    uint64_t clusters; /* that those have submitted */
     struct submitter *submitters;
     size_t submitter_count;
     int64_t cpus;
@@ -116,7 +122,7 @@ void world_free(struct world *world);
 
 /* queue.c */
 void queues_receive(struct world *world, int64_t now);
-void queue_draw(const struct world *world, struct queue *queue);
+void queue_draw(struct world *world, struct queue *queue);
 size_t queue_take(struct world *world, struct queue *queue);
 void queue_put_back(struct world *world, struct queue *queue, size_t submission);
 int64_t queue_oldest(const struct world *world, const struct queue *queue);

@@ -36,6 +36,7 @@ struct builder {
     struct index keys; /* numbered as the pool's demands */
     struct tally *tallies;
     size_t tally_count;
+    size_t *demand_of; /* by a group's number */
 
     struct index set_numbers; /* of the probe's sets that some demand has */
     struct class_set **sets;
@@ -217,6 +218,7 @@ static int add_group(struct builder *builder, const struct group *group, struct 
         return -1;
     if (number < builder->tally_count)
         tally_add(&builder->tallies[number], group->tally);
+    builder->demand_of[group->number] = number;
     return 0;
 }
 
@@ -263,11 +265,15 @@ static int build(struct builder *builder, struct error *error)
         return -1;
     find_accepts_until(&builder->matcher.cache, pool);
     foresight_start(&builder->foresight, &builder->matcher.cache);
+    builder->demand_of = arena_alloc(builder->arena, queue->group_count, sizeof(size_t));
+    if (builder->demand_of == NULL)
+        return fail_memory(error);
     qsort(queue->groups, queue->group_count, sizeof *queue->groups, by_age);
     for (size_t i = 0; i < queue->group_count; i++) {
         if (add_group(builder, &queue->groups[i], error) < 0)
             return -1;
     }
+    origins_give(&queue->origins, builder->demand_of, queue->group_count, pool, builder->arena);
     for (size_t i = 0; i < builder->tally_count; i++) {
         const struct tally *tally = &builder->tallies[i];
         pool->demands[i].count = tally->count;

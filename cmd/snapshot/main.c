@@ -76,7 +76,10 @@ static int by_owner_and_length(const void *a, const void *b)
                                    first->seconds - second->seconds,
                                    first->limit - second->limit,
                                    strcmp(first->accounting_group, second->accounting_group),
-                                   first->ended - second->ended};
+                                   first->ended - second->ended,
+                                   strcmp(first->origin.cluster, second->origin.cluster),
+                                   strcmp(first->origin.program, second->origin.program),
+                                   strcmp(first->origin.batch, second->origin.batch)};
     for (size_t i = 0; i < COUNT_OF(differences); i++) {
         if (differences[i] != 0)
             return differences[i] < 0 ? -1 : 1;
@@ -94,7 +97,8 @@ static int add_runtimes(struct survey *survey, struct error *error)
     for (size_t i = 0; i < pool->runtime_count; i++) {
         const struct past_job *job = &survey->past_jobs.items[i];
         pool->runtimes[i] = (struct runtime){job->owner, job->accounting_group, job->shape.cpus,
-                                             job->limit, job->seconds,          job->ended};
+                                             job->limit, job->seconds,          job->ended,
+                                             job->origin};
     }
     qsort(pool->runtimes, pool->runtime_count, sizeof *pool->runtimes, by_owner_and_length);
     return 0;

@@ -65,6 +65,7 @@ void queue_start(struct queue *queue, struct slots *slots, struct names *names, 
                             .young_after = young_after,
                             .store = {.arena = arena},
                             .keys = {.arena = arena},
+                            .origins = {.keys.arena = arena, .strings.arena = arena},
                             .schedds = {.arena = arena}};
     queue->on_offer =
         classad_parsed(&(struct classad_definition){.text = JOB_ON_OFFER, .arena = arena});
@@ -215,6 +216,7 @@ static int add_jobs(struct queue *queue, const struct classad *as_queued, size_t
             .accounting_group = keep_string(queue, ad, "AccountingGroup"),
             .concurrency_limits = keep_string(queue, ad, "ConcurrencyLimits"),
             .trial = queue->trials,
+            .number = number,
             .terms = terms,
             .young = young,
             .incomplete = incomplete,
@@ -223,6 +225,8 @@ static int add_jobs(struct queue *queue, const struct classad *as_queued, size_t
     if (number >= queue->group_count || queue->groups[number].ad == NULL)
         return fail_memory(error);
     tally_add(&queue->groups[number].tally, tally);
+    origins_note(&queue->origins, number, queue->rules, ad, queue->groups[number].schedd,
+                 &queue->scratch);
     /* Parallel jobs are the dedicated scheduler's to offer, and a factory's are not there yet. */
     if (queue->keeps_places && terms.hosts == 0 && !is_factory(ad) &&
         ARENA_PUSH(queue->arena, queue->places, queue->place_count) != NULL)

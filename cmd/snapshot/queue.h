@@ -6,9 +6,11 @@
 #include "ads/slots.h"
 #include "caveats.h"
 #include "names.h"
+#include "origins.h"
 
 /* What is needed of each idle job, besides the queue's `relevant`. */
-#define IDLE_JOB_ATTRIBUTES JOB_TERMS_ATTRIBUTES ",JobStatus,JobUniverse,JobPrio,Owner,QDate"
+#define IDLE_JOB_ATTRIBUTES                                                                        \
+    JOB_TERMS_ATTRIBUTES ",JobStatus,JobUniverse,JobPrio,Owner,QDate," ORIGIN_ATTRIBUTES
 
 /* What is needed of a running job, besides what `wide` and `runtime_limit` refer to. */
 #define RUNNING_JOB_ATTRIBUTES                                                                     \
@@ -35,6 +37,7 @@ void tally_add(struct tally *tally, struct tally more);
 struct group {
     const struct classad *ad; /* the relevant attributes; equal texts are one definition */
     const char *schedd, *owner, *accounting_group, *concurrency_limits;
+    size_t number; /* in the order of reading */
     struct job_terms terms;
     struct tally tally;
     int64_t offer_limit; /* of its schedd; see offer_order.h */
@@ -60,6 +63,7 @@ struct queue {
     struct index keys;
     struct group *groups; /* numbered as `keys` */
     size_t group_count;
+    struct origins origins;
     struct place_in_line *places; /* only if some schedd has an offer_limit */
     size_t place_count;
     bool keeps_places;

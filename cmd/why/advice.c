@@ -25,8 +25,8 @@ static const struct reservation *refusal_by(const struct stages *stages,
                                             int64_t limit)
 {
     const struct match *match = demand_match_now(job, machine);
-    const struct applicant applicant = {match->shape, job->owner, limit,
-                                        match->rank,  job->wide,  job->bookings};
+    const struct applicant applicant = {
+        match->shape, job->owner, limit, match->rank, job->wide, job->bookings, demand_origin(job)};
     return machine->has_elbowroom ? start_refusal_by(machine, machine->reservations, &applicant,
                                                      stages->snapshot.cycle.time)
                                   : NULL;

@@ -20,6 +20,7 @@ struct past_job {
     int64_t limit;
     int64_t seconds; /* of its last run; at least 1 */
     int64_t ended;
+    struct origin origin;
 };
 
 struct past_jobs {

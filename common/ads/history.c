@@ -48,6 +48,7 @@ static int take_ad(const struct classad *ad, void *context, struct error *error)
         .limit = ad_limit(rules, ad),
         .seconds = seconds,
         .ended = ad_quantity(rules, ad, "CompletionDate", 0),
+        .origin = ad_origin(rules, ad, &history->owners),
     };
     for (size_t i = 0; i < resource_count; i++)
         job->shape.of[i] = MAX(past_amount(rules, ad, i), 0);

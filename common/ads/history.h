@@ -3,13 +3,13 @@
 #define ELBOWROOM_ADS_HISTORY_H
 
 #include "ads/ads.h"
-#include "ads/rules.h"
+#include "ads/origin.h"
 #include "classad/reader.h"
 
 /* What history_reading needs of each ad, besides what `runtime_limit` refers to. */
 #define HISTORY_ATTRIBUTES                                                                         \
     "Owner,AccountingGroup,RequestCpus,CpusProvisioned,JobStatus,JobUniverse,"                     \
-    "LastRemoteWallClockTime,RemoteWallClockTime,CompletionDate"
+    "LastRemoteWallClockTime,RemoteWallClockTime,CompletionDate,GlobalJobId," ORIGIN_ATTRIBUTES
 
 struct history {
     struct ad_rules *rules;

@@ -118,6 +118,7 @@ struct occupant *occupant_of_slot(struct slots *slots, struct slot *slot, const 
         without_domain(slots, classad_string(evaluator, ad, "AccountingGroup", ""));
     const char *limits = classad_string(evaluator, ad, "ConcurrencyLimits", "");
     job->concurrency_limits = limits[0] == '\0' ? "" : index_intern(&slots->strings, limits);
+    job->origin = ad_origin(rules, ad, &slots->strings);
     job->queued = queued_of(id);
     job->started = ad_quantity(rules, ad, "JobStart", 0);
     /* The claim was not given this job before its earlier ones had run. */
@@ -129,7 +130,7 @@ struct occupant *occupant_of_slot(struct slots *slots, struct slot *slot, const 
     job->rank = ad_rank(classad_get(evaluator, "CurrentRank", ad, NULL));
     job->limit = ad_limit(rules, ad);
     /* A slot has the text of a job's attribute, without the others that it refers to. */
-    const struct classad_expr *declared = classad_unbracketed(rules->runtime_limit);
+    const struct classad_expr *declared = classad_unbracketed(rules->declared_limit);
     job->limit_unknown = job->limit == 0 && declared->kind == CLASSAD_REFERENCE &&
                          classad_find(ad, &declared->name) != NULL;
     job->retirement = ad_quantity(rules, ad, "RetirementTimeRemaining", 0);

@@ -8,7 +8,9 @@
 /* End with classad_evaluator_free on its evaluator. */
 struct ad_rules {
     struct classad_evaluator evaluator;
-    const struct classad_expr *wide, *priority, *runtime_limit, *machines;
+    const struct classad_expr *wide, *priority, *machines;
+    const struct classad_expr *declared_limit; /* the setting runtime_limit */
+    const struct classad_expr *runtime_limit;  /* that, or allowed_execute_duration if it is less */
     struct admissions admissions;
     bool wide_by_size; /* `wide` reads nothing but the cores, memory and GPUs requested */
 };

@@ -2,7 +2,7 @@
 #ifndef ELBOWROOM_ADS_SLOTS_H
 #define ELBOWROOM_ADS_SLOTS_H
 
-#include "ads/rules.h"
+#include "ads/origin.h"
 #include "classad/reader.h"
 
 /* What is needed of a dynamic slot, besides its amounts and what the settings refer to. */
@@ -10,7 +10,7 @@
     "Name,DynamicSlot,Activity,JobStart,RemoteOwner,RemoteUser,"                                   \
     "AccountingGroup,ConcurrencyLimits,GlobalJobId,RetirementTimeRemaining,"                       \
     "LastHeardFrom,EnteredCurrentState,CurrentRank,TotalClaimRunTime,TotalJobRunTime,"             \
-    "OCU,SlotBrokenReason"
+    "OCU,SlotBrokenReason," ORIGIN_ATTRIBUTES
 
 /* What takes up part of a machine. Until slots_finish, its retirement is as of `heard`. */
 struct occupant {

@@ -212,7 +212,8 @@ static int64_t booking_allows(const struct vacancy *vacancy, const struct demand
         return QUANTITY_MAX;
     struct machine full = *machine;
     full.free = (struct shape){0};
-    const struct applicant job = {need, demand->owner, demand->limit, 0, true, demand->bookings};
+    const struct applicant job = {need, demand->owner, demand->limit, 0, true, demand->bookings,
+                                  {0}};
     if (!booking_refuses(&full, &job, vacancy->now))
         return QUANTITY_MAX;
     const struct shape beside =

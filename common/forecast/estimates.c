@@ -30,52 +30,74 @@ struct history {
 
 /* From the most particular to the least. */
 enum level {
+    SAME_CLUSTER, /* these three are parts of SAME_GROUP */
+    SAME_BATCH,   /* and the same program: a DAG's nodes share a batch name */
+    SAME_PROGRAM,
     SAME_GROUP, /* as the next, and of one accounting group: an owner may run many people's jobs */
     SAME_LIMIT, /* the owner's jobs of the same cores and limit, or lack of one */
     SHARE_OF_LIMIT, /* the owner's run times as shares of their limits */
     SAME_CORES,
     SAME_OWNER,
-    ANYBODY
+    ANYBODY,
+    LEVELS
 };
 
-/* Names are numbers of `estimates.names`. */
+/* Names are numbers of `estimates.names`, or NOT_FOUND. */
 struct key {
-    size_t level, owner, group;
+    size_t level, owner, group, program, part; /* the last is a cluster or a batch */
     int64_t cpus, limit;
 };
 
+/* The keys of the histories that a job may be in, from the most particular. */
+struct keys {
+    struct key at[LEVELS];
+    size_t count;
+};
+
 struct estimates {
-    struct index names; /* of owners and accounting groups */
+    struct index names; /* of owners, accounting groups and the parts of origins */
     struct index keys;
     struct history *histories; /* by key */
     size_t history_count;
 };
 
-/* Returns the job's whole key, at the most particular level that it may have a history in. */
-static struct key find_key(const struct estimates *estimates, const struct runtime *job)
+static size_t number_of(const struct estimates *estimates, const char *name)
 {
-    struct key key = {SAME_LIMIT, index_find(&estimates->names, job->owner), NOT_FOUND, job->cpus,
-                      job->limit};
-    if (!is_blank(job->accounting_group))
-        key.group = index_find(&estimates->names, job->accounting_group);
-    if (key.group != NOT_FOUND)
-        key.level = SAME_GROUP;
-    if (key.owner == NOT_FOUND)
-        key.level = ANYBODY;
-    return key;
+    return is_blank(name) ? NOT_FOUND : index_find(&estimates->names, name);
 }
 
-static size_t next_level(size_t level, struct key whole)
+static void add_key(struct keys *keys, bool applies, struct key key)
 {
-    return level + 1 == SHARE_OF_LIMIT && whole.limit == 0 ? level + 2 : level + 1;
+    if (applies)
+        keys->at[keys->count++] = key;
 }
 
-static struct key key_at(size_t level, struct key whole)
+static void find_keys(const struct estimates *estimates, const struct runtime *job,
+                      struct keys *keys)
 {
-    return (struct key){level, level == ANYBODY ? 0 : whole.owner,
-                        level == SAME_GROUP ? whole.group : 0,
-                        level <= SAME_LIMIT || level == SAME_CORES ? whole.cpus : 0,
-                        level <= SAME_LIMIT ? whole.limit : 0};
+    const size_t owner = index_find(&estimates->names, job->owner);
+    const int64_t cpus = job->cpus;
+    const int64_t limit = job->limit;
+    keys->count = 0;
+    if (owner != NOT_FOUND) {
+        const size_t group = number_of(estimates, job->accounting_group);
+        const size_t program = number_of(estimates, job->origin.program);
+        const size_t batch = number_of(estimates, job->origin.batch);
+        const size_t cluster = number_of(estimates, job->origin.cluster);
+        add_key(keys, cluster != NOT_FOUND,
+                (struct key){SAME_CLUSTER, owner, group, 0, cluster, cpus, limit});
+        add_key(keys, batch != NOT_FOUND,
+                (struct key){SAME_BATCH, owner, group, program, batch, cpus, limit});
+        add_key(keys, program != NOT_FOUND,
+                (struct key){SAME_PROGRAM, owner, group, program, 0, cpus, limit});
+        add_key(keys, group != NOT_FOUND,
+                (struct key){SAME_GROUP, owner, group, 0, 0, cpus, limit});
+        add_key(keys, true, (struct key){SAME_LIMIT, owner, 0, 0, 0, cpus, limit});
+        add_key(keys, limit != 0, (struct key){.level = SHARE_OF_LIMIT, .owner = owner});
+        add_key(keys, true, (struct key){.level = SAME_CORES, .owner = owner, .cpus = cpus});
+        add_key(keys, true, (struct key){.level = SAME_OWNER, .owner = owner});
+    }
+    add_key(keys, true, (struct key){.level = ANYBODY});
 }
 
 static float scale_of(size_t level, int64_t limit)
@@ -92,19 +114,21 @@ static struct history *find_history(const struct estimates *estimates, struct ke
 /* A history covers the time since its first run ended. */
 static void count_run(struct estimates *estimates, const struct runtime *run, struct arena *arena)
 {
-    index_add(&estimates->names, run->owner);
-    index_add(&estimates->names, run->accounting_group);
-    const struct key whole = find_key(estimates, run);
-    for (size_t level = whole.level; level <= ANYBODY; level = next_level(level, whole)) {
-        const struct key key = key_at(level, whole);
-        const size_t number = index_add_bytes(&estimates->keys, &key, sizeof key);
+    const char *const names[] = {run->owner, run->accounting_group, run->origin.program,
+                                 run->origin.batch, run->origin.cluster};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        index_add(&estimates->names, or_blank(names[i]));
+    struct keys keys;
+    find_keys(estimates, run, &keys);
+    for (const struct key *key = keys.at; key < keys.at + keys.count; key++) {
+        const size_t number = index_add_bytes(&estimates->keys, key, sizeof *key);
         if (number == estimates->history_count)
             ARENA_PUSH(arena, estimates->histories, estimates->history_count);
         if (arena->failed)
             return;
         struct history *history = &estimates->histories[number];
         history->since = history->ended++ == 0 ? run->ended : MIN(history->since, run->ended);
-        history->overrun += (float)run->seconds / scale_of(level, run->limit) > OVERRUN;
+        history->overrun += (float)run->seconds / scale_of(key->level, run->limit) > OVERRUN;
     }
 }
 
@@ -112,15 +136,22 @@ static void count_run(struct estimates *estimates, const struct runtime *run, st
 static void watch(struct estimates *estimates, const struct runtime *run, bool ended, size_t weight,
                   struct arena *arena)
 {
-    const struct key whole = find_key(estimates, run);
-    for (size_t level = whole.level; level <= ANYBODY; level = next_level(level, whole)) {
-        struct history *history = find_history(estimates, key_at(level, whole));
-        if (history == NULL || (!ended && history->since == 0))
+    struct keys keys;
+    find_keys(estimates, run, &keys);
+    int64_t since = 0;
+    for (size_t i = keys.count; i-- > 0;) {
+        const size_t level = keys.at[i].level;
+        struct history *history = find_history(estimates, keys.at[i]);
+        if (history == NULL || history->ended < ENOUGH_RUNS)
+            continue;
+        /* A cluster, say, was watched for as long as its owner's other jobs were. */
+        since = level >= SAME_GROUP ? history->since : since;
+        if (!ended && since == 0)
             continue;
         /* Where none runs, none is missing, and the ended ones count whole. */
         history->running = history->running || !ended;
         const int64_t unwatched =
-            history->running ? MAX(run->seconds - (run->ended - history->since), 0) : 0;
+            history->running ? MAX(run->seconds - (run->ended - since), 0) : 0;
         const float scale = scale_of(level, run->limit);
         struct watched *job = ARENA_PUSH(arena, history->jobs, history->count);
         if (job != NULL)
@@ -137,7 +168,8 @@ static struct runtime run_so_far(const struct job *job, int64_t now)
                             .cpus = job->shape.cpus,
                             .limit = job->limit,
                             .seconds = job->started == 0 ? 0 : MAX(now - job->started, 0),
-                            .ended = now};
+                            .ended = now,
+                            .origin = job->origin};
 }
 
 static void watch_running(struct estimates *estimates, const struct pool *pool, struct arena *arena)
@@ -176,7 +208,8 @@ struct estimates *estimates_learn(const struct pool *pool, struct arena *arena)
     }
     for (size_t i = 0; i < estimates->history_count && !arena->failed; i++) {
         struct history *history = &estimates->histories[i];
-        history->runs = likely_runs(history->jobs, history->count, arena);
+        if (history->count > 0)
+            history->runs = likely_runs(history->jobs, history->count, arena);
     }
     return arena->failed ? NULL : estimates;
 }
@@ -190,41 +223,57 @@ static size_t count_up_to(const struct history *history, float value)
     return (size_t)(low - history->runs) + (*low <= value);
 }
 
+/* Narrows `runs` to that history, if it has enough to say of a job of that age and `limit`. */
+static bool go_by(const struct estimates *estimates, struct key key, int64_t limit,
+                  struct runtime_distribution *runs)
+{
+    const struct history *history = find_history(estimates, key);
+    if (history == NULL || history->ended < ENOUGH_RUNS)
+        return false;
+    runs->scale = scale_of(key.level, limit);
+    const size_t shorter = count_up_to(history, (float)runs->age / runs->scale);
+    if (history->count - shorter < ENOUGH_LONGER)
+        return false;
+    runs->values = history->runs + shorter;
+    runs->count = history->count - shorter;
+    runs->ended = history->ended;
+    runs->known = runs->known || key.level <= SAME_CORES;
+    return true;
+}
+
 /* `job` has run for its `seconds` so far. */
 static struct runtime_distribution look_up(const struct estimates *estimates,
                                            const struct runtime *job)
 {
     const int64_t age = job->seconds;
-    const int64_t limit = job->limit;
     /* HTCondor does not enforce the limit, so one that has passed says nothing. */
-    struct runtime_distribution runs = {.age = age, .limit = limit >= age ? limit : 0};
+    struct runtime_distribution runs = {.age = age, .limit = job->limit >= age ? job->limit : 0};
     runs.known = runs.limit != 0;
-    const struct key whole = find_key(estimates, job);
+    struct keys keys;
+    find_keys(estimates, job, &keys);
     /* A job's own word is better than other people's history. */
     const size_t last = runs.limit != 0 ? SAME_CORES : ANYBODY;
-    for (size_t level = whole.level; level <= last; level = next_level(level, whole)) {
-        const struct history *history = find_history(estimates, key_at(level, whole));
-        if (history == NULL || history->ended < ENOUGH_RUNS)
-            continue;
-        runs.scale = scale_of(level, limit);
-        const size_t shorter = count_up_to(history, (float)age / runs.scale);
-        if (history->count - shorter < ENOUGH_LONGER)
-            continue;
-        runs.values = history->runs + shorter;
-        runs.count = history->count - shorter;
-        runs.ended = history->ended;
-        runs.known = runs.known || level <= SAME_CORES;
-        break;
+    for (size_t i = 0; i < keys.count && keys.at[i].level <= last; i++) {
+        if (go_by(estimates, keys.at[i], job->limit, &runs))
+            break;
     }
     return runs;
 }
 
-struct runtime_distribution runtime_distribution(const struct estimates *estimates,
-                                                 const char *owner, int64_t cpus, int64_t limit,
-                                                 int64_t age)
+static struct runtime run_to_come(const struct demand *demand, struct origin origin)
 {
-    return look_up(estimates,
-                   &(struct runtime){.owner = owner, .cpus = cpus, .limit = limit, .seconds = age});
+    return (struct runtime){.owner = demand->owner,
+                            .accounting_group = demand->accounting_group,
+                            .cpus = demand->shape.cpus,
+                            .limit = demand->limit,
+                            .origin = origin};
+}
+
+struct runtime_distribution demand_distribution(const struct estimates *estimates,
+                                                const struct demand *demand)
+{
+    const struct runtime run = run_to_come(demand, demand_origin(demand));
+    return look_up(estimates, &run);
 }
 
 struct runtime_distribution job_distribution(const struct estimates *estimates,
@@ -234,12 +283,24 @@ struct runtime_distribution job_distribution(const struct estimates *estimates,
     return look_up(estimates, &run);
 }
 
-int64_t usual_longest(const struct estimates *estimates, const char *owner, int64_t cpus)
+/* A few runs cannot show that such jobs are short, but they can show that they are long. */
+int64_t usual_longest(const struct estimates *estimates, const struct demand *demand,
+                      struct origin origin)
 {
-    const struct runtime_distribution runs = runtime_distribution(estimates, owner, cpus, 0, 0);
-    if (!runs.known || runs.ended < SURE_RUNS)
-        return NEVER;
-    return MAX(seconds_left(&runs, 9, 10), 1);
+    const struct runtime run = run_to_come(demand, origin);
+    struct keys keys;
+    find_keys(estimates, &run, &keys);
+    const size_t last = run.limit != 0 ? SHARE_OF_LIMIT : SAME_CORES;
+    int64_t seconds = 1;
+    for (size_t i = 0; i < keys.count && keys.at[i].level <= last; i++) {
+        struct runtime_distribution runs = {0};
+        if (!go_by(estimates, keys.at[i], run.limit, &runs))
+            continue;
+        seconds = MAX(seconds, seconds_left(&runs, 9, 10));
+        if (runs.ended >= SURE_RUNS)
+            return seconds;
+    }
+    return NEVER;
 }
 
 struct declared_runs declared_runs(const struct estimates *estimates, const char *owner)

@@ -25,9 +25,8 @@ struct runtime_distribution {
     bool known;    /* from its own limit or from jobs like it, not from others' or its age alone */
 };
 
-struct runtime_distribution runtime_distribution(const struct estimates *estimates,
-                                                 const char *owner, int64_t cpus, int64_t limit,
-                                                 int64_t age);
+struct runtime_distribution demand_distribution(const struct estimates *estimates,
+                                                const struct demand *demand);
 
 struct runtime_distribution job_distribution(const struct estimates *estimates,
                                              const struct job *job, int64_t now);
@@ -41,8 +40,10 @@ struct declared_runs {
 };
 struct declared_runs declared_runs(const struct estimates *estimates, const char *owner);
 
-/* Returns the run time that 95% of such jobs stay within, or NEVER if too few have run. */
-int64_t usual_longest(const struct estimates *estimates, const char *owner, int64_t cpus);
+/* Returns the run time that 95% of the demand's jobs of that origin stay within, whatever limit
+ * they declare; or NEVER if too few have run. */
+int64_t usual_longest(const struct estimates *estimates, const struct demand *demand,
+                      struct origin origin);
 
 /* With nothing else to go by, a job is as likely as not to last its age and an hour more. */
 static inline int64_t seconds_left_by_age(int64_t age, size_t step, size_t steps)

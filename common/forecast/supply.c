@@ -85,8 +85,7 @@ struct rooms ending_jobs_rooms(const struct ending_wide_jobs *jobs, const struct
 
 int64_t mean_run_time(const struct estimates *estimates, const struct demand *demand)
 {
-    const struct runtime_distribution runs =
-        runtime_distribution(estimates, demand->owner, demand->shape.cpus, demand->limit, 0);
+    const struct runtime_distribution runs = demand_distribution(estimates, demand);
     int64_t sum = 0;
     for (size_t i = 0; i < CASES; i++)
         sum += seconds_left(&runs, i, CASES);

@@ -11,6 +11,7 @@
 
 #include "model/booking.h"
 #include "model/books.h"
+#include "model/origin.h"
 
 /* Why something is so: a stable code for scripts, and words for people. */
 struct reason {
@@ -35,6 +36,7 @@ struct job {
     const char *concurrency_limits;
     const char *bookings; /* the one that has its machine, if that picks it */
     struct shape shape;   /* of its slot */
+    struct origin origin;
     int64_t queued;
     int64_t started;
     int64_t claimed;     /* the earliest at which its claim can have been given it, if before */
@@ -212,6 +214,9 @@ struct demand {
     /* Deadlines that depend on the job. The earliest that names a machine holds there. */
     struct closing *closings;
     size_t closing_count;
+    /* Each program and batch of its jobs. They are blank if the queue has too many for START. */
+    struct origin *origins;
+    size_t origin_count;
     /* From `snapshot`: VERDICT_UNKNOWN or VERDICT_NONE, and why, if it has no match. */
     enum verdict verdict;
     const char *code;
@@ -220,6 +225,12 @@ struct demand {
     int64_t turn;         /* its place in the negotiator's order, from 1 */
     const char *machines; /* room helps only on these, whose jobs hold its quota; with spaces */
 };
+
+/* Returns the origin of all its jobs, or a blank one if they have several. */
+static inline struct origin demand_origin(const struct demand *demand)
+{
+    return demand->origin_count == 1 ? demand->origins[0] : (struct origin){0};
+}
 
 /* Returns NULL if the demand's jobs cannot run on machines of that class. */
 static inline const struct match *demand_match_in(const struct demand *demand, int64_t class_number)
@@ -279,6 +290,7 @@ struct runtime {
     int64_t limit;
     int64_t seconds;
     int64_t ended;
+    struct origin origin;
 };
 
 /* A wide job that the queue has just begun to show as running, and no slot does. */

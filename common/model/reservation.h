@@ -36,7 +36,7 @@ struct reservation {
     int64_t until; /* the lease */
     double rank;   /* that the machine gives those jobs; it does not hold against a higher one */
     int64_t backfill_until;
-    const char *backfill_owners; /* whose small jobs, by their history, end in time; with commas */
+    const char *backfill_owners; /* small jobs that usually end in time: backfill_name.h */
     const char *overrun_owners;  /* whose declared limits are not believed; with commas */
     int64_t spare_gpus;          /* that the machine has, and those jobs do not want */
     int64_t closes;              /* 1: kept room closes the claims that are as large */

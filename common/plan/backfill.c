@@ -3,73 +3,111 @@
 #include "base/index.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "reservation/backfill_name.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#define OWNER_LIMIT 20  /* in one list of a machine's marks */
+#define NAME_LIMIT 20   /* in one list of a machine's marks */
+#define LIST_BYTES 1000 /* of backfill_owners, which every dynamic slot's ad has twice */
 #define START_SECONDS 5 /* that a job may take to start and to leave, beyond its run */
 
-/* An owner of idle small jobs that declare no limit, and how long those usually take at most. */
-struct backfill_owner {
-    const char *owner;
-    int64_t seconds;
+/* Idle small jobs that START can tell from others: see reservation/backfill_name.h. */
+struct backfill_set {
+    const char *name;
+    int64_t seconds; /* that they usually take at most */
+    int64_t limit;   /* that they declare */
+    size_t wider;    /* while learning: the set that it is part of, or NOT_FOUND */
+    int64_t seconds_of_wider;
 };
 
 static int shortest_first(const void *left, const void *right)
 {
-    const struct backfill_owner *a = left;
-    const struct backfill_owner *b = right;
+    const struct backfill_set *a = left;
+    const struct backfill_set *b = right;
     if (a->seconds != b->seconds)
         return a->seconds < b->seconds ? -1 : 1;
-    return strcmp(a->owner, b->owner);
-}
-
-/* The marks hold a list that commas part and that HTCondor trims. */
-static bool can_be_listed(const char *owner)
-{
-    return !is_blank(owner) && strpbrk(owner, ", \t\r\n") == NULL;
+    return strcmp(a->name, b->name);
 }
 
 /* History holds only the jobs that have ended. One that runs far longer shows that it is past. */
-static void heed_running(struct backfill *backfill, const struct pool *pool,
-                         const struct index *owners)
+static void heed_job(struct backfill *backfill, const struct index *known, const struct job *job,
+                     int64_t age)
 {
-    for (size_t i = 0; i < pool->machine_count; i++) {
-        const struct machine *machine = &pool->machines[i];
-        for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count;
-             job++) {
-            if (job->wide || job->limit != 0 || job->started == 0)
-                continue;
-            const size_t number = index_find(owners, or_blank(job->owner));
-            if (number < backfill->count &&
-                (pool->cycle.time - job->started) / 2 > backfill->owners[number].seconds)
-                backfill->owners[number].seconds = NEVER;
+    struct backfill_names names;
+    backfill_names(&names, job->owner, job->limit, job->origin);
+    for (size_t i = 0; i < names.count; i++) {
+        const size_t number = index_find_bytes(known, names.text, names.lengths[i]);
+        if (number >= backfill->count)
+            return;
+        if (age / 2 > backfill->sets[number].seconds)
+            backfill->sets[number].seconds = NEVER;
+    }
+}
+
+static void heed_running(struct backfill *backfill, const struct pool *pool,
+                         const struct index *known)
+{
+    int64_t least = NEVER;
+    for (size_t i = 0; i < backfill->count; i++)
+        least = MIN(least, backfill->sets[i].seconds);
+    for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
+         at++) {
+        for (const struct job *job = at->jobs; job < at->jobs + at->job_count; job++) {
+            const int64_t age = pool->cycle.time - job->started;
+            if (!job->wide && job->started != 0 && age / 2 > least)
+                heed_job(backfill, known, job, age);
         }
     }
 }
 
-static void learn_owners(struct backfill *backfill, const struct pool *pool,
-                         const struct estimates *estimates, struct arena *arena)
+/* A name admits jobs that are yet to be queued, so a wide one goes by its whole history too. */
+static void learn_origin(struct backfill *backfill, struct index *known,
+                         const struct estimates *estimates, const struct demand *demand,
+                         struct origin origin)
 {
-    struct index owners = {.arena = arena};
-    for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
-        if (at->wide || at->limit != 0 || !can_be_listed(at->owner))
-            continue;
-        const size_t number = index_add(&owners, at->owner);
+    struct backfill_names names;
+    backfill_names(&names, demand->owner, demand->limit, origin);
+    const int64_t own = usual_longest(estimates, demand, origin);
+    size_t wider = NOT_FOUND;
+    for (size_t i = 0; i < names.count; i++) {
+        const size_t number = index_add_bytes(known, names.text, names.lengths[i]);
         if (number == backfill->count)
-            ARENA_PUSH(arena, backfill->owners, backfill->count);
+            ARENA_PUSH(known->arena, backfill->sets, backfill->count);
         if (number >= backfill->count)
             return;
-        struct backfill_owner *known = &backfill->owners[number];
-        const int64_t seconds = usual_longest(estimates, at->owner, at->shape.cpus);
-        *known = (struct backfill_owner){at->owner, MAX(known->seconds, seconds)};
+        const struct origin all = {.program = i > 0 ? origin.program : NULL};
+        const int64_t seconds =
+            i + 1 == names.count ? own : MAX(own, usual_longest(estimates, demand, all));
+        struct backfill_set *set = &backfill->sets[number];
+        *set = (struct backfill_set){known->entries[number].key, MAX(set->seconds, seconds),
+                                     demand->limit, wider, NEVER};
+        wider = number;
+    }
+}
+
+static void learn_sets(struct backfill *backfill, const struct pool *pool,
+                       const struct estimates *estimates, struct arena *arena)
+{
+    struct index known = {.arena = arena};
+    for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
+        for (size_t i = 0; !at->wide && i < MAX(at->origin_count, 1); i++)
+            learn_origin(backfill, &known, estimates, at,
+                         i < at->origin_count ? at->origins[i] : (struct origin){0});
     }
     if (backfill->count == 0)
         return;
-    heed_running(backfill, pool, &owners);
-    qsort(backfill->owners, backfill->count, sizeof *backfill->owners, shortest_first);
+    heed_running(backfill, pool, &known);
+    for (struct backfill_set *set = backfill->sets; set < backfill->sets + backfill->count; set++) {
+        /* Their limit lets them in as soon, or they overrun it. */
+        if (set->limit != 0 && set->seconds >= set->limit)
+            set->seconds = NEVER;
+        if (set->wider != NOT_FOUND)
+            set->seconds_of_wider = MIN(backfill->sets[set->wider].seconds,
+                                        backfill->sets[set->wider].seconds_of_wider);
+    }
+    qsort(backfill->sets, backfill->count, sizeof *backfill->sets, shortest_first);
 }
 
 /* Numbers the owners of idle jobs that declare a limit, and finds those who overrun theirs. */
@@ -111,7 +149,7 @@ static const char *list_overrunners(const struct index *owners, const bool *over
     for (size_t i = 0; i < owners->count; i++) {
         if (!overruns[i])
             continue;
-        if (++count > OWNER_LIMIT || !can_be_listed(owners->entries[i].key))
+        if (++count > NAME_LIMIT || !can_be_listed(owners->entries[i].key))
             return NULL;
         text_printf(&text, "%s%s", count > 1 ? "," : "", owners->entries[i].key);
     }
@@ -128,8 +166,8 @@ struct backfill find_backfill(const struct pool *pool, const struct settings *se
         return backfill;
     backfill.overrun_owners = list_overrunners(&declaring, overruns);
     if (settings->learn_backfill)
-        learn_owners(&backfill, pool, estimates, arena);
-    int64_t shortest = backfill.count > 0 ? backfill.owners[0].seconds : NEVER;
+        learn_sets(&backfill, pool, estimates, arena);
+    int64_t shortest = backfill.count > 0 ? backfill.sets[0].seconds : NEVER;
     for (const struct demand *at = pool->demands;
          at < pool->demands + pool->demand_count && !arena->failed; at++) {
         if (!at->wide && at->limit > 0 && !overruns[index_find(&declaring, or_blank(at->owner))])
@@ -137,6 +175,22 @@ struct backfill find_backfill(const struct pool *pool, const struct settings *se
     }
     backfill.shortest = shortest < NEVER ? shortest : 0;
     return backfill;
+}
+
+/* Names the widest sets that end within `seconds`. */
+static const char *list_sets(const struct backfill *backfill, int64_t seconds, struct arena *arena)
+{
+    struct text text = {.arena = arena};
+    size_t count = 0;
+    for (size_t i = 0; i < backfill->count && backfill->sets[i].seconds <= seconds; i++) {
+        const struct backfill_set *set = &backfill->sets[i];
+        if (set->seconds_of_wider <= seconds)
+            continue;
+        if (++count > NAME_LIMIT || text.length + strlen(set->name) >= LIST_BYTES)
+            break;
+        text_printf(&text, "%s%s", count > 1 ? "," : "", set->name);
+    }
+    return text_string(&text);
 }
 
 void backfill_mark(const struct backfill *backfill, int64_t due, int64_t now,
@@ -149,11 +203,7 @@ void backfill_mark(const struct backfill *backfill, int64_t due, int64_t now,
     /* History promises less than a limit does, so it is trusted only while the room is on time. */
     const int64_t latest = marks->expected + (marks->expected - marks->since);
     const int64_t seconds = MIN(marks->backfill_until, latest) - now;
-    const size_t most = MIN(backfill->count, OWNER_LIMIT);
-    struct text text = {.arena = arena};
-    for (size_t i = 0; i < most && backfill->owners[i].seconds <= seconds; i++)
-        text_printf(&text, "%s%s", i > 0 ? "," : "", backfill->owners[i].owner);
-    marks->backfill_owners = text_string(&text);
+    marks->backfill_owners = list_sets(backfill, seconds, arena);
 }
 
 bool backfill_differs(const struct reservation *fresh, const struct reservation *marks, int64_t now)

@@ -6,7 +6,7 @@
 #include "forecast/estimates.h"
 
 struct backfill {
-    struct backfill_owner *owners; /* the shortest first */
+    struct backfill_set *sets; /* the shortest first */
     size_t count;
     const char *overrun_owners; /* with commas; NULL if they are too many to name */
     int64_t shortest; /* the run of the briefest idle small job, declared or learned; or 0 */

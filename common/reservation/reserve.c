@@ -65,12 +65,16 @@ const struct job *reservation_intruder(const struct clearing *clearing,
         if (job->started <= in_force || (job->claimed != 0 && job->claimed <= in_force) ||
             (job->shape.gpus > 0 && marks->spare_gpus > 0))
             continue;
+        /* Backfill may have named it by a program that its slot does not show. */
+        if (is_blank(job->origin.program) && strchr(or_blank(marks->backfill_owners), ' ') != NULL)
+            continue;
         const struct machine then = machine_at(machine, job->started - delay);
         const struct applicant asked = {.shape = job->shape,
                                         .owner = job->owner,
                                         .limit = job->limit_unknown ? 1 : job->limit,
                                         .rank = job->rank,
-                                        .wide = job->wide};
+                                        .wide = job->wide,
+                                        .origin = job->origin};
         if (start_refusal_by(&then, alone, &asked, job->started - delay) != NULL)
             return job;
     }

@@ -1,5 +1,6 @@
 #include "reservation/start_rule.h"
 
+#include "reservation/backfill_name.h"
 #include "reservation/booked.h"
 
 #include <math.h>
@@ -121,11 +122,11 @@ struct shape spare_for_gpu_jobs(const struct machine *machine,
 
 static bool backfills(const struct reservation *marks, const struct applicant *job, int64_t now)
 {
-    if (job->limit > 0)
-        return job->limit <= marks->backfill_until - now &&
-               !list_has(marks->overrun_owners, ",", or_blank(job->owner));
+    if (job->limit > 0 && job->limit <= marks->backfill_until - now &&
+        !list_has(marks->overrun_owners, ",", or_blank(job->owner)))
+        return true;
     return now < marks->backfill_until && !job->wide &&
-           list_has(marks->backfill_owners, ",", or_blank(job->owner));
+           backfill_lists(marks->backfill_owners, job->owner, job->limit, job->origin);
 }
 
 bool names_gpu_kind(struct shape shape)

@@ -16,6 +16,7 @@ struct applicant {
     double rank;
     bool wide;
     const char *bookings; /* that pick it, with commas */
+    struct origin origin;
 };
 
 /* Throughout, `reservations` may be others than the machine's own. */

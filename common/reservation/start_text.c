@@ -133,6 +133,42 @@ static const char *in_free_room(const struct writing *writing, resource_text tes
         each_needed(writing, " && ", test));
 }
 
+/* Returns those of the backfill names that have so many words, with commas. */
+static const char *names_of_length(const struct writing *writing, size_t words)
+{
+    struct text names = {.arena = writing->arena};
+    const char *rest = writing->marks->backfill_owners;
+    for (const char *name; (name = list_next(writing->arena, &rest, ",")) != NULL;) {
+        size_t count = 1;
+        for (const char *at = name; *at != '\0'; at++)
+            count += *at == ' ';
+        if (count == words)
+            text_printf(&names, "%s%s", names.length > 0 ? "," : "", name);
+    }
+    return text_string(&names);
+}
+
+/* A job attribute that START reads splits autoclusters, so it reads only those that a name has. */
+static const char *is_named_for_backfill(const struct writing *writing)
+{
+    static const char *const words[] = {"ceiling(MY.ElbowroomJobLimit ?: 0)", "TARGET.Cmd",
+                                        "TARGET.JobBatchName"};
+    struct text tests = {.arena = writing->arena};
+    const char *owners = names_of_length(writing, 1);
+    if (!is_blank(owners))
+        add_way_in(&tests,
+                   TEXT("MY.ElbowroomJobLimit =?= undefined && %s", owner_in(writing, owners)));
+    const char *name = "TARGET.Owner";
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        const char *names = names_of_length(writing, i + 2);
+        name = TEXT("%s, \" \", %s", name, words[i]);
+        if (!is_blank(names))
+            add_way_in(&tests, TEXT("stringListMember(strcat(%s), %s, \",\")", name,
+                                    classad_quote(writing->arena, names)));
+    }
+    return tests.length > 0 ? text_string(&tests) : "false";
+}
+
 /* The ways in for a job that is smaller than those awaited. */
 static const char *ways_in(const struct writing *writing)
 {
@@ -146,9 +182,8 @@ static const char *ways_in(const struct writing *writing)
                                    ? ""
                                    : TEXT(" && !%s", owner_in(writing, marks->overrun_owners))));
     if (!is_blank(marks->backfill_owners))
-        add_way_in(&ways, TEXT("MY.ElbowroomJobLimit =?= undefined && MY.ElbowroomJobIsWide =!= "
-                               "true && time() < %" PRId64 " && %s",
-                               marks->backfill_until, owner_in(writing, marks->backfill_owners)));
+        add_way_in(&ways, TEXT("MY.ElbowroomJobIsWide =!= true && time() < %" PRId64 " && (%s)",
+                               marks->backfill_until, is_named_for_backfill(writing)));
     if (marks->shape.cpus > 0)
         add_way_in(&ways, in_free_room(writing, leaves_enough));
     if (marks->lead.cpus > 0)

@@ -23,6 +23,11 @@ struct match_row {
     int64_t until; /* of a closing */
 };
 
+struct origin_row {
+    const char *demand;
+    struct origin origin;
+};
+
 static const struct field machine_fields[] = {
     {"machine", FIELD_TEXT, offsetof(struct machine, name), NULL},
     {"startd", FIELD_TEXT, offsetof(struct machine, startd), NULL},
@@ -111,6 +116,18 @@ static const struct field runtime_fields[] = {
     {0},
 };
 
+static const struct field origin_fields[] = {
+    {"program", FIELD_TEXT, offsetof(struct origin, program), NULL},
+    {"batch", FIELD_TEXT, offsetof(struct origin, batch), NULL},
+    {"cluster", FIELD_TEXT, offsetof(struct origin, cluster), NULL},
+    {0},
+};
+
+static const struct field of_demand_fields[] = {
+    {"demand", FIELD_TEXT, offsetof(struct origin_row, demand), NULL},
+    {0},
+};
+
 static const struct field starting_fields[] = {
     {"owner", FIELD_TEXT, offsetof(struct starting_job, owner), NULL},
     {"started", FIELD_OPTIONAL, offsetof(struct starting_job, started), NULL},
@@ -131,7 +148,14 @@ static const struct record_type marks_type = {
     sizeof(struct marks_row),
     {{on_machine_fields, 0}, {marks_fields, offsetof(struct marks_row, marks)}},
 };
-static const struct record_type job_type = {"job", sizeof(struct start), JOB_ON_MACHINE_GROUPS};
+static const struct record_type job_type = {
+    "job",
+    sizeof(struct start),
+    {{on_machine_fields, 0},
+     {job_fields, offsetof(struct start, job)},
+     {shape_fields, offsetof(struct start, job.shape)},
+     {origin_fields, offsetof(struct start, job.origin)}},
+};
 static const struct record_type group_type = {
     "group",
     sizeof(struct demand),
@@ -155,7 +179,13 @@ static const struct record_type exception_type = {
 static const struct record_type closing_type = {
     "closing", sizeof(struct match_row), {{closing_fields, 0}}};
 static const struct record_type runtime_type = {
-    "runtime", sizeof(struct runtime), {{runtime_fields, 0}}};
+    "runtime",
+    sizeof(struct runtime),
+    {{runtime_fields, 0}, {origin_fields, offsetof(struct runtime, origin)}}};
+static const struct record_type origin_type = {
+    "origin",
+    sizeof(struct origin_row),
+    {{of_demand_fields, 0}, {origin_fields, offsetof(struct origin_row, origin)}}};
 
 enum row {
     HEADING,
@@ -173,15 +203,16 @@ enum row {
     LIMIT,
     EXCEPTION,
     CLOSING,
+    ORIGIN,
     BOOKING,
     BOOKED,
     TAKEN
 };
 static const struct record_type *const types[] = {
-    &heading_type,     &schedd_type,     &machine_type,   &marks_type,     &job_type,
-    &group_type,       &demand_type,     &match_type,     &starting_type,  &runtime_type,
-    &quota_type,       &submitter_type,  &limit_type,     &exception_type, &closing_type,
-    &booking_row_type, &booked_row_type, &taken_row_type,
+    &heading_type, &schedd_type,      &machine_type,    &marks_type,     &job_type,
+    &group_type,   &demand_type,      &match_type,      &starting_type,  &runtime_type,
+    &quota_type,   &submitter_type,   &limit_type,      &exception_type, &closing_type,
+    &origin_type,  &booking_row_type, &booked_row_type, &taken_row_type,
 };
 static const char first_columns[] =
     "machine demand owner count cpus memory_mb gpus disk_kb verdict reason stream version "
@@ -225,6 +256,8 @@ static void write_demand(struct sheet_writer *writer, enum row row, const struct
                                         .classes = text_string(classes),
                                         .until = demand->closings[i].until});
     }
+    for (size_t i = 0; i < demand->origin_count; i++)
+        sheet_write(writer, ORIGIN, &(struct origin_row){demand->id, demand->origins[i]});
 }
 
 static void write_books(struct sheet_writer *writer, const struct books *books)
@@ -369,13 +402,27 @@ static int take_on_machine(struct reading *reading, enum row row, const void *re
     return 0;
 }
 
+/* Returns the demand that a row follows, or NULL if that demand's row was taken out. */
+static struct demand *latest_demand(const struct pool *pool, const char *id)
+{
+    struct demand *demand = pool->demand_count > 0 ? &pool->demands[pool->demand_count - 1] : NULL;
+    return demand != NULL && same_text(demand->id, id) ? demand : NULL;
+}
+
+static int take_origin(struct reading *reading, const struct origin_row *row, struct error *error)
+{
+    struct demand *demand = latest_demand(reading->pool, row->demand);
+    return demand == NULL
+               ? 0
+               : KEEP(reading->arena, demand->origins, demand->origin_count, &row->origin, error);
+}
+
 static int take_match(struct reading *reading, enum row type, const struct match_row *row,
                       struct error *error)
 {
-    const struct pool *pool = reading->pool;
-    struct demand *demand = pool->demand_count > 0 ? &pool->demands[pool->demand_count - 1] : NULL;
-    if (demand == NULL || !same_text(demand->id, row->demand))
-        return 0; /* its demand's row was taken out */
+    struct demand *demand = latest_demand(reading->pool, row->demand);
+    if (demand == NULL)
+        return 0;
     const size_t number = index_add(&reading->class_texts, row->classes);
     if (number == NOT_FOUND)
         return fail_memory(error);
@@ -428,6 +475,8 @@ static int take_row(void *context, size_t row, const void *record, struct error 
     case EXCEPTION:
     case CLOSING:
         return take_match(reading, (enum row)row, record, error);
+    case ORIGIN:
+        return take_origin(reading, record, error);
     case STARTING:
         return KEEP(reading->arena, pool->starting, pool->starting_count, record, error);
     case QUOTA:

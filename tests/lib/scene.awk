@@ -35,6 +35,9 @@ function run_jobs(slot, word, time, machine,    parts, size, job, ad, i, count) 
 		ad["RemoteOwner"] = quote(job["owner"] "@example.org")
 		ad["JobStart"] = job["age"] == "" ? "" : whole(time - job["age"])
 		ad["MaxRuntime"] = job["limit"]; ad["CurrentRank"] = job["rank"]
+		ad["Cmd"] = job["program"] == "" ? "" : quote(job["program"])
+		if ("cluster" in job)
+			sub(/#[0-9]+\.0/, "#" job["cluster"] "." running, ad["GlobalJobId"])
 		ad["EnteredCurrentState"] = job["claimed"] == "" ? "" : whole(time - job["claimed"])
 		ad["RetirementTimeRemaining"] = whole(job["retirement"] - (now - time))
 		machine["Cpus"] -= ad["Cpus"] = size[2]
@@ -113,8 +116,8 @@ $2 == "finished" {
 		put("history", "Owner", quote($3)); put("history", "RequestCpus", size[2])
 		put("history", "JobStatus", 4); put("history", "CompletionDate", $1)
 		put("history", "LastRemoteWallClockTime", $5 + j)
-		if ($6 != "")
-			put("history", "MaxRuntime", $6)
+		for (f = 6; f <= NF; f++)
+			print ($f ~ /=/ ? $f : "MaxRuntime = " $f) >(dir "/history.ads")
 		end_ad("history")
 	}
 }

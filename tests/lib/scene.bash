@@ -65,7 +65,7 @@ back_off() {
 # dequeue OWNER: their idle jobs leave the queue.
 dequeue() { describe dequeue "$@"; }
 
-# finished OWNER COUNTxCORES SECONDS [LIMIT]: jobs in the history.
+# finished OWNER COUNTxCORES SECONDS [LIMIT] ['ATTRIBUTE = VALUE'...]: jobs in the history.
 finished() { describe finished "$@"; }
 
 later() { NOW=$((NOW + $1)); }

@@ -32,12 +32,12 @@ static struct random dice = {1};
 
 /* So that the two do not agree only because a case never came up. */
 static struct {
-    int refused_by[PLACES], behind_another, spare_gpu, closed, other_kind, own_rounding;
+    int refused_by[PLACES], behind_another, spare_gpu, closed, other_kind, own_rounding, by_origin;
 } seen;
 
-/* What this case's machine has that needs start_terms. */
+/* What this case's machine has that needs start_terms; and whether the case is about backfill. */
 static struct {
-    bool two_kinds, own_rounding;
+    bool two_kinds, own_rounding, backfill;
 } site;
 
 static struct shape some_shape(void)
@@ -73,6 +73,12 @@ static const char *some_owners(void)
     return (const char *[]){NULL, "ann", "an,bo", "bo,ann"}[PICK(0, 1, 2, 3)];
 }
 
+static const char *some_names(void)
+{
+    return (const char *[]){"ann 101", "bo,ann 0 /a", "ann 0 /a b,ann 101 /a,bo 0 /A",
+                            "ann 101 /a b\",ann 100,ann"}[PICK(0, 1, 2, 3)];
+}
+
 static struct reservation some_reservation(enum place place)
 {
     if (PICK(0, 1, 1) == 0)
@@ -89,8 +95,8 @@ static struct reservation some_reservation(enum place place)
     marks.since = PICK(0, NOW - 500, NOW - 500, NOW - 500);
     marks.method = (enum method)PICK(METHOD_NONE, METHOD_RESERVE, METHOD_RESERVE, METHOD_RESERVE,
                                      METHOD_DRAIN, METHOD_DEFRAG);
-    marks.backfill_until = PICK(0, NOW, NOW + 100);
-    marks.backfill_owners = some_owners();
+    marks.backfill_until = site.backfill ? NOW + 100 : PICK(0, NOW, NOW + 100);
+    marks.backfill_owners = site.backfill ? some_names() : some_owners();
     marks.overrun_owners = some_owners();
     marks.spare_gpus = marks.shape.gpus == 0 ? PICK(0, 2) : 0;
     marks.owner = PICK(0, 1) == 0 ? "ann" : "Ann";
@@ -242,11 +248,22 @@ static struct classad partitionable_ad(const struct classad *startd, const struc
 
 static struct applicant some_applicant(struct classad *ad)
 {
-    struct applicant job = {some_request(), "ann", PICK(0, 0, 100, 101), some_rank(), false, NULL};
+    struct applicant job = {some_request(), "ann", PICK(0, 0, 100, 101), some_rank(), false,
+                            NULL,           {0}};
+    job.origin.program = (const char *[]){NULL, "/a", "/a", "/A", "/a b"}[PICK(0, 1, 2, 3, 4)];
+    job.origin.batch = (const char *[]){NULL, "b", "b\"", ""}[PICK(0, 1, 2, 3)];
+    if (job.origin.program != NULL)
+        classad_set_string(ad, "Cmd", job.origin.program);
+    if (job.origin.batch != NULL)
+        classad_set_string(ad, "JobBatchName", job.origin.batch);
+    if (site.backfill && PICK(0, 1, 1, 1) == 1)
+        job.shape = (struct shape){.cpus = 1, .memory_mb = 1024, .disk_kb = 1024};
     job.wide = job.shape.cpus > 1 || job.shape.memory_mb > 8192 || job.shape.gpus > 0;
     classad_set_string(ad, "Owner", job.owner);
     classad_set(ad, "Liked", arena_printf(ad->arena, "%g", job.rank));
-    set_unless_zero(ad, "MaxRuntime", job.limit);
+    const bool enforced = PICK(0, 1) == 1;
+    set_unless_zero(ad, enforced ? "AllowedExecuteDuration" : "MaxRuntime", job.limit);
+    set_unless_zero(ad, enforced ? "MaxRuntime" : "AllowedExecuteDuration", job.limit * PICK(0, 2));
     for (size_t i = 0; i <= FPGA; i++) {
         const int64_t step =
             i == RESOURCE_MEMORY && site.own_rounding ? OWN_STEP : resources[i].step;
@@ -267,6 +284,7 @@ static void check_case(const struct classad *conf, struct classad_evaluator *eva
 {
     struct job jobs[MOST_JOBS];
     site.two_kinds = PICK(0, 0, 1) == 1;
+    site.backfill = PICK(0, 0, 0, 1) == 1;
     site.own_rounding = PICK(0, 0, 1) == 1;
     const struct machine machine = some_machine(jobs);
     const struct reservation *all = machine.reservations;
@@ -293,6 +311,9 @@ static void check_case(const struct classad *conf, struct classad_evaluator *eva
         seen.refused_by[by - all]++;
     seen.behind_another +=
         by == &all[PLACE_KEEP2] && start_awaited(&machine, all, PLACE_KEEP, NOW) > 0;
+    struct applicant nameless = job;
+    nameless.origin = (struct origin){0};
+    seen.by_origin += by != start_refusal_by(&machine, all, &nameless, NOW);
     seen.own_rounding += site.own_rounding && by != NULL;
     seen.other_kind += by == NULL && job.shape.of[OLD_GPUS] > 0 && all->shape.of[NEW_GPUS] > 0 &&
                        start_awaited(&machine, all, PLACE_CLEARING, NOW) > 0;
@@ -317,7 +338,7 @@ static int check_conf(const struct classad *conf, void *context, struct error *e
     for (enum place place = 0; place < PLACES; place++)
         CHECK(seen.refused_by[place] > 0);
     CHECK(seen.behind_another > 0 && seen.spare_gpu > 0 && seen.closed > 0);
-    CHECK(seen.other_kind > 0 && seen.own_rounding > 0);
+    CHECK(seen.other_kind > 0 && seen.own_rounding > 0 && seen.by_origin > 0);
     classad_evaluator_free(&evaluator);
     arena_free(&arena);
     return 0;

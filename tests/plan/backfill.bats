@@ -95,3 +95,115 @@ barred() {
 	barred liar
 	(($(csv-rows action backfill_until <plan.csv) > NOW))
 }
+
+# A machine whose room for ann is due in about two hours.
+reserving() {
+	unlimited reserve
+	machine n1 8 1x1,limit=10800
+	idle ann 1x8
+}
+
+@test "backfill: an owner's short program is named, and their long one is not" {
+	reserving
+	finished sam 20x1 600 'Cmd = "/short"'
+	finished sam 20x1 30000 'Cmd = "/long"'
+	idle sam 9x1 'Cmd="/short"'
+	backfills 'sam 0 /short'
+	idle sam 9x1 'Cmd="/long"'
+	idle sam 9x1 'Cmd="/new"'
+	backfills 'sam 0 /short'
+	machine n2 1 1x1,program=/long,age=3100
+	backfills 'sam 0 /short'
+	machine n2 1 1x1,program=/short,age=3100
+	backfills ''
+}
+
+@test "backfill: the widest name is used, and a batch only where the program says too little" {
+	reserving
+	finished sam 20x1 600 'Cmd = "/run"' 'JobBatchName = "quick"'
+	idle sam 9x1 'Cmd="/run"' 'JobBatchName="quick"'
+	backfills sam
+	finished sam 20x1 30000 'Cmd = "/run"' 'JobBatchName = "slow"'
+	idle sam 9x1 'Cmd="/run"' 'JobBatchName="slow"'
+	backfills 'sam 0 /run quick'
+}
+
+@test "backfill: a cluster's own runs count while no other cluster of its program waits" {
+	reserving
+	finished sam 20x1 30000 'Cmd = "/run"' 'GlobalJobId = "ap1#90.0#1"'
+	finished sam 20x1 600 'Cmd = "/run"' 'GlobalJobId = "ap1#2.0#1"'
+	idle sam 9x1 'Cmd="/run"'
+	backfills 'sam 0 /run'
+	idle sam 9x1 'Cmd="/run"'
+	backfills ''
+}
+
+@test "backfill: a few long runs of a program outweigh its owner's many short ones" {
+	reserving
+	finished sam 200x1 600 'Cmd = "/short"'
+	finished sam 4x1 30000 'Cmd = "/long"'
+	idle sam 9x1 'Cmd="/long"'
+	backfills sam
+	finished sam 1x1 30000 'Cmd = "/long"'
+	backfills ''
+}
+
+@test "backfill: jobs that end long before their limit are named with it" {
+	reserving
+	finished sam 20x1 3 86400
+	finished sam 20x1 30000 90000
+	finished tom 20x1 3
+	idle sam 9x1 MaxRuntime=86400
+	idle sam 9x1 MaxRuntime=90000
+	idle tom 9x1 MaxRuntime=86400
+	backfills 'sam 86400'
+}
+
+@test "backfill: one-job clusters stay one demand, and START does not read what would split them" {
+	reserving
+	finished sam 20x1 600 'Cmd = "/short"' 'JobBatchName = "b"'
+	finished sam 20x1 30000 'Cmd = "/short"'
+	finished tom 20x1 600 'Cmd = "/short"'
+	finished tom 20x1 30000 'Cmd = "/long"'
+	idle sam 9x1 'Cmd="/short"' 'JobBatchName="b"'
+	idle tom 9x1 'Cmd="/short"'
+	backfills 'sam 0 /short b,tom 0 /short'
+	for n in {1..60}; do idle grid 1x1 "JobBatchName=\"dag$n\""; done
+	backfills 'tom 0 /short'
+	for n in {1..60}; do idle grid 1x1 "Cmd=\"/spool/$n\""; done
+	backfills ''
+	shows snapshot.csv group owner,count 'ann|1' 'sam|9' 'tom|9' 'grid|120'
+	shows snapshot.csv origin program,batch,cluster '||ap1#1' '||ap1#2' '||ap1#3' '||'
+}
+
+@test "backfill: a program that a list cannot hold is not named" {
+	reserving
+	finished sam 20x1 30000
+	for program in /a,tom '/a b' "/$(printf %0300d 0)"; do
+		finished sam 20x1 600 "Cmd = \"$program\""
+		idle sam 9x1 "Cmd=\"$program\""
+	done
+	backfills ''
+}
+
+@test "backfill: a running job is expected to last as its cluster does, or else its program" {
+	unlimited reserve
+	idle ann 1x8
+	finished sam 30x1 4000 'Cmd = "/run"' 'GlobalJobId = "ap1#90.0#1"'
+	finished sam 10x1 500 'Cmd = "/run"' 'GlobalJobId = "ap1#91.0#1"'
+	finished sam 10x1 1500 'Cmd = "/other"'
+	for case in 'cluster=91,program=/run 500' 'program=/other 1500' 'program=/run 4000'; do
+		machine n1 8 "1x1,age=1,${case% *}"
+		plan
+		assert_equal "$((($(csv-rows action expected <plan.csv) - NOW + 250) / 500 * 500))" "${case#* }"
+	done
+}
+
+@test "backfill: allowed_execute_duration is a limit, and the lesser of two counts" {
+	reserving
+	idle sam 1x1 AllowedExecuteDuration=600
+	idle tom 1x1 AllowedExecuteDuration=700 MaxRuntime=86400
+	idle uma 1x1 AllowedExecuteDuration=86400 MaxRuntime=800
+	plan
+	shows snapshot.csv group owner,limit_s 'ann|' 'sam|600' 'tom|700' 'uma|800'
+}

@@ -146,7 +146,8 @@ static void make_world(struct world *world)
                                              i % 2 == 0 ? 1 : 8,
                                              0,
                                              pick(world, 20 * MINUTE, 14 * HOUR),
-                                             pool->cycle.time - (int64_t)i * MINUTE};
+                                             pool->cycle.time - (int64_t)i * MINUTE,
+                                             {0}};
     world->estimates = estimates_learn(pool, world->arena);
 }
 

@@ -77,9 +77,9 @@ static void learn_origin(struct backfill *backfill, struct index *known,
             ARENA_PUSH(known->arena, backfill->sets, backfill->count);
         if (number >= backfill->count)
             return;
+        const bool is_exact = i == 2 || (i == 1 && is_blank(origin.batch));
         const struct origin all = {.program = i > 0 ? origin.program : NULL};
-        const int64_t seconds =
-            i + 1 == names.count ? own : MAX(own, usual_longest(estimates, demand, all));
+        const int64_t seconds = is_exact ? own : MAX(own, usual_longest(estimates, demand, all));
         struct backfill_set *set = &backfill->sets[number];
         *set = (struct backfill_set){known->entries[number].key, MAX(set->seconds, seconds),
                                      demand->limit, wider, NEVER};

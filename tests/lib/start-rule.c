@@ -258,6 +258,8 @@ static struct applicant some_applicant(struct classad *ad)
         classad_set_string(ad, "JobBatchName", job.origin.batch);
     if (site.backfill && PICK(0, 1, 1, 1) == 1)
         job.shape = (struct shape){.cpus = 1, .memory_mb = 1024, .disk_kb = 1024};
+    else if (site.two_kinds && PICK(0, 1) == 1)
+        job.shape = (struct shape){.of = {1, 128, 1, 1024, [OLD_GPUS] = 1}};
     job.wide = job.shape.cpus > 1 || job.shape.memory_mb > 8192 || job.shape.gpus > 0;
     classad_set_string(ad, "Owner", job.owner);
     classad_set(ad, "Liked", arena_printf(ad->arena, "%g", job.rank));
@@ -338,7 +340,8 @@ static int check_conf(const struct classad *conf, void *context, struct error *e
     for (enum place place = 0; place < PLACES; place++)
         CHECK(seen.refused_by[place] > 0);
     CHECK(seen.behind_another > 0 && seen.spare_gpu > 0 && seen.closed > 0);
-    CHECK(seen.other_kind > 0 && seen.own_rounding > 0 && seen.by_origin > 0);
+    CHECK(seen.other_kind > 0 && seen.own_rounding > 0);
+    CHECK(seen.by_origin > 0);
     classad_evaluator_free(&evaluator);
     arena_free(&arena);
     return 0;

@@ -107,6 +107,7 @@ reserving() {
 	reserving
 	finished sam 20x1 600 'Cmd = "/short"'
 	finished sam 20x1 30000 'Cmd = "/long"'
+	NOW=$((NOW - 86400)) finished sam 1x1 600
 	idle sam 9x1 'Cmd="/short"'
 	backfills 'sam 0 /short'
 	idle sam 9x1 'Cmd="/long"'
@@ -189,6 +190,7 @@ reserving() {
 @test "backfill: a running job is expected to last as its cluster does, or else its program" {
 	unlimited reserve
 	idle ann 1x8
+	NOW=$((NOW - 86400)) finished sam 1x1 600
 	finished sam 30x1 4000 'Cmd = "/run"' 'GlobalJobId = "ap1#90.0#1"'
 	finished sam 10x1 500 'Cmd = "/run"' 'GlobalJobId = "ap1#91.0#1"'
 	finished sam 10x1 1500 'Cmd = "/other"'

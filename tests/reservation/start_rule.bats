@@ -50,8 +50,8 @@ expand() {
 	for change in 's/time() >= MY.ElbowroomRoomLeftTime/time() > MY.ElbowroomRoomLeftTime/' \
 		's/KeepVerdict ?: MY.ElbowroomKeep2Verdict/Keep2Verdict ?: MY.ElbowroomKeepVerdict/' \
 		's/ && !MY.ElbowroomReserved//' 's/ || MY.ElbowroomKeep2EndsClaim//' \
-		's/(MY.ElbowroomDrainComing =?= true || /(/' 's/ && MY.Activity != "Idle"//' \
-		's/^ElbowroomJobIsWide = .*/ElbowroomJobIsWide = false/'; do
+		's/(MY.ElbowroomDrainComing =?= true || /(/' 's/MY.Activity != "Idle"/true/' \
+		's/, TARGET.AllowedExecuteDuration//' 's/^ElbowroomJobIsWide = .*/ElbowroomJobIsWide = false/'; do
 		sed "$change" "$ROOT/etc/condor/execute.conf" | expand >"$BATS_TEST_TMPDIR/conf.ad"
 		run start-rule "$BATS_TEST_TMPDIR/conf.ad"
 		[[ $output == *'in case'* ]] || fail "not noticed: $change"

@@ -245,7 +245,7 @@ no 0 1"
 
 @test "in every scenario wide jobs starve alone, and every method starts them and kills none" {
 	local scenario
-	for scenario in rare-bursts heavy-bursts declared-limits mixed; do
+	for scenario in rare-bursts heavy-bursts declared-limits mixed varied; do
 		simulate --scenario "$scenario" --machines 6x64 --days 1.5 --set max_concurrent=2 wide_first=no \
 			--policy none,defrag,drain,reserve --format csv >figures.csv
 		run awk -F, 'NR > 1 { print $2, ($8 < $7 ? "started" : "starved"), $9 }' figures.csv

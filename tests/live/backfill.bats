@@ -9,7 +9,7 @@ teardown() {
 	stop_pool
 }
 
-# As the negotiator has had them made. Jobs that are running would count too.
+# Of the idle jobs, as of the latest negotiation.
 autoclusters() {
 	admin condor_q -allusers -constraint 'JobStatus == 1' -af AutoClusterId | sort -u | wc -l
 }
@@ -37,9 +37,10 @@ one_job_clusters() {
 }
 
 @test "a thousand clusters are not split, and an owner's short program passes their long one" {
-	local before limit='+MaxRuntime = 3000' short='executable = /usr/bin/sleep'
+	local before longest limit='+MaxRuntime = 3000' short='executable = /usr/bin/sleep'
 	# These jobs wait for the marks that are on trial, as they would on a full machine.
 	local gate='requirements = TARGET.ElbowroomBackfillOwners == "bob 3000 /usr/bin/sleep"'
+	# shellcheck disable=SC2016 # HTCondor's own
 	start_pool 8 "$(condor_config 'include ifexist : $(LOCAL_DIR)/work/execute.conf')"
 	configure_pool '[plan]' 'method = reserve'
 	submit bob 20 1 "$limit" "$short"
@@ -54,7 +55,9 @@ one_job_clusters() {
 	admin condor_reconfig -addr "$(admin condor_status -constraint PartitionableSlot -af MyAddress)"
 	eventually machine_has HasElbowroom
 	submit_finishable bob 1 "$limit"
-	eventually slots_are 1 'Cmd == "/bin/sh" && JobStart > 0'
+	# This shows that bob's jobs are not all short.
+	longest=$(admin condor_history -af 'int(RemoteWallClockTime)' | sort -n | tail -1)
+	eventually slots_are 1 "Cmd == \"/bin/sh\" && time() - JobStart > 2 * $longest + 2"
 	submit alice 1 "$FOREVER" 'request_cpus = 8'
 	cycle_until machine_has 'ElbowroomBackfillUntil > time() && ElbowroomBackfillOwners =?= undefined'
 	negotiate

@@ -104,6 +104,18 @@ static int add_runtimes(struct survey *survey, struct error *error)
     return 0;
 }
 
+/* A cluster that the history lacks says nothing, and most clusters would cost every stage. */
+static void forget_new_clusters(struct survey *survey)
+{
+    const struct pool *pool = &survey->pool;
+    for (struct machine *at = pool->machines; at < pool->machines + pool->machine_count; at++) {
+        for (struct job *job = at->jobs; job < at->jobs + at->job_count; job++) {
+            if (index_find(&survey->history.owners, or_blank(job->origin.cluster)) == NOT_FOUND)
+                job->origin.cluster = NULL;
+        }
+    }
+}
+
 static int read_trials(struct queue *queue, const char *path, struct error *error)
 {
     queue->schedd = NULL;
@@ -150,6 +162,7 @@ static int gather(struct survey *survey, struct error *error)
                                   error)
                : ask_for_books(survey, error)) < 0)
         return -1;
+    forget_new_clusters(survey);
     return add_runtimes(survey, error);
 }
 

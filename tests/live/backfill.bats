@@ -24,15 +24,15 @@ finished() {
 }
 
 # one_job_clusters COUNT SUBMIT_LINE: alice's, in ten sizes, each with its own program and batch.
+# As many runs of condor_submit would take minutes.
 one_job_clusters() {
-	local n
-	{
-		printf '%s\n' 'request_disk = 1024' 'transfer_executable = false' 'should_transfer_files = NO' "$2"
-		for ((n = 0; n < $1; n++)); do
-			printf '%s\n' "executable = /spool/$n/run" "batch_name = dag$n" "request_memory = 10$((n % 10))" queue
-		done
-	} >"$POOL_DIR/work/clusters.sub"
-	as_user alice condor_submit -terse clusters.sub >/dev/null
+	as_user alice python3 - "$@" <<-'PYTHON'
+		import sys, htcondor2
+		schedd = htcondor2.Schedd()
+		lines = "request_disk = 1024\ntransfer_executable = false\nshould_transfer_files = NO\n" + sys.argv[2]
+		for n in range(int(sys.argv[1])): schedd.submit(htcondor2.Submit(
+		    f"{lines}\nexecutable = /spool/{n}/run\nbatch_name = dag{n}\nrequest_memory = {100 + n % 10}\n"))
+	PYTHON
 	assert_equal "$(admin condor_q alice -af ClusterId | sort -u | wc -l)" "$1"
 }
 

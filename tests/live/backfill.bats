@@ -58,7 +58,8 @@ one_job_clusters() {
 	# This shows that bob's jobs are not all short.
 	longest=$(admin condor_history -af 'int(RemoteWallClockTime)' | sort -n | tail -1)
 	eventually slots_are 1 "Cmd == \"/bin/sh\" && time() - JobStart > 2 * $longest + 2"
-	submit alice 1 "$FOREVER" 'request_cpus = 8'
+	# HTCondor 25 offers only a submitter's first thousand jobs.
+	submit alice 1 "$FOREVER" 'request_cpus = 8' 'priority = 1'
 	cycle_until machine_has 'ElbowroomBackfillUntil > time() && ElbowroomBackfillOwners =?= undefined'
 	negotiate
 	echo "# autoclusters: $before before, $(autoclusters) with a program each" >&3
@@ -69,10 +70,10 @@ one_job_clusters() {
 	as_user alice condor_qedit -constraint 'RequestCpus == 1 && Owner == "alice"' Cmd '"/bin/sleep"'
 	cycle_until machine_has 'ElbowroomBackfillOwners == "bob 3000 /usr/bin/sleep"'
 	eventually finished 2 'Tag == "short"'
-	submit alice 1 1 'allowed_execute_duration = 60' "$limit" '+Tag = "enforced"'
+	submit alice 1 1 'allowed_execute_duration = 60' "$limit" '+Tag = "enforced"' 'priority = 1'
 	eventually finished 1 'Tag == "enforced"'
 	negotiate
-	echo "# $(autoclusters) with one program: $(admin condor_q -allusers -af AutoClusterAttrs | sort -u)" >&3
+	echo "# autoclusters: $(autoclusters) with one program" >&3
 	jobs_are 2 'Tag == "long" && JobStatus == 1 && NumShadowStarts =?= undefined'
 	assert splits_by Cmd
 	refute splits_by JobBatchName

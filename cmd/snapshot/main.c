@@ -76,7 +76,10 @@ static int by_owner_and_length(const void *a, const void *b)
                                    first->seconds - second->seconds,
                                    first->limit - second->limit,
                                    strcmp(first->accounting_group, second->accounting_group),
-                                   first->ended - second->ended};
+                                   first->ended - second->ended,
+                                   strcmp(first->origin.cluster, second->origin.cluster),
+                                   strcmp(first->origin.program, second->origin.program),
+                                   strcmp(first->origin.batch, second->origin.batch)};
     for (size_t i = 0; i < COUNT_OF(differences); i++) {
         if (differences[i] != 0)
             return differences[i] < 0 ? -1 : 1;
@@ -94,10 +97,23 @@ static int add_runtimes(struct survey *survey, struct error *error)
     for (size_t i = 0; i < pool->runtime_count; i++) {
         const struct past_job *job = &survey->past_jobs.items[i];
         pool->runtimes[i] = (struct runtime){job->owner, job->accounting_group, job->shape.cpus,
-                                             job->limit, job->seconds,          job->ended};
+                                             job->limit, job->seconds,          job->ended,
+                                             job->origin};
     }
     qsort(pool->runtimes, pool->runtime_count, sizeof *pool->runtimes, by_owner_and_length);
     return 0;
+}
+
+/* A cluster that the history lacks says nothing, and most clusters would cost every stage. */
+static void forget_new_clusters(struct survey *survey)
+{
+    const struct pool *pool = &survey->pool;
+    for (struct machine *at = pool->machines; at < pool->machines + pool->machine_count; at++) {
+        for (struct job *job = at->jobs; job < at->jobs + at->job_count; job++) {
+            if (index_find(&survey->history.owners, or_blank(job->origin.cluster)) == NOT_FOUND)
+                job->origin.cluster = NULL;
+        }
+    }
 }
 
 static int read_trials(struct queue *queue, const char *path, struct error *error)
@@ -146,6 +162,7 @@ static int gather(struct survey *survey, struct error *error)
                                   error)
                : ask_for_books(survey, error)) < 0)
         return -1;
+    forget_new_clusters(survey);
     return add_runtimes(survey, error);
 }
 

@@ -54,7 +54,7 @@ expand() {
 		's/(MY.ElbowroomDrainComing =?= true || /(/' 's/(MY.Activity != "Idle" && MY.LastHeardFrom > 0)/true/' \
 		's/\[0\] <= time()/[0] < time()/' 's/MY.ElbowroomBookingRefuses =?= true/false/' \
 		's/ || time() < MY.ElbowroomBooking.until//' 's/ && MY.State != "Claimed"//' \
-		's/^ElbowroomJobIsWide = .*/ElbowroomJobIsWide = false/'; do
+		's/, TARGET.AllowedExecuteDuration//' 's/^ElbowroomJobIsWide = .*/ElbowroomJobIsWide = false/'; do
 		sed "$change" "$ROOT/etc/condor/execute.conf" | expand >"$BATS_TEST_TMPDIR/conf.ad"
 		run start-rule "$BATS_TEST_TMPDIR/conf.ad"
 		[[ $output == *'in case'* ]] || fail "not noticed: $change"

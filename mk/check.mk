@@ -1,7 +1,7 @@
 # `make check`, `make deps` and `make bench`.
 
 # The suites with the longest tests start first.
-SLOW_TESTS := $(patsubst %,tests/live/%.bats,install faults defrag site no-harm no-harm-claims no-harm-others)
+SLOW_TESTS := $(patsubst %,tests/live/%.bats,install faults defrag site no-harm no-harm-claims no-harm-others bookings)
 TESTS ?= $(SLOW_TESTS) $(filter-out $(SLOW_TESTS),$(sort $(wildcard tests/*/*.bats)))
 # For a make that starts once its packages are there: on every core, unless -j was given.
 PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))

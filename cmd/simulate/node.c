@@ -48,7 +48,8 @@ bool node_admits(const struct world *world, const struct node *node, const struc
                                   0,
                                   queue->demand.wide,
                                   queue->demand.bookings,
-                                  queue->origin};
+                                  queue->origin,
+                                  NULL};
     return !node->machine->draining &&
            start_refusal_by(node->machine, node->enforced, &job, now) == NULL;
 }

@@ -128,17 +128,22 @@ int ask_for_books(struct survey *survey, struct error *error)
     bool has_wide = false;
     bool has_groups = false;
     bool has_limits = false;
+    bool needs_lead = false; /* which a small job's limit could hold back */
+    bool has_any_limits = false;
     for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
         has_wide |= is_judged(at);
         has_groups |= is_judged(at) && !is_blank(at->accounting_group);
         has_limits |= is_judged(at) && !is_blank(at->concurrency_limits);
+        needs_lead |= at->wide && at->ahead > 0;
+        has_any_limits |= !is_blank(at->concurrency_limits);
     }
     struct error problem;
     struct accounting accounting = accounting_start(&survey->rules, pool, survey->call->arena);
     if (has_wide && ask_accounting(survey, &accounting, has_groups, &problem) < 0)
         program_warn(survey->call, NO_QUOTAS ": %s", problem.message);
     /* A negotiator answers nobody during its cycle, so it is asked only if need be. */
-    if (has_limits && ask_limits(survey, &accounting, &problem) < 0)
+    if ((has_limits || (needs_lead && has_any_limits)) &&
+        ask_limits(survey, &accounting, &problem) < 0)
         program_warn(survey->call, NO_LIMITS ": %s", problem.message);
     return arena_check(survey->call->arena, error);
 }

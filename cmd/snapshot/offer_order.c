@@ -26,20 +26,15 @@ int64_t offer_limit(const char **values, struct ad_rules *rules, struct arena *a
     return is_recent && is_on ? limit : 0;
 }
 
-static int in_offer_order(const void *left, const void *right)
+static int by_line_and_key(const void *left, const void *right)
 {
     const struct place_in_line *a = left;
     const struct place_in_line *b = right;
     if (a->line != b->line)
         return a->line < b->line ? -1 : 1;
-    if (a->priority != b->priority)
-        return a->priority > b->priority ? -1 : 1;
-    if (a->tally.cluster != b->tally.cluster)
-        return a->tally.cluster < b->tally.cluster ? -1 : 1;
-    if (a->tally.proc != b->tally.proc)
-        return a->tally.proc < b->tally.proc ? -1 : 1;
+    const int order = in_offer_order(&a->key, &b->key);
     /* A trial of a job does not stand behind the job itself. */
-    return (a->tally.count > b->tally.count) - (a->tally.count < b->tally.count);
+    return order != 0 ? order : (a->count > b->count) - (a->count < b->count);
 }
 
 void find_hidden(struct queue *queue)
@@ -49,18 +44,17 @@ void find_hidden(struct queue *queue)
     for (struct place_in_line *at = queue->places; at < end; at++) {
         const struct group *group = &queue->groups[at->group];
         arena_reset(&queue->scratch);
-        at->line =
-            index_add(&lines, arena_printf(&queue->scratch, "%s\n%s", group->schedd,
-                                           submitter_name(group->owner, group->accounting_group)));
+        at->line = index_add(&lines, line_name(&queue->scratch, group->schedd, group->owner,
+                                               group->accounting_group));
         queue->groups[at->group].tally.ahead = group->offer_limit > 0 ? QUANTITY_MAX : 0;
     }
     if (queue->place_count > 1)
-        qsort(queue->places, queue->place_count, sizeof *queue->places, in_offer_order);
+        qsort(queue->places, queue->place_count, sizeof *queue->places, by_line_and_key);
     int64_t ahead = 0;
     for (const struct place_in_line *at = queue->places; at < end; at++) {
         struct group *group = &queue->groups[at->group];
         ahead = at > queue->places && at[-1].line == at->line ? ahead : 0;
         group->tally.ahead = MIN(group->tally.ahead, ahead >= group->offer_limit ? ahead : 0);
-        ahead = MIN(ahead + at->tally.count, QUANTITY_MAX);
+        ahead = MIN(ahead + at->count, QUANTITY_MAX);
     }
 }

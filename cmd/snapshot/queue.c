@@ -115,12 +115,6 @@ static bool is_factory(const struct classad *ad)
            classad_text(ad, "JobMaterializeNextProcId") != NULL;
 }
 
-static int64_t job_priority(const struct queue *queue, const struct classad *ad)
-{
-    const struct classad_value value = classad_get(&queue->rules->evaluator, "JobPrio", ad, NULL);
-    return value.type == CLASSAD_INTEGER ? value.integer : 0;
-}
-
 static struct tally tally_of(struct ad_rules *rules, const struct classad *ad)
 {
     struct tally tally = {
@@ -182,6 +176,17 @@ static const char *keep_string(struct queue *queue, const struct classad *ad, co
     return arena_strdup(queue->arena, classad_string(&queue->rules->evaluator, ad, name, ""));
 }
 
+static void keep_place(struct queue *queue, const struct classad *ad, size_t group,
+                       struct tally tally)
+{
+    struct offer_key key = offer_key_of(&queue->rules->evaluator, ad);
+    key.cluster = tally.cluster;
+    key.proc = tally.proc;
+    if (ARENA_PUSH(queue->arena, queue->places, queue->place_count) != NULL)
+        queue->places[queue->place_count - 1] =
+            (struct place_in_line){.group = group, .key = key, .count = tally.count};
+}
+
 static int add_jobs(struct queue *queue, const struct classad *as_queued, size_t schedd,
                     struct tally tally, struct error *error)
 {
@@ -228,10 +233,8 @@ static int add_jobs(struct queue *queue, const struct classad *as_queued, size_t
     origins_note(&queue->origins, number, queue->rules, ad, queue->groups[number].schedd,
                  &queue->scratch);
     /* Parallel jobs are the dedicated scheduler's to offer, and a factory's are not there yet. */
-    if (queue->keeps_places && terms.hosts == 0 && !is_factory(ad) &&
-        ARENA_PUSH(queue->arena, queue->places, queue->place_count) != NULL)
-        queue->places[queue->place_count - 1] = (struct place_in_line){
-            .group = number, .priority = job_priority(queue, ad), .tally = tally};
+    if (queue->keeps_places && terms.hosts == 0 && !is_factory(ad))
+        keep_place(queue, ad, number, tally);
     return arena_check(&queue->scratch, error);
 }
 

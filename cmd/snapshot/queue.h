@@ -10,7 +10,8 @@
 
 /* What is needed of each idle job, besides the queue's `relevant`. */
 #define IDLE_JOB_ATTRIBUTES                                                                        \
-    JOB_TERMS_ATTRIBUTES ",JobStatus,JobUniverse,JobPrio,Owner,QDate," ORIGIN_ATTRIBUTES
+    JOB_TERMS_ATTRIBUTES ",JobStatus,JobUniverse," OFFER_KEY_PRIORITIES                            \
+                         ",Owner,QDate," ORIGIN_ATTRIBUTES
 
 /* What is needed of a running job, besides what `wide` and `runtime_limit` refer to. */
 #define RUNNING_JOB_ATTRIBUTES                                                                     \
@@ -28,8 +29,8 @@ struct tally {
 /* Some jobs of a group, in their submitter's line. All stand where the first of them does. */
 struct place_in_line {
     size_t group, line;
-    int64_t priority; /* JobPrio */
-    struct tally tally;
+    struct offer_key key;
+    int64_t count;
 };
 
 void tally_add(struct tally *tally, struct tally more);

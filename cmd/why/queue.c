@@ -1,5 +1,6 @@
 #include "queue.h"
 
+#include "ads/offer.h"
 #include "ads/tools.h"
 #include "base/text.h"
 #include "classad/reader.h"
@@ -47,18 +48,12 @@ static const char *schedd_of(struct search *search, const struct classad *ad)
     return at == NOT_FOUND ? "" : search->schedds.entries[at].key;
 }
 
-/* A schedd offers an owner's jobs by JobPrio, then by id. */
 static bool goes_before(const struct search *search, const struct classad *a,
                         const struct classad *b)
 {
-    static const char *const names[] = {"JobPrio", "ClusterId", "ProcId"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const int64_t first = number(search, a, names[i]);
-        const int64_t second = number(search, b, names[i]);
-        if (first != second)
-            return i == 0 ? first > second : first < second;
-    }
-    return false;
+    const struct offer_key first = offer_key_of(&search->inquiry->rules.evaluator, a);
+    const struct offer_key second = offer_key_of(&search->inquiry->rules.evaluator, b);
+    return in_offer_order(&first, &second) < 0;
 }
 
 static void keep_job(struct search *search, struct question *question, const struct classad *ad,
@@ -271,7 +266,7 @@ static int count_like_ahead(struct search *search, struct question *question, st
     struct text attributes = {.arena = arena};
     search->question = question;
     search->attributes = shared_attributes(ad, arena);
-    text_add(&attributes, "JobStatus,JobPrio,ClusterId,ProcId");
+    text_add(&attributes, "JobStatus," OFFER_KEY_PRIORITIES ",ClusterId,ProcId");
     for (size_t i = 0; i < search->attributes.count; i++)
         text_printf(&attributes, ",%s", search->attributes.entries[i].key);
     const char *owner = classad_string(&search->inquiry->rules.evaluator, ad, "Owner", "");

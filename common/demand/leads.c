@@ -12,8 +12,7 @@ struct lead_list {
 
 static const char *line_of(const struct demand *demand, struct arena *arena)
 {
-    return arena_printf(arena, "%s\n%s", or_blank(demand->schedd),
-                        submitter_name(demand->owner, demand->accounting_group));
+    return line_name(arena, demand->schedd, demand->owner, demand->accounting_group);
 }
 
 /* The marks of a reservation have no place for a lead's other resources. */
@@ -29,7 +28,7 @@ static bool may_lead(const struct demand *demand)
     return true;
 }
 
-struct leads find_leads(const struct pool *pool, struct arena *arena)
+struct leads find_leads(const struct pool *pool, struct accounts *accounts, struct arena *arena)
 {
     struct leads leads = {
         .submitters = {.arena = arena}, .pairs = {.arena = arena}, .arena = arena};
@@ -43,7 +42,8 @@ struct leads find_leads(const struct pool *pool, struct arena *arena)
         const size_t number =
             may_lead(at) ? index_find(&leads.submitters, line_of(at, arena)) : NOT_FOUND;
         struct lead_list *list = number < leads.list_count ? &leads.lists[number] : NULL;
-        if (list != NULL && arena_push(arena, &list->items, &list->count, sizeof(void *)) != NULL)
+        if (list != NULL && limits_allow(accounts, at, 1) > 0 &&
+            arena_push(arena, &list->items, &list->count, sizeof(void *)) != NULL)
             list->items[list->count - 1] = at;
     }
     return leads;
@@ -129,7 +129,7 @@ const char *why_hidden(const struct demand *demand, struct arena *arena)
 {
     return arena_printf(arena,
                         "its schedd does not offer it to the negotiator while %" PRId64
-                        " of its submitter's jobs are ahead of it (`condor_prio +1 %s` puts it "
-                        "before those of its own priority)",
+                        " of its submitter's jobs are ahead of it (`condor_prio -p N %s`, with N "
+                        "above their priority, puts it first)",
                         demand->ahead, is_blank(demand->first_job) ? "JOB" : demand->first_job);
 }

@@ -7,7 +7,7 @@
 #define ELBOWROOM_DEMAND_LEADS_H
 
 #include "base/index.h"
-#include "model/pool.h"
+#include "demand/limits.h"
 
 #define CODE_NOT_OFFERED "not-offered"
 
@@ -21,7 +21,7 @@ struct leads {
     struct arena *arena;
 };
 
-struct leads find_leads(const struct pool *pool, struct arena *arena);
+struct leads find_leads(const struct pool *pool, struct accounts *accounts, struct arena *arena);
 
 /* Gives the demand a lead, and matches that hold both. Without one, it is left with no match. */
 void give_lead(struct leads *leads, struct demand *demand);

@@ -212,8 +212,11 @@ static int64_t booking_allows(const struct vacancy *vacancy, const struct demand
         return QUANTITY_MAX;
     struct machine full = *machine;
     full.free = (struct shape){0};
-    const struct applicant job = {need, demand->owner, demand->limit, 0, true, demand->bookings,
-                                  {0}};
+    const struct applicant job = {.shape = need,
+                                  .owner = demand->owner,
+                                  .limit = demand->limit,
+                                  .wide = true,
+                                  .bookings = demand->bookings};
     if (!booking_refuses(&full, &job, vacancy->now))
         return QUANTITY_MAX;
     const struct shape beside =
@@ -231,7 +234,8 @@ static int64_t fill(struct vacancy *vacancy, const struct demand *demand, int64_
         return 0;
     const struct shape *need = &match->shape;
     most = MIN(most, booking_allows(vacancy, demand, *need));
-    if (most == 0)
+    /* Only a partitionable slot has anything left once a lead has started. */
+    if (most == 0 || (demand->lead.cpus > 0 && machine->type == SLOT_STATIC))
         return 0;
     if (is_kept_from(vacancy, demand, match)) {
         most =

@@ -325,7 +325,6 @@ int analyze_demand(struct pool *pool, const struct settings *settings, struct ar
                                 .arena = arena,
                                 .accounts = accounts_of(pool, settings, arena),
                                 .grants = arena_alloc(arena, count, sizeof *analysis.grants),
-                                .leads = find_leads(pool, arena),
                                 .host_counts = {.brackets = {.arena = arena}},
                                 .claimants = {.arena = arena},
                                 .surveys = memo_new(arena)};
@@ -335,6 +334,7 @@ int analyze_demand(struct pool *pool, const struct settings *settings, struct ar
         return fail_memory(error);
     for (size_t i = 0; i < count; i++)
         groups[i] = pool->demands[i];
+    analysis.leads = find_leads(pool, &analysis.accounts, arena);
     find_turns(groups, count, &pool->books, &analysis.accounts.tree, arena);
     qsort(groups, count, sizeof *groups, by_urgency);
     if (count > 0 && groups[0].wide)

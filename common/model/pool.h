@@ -29,6 +29,13 @@ static inline const char *submitter_name(const char *owner, const char *accounti
     return owner != NULL ? owner : "";
 }
 
+/* Names the line in which a schedd keeps one submitter's idle jobs. */
+static inline const char *line_name(struct arena *arena, const char *schedd, const char *owner,
+                                    const char *accounting_group)
+{
+    return arena_printf(arena, "%s\n%s", or_blank(schedd), submitter_name(owner, accounting_group));
+}
+
 struct job {
     const char *id; /* GlobalJobId; needed for wide jobs, and on booked machines */
     const char *owner;

@@ -179,7 +179,7 @@ void budget_count(struct budget *budget, struct assignment *assignment, int64_t 
     budget->starving_cores += is_for_starving(clearing) ? sign * clearing->marks.shape.cpus : 0;
     /* The jobs of a demand that cannot be seen are no part of the queue that queue_ratio is of. */
     if (request == NULL) {
-        budget->cores_left -= jobs * clearing->marks.shape.cpus;
+        budget->cores_left -= jobs * awaited_size(&clearing->marks).cpus;
         return;
     }
     const int64_t before = in_share(request, budget->cycle->time);
@@ -190,7 +190,7 @@ void budget_count(struct budget *budget, struct assignment *assignment, int64_t 
     /* Its room may be days away, and until then no other job need make way for it. */
     if (!is_for_starving(clearing))
         use_share(budget, request, in_share(request, budget->cycle->time) - before,
-                  clearing->marks.shape.cpus);
+                  awaited_size(&clearing->marks).cpus);
     link_assignment(assignment, sign);
 }
 

@@ -99,11 +99,26 @@ static int64_t claimed_rooms(const struct clearing *clearing)
     return marks->together > 0 ? idle_claims(clearing->machine, marks->owner, marks->shape) : 0;
 }
 
+/* Then the room has been on offer, and `grace` has to run although the lead holds part of it. */
+static bool lead_has_started(const struct clearing *clearing)
+{
+    const struct machine *machine = clearing->machine;
+    const struct reservation *marks = &clearing->marks;
+    if (marks->lead.cpus == 0 || !shape_covers(machine->free, awaited_size(marks)))
+        return false;
+    for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count; job++) {
+        if (job->started > MAX(marks->since, marks->backfill_until) && !job->wide &&
+            clearing->taken == 0 && same_text(job->owner, marks->owner))
+            return true;
+    }
+    return false;
+}
+
 bool clearing_has_room(const struct clearing *clearing)
 {
     const struct shape need = clearing->marks.shape;
-    return need.cpus > 0 &&
-           (shape_covers(clearing->machine->free, need) || claimed_rooms(clearing) > 0);
+    return need.cpus > 0 && (shape_covers(clearing->machine->free, need) ||
+                             claimed_rooms(clearing) > 0 || lead_has_started(clearing));
 }
 
 int64_t clearing_pending(const struct clearing *clearing)

@@ -74,7 +74,8 @@ const struct job *reservation_intruder(const struct clearing *clearing,
                                         .limit = job->limit_unknown ? 1 : job->limit,
                                         .rank = job->rank,
                                         .wide = job->wide,
-                                        .origin = job->origin};
+                                        .origin = job->origin,
+                                        .accounting_group = job->accounting_group};
         if (start_refusal_by(&then, alone, &asked, job->started - delay) != NULL)
             return job;
     }

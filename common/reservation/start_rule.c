@@ -164,6 +164,7 @@ static bool leads(const struct machine *machine, const struct reservation *marks
                   const struct applicant *job)
 {
     return marks->lead.cpus > 0 && same_text(job->owner, marks->owner) &&
+           same_text(job->accounting_group, marks->accounting_group) &&
            is_beside(machine, awaited_size(marks), at_most(job->shape));
 }
 

@@ -17,6 +17,7 @@ struct applicant {
     bool wide;
     const char *bookings; /* that pick it, with commas */
     struct origin origin;
+    const char *accounting_group;
 };
 
 /* Throughout, `reservations` may be others than the machine's own. */

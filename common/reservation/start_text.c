@@ -187,9 +187,11 @@ static const char *ways_in(const struct writing *writing)
     if (marks->shape.cpus > 0)
         add_way_in(&ways, in_free_room(writing, leaves_enough));
     if (marks->lead.cpus > 0)
-        add_way_in(&ways, TEXT("TARGET.Owner =?= %s && %s",
-                               classad_quote(writing->arena, or_blank(marks->owner)),
-                               in_free_room(writing, leaves_for_one)));
+        add_way_in(&ways,
+                   TEXT("TARGET.Owner =?= %s && (TARGET.AccountingGroup ?: \"\") =?= %s && %s",
+                        classad_quote(writing->arena, or_blank(marks->owner)),
+                        classad_quote(writing->arena, or_blank(marks->accounting_group)),
+                        in_free_room(writing, leaves_for_one)));
     if (marks->spare_gpus > 0)
         add_way_in(&ways,
                    TEXT("MY.PartitionableSlot && TARGET.RequestGPUs > 0 && (MY.Cpus < %" PRId64

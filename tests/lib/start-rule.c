@@ -102,6 +102,7 @@ static struct reservation some_reservation(enum place place)
     marks.overrun_owners = some_owners();
     marks.spare_gpus = marks.shape.gpus == 0 ? PICK(0, 2) : 0;
     marks.owner = PICK(0, 1) == 0 ? "ann" : "Ann";
+    marks.accounting_group = PICK(0, 0, 1) == 1 ? "g.ann" : NULL;
     if (PICK(0, 1) == 1)
         marks.lead = (struct shape){.cpus = 1, .memory_mb = 1024, .disk_kb = 1024};
     marks.shape = shape_plus(marks.shape, marks.lead);
@@ -326,8 +327,8 @@ static struct classad partitionable_ad(const struct classad *startd, const struc
 
 static struct applicant some_applicant(struct classad *ad)
 {
-    struct applicant job = {some_request(), "ann", PICK(0, 0, 100, 101), some_rank(), false,
-                            NULL,           {0}};
+    struct applicant job = {
+        some_request(), "ann", PICK(0, 0, 100, 101), some_rank(), false, NULL, {0}, NULL};
     job.origin.program = (const char *[]){NULL, "/a", "/a", "/A", "/a b"}[PICK(0, 1, 2, 3, 4)];
     job.origin.batch = (const char *[]){NULL, "b", "b\"", ""}[PICK(0, 1, 2, 3)];
     if (job.origin.program != NULL)
@@ -340,6 +341,9 @@ static struct applicant some_applicant(struct classad *ad)
         job.shape = (struct shape){.of = {1, 128, 1, 1024, [OLD_GPUS] = 1}};
     job.wide = job.shape.cpus > 1 || job.shape.memory_mb > 8192 || job.shape.gpus > 0;
     classad_set_string(ad, "Owner", job.owner);
+    job.accounting_group = PICK(0, 0, 1) == 1 ? "g.ann" : NULL;
+    if (job.accounting_group != NULL)
+        classad_set_string(ad, "AccountingGroup", job.accounting_group);
     job.bookings = PICK(0, 0, 1) == 1 ? "lab" : NULL;
     if (job.bookings != NULL || PICK(0, 1) == 1)
         classad_set_string(ad, "Course", job.bookings != NULL ? "physics" : "art");

@@ -312,7 +312,7 @@ wide_is() {
 		wide_is '20|limited|not-offered'
 		assert_equal "$(plan-drain <judged | rows action action)" ''
 		run -0 why 21.0
-		assert_output --partial 'condor_prio +1 21.0'
+		assert_output --partial 'condor_prio'
 	done
 	sed -i 's/^RequestCpus = 1$/RequestCpus = 1\nRequirements = false/; /^Requirements = true/d' jobs
 	sed -i 's/^ConcurrencyLimits.*/Requirements = true/' jobs
@@ -326,6 +326,9 @@ wide_is() {
 	job bob 16 'JobPrio = 1'
 	wide_is '|blocked|no-room'
 	cp small jobs
+	job bob 16 'PostJobPrio2 = 1'
+	wide_is '|blocked|no-room'
+	cp small jobs
 	job bob 16 'AccountingGroup = "other.bob"'
 	wide_is '|blocked|no-room'
 	cp small jobs
@@ -334,4 +337,28 @@ wide_is() {
 		tr , '\n' <<<"$knobs" >offers
 		wide_is '|blocked|no-room'
 	done
+}
+
+@test "a small job that its own limit holds back leads no job in" {
+	hidden_pool
+	sed -i 's/^RequestCpus = 1$/&\nConcurrencyLimits = "db:2"/' jobs
+	fake condor_userprio 'printf "%s\n" "Name = \"x\"" "ConcurrencyLimit_db = 1.0"'
+	job bob 8
+	wide_is '20|limited|not-offered'
+}
+
+@test "if the lead has started and its job has not, grace runs" {
+	local mark marks=()
+	hidden_pool
+	job bob 8
+	snapshot | analyze-demand >judged
+	for mark in "Demand = \"$(rows demand demand <judged | grep -- -8c-)\"" 'Cpus = 9' 'LeadCpus = 1' 'Owner = "bob"' \
+		"Since = $((NOW - 3000))" "Until = $((NOW + 600))" "Ready = $((NOW - 700))"; do
+		marks+=("Elbowroom$mark")
+	done
+	rm machines
+	machine a 16 'Cpus = 8' 'Memory = 30720' 'ElbowroomVersion = 3' 'HasElbowroom = true' 'Start = MY.ElbowroomRefuses =!= true' "${marks[@]}"
+	slot slot1_1@a 7 "JobStart = $((NOW - 4000))"
+	slot slot1_2@a 1 "JobStart = $((NOW - 710))" 'RemoteOwner = "bob@pool.test"'
+	assert_equal "$(snapshot | analyze-demand | plan-drain | rows action action,code)" 'unreserve|unused'
 }

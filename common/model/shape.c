@@ -41,3 +41,14 @@ const char *disk_text(struct arena *arena, int64_t disk_kb)
                ? arena_printf(arena, "%s of disk", format_megabytes(arena, disk_kb / 1024))
                : arena_printf(arena, "%" PRId64 " KB of disk", disk_kb);
 }
+
+size_t main_resource(struct shape need, struct shape total)
+{
+    size_t most = 0;
+    for (size_t i = 1; i < resource_count; i++) {
+        if (total.of[i] > 0 && (double)need.of[i] * (double)total.of[most] >
+                                   (double)need.of[most] * (double)total.of[i])
+            most = i;
+    }
+    return most;
+}

@@ -60,6 +60,9 @@ static inline struct shape shape_add(struct shape a, int64_t count, struct shape
 #define JOBS_PER_MACHINE_LIMIT INT64_C(65536)
 int64_t shape_count(struct shape room, struct shape need);
 
+/* Returns the resource of which `need` is the largest part of `total`. */
+size_t main_resource(struct shape need, struct shape total);
+
 /* "8 cores, 16 GB", and any GPUs and custom resources, as in "2 GPUs, 1 fpga". */
 const char *shape_text(struct arena *arena, struct shape shape);
 const char *shape_text_with_disk(struct arena *arena, struct shape shape);

@@ -278,14 +278,6 @@ static bool serve_round(struct choosing *choosing, struct turns *turns)
     return served;
 }
 
-static bool is_served_starving(const struct request *request)
-{
-    const struct assignment *at = request->clearings;
-    while (at != NULL && !is_for_starving(at->clearing))
-        at = at->next;
-    return at != NULL;
-}
-
 /* Lets the clearings that a starving request has already last longer. Returns whether it has any.
  */
 static bool prolong(struct choosing *choosing, struct request *request)
@@ -297,7 +289,8 @@ static bool prolong(struct choosing *choosing, struct request *request)
             &choosing->machines[at->clearing->machine - given->pool->machines];
         struct machine_plan draft = *machine;
         next = at->next;
-        if (at->clearing->whose != OURS || (request->together <= 1 && is_served_starving(request)))
+        if (at->clearing->whose != OURS ||
+            (request->together <= 1 && !may_serve_starving(choosing->budget, request)))
             continue;
         draft.clearing.marks.starved = request->starved;
         commit(choosing->budget, machine, draft);
@@ -321,10 +314,8 @@ static bool serve_starving(struct choosing *choosing, const struct starving *sta
     for (size_t i = 0; i < starving->count; i++) {
         struct request *request = starving->items[i].request;
         struct reason refusal = {0};
-        if (is_served_starving(request))
-            continue;
         if (!may_serve_starving(choosing->budget, request))
-            break;
+            continue;
         request->starved = time_starved(request, choosing->given->now);
         if (!prolong(choosing, request) && unserved(request) > 0)
             request->refusal = refusal = serve(choosing, request);

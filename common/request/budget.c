@@ -11,9 +11,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* Beyond max_share, starving jobs get one such part of it at a time, or one job's room. */
-#define STARVING_PARTS 10
-
 #define STARTS_PER_MACHINE 128
 
 /* Shares such as 10% are not exact, and must not round 3 up to 4. */
@@ -121,14 +118,13 @@ struct budget budget_of(const struct pool *pool, struct requests *requests,
 {
     struct budget budget = {.settings = settings, .cycle = &pool->cycle, .arena = arena};
     int64_t machines = 0;
-    int64_t cpus = 0;
     int64_t queue = 0;
     for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
          at++) {
         if (at->type == SLOT_BACKFILL)
             continue;
         machines += slot_can_be_cleared(at);
-        cpus += at->total.cpus;
+        budget.total = shape_plus(budget.total, at->total);
         for (const struct job *job = at->jobs; job < at->jobs + at->job_count; job++) {
             if (!job->wide)
                 continue;
@@ -137,7 +133,7 @@ struct budget budget_of(const struct pool *pool, struct requests *requests,
             budget.cores_left -= job->shape.cpus - job->unused_cpus;
         }
     }
-    budget.core_limit = (int64_t)(settings->max_share * (double)cpus + SLACK);
+    budget.core_limit = (int64_t)(settings->max_share * (double)budget.total.cpus + SLACK);
     find_precedence(requests, pool, budget.core_limit, arena);
     for (const struct request *at = requests->items; at < requests->items + requests->count; at++) {
         if (at->backoff_until != 0)
@@ -176,7 +172,10 @@ void budget_count(struct budget *budget, struct assignment *assignment, int64_t 
     const struct clearing *clearing = assignment->clearing;
     const int64_t jobs = sign * clearing_still_coming(clearing);
     budget->machines_left -= sign;
-    budget->starving_cores += is_for_starving(clearing) ? sign * clearing->marks.shape.cpus : 0;
+    if (is_for_starving(clearing))
+        budget->starving[main_resource(
+            request != NULL ? request->demand->shape : clearing->marks.shape, budget->total)] +=
+            sign;
     /* The jobs of a demand that cannot be seen are no part of the queue that queue_ratio is of. */
     if (request == NULL) {
         budget->cores_left -= jobs * awaited_size(&clearing->marks).cpus;
@@ -196,9 +195,7 @@ void budget_count(struct budget *budget, struct assignment *assignment, int64_t 
 
 bool may_serve_starving(const struct budget *budget, const struct request *request)
 {
-    const int64_t cpus = request->demand->shape.cpus * MAX(request->together, 1);
-    return budget->starving_cores == 0 ||
-           budget->starving_cores + cpus <= budget->core_limit / STARVING_PARTS;
+    return budget->starving[main_resource(request->demand->shape, budget->total)] == 0;
 }
 
 struct reason start_refusal(const struct budget *budget)

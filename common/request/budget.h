@@ -13,7 +13,8 @@ struct budget {
     int64_t starts_left, next_start;
     int64_t job_target, jobs_left;
     int64_t core_limit, cores_left;
-    int64_t starving_cores; /* of the clearings that are for starving requests */
+    struct shape total;               /* of the pool */
+    int64_t starving[RESOURCE_LIMIT]; /* clearings for starving requests, by their main_resource */
 };
 
 /* Before any clearing is counted. It tells the requests their part of the share. */
@@ -34,7 +35,7 @@ struct reason request_refusal(const struct budget *budget, const struct request 
 const char *starts_to_carry(const struct machine *machine, const struct settings *settings,
                             int64_t now, struct arena *arena);
 
-/* Whether there is a place for the starving request beside those that are being served. */
+/* Starving requests are served one at a time for each resource. */
 bool may_serve_starving(const struct budget *budget, const struct request *request);
 
 #endif

@@ -24,13 +24,13 @@ refused() { assert_equal "$(csv-rows note owner,code <plan.csv | sed -n "s/^$1|/
 	refused bob max-share
 }
 
-@test "share: beyond it, starving jobs get room one at a time, the longest waiting first" {
-	planning 'method = reserve' 'max_concurrent = 4' '[demand]' 'max_share = 40%'
+@test "share: beyond it, jobs that starve for one resource get room one at a time, the longest waiting first" {
+	planning 'method = reserve' 'max_concurrent = 4'
 	local name
 	for name in w1 w2 w3; do machine "$name" 8 4x2,owner=bob 'START=TARGET.Owner == "bob"'; done
-	machine gpu 8 4x1,gpus=1 4x1 TotalSlotGPUs=4
+	machine gpu 8 4x1,gpus=1 4x1 TotalSlotGPUs=4 TotalSlotMemory=210000
 	machine ram 8 8x1,memory=8000 TotalSlotMemory=262144
-	idle gil 1x1 RequestGPUs=4 QDate=$((NOW - DAY + 60))
+	idle gil 1x1 RequestGPUs=1 RequestMemory=209000 QDate=$((NOW - DAY + 60))
 	idle meg 1x1 RequestMemory=260000 QDate=$((NOW - DAY + 30))
 	begins
 	refused gil max-share

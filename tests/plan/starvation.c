@@ -244,9 +244,8 @@ static void run_cycle(struct world *world, const struct estimates *estimates)
 static void check_limits(const struct world *world)
 {
     int live = 0;
-    int past_max_duration = 0;
-    int64_t hosts = 1; /* of the one job that may have such clearings */
-    int64_t cpus = 0;
+    int64_t past_max_duration[RESOURCE_LIMIT] = {0};
+    int64_t hosts[RESOURCE_LIMIT] = {0}; /* of the one job that may have such clearings */
     for (size_t i = 0; i < world->pool.machine_count; i++) {
         const struct reservation *marks = world->machines[i].reservations;
         if (marks->since == 0 || marks->ended != 0)
@@ -254,14 +253,13 @@ static void check_limits(const struct world *world)
         live++;
         if (world->pool.cycle.time - marks->since < MAX_DURATION)
             continue;
-        hosts = past_max_duration++ == 0 ? MAX(marks->together, 1) : MIN(hosts, marks->together);
-        cpus += marks->shape.cpus;
+        const size_t resource = main_resource(marks->shape, whole);
+        hosts[resource] =
+            hosts[resource] == 0 ? MAX(marks->together, 1) : MIN(hosts[resource], marks->together);
+        CHECK(++past_max_duration[resource] <= hosts[resource]);
+        seen.past_max_duration++;
     }
     CHECK(live <= world->settings.max_concurrent.value);
-    CHECK(past_max_duration <= hosts || (double)cpus * 10 <= world->settings.max_share *
-                                                                 (double)world->pool.machine_count *
-                                                                 CORES);
-    seen.past_max_duration += past_max_duration;
 }
 
 /* Returns whether ann's job could start meanwhile. */

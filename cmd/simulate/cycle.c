@@ -1,5 +1,5 @@
 /* One cycle of elbowroom: what snapshot would see goes to the planner, whose plan is applied. */
-#include "world.h"
+#include "booked.h"
 
 #include "base/text.h"
 #include "base/units.h"
@@ -37,6 +37,8 @@ static void take_snapshot(struct world *world, int64_t now)
         add_demand(world, world->endless[i]);
     for (size_t i = 0; i < pool->machine_count; i++)
         pool->machines[i].heard = now;
+    if (world->section_count > 0 && !world->trial->policy->plain_drain)
+        booked_snapshot(world, now);
     pool->runtimes = world->history;
     pool->runtime_count = MIN(world->finished, (size_t)world->settings.history_jobs);
 }
@@ -105,6 +107,10 @@ static int apply(struct world *world, const struct action *action, int64_t now, 
     struct node *node = find_node(world, or_blank(action->machine));
     if (node == NULL)
         return fail(error, "the plan names an unknown machine, %s", or_blank(action->machine));
+    if (is_for_booking(action)) {
+        booked_apply(world, node, action, now);
+        return 0;
+    }
     node_count_idle(world, node, now);
     write_marks(world, node, action);
     node_note_room(node, now);
@@ -130,10 +136,11 @@ static int record(struct world *world, struct plan *plan, bool dry_run, struct e
     return ledger_append(world->trial->ledger, plan, dry_run, error);
 }
 
-/* With no wide job idle and no clearing under way, the plan is empty. */
+/* With no wide job idle, no booking and no clearing under way, the plan is empty. */
 static bool has_work(const struct world *world, int64_t now)
 {
-    if (world->wide_idle > 0 || world->pool.cycle.defrag == DAEMON_ON)
+    if (world->wide_idle > 0 || world->pool.cycle.defrag == DAEMON_ON ||
+        (world->section_count > 0 && !world->trial->policy->plain_drain))
         return true;
     for (size_t i = 0; i < world->pool.machine_count; i++) {
         if (node_keeps_room(&world->nodes[i]) || world->pool.machines[i].draining ||
@@ -147,6 +154,8 @@ int elbowroom_cycle(struct world *world, int64_t now, struct error *error)
 {
     /* Beside a peer, elbowroom only watches, as on a site's first day. */
     const bool dry_run = world->trial->policy->method == METHOD_NONE;
+    if (world->trial->policy->plain_drain)
+        plain_drain(world, now);
     if (world->trial->ledger == NULL && (dry_run || !has_work(world, now)))
         return 0;
     struct plan plan = {0};
@@ -163,5 +172,6 @@ int elbowroom_cycle(struct world *world, int64_t now, struct error *error)
         if (apply(world, &plan.actions[i], now, error) < 0)
             return -1;
     }
+    booked_forget(world, &plan);
     return arena_check(arena, error);
 }

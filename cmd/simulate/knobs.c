@@ -18,6 +18,8 @@ static const struct setting table[] = {
     {"", "wide_first", offsetof(struct knobs, order_text), SETTING_TEXT, "fair-share", 0},
     {"", "quotas", offsetof(struct knobs, quotas_text), SETTING_TEXT, "", 0},
     {NAMED(like_with_like), SETTING_SWITCH, "no", 0},
+    {NAMED(work_time), SETTING_DURATION, "10m", 1},
+    {NAMED(notice), SETTING_DURATION_OR_NEVER, "unlimited", 0},
     {NAMED(defrag_interval), SETTING_DURATION, "30s", 1},
     {NAMED(defrag_per_hour), SETTING_RATE, "unlimited", 0},
     {NAMED(defrag_max_whole), SETTING_COUNT_OR_NEVER, "unlimited", 0},

@@ -33,6 +33,9 @@ struct knobs {
     struct quota *quotas;
     size_t quota_count;
 
+    int64_t work_time;
+    int64_t notice;
+
     int64_t defrag_interval;
     double defrag_per_hour;
     const char *whole_text;

@@ -30,11 +30,13 @@ static const struct flag flags[FLAG_COUNT] = {
     [FLAG_DAYS] = {"days", "N", "default: 7, or all of a trace or history", false},
     [FLAG_SKIP_DAYS] = {"skip-days", "N", "begin this far into a trace or history", false},
     [FLAG_SEED] = {"seed", "N", "default: 1", false},
+    [FLAG_BOOKINGS] = {"bookings", "FILE", "price a bookings file, beside plain condor_drain",
+                       false},
     [FLAG_POLICY] = {"policy", "NAME", "default: all of those above", true},
     [FLAG_SET] = {"set", "NAME=VALUE", "change a setting, or a knob of the simulated pool", true},
     [FLAG_SWEEP] = {"sweep", "NAME=V1,V2", "run once with each value", true},
     [FLAG_LEDGER] = {"ledger", "DIR", "write one policy's ledger into a new folder", false},
-    [FLAG_START] = {"start", "DATE", "for the ledger: YYYY-MM-DD (UTC) or Unix seconds", false},
+    [FLAG_START] = {"start", "DATE", "when it begins: YYYY-MM-DD (UTC) or Unix seconds", false},
 };
 
 struct progress {
@@ -87,7 +89,10 @@ static int run_trials(const struct study *study, struct ledger *ledger, struct r
                                     .knobs = &knobs,
                                     .policy = &study->policies[progress.run / study->point_count],
                                     .start = study->start,
-                                    .ledger = ledger,
+                                    .ledger = progress.run == 0 ? ledger : NULL,
+                                    .bookings = study->bookings,
+                                    .booking_count = study->booking_count,
+                                    .arena = call->arena,
                                     .progress = show_progress,
                                     .context = &progress};
         status = study_knobs(study, progress.run % study->point_count, &knobs, call->arena, error);
@@ -122,7 +127,9 @@ static int simulate(const struct study *study, const struct invocation *call, st
     warn_left_out(call, workload->too_large, "job", "too large for every machine");
     const int status = run_trials(study, ledger, results, call, error);
     ledger_close(ledger);
-    return status < 0 ? -1 : results_print(study, results, call, error);
+    if (status < 0)
+        return -1;
+    return (study->booking_count > 0 ? tallies_print : results_print)(study, results, call, error);
 }
 
 static enum status run(struct invocation *call, struct error *error)

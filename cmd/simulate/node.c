@@ -1,7 +1,8 @@
 /* The startd's side: jobs start, end and are killed, and execute.conf turns some away. */
-#include "world.h"
+#include "booked.h"
 
 #include "base/units.h"
+#include "reservation/booked.h"
 #include "reservation/start_rule.h"
 
 #include <sys/param.h>
@@ -27,6 +28,8 @@ void node_count_idle(struct world *world, struct node *node, int64_t now)
     ad_outdate(world, node, now);
     if (now <= node->counted)
         return;
+    if (node->section != NULL)
+        node_count_booked(node, now);
     const double cpus = (double)node->machine->free.cpus;
     const int64_t clearing = MIN(now, clearing_until(node)) - node->counted;
     world->idle_core_seconds += cpus * (double)(now - node->counted);
@@ -45,8 +48,15 @@ bool node_admits(const struct world *world, const struct node *node, const struc
     const struct applicant job = {queue->group->shape,       queue->group->owner,
                                   queue_limit(world, queue), 0,
                                   queue->demand.wide,        queue->demand.bookings};
-    return !node->machine->draining &&
+    return !node->machine->draining && node->back_at == 0 &&
            start_refusal_by(node->machine, node->enforced, &job, now) == NULL;
+}
+
+const char *node_booking_of(const struct node *node, const struct queue *queue)
+{
+    const struct booked *booked = node->machine->booked;
+    return booked != NULL && booked_admits(booked, queue->demand.bookings) ? booked->terms.booking
+                                                                           : NULL;
 }
 
 void node_note_room(struct node *node, int64_t now)
@@ -103,6 +113,9 @@ void node_start_job(struct world *world, struct node *node, struct queue *queue,
     slot->submission = queue_take(world, queue);
     if (slot->submission != NO_JOB && job->wide)
         job->id = arena_printf(&world->arena, SCHEDD_NAME "#%zu.0", slot->submission + 1);
+    job->bookings = node_booking_of(node, queue);
+    if (job->id == NULL && !is_blank(queue->demand.bookings))
+        job->id = arena_printf(&world->arena, SCHEDD_NAME "#0.%zu", world->named_jobs++);
     if (slot->submission != NO_JOB && world->first_started[slot->submission] == 0)
         world->first_started[slot->submission] = now;
     books_charge(queue->submitter, job->shape.cpus);
@@ -161,6 +174,7 @@ static void end_job(struct world *world, struct node *node, size_t number, int64
         return;
     }
     remember(world, &job, now);
+    world->longest_run = MAX(world->longest_run, now - job.started);
     if (closes || now - slot.claimed >= world->knobs->claim_worklife)
         return;
     struct queue *next = successor(world, slot.queue, now);
@@ -199,7 +213,7 @@ void node_drain(struct world *world, struct node *node, const char *reason, int6
 
 void node_stop_drain(struct world *world, struct node *node, int64_t now)
 {
-    if (!node->machine->draining)
+    if (!node->machine->draining || node->drained_for_booking)
         return;
     node_count_idle(world, node, now);
     node->machine->draining = false;

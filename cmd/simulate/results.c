@@ -60,6 +60,21 @@ static void print_title(const struct study *study, int64_t wide_jobs, struct are
     putchar('\n');
 }
 
+int print_figures(const struct study *study, const struct table *table, int64_t wide_jobs,
+                  const char *legend, const struct invocation *call, struct error *error)
+{
+    if (arena_check(call->arena, error) < 0)
+        return -1;
+    if (same_text(call->format, "csv")) {
+        table_print_csv(table, stdout);
+        return arena_check(call->arena, error);
+    }
+    print_title(study, wide_jobs, call->arena);
+    table_print(table, stdout);
+    printf("\n%s\n", legend);
+    return arena_check(call->arena, error);
+}
+
 int results_print(const struct study *study, const struct result *results,
                   const struct invocation *call, struct error *error)
 {
@@ -87,15 +102,9 @@ int results_print(const struct study *study, const struct result *results,
                 add_cell(&table, &columns[i], &results[row], csv);
         }
     }
-    if (arena_check(call->arena, error) < 0)
-        return -1;
-    if (csv) {
-        table_print_csv(&table, stdout);
-        return arena_check(call->arena, error);
-    }
-    print_title(study, results[0].wide_jobs, call->arena);
-    table_print(&table, stdout);
-    puts("\nWaste is idle core-hours on machines being cleared; all idle is those of the\n"
-         "whole pool. Waits are of wide jobs, the unstarted ones' counted up to the end.");
-    return arena_check(call->arena, error);
+    return print_figures(
+        study, &table, results[0].wide_jobs,
+        "Waste is idle core-hours on machines being cleared; all idle is those of the\n"
+        "whole pool. Waits are of wide jobs, the unstarted ones' counted up to the end.",
+        call, error);
 }

@@ -1,4 +1,4 @@
-#include "world.h"
+#include "booked.h"
 
 #include "base/units.h"
 
@@ -41,7 +41,8 @@ static bool is_due(int64_t *clock, int64_t interval, int64_t now)
     return true;
 }
 
-static int run_clocks(struct world *world, int64_t end, struct error *error)
+/* Brings `end` forward if every booking is over by then. */
+static int run_clocks(struct world *world, int64_t *end, struct error *error)
 {
     const struct trial *trial = world->trial;
     const struct knobs *knobs = world->knobs;
@@ -50,8 +51,11 @@ static int run_clocks(struct world *world, int64_t end, struct error *error)
     int64_t cron = negotiator + MIN(knobs->negotiator_interval, knobs->cycle_interval) / 2;
     int64_t daemon = negotiator + MIN(knobs->negotiator_interval, knobs->defrag_interval) / 2;
     int64_t hour = trial->start;
-    for (int64_t now = trial->start; now < end; now = MIN(negotiator, MIN(cron, daemon))) {
+    for (int64_t now = trial->start; now < *end;
+         now = MIN(MIN(negotiator, sections_next_event(world, now)), MIN(cron, daemon))) {
         advance(world, now);
+        if (sections_watch(world, now, error) < 0)
+            return -1;
         if (is_due(&negotiator, knobs->negotiator_interval, now))
             negotiate(world, now);
         if (is_due(&cron, knobs->cycle_interval, now) && elbowroom_cycle(world, now, error) < 0)
@@ -60,8 +64,10 @@ static int run_clocks(struct world *world, int64_t end, struct error *error)
             daemon_poll(world, now);
         if (is_due(&hour, HOUR, now) && trial->progress != NULL)
             trial->progress(trial->context, trial, now - trial->start);
+        if (trial->ledger == NULL && sections_are_over(world))
+            *end = now;
     }
-    advance(world, end);
+    advance(world, *end);
     return 0;
 }
 
@@ -91,10 +97,11 @@ static int sum_up(struct world *world, int64_t end, struct result *result, struc
     const struct workload *workload = world->workload;
     for (size_t i = 0; i < world->pool.machine_count; i++)
         node_count_idle(world, &world->nodes[i], end);
-    *result = (struct result){.clearing_idle_core_hours = world->clearing_core_seconds / HOUR,
-                              .idle_core_hours = world->idle_core_seconds / HOUR,
-                              .clearings = world->clearings,
-                              .killed = world->killed};
+    result->clearing_idle_core_hours = world->clearing_core_seconds / HOUR;
+    result->idle_core_hours = world->idle_core_seconds / HOUR;
+    result->clearings = world->clearings;
+    result->killed = world->killed;
+    sections_finish(world, end);
     sum_up_dues(world, result);
     int64_t *waits = arena_alloc(&world->arena, workload->job_count, sizeof *waits);
     if (waits == NULL)
@@ -122,12 +129,14 @@ static int sum_up(struct world *world, int64_t end, struct result *result, struc
 int run_trial(const struct trial *trial, struct result *result, struct error *error)
 {
     struct world world;
-    const int64_t end = trial->start + trial->workload->length;
+    int64_t end = trial->start + trial->workload->length;
     int status = world_init(&world, trial, error);
+    *result = (struct result){0};
+    world.result = result;
     if (status == 0 && world.endless_count > 0)
         warm_up(&world);
     if (status == 0)
-        status = run_clocks(&world, end, error);
+        status = run_clocks(&world, &end, error);
     if (status == 0)
         status = sum_up(&world, end, result, error);
     world_free(&world);

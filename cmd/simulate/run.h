@@ -13,6 +13,7 @@ struct policy {
     enum peer peer;
     enum method method; /* METHOD_NONE unless elbowroom plans */
     bool foresight;     /* every job declares its exact run time */
+    bool plain_drain;   /* condor_drain serves the bookings, and elbowroom does not see them */
 };
 
 struct trial {
@@ -21,9 +22,25 @@ struct trial {
     const struct policy *policy;
     int64_t start;         /* Unix time */
     struct ledger *ledger; /* or NULL */
+    const struct booking *bookings;
+    size_t booking_count;
+    struct arena *arena; /* for the result */
     /* Called at the start of each simulated hour; may be NULL. */
     void (*progress)(void *context, const struct trial *trial, int64_t elapsed);
     void *context;
+};
+
+/* How one window of a booking fared. A time of 0 never came. */
+struct tally {
+    const char *booking;
+    struct window window;
+    int64_t wanted, done; /* hosts, or rooms for a job */
+    int64_t began;        /* when its first machine was taken */
+    int64_t ready;        /* all of it, or a roll's first hosts; not before the window */
+    int64_t finished;     /* all of it was ready, or a roll's last host was back */
+    double idle_core_hours;
+    double idle_before; /* the part of those before the window */
+    bool guessed;       /* `machines` was undefined */
 };
 
 struct result {
@@ -37,6 +54,8 @@ struct result {
     int64_t killed;
     int64_t rooms_due, rooms_in_time; /* of reservations */
     int64_t due_p10, due_p90;         /* the time taken, as a percentage of the time said */
+    struct tally *tallies;
+    size_t tally_count;
 };
 
 int run_trial(const struct trial *trial, struct result *result, struct error *error);

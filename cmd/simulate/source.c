@@ -9,6 +9,7 @@
 
 #define DEFAULT_SCENARIO "mixed"
 #define DEFAULT_DAYS 7
+#define DAYS_FOR_BOOKINGS 28 /* a roll takes longer, and the run ends with it */
 
 struct source {
     const char *path; /* of a trace or a history; NULL for a scenario */
@@ -41,7 +42,8 @@ static int parse_numbers(struct workload *workload, struct source *source,
     if (seed_text != NULL && parse_integer(seed_text, 0, INT64_MAX, &seed, error) < 0)
         return fail_in(error, "--seed");
     workload->seed = (uint64_t)seed;
-    workload->length = source->path == NULL ? DEFAULT_DAYS * DAY : 0;
+    const int64_t days = flag_value(call, FLAG_BOOKINGS) != NULL ? DAYS_FOR_BOOKINGS : DEFAULT_DAYS;
+    workload->length = source->path == NULL ? days * DAY : 0;
     if (parse_days(flag_value(call, FLAG_DAYS), 1, &workload->length, error) < 0)
         return fail_in(error, "--days");
     if (parse_days(flag_value(call, FLAG_SKIP_DAYS), 0, &source->skip, error) < 0)

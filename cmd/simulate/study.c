@@ -3,22 +3,25 @@
 #include "base/lines.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "config/bookings.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 
 #define DEFAULT_START "2026-01-05"
+#define DAYS_BEFORE 2 /* the first date of a bookings file */
 
 static const struct policy policies[] = {
-    {"none", PEER_NONE, METHOD_NONE, false},
-    {"always-on", PEER_ALWAYS_ON, METHOD_NONE, false},
-    {"switched", PEER_SWITCHED, METHOD_NONE, false},
-    {"most-small-first", PEER_MOST_SMALL, METHOD_NONE, false},
-    {"one-per-job", PEER_ONE_PER_JOB, METHOD_NONE, false},
-    {"defrag", PEER_NONE, METHOD_DEFRAG, false},
-    {"drain", PEER_NONE, METHOD_DRAIN, false},
-    {"reserve", PEER_NONE, METHOD_RESERVE, false},
-    {"foresight", PEER_NONE, METHOD_RESERVE, true},
+    {"none", PEER_NONE, METHOD_NONE, false, false},
+    {"always-on", PEER_ALWAYS_ON, METHOD_NONE, false, false},
+    {"switched", PEER_SWITCHED, METHOD_NONE, false, false},
+    {"most-small-first", PEER_MOST_SMALL, METHOD_NONE, false, false},
+    {"one-per-job", PEER_ONE_PER_JOB, METHOD_NONE, false, false},
+    {"defrag", PEER_NONE, METHOD_DEFRAG, false, false},
+    {"drain", PEER_NONE, METHOD_DRAIN, false, false},
+    {"reserve", PEER_NONE, METHOD_RESERVE, false, false},
+    {"foresight", PEER_NONE, METHOD_RESERVE, true, false},
 };
 
 static const char *trimmed(struct arena *arena, const char *text, size_t length)
@@ -63,9 +66,11 @@ static int add_policy(struct study *study, const char *name, struct arena *arena
 static int choose_policies(struct study *study, const struct invocation *call, struct error *error)
 {
     const struct given *given = &call->given[FLAG_POLICY];
-    /* A ledger is of one policy: unless told otherwise, the one that the site has configured. */
+    /* These take one policy: unless told otherwise, the one that the site has configured. */
     const char *fallback =
-        flag_value(call, FLAG_LEDGER) != NULL ? method_words[call->settings.method] : "all";
+        flag_value(call, FLAG_LEDGER) != NULL || flag_value(call, FLAG_BOOKINGS) != NULL
+            ? method_words[call->settings.method]
+            : "all";
     if (given->count == 0)
         return add_policy(study, fallback, call->arena, error);
     for (size_t i = 0; i < given->count; i++) {
@@ -152,6 +157,36 @@ static int parse_start(const char *text, int64_t *start, struct error *error)
     return 0;
 }
 
+/* The policy runs twice: with the bookings, and with condor_drain in their place. */
+static int add_bookings(struct study *study, const struct invocation *call, struct error *error)
+{
+    const char *path = flag_value(call, FLAG_BOOKINGS);
+    if (study->policy_count > 1 || study->policies[0].method == METHOD_NONE)
+        return fail(error,
+                    "--bookings takes one --policy, of defrag, drain, reserve and foresight");
+    if (bookings_read(path, study->start, &study->bookings, &study->booking_count, call->arena,
+                      error) < 0)
+        return -1;
+    if (study->booking_count == 0)
+        return fail(error, "%s: no booking in it", path);
+    int64_t first = NEVER;
+    for (const struct booking *at = study->bookings; at < study->bookings + study->booking_count;
+         at++) {
+        const int64_t date = at->window.from != 0 ? at->window.from : at->window.until;
+        if (at->occasion == 0 && date != 0)
+            first = MIN(first, date);
+    }
+    if (first != NEVER && flag_value(call, FLAG_START) == NULL)
+        study->start = (first / DAY - DAYS_BEFORE) * DAY;
+    if (ARENA_PUSH(call->arena, study->policies, study->policy_count) == NULL)
+        return fail_memory(error);
+    study->policies[1] = study->policies[0];
+    study->policies[0].name = "elbowroom";
+    study->policies[1].name = "condor_drain";
+    study->policies[1].plain_drain = true;
+    return 0;
+}
+
 int study_from_flags(struct study *study, const struct invocation *call, struct error *error)
 {
     const char *start = flag_value(call, FLAG_START);
@@ -160,6 +195,8 @@ int study_from_flags(struct study *study, const struct invocation *call, struct 
         return -1;
     if (flag_value(call, FLAG_LEDGER) != NULL && study->policy_count * study->point_count > 1)
         return fail(error, "--ledger records one run: give one --policy and no --sweep");
+    if (flag_value(call, FLAG_BOOKINGS) != NULL && add_bookings(study, call, error) < 0)
+        return -1;
     return arena_check(call->arena, error);
 }
 

@@ -4,6 +4,7 @@
 
 #include "config/program.h"
 #include "run.h"
+#include "stream/table.h"
 
 #define SWEEP_LIMIT 6
 #define TRIAL_LIMIT 10000
@@ -19,6 +20,7 @@ enum {
     FLAG_DAYS,
     FLAG_SKIP_DAYS,
     FLAG_SEED,
+    FLAG_BOOKINGS,
     FLAG_POLICY,
     FLAG_SET,
     FLAG_SWEEP,
@@ -46,6 +48,8 @@ struct study {
     size_t sweep_count;
     size_t point_count; /* combinations of the swept values */
     int64_t start;
+    struct booking *bookings;
+    size_t booking_count;
 };
 
 /* study.c: everything but the workload. */
@@ -62,6 +66,13 @@ enum status workload_from_flags(struct workload *workload, const struct invocati
 
 /* results.c: `results` holds each policy's points in turn. */
 int results_print(const struct study *study, const struct result *results,
+                  const struct invocation *call, struct error *error);
+/* Prints the table as CSV, or else between the title and `legend`. */
+int print_figures(const struct study *study, const struct table *table, int64_t wide_jobs,
+                  const char *legend, const struct invocation *call, struct error *error);
+
+/* tallies.c: in place of results_print, if there are bookings. */
+int tallies_print(const struct study *study, const struct result *results,
                   const struct invocation *call, struct error *error);
 
 #endif

@@ -1,5 +1,5 @@
 /* Sets a simulation up: the machines and groups as snapshot would describe them. */
-#include "world.h"
+#include "booked.h"
 
 #include "base/units.h"
 #include "classad/eval.h"
@@ -23,17 +23,23 @@ struct setup {
     struct index owners; /* numbers the submitters */
 };
 
+void describe_machine(struct classad *ad, const struct machine *machine)
+{
+    const struct shape size = machine->total;
+    classad_set_string(ad, "Name", machine->name);
+    classad_set_string(ad, "Machine", machine->startd);
+    classad_set_integer(ad, "TotalCpus", size.cpus);
+    classad_set_integer(ad, "TotalSlotCpus", size.cpus);
+    classad_set_integer(ad, "TotalMemory", size.memory_mb);
+    classad_set_integer(ad, "TotalSlotMemory", size.memory_mb);
+    classad_set_integer(ad, "TotalGPUs", size.gpus);
+    classad_set_integer(ad, "TotalSlotGPUs", size.gpus);
+}
+
 static bool is_excluded(struct setup *setup, const struct machine *machine)
 {
     struct classad ad = {.arena = &setup->world->cycle_arena};
-    const struct shape size = machine->total;
-    classad_set_string(&ad, "Name", machine->name);
-    classad_set_integer(&ad, "TotalCpus", size.cpus);
-    classad_set_integer(&ad, "TotalSlotCpus", size.cpus);
-    classad_set_integer(&ad, "TotalMemory", size.memory_mb);
-    classad_set_integer(&ad, "TotalSlotMemory", size.memory_mb);
-    classad_set_integer(&ad, "TotalGPUs", size.gpus);
-    classad_set_integer(&ad, "TotalSlotGPUs", size.gpus);
+    describe_machine(&ad, machine);
     return !classad_is_true(classad_eval(&setup->evaluator, setup->machines, &ad, NULL));
 }
 
@@ -43,7 +49,10 @@ static int add_machine(struct setup *setup, size_t number, struct error *error)
     const struct shape size = world->workload->machines[number];
     const int digits = snprintf(NULL, 0, "%zu", world->pool.machine_count);
     const char *startd = arena_printf(&world->arena, "node%0*zu", digits, number + 1);
-    const size_t class_number = index_add_bytes(&setup->sizes, &size, sizeof size);
+    /* Bookings pick by class, and tell like machines apart. */
+    const size_t class_number = world->trial->booking_count > 0
+                                    ? index_add_bytes(&setup->sizes, &number, sizeof number)
+                                    : index_add_bytes(&setup->sizes, &size, sizeof size);
     struct machine *machine = arena_alloc(&world->arena, 1, sizeof *machine);
     if (machine == NULL)
         return fail_memory(error);
@@ -91,13 +100,18 @@ static const struct class_set *classes_for(struct setup *setup, struct shape sha
     return &setup->class_sets[number];
 }
 
+void describe_job(struct classad *ad, const struct group *group)
+{
+    classad_set_string(ad, "Owner", group->owner);
+    classad_set_integer(ad, "RequestCpus", group->shape.cpus);
+    classad_set_integer(ad, "RequestMemory", group->shape.memory_mb);
+    classad_set_integer(ad, "RequestGPUs", group->shape.gpus);
+}
+
 static void judge_group(struct setup *setup, const struct group *group, struct demand *demand)
 {
     struct classad ad = {.arena = &setup->world->cycle_arena};
-    classad_set_string(&ad, "Owner", group->owner);
-    classad_set_integer(&ad, "RequestCpus", group->shape.cpus);
-    classad_set_integer(&ad, "RequestMemory", group->shape.memory_mb);
-    classad_set_integer(&ad, "RequestGPUs", group->shape.gpus);
+    describe_job(&ad, group);
     demand->wide =
         !group->endless && classad_is_true(classad_eval(&setup->evaluator, setup->wide, &ad, NULL));
     if (!classad_as_real(classad_eval(&setup->evaluator, setup->priority, &ad, NULL),
@@ -163,7 +177,7 @@ static int populate(struct setup *setup, struct error *error)
         if (demand->wide && shape_is_wider(demand->shape, world->widest))
             world->widest = demand->shape;
     }
-    return books_init(world, error);
+    return sections_init(world, &setup->evaluator, error) < 0 ? -1 : books_init(world, error);
 }
 
 static void allocate(struct world *world)

@@ -5,6 +5,7 @@
 #ifndef ELBOWROOM_SIMULATE_WORLD_H
 #define ELBOWROOM_SIMULATE_WORLD_H
 
+#include "classad/eval.h"
 #include "forecast/estimates.h"
 #include "reservation/clearing.h"
 #include "run.h"
@@ -57,10 +58,16 @@ struct node {
     struct shape due_shape; /* that room */
     bool ordered;           /* condor_defrag has been told to drain it */
     bool unmarked;          /* its latest drain was a peer's */
+
+    struct section *section;  /* whose booking has it, or NULL */
+    struct booked booked;     /* what machine->booked points to */
+    bool drained_for_booking; /* it stays drained once it is empty */
+    int64_t back_at;          /* when the work on it ends; or 0 */
 };
 
 struct world {
     const struct trial *trial;
+    struct result *result;
     const struct workload *workload;
     const struct knobs *knobs;
     struct settings settings;
@@ -90,6 +97,12 @@ struct world {
 
     struct runtime *history; /* a ring of the latest settings.history_jobs */
     size_t finished;
+    int64_t longest_run;
+
+    /* booked.h */
+    struct section *sections;
+    size_t section_count;
+    size_t named_jobs; /* small ones, which need an id only if a booking picks them */
 
     /* cycle.c */
     struct demand *demands;
@@ -113,6 +126,9 @@ struct world {
 /* world.c. Call world_free whether or not world_init succeeds. */
 int world_init(struct world *world, const struct trial *trial, struct error *error);
 void world_free(struct world *world);
+/* These fill in all that an expression sees. */
+void describe_machine(struct classad *ad, const struct machine *machine);
+void describe_job(struct classad *ad, const struct group *group);
 
 /* queue.c */
 void queues_receive(struct world *world, int64_t now);
@@ -131,6 +147,8 @@ void node_count_idle(struct world *world, struct node *node, int64_t now);
 bool node_keeps_room(const struct node *node);
 bool node_admits(const struct world *world, const struct node *node, const struct queue *queue,
                  int64_t now);
+/* Returns the booking that has the machine, if that picks the queue's jobs; or NULL. */
+const char *node_booking_of(const struct node *node, const struct queue *queue);
 /* Call it after the change: it notes, as the startd does, since when left room is free. */
 void node_note_room(struct node *node, int64_t now);
 /* `age` is for jobs that were running before the simulation began. */

@@ -40,7 +40,6 @@ struct draft {
     const char *name;
     long line, set_at[KEY_COUNT];
     struct section section;
-    struct moment from, until;
     int64_t memory_mb;
 };
 
@@ -99,8 +98,8 @@ static int check_value(struct draft *draft, enum key key, struct arena *arena, s
 {
     const struct section *section = &draft->section;
     if (key == FROM || key == UNTIL)
-        return key == FROM ? moment_parse(section->from, &draft->from, error)
-                           : moment_parse(section->until, &draft->until, error);
+        return moment_parse(key == FROM ? section->from : section->until, &(struct moment){0},
+                            error);
     if (key == MEMORY)
         return parse_memory(section->memory, &draft->memory_mb, arena, error);
     if (key == JOBS && section->jobs > JOBS_LIMIT)
@@ -151,6 +150,18 @@ static long line_among(const struct draft *draft, enum key first, enum key last)
     return draft->set_at[first];
 }
 
+int booking_set_window(struct booking *booking, int64_t now, struct error *error)
+{
+    struct moment from = {0};
+    struct moment until = {0};
+    if ((booking->from != NULL && moment_parse(booking->from, &from, error) < 0) ||
+        (booking->until != NULL && moment_parse(booking->until, &until, error) < 0) ||
+        window_at(&from, &until, now, &booking->window, error) < 0)
+        return -1;
+    booking->occasion = is_repeated(&from) ? booking->window.from : 0;
+    return 0;
+}
+
 /* On failure, `line` is that of the mistake. */
 static int finish(const struct draft *draft, int64_t now, struct booking *booking, long *line,
                   struct error *error)
@@ -169,7 +180,9 @@ static int finish(const struct draft *draft, int64_t now, struct booking *bookin
         .at_once = at_once.is_share && at_once.value == 1 ? 0 : at_once.value,
         .run = section->run,
         .picks = (int64_t)(hash_bytes(machines, strlen(machines)) % (uint64_t)QUANTITY_MAX),
-        .machines = machines};
+        .machines = machines,
+        .from = section->from,
+        .until = section->until};
     *line = sized != 0 ? sized : draft->line;
     if (section->admits == NULL && sized != 0)
         return fail(error, "room of a size needs `for`, which says whose jobs may use it");
@@ -179,10 +192,7 @@ static int finish(const struct draft *draft, int64_t now, struct booking *bookin
     if (section->admits != NULL && *line != 0)
         return fail(error, "at_once and run are for maintenance, which has no `for`");
     *line = MAX(draft->set_at[FROM], draft->set_at[UNTIL]);
-    if (window_at(&draft->from, &draft->until, now, &booking->window, error) < 0)
-        return -1;
-    booking->occasion = is_repeated(&draft->from) ? booking->window.from : 0;
-    return 0;
+    return booking_set_window(booking, now, error);
 }
 
 int bookings_read(const char *path, int64_t now, struct booking **bookings, size_t *count,

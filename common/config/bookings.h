@@ -13,4 +13,7 @@ const char *bookings_path(const struct settings *settings, struct arena *arena);
 int bookings_read(const char *path, int64_t now, struct booking **bookings, size_t *count,
                   struct arena *arena, struct error *error);
 
+/* Gives a booking that was read from a file its window as of another time. */
+int booking_set_window(struct booking *booking, int64_t now, struct error *error);
+
 #endif

@@ -1,6 +1,8 @@
 #include "model/booking.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <sys/param.h>
 
 #define LIBBSD_NETBSD_VIS 1
 #include <vis.h>
@@ -12,6 +14,22 @@ const struct field taken_facts[] = {
     {"failure", FIELD_TEXT, AT(failure), NULL}, {"ended", FIELD_OPTIONAL, AT(ended), NULL},
     {"done", FIELD_OPTIONAL, AT(done), NULL},   {0},
 };
+
+int64_t hosts_at_once(const struct booking *booking, int64_t hosts)
+{
+    if (booking->at_once == 0)
+        return INT64_MAX;
+    return (int64_t)(booking->at_once < 1 ? ceil(booking->at_once * (double)hosts - 1e-9)
+                                          : booking->at_once);
+}
+
+struct shape booked_size(const struct booking *booking, struct shape total)
+{
+    struct shape size = booking->shape;
+    if (size.memory_mb == 0)
+        size.memory_mb = total.memory_mb / MAX(total.cpus, 1) * size.cpus;
+    return size;
+}
 
 /* A name from the pool must not lead out of the folder, nor be hidden in it. */
 static const char *file_name(const char *name, struct arena *arena)

@@ -29,6 +29,7 @@ struct booking {
     int64_t picks; /* stands for the text of `machines` */
     const char *problem;
     const char *machines;      /* that text; it is not in the streams */
+    const char *from, *until;  /* likewise */
     struct class_set *classes; /* that it picks */
 };
 
@@ -36,6 +37,18 @@ static inline bool is_maintenance(const struct booking *booking)
 {
     return is_blank(booking->admits);
 }
+
+/* Whether its hosts are out to the window's end, although the work on them is done. */
+static inline bool stays_out(const struct booking *booking)
+{
+    return booking->window.until != 0 && booking->at_once == 0;
+}
+
+/* Returns how many of so many hosts it may have at a time. */
+int64_t hosts_at_once(const struct booking *booking, int64_t hosts);
+
+/* Returns the room for one of its jobs on a machine of that size. */
+struct shape booked_size(const struct booking *booking, struct shape total);
 
 /* What a booking's reservation has that others lack. */
 struct booked_terms {

@@ -85,8 +85,7 @@ static bool is_present(const struct entry *entry)
 static struct reason obstacle_on(const struct roll *roll, const struct node *node)
 {
     struct reason obstacle = {0};
-    EACH_NODE_SLOT(node, at)
-    {
+    EACH_NODE_SLOT (node, at) {
         if (obstacle.code == NULL)
             obstacle = booking_obstacle(roll->booker, roll->booking, *at);
     }
@@ -98,8 +97,7 @@ static struct reason obstacle_on(const struct roll *roll, const struct node *nod
 static int64_t seconds_to_empty(const struct roll *roll, const struct node *node, int64_t since)
 {
     int64_t seconds = 0;
-    EACH_NODE_SLOT(node, at)
-    {
+    EACH_NODE_SLOT (node, at) {
         const struct machine *machine = machine_of(*at);
         struct shape others = {.cpus = machine->free.cpus};
         for (size_t i = 0; i < machine->job_count; i++) {
@@ -146,8 +144,8 @@ static struct reason after_run(const struct roll *roll, const struct entry *entr
     if (taken->ended == 0 && given->now - taken->ran > timeout + booking_margin(given))
         return REASON(given->arena, "run-failed", "its program began %s ago, and left no result",
                       ago);
-    const bool stays_out = roll->booking->window.until != 0 && roll->booking->at_once == 0;
-    *needs_hand = taken->ended != 0 && given->now - taken->ran > timeout && !stays_out;
+    *needs_hand =
+        taken->ended != 0 && given->now - taken->ran > timeout && !stays_out(roll->booking);
     if (taken->ended == 0)
         return REASON(given->arena, "running", "its program began %s ago", ago);
     if (!is_present(entry))
@@ -174,8 +172,7 @@ static void plan_run(struct roll *roll, const struct entry *entry, struct bookin
     struct action run =
         booking_action(roll->booking, machine_of(entry->node->slots[0]), entry->node);
     struct text addresses = {.arena = given->arena};
-    EACH_NODE_SLOT(entry->node, at)
-    {
+    EACH_NODE_SLOT (entry->node, at) {
         const struct machine *machine = machine_of(*at);
         if (first_slot(machine) == machine)
             text_printf(&addresses, "%s%s", addresses.length > 0 ? " " : "",
@@ -208,9 +205,9 @@ static void describe_emptying(struct roll *roll, const struct entry *entry, int6
     if (seconds > MAX(left, 0) && has_set_time(booking, since)) {
         roll->late = true;
         state->code = "late";
-        EACH_NODE_SLOT(entry->node, at)
-        name_jobs_in_the_way(roll->booker, booking, machine_of(*at), left, &roll->in_the_way,
-                             &roll->jobs_in_the_way);
+        EACH_NODE_SLOT (entry->node, at)
+            name_jobs_in_the_way(roll->booker, booking, machine_of(*at), left, &roll->in_the_way,
+                                 &roll->jobs_in_the_way);
     }
     if (seconds == 0 && left <= 0 && !is_blank(booking->run))
         plan_run(roll, entry, state);
@@ -224,8 +221,7 @@ static void mark_host(struct roll *roll, const struct entry *entry, int64_t sinc
     const int64_t due = has_set_time(booking, since) ? booking->window.from
                         : is_out                     ? 0
                                  : given->now + seconds_to_empty(roll, entry->node, since);
-    EACH_NODE_SLOT(entry->node, at)
-    {
+    EACH_NODE_SLOT (entry->node, at) {
         struct booked booked = booked_for(roll->booker, booking, *at);
         booked.terms.closed = closure_of(roll, &booked, since, is_out);
         booked.marks.shape = (struct shape){0};
@@ -278,8 +274,8 @@ static void hold(struct roll *roll, const struct entry *entry)
 
 static void release(const struct entry *entry, struct reason reason)
 {
-    EACH_NODE_SLOT(entry->node, at)
-    let_go(*at, reason);
+    EACH_NODE_SLOT (entry->node, at)
+        let_go(*at, reason);
 }
 
 /* Returns whether the host is one to take, when its turn comes. */
@@ -339,8 +335,7 @@ static int cheapest_first(const void *left, const void *right)
 static void wait_to_begin(struct roll *roll, const struct entry *entry, int64_t begins)
 {
     roll->begins = roll->begins == 0 ? begins : MIN(roll->begins, begins);
-    EACH_NODE_SLOT(entry->node, at)
-    {
+    EACH_NODE_SLOT (entry->node, at) {
         if ((*at)->taken_at == 0 || begins < (*at)->taken_at)
             (*at)->taken_at = begins;
     }
@@ -351,18 +346,16 @@ static void take_more(struct roll *roll, size_t count, int64_t lead)
 {
     const struct given *given = roll->booker->given;
     const struct booking *booking = roll->booking;
-    const double most = booking->at_once == 0  ? INFINITY
-                        : booking->at_once < 1 ? ceil(booking->at_once * (double)roll->count - 1e-9)
-                                               : booking->at_once;
+    const int64_t most = hosts_at_once(booking, (int64_t)roll->count);
     int64_t promised = 0;
     roll->waiting = (int64_t)count;
-    if ((double)roll->out >= most || given->pool->cycle.paused)
+    if (roll->out >= most || given->pool->cycle.paused)
         return;
     for (size_t i = 0; i < count; i++)
         node_summed(roll->booker, roll->entries[i].node);
     if (count > 1)
         qsort(roll->entries, count, sizeof *roll->entries, cheapest_first);
-    for (size_t i = 0; i < count && (double)(roll->out + promised) < most; i++) {
+    for (size_t i = 0; i < count && roll->out + promised < most; i++) {
         struct entry *entry = &roll->entries[i];
         const int64_t begins =
             booking->window.from - MAX(lead, entry->node->late) - booking_margin(given);

@@ -80,9 +80,7 @@ static bool suits(struct search *search, const struct machine_plan *plan, struct
     const struct booking *booking = search->booking;
     const struct given *given = search->booker->given;
     const struct machine *machine = machine_of(plan);
-    *size = booking->shape;
-    if (size->memory_mb == 0)
-        size->memory_mb = machine->total.memory_mb / MAX(machine->total.cpus, 1) * size->cpus;
+    *size = booked_size(booking, machine->total);
     if (!class_set_has(booking->classes, machine->class_number) || !slot_can_be_cleared(machine) ||
         !shape_covers(machine->total, *size) ||
         (machine->accepts_until != 0 &&

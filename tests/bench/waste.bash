@@ -74,6 +74,16 @@ most_clearing() {
 	esac
 }
 
+# quietly COMMAND...: without simulate's progress, and its count of what it left out.
+quietly() {
+	{ "$@" 2>&1 >&3 | sed '/: left out /d; /: run [0-9]* of /d' >&2; } 3>&1
+}
+
+# trace_of WORKLOAD: with NO_LIMITS set, no job in it declares one.
+trace_of() {
+	gzip -dc "$PUBLIC_DATA/${TRACES[$1]}" | awk -v strip="${NO_LIMITS:-}" 'strip && /^ *[0-9]/ { $9 = -1 } 1'
+}
+
 # simulate_once WORKLOAD FLAG...
 simulate_once() {
 	local workload=$1 filler=(--replay-queue)
@@ -91,7 +101,7 @@ simulate_once() {
 		;;
 	esac
 	# A cycle each minute would take five times as long to simulate. The peers still poll at 30 s.
-	"$SIMULATE" --swf <(gzip -dc "$PUBLIC_DATA/${TRACES[$workload]}") "${filler[@]}" \
+	"$SIMULATE" --swf <(trace_of "$workload") "${filler[@]}" \
 		--set cycle_interval=5m "$@"
 }
 
@@ -103,8 +113,7 @@ measure() {
 	local workload=$1 part=$2 flags
 	shift 2
 	parts "$workload" "$part" | while read -ra flags; do
-		{ simulate_once "$workload" "${flags[@]}" "$@" 2>&1 >&3 |
-			sed '/: left out /d; /: run [0-9]* of /d' >&2; } 3>&1
+		quietly simulate_once "$workload" "${flags[@]}" "$@"
 	done | awk -F, -v OFS='\t' '
 		function standard_error(sum, squares, n,    variance) {
 			variance = n > 1 ? (squares - sum * sum / n) / (n - 1) : 0

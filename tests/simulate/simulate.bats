@@ -2,14 +2,10 @@
 # The small cases can be worked out by hand; the comments do so.
 
 load ../lib/common
+load ../lib/simulate
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
-}
-
-# job SUBMITTED SECONDS CORES [LIMIT [USER [MEMORY]]]: one record of an SWF trace.
-job() {
-	echo "1 $1 0 $2 $3 -1 -1 $3 ${4:--1} ${6:--1} 1 ${5:-1} 1 -1 1 1 -1 -1"
 }
 
 # On 1x4: four 1-core jobs end after 1, 2, 3 and 4 hours, and four of 10 hours queue behind them.
@@ -21,11 +17,6 @@ staircase() {
 		job $((hours == 10)) $((hours * 3600)) 1 "${1:+$((hours * 3600))}"
 	done
 	job 600 3600 4 -1 2
-}
-
-# figures COLUMNS FLAG...: those columns of each row, joined by spaces.
-figures() {
-	simulate --format csv "${@:2}" | mlr --icsv --onidx --infer-none cut -o -f "$1"
 }
 
 @test "each policy's waste and wait on a machine that empties step by step" {

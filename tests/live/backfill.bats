@@ -9,7 +9,7 @@ teardown() {
 	stop_pool
 }
 
-# As the negotiator has had them made. Jobs that are running would count too.
+# Of the idle jobs, as of the latest negotiation.
 autoclusters() {
 	admin condor_q -allusers -constraint 'JobStatus == 1' -af AutoClusterId | sort -u | wc -l
 }
@@ -24,22 +24,23 @@ finished() {
 }
 
 # one_job_clusters COUNT SUBMIT_LINE: alice's, in ten sizes, each with its own program and batch.
+# As many runs of condor_submit would take minutes.
 one_job_clusters() {
-	local n
-	{
-		printf '%s\n' 'request_disk = 1024' 'transfer_executable = false' 'should_transfer_files = NO' "$2"
-		for ((n = 0; n < $1; n++)); do
-			printf '%s\n' "executable = /spool/$n/run" "batch_name = dag$n" "request_memory = 10$((n % 10))" queue
-		done
-	} >"$POOL_DIR/work/clusters.sub"
-	as_user alice condor_submit -terse clusters.sub >/dev/null
+	as_user alice python3 - "$@" <<-'PYTHON'
+		import sys, htcondor2
+		schedd = htcondor2.Schedd()
+		lines = "request_disk = 1024\ntransfer_executable = false\nshould_transfer_files = NO\n" + sys.argv[2]
+		for n in range(int(sys.argv[1])): schedd.submit(htcondor2.Submit(
+		    f"{lines}\nexecutable = /spool/{n}/run\nbatch_name = dag{n}\nrequest_memory = {100 + n % 10}\n"))
+	PYTHON
 	assert_equal "$(admin condor_q alice -af ClusterId | sort -u | wc -l)" "$1"
 }
 
 @test "a thousand clusters are not split, and an owner's short program passes their long one" {
-	local before limit='+MaxRuntime = 3000' short='executable = /usr/bin/sleep'
+	local before longest limit='+MaxRuntime = 3000' short='executable = /usr/bin/sleep'
 	# These jobs wait for the marks that are on trial, as they would on a full machine.
 	local gate='requirements = TARGET.ElbowroomBackfillOwners == "bob 3000 /usr/bin/sleep"'
+	# shellcheck disable=SC2016 # HTCondor's own
 	start_pool 8 "$(condor_config 'include ifexist : $(LOCAL_DIR)/work/execute.conf')"
 	configure_pool '[plan]' 'method = reserve'
 	submit bob 20 1 "$limit" "$short"
@@ -54,8 +55,11 @@ one_job_clusters() {
 	admin condor_reconfig -addr "$(admin condor_status -constraint PartitionableSlot -af MyAddress)"
 	eventually machine_has HasElbowroom
 	submit_finishable bob 1 "$limit"
-	eventually slots_are 1 'Cmd == "/bin/sh" && JobStart > 0'
-	submit alice 1 "$FOREVER" 'request_cpus = 8'
+	# This shows that bob's jobs are not all short.
+	longest=$(admin condor_history -af 'int(RemoteWallClockTime)' | sort -n | tail -1)
+	eventually slots_are 1 "Cmd == \"/bin/sh\" && time() - JobStart > 2 * $longest + 2"
+	# HTCondor 25 offers only a submitter's first thousand jobs.
+	submit alice 1 "$FOREVER" 'request_cpus = 8' 'priority = 1'
 	cycle_until machine_has 'ElbowroomBackfillUntil > time() && ElbowroomBackfillOwners =?= undefined'
 	negotiate
 	echo "# autoclusters: $before before, $(autoclusters) with a program each" >&3
@@ -66,10 +70,10 @@ one_job_clusters() {
 	as_user alice condor_qedit -constraint 'RequestCpus == 1 && Owner == "alice"' Cmd '"/bin/sleep"'
 	cycle_until machine_has 'ElbowroomBackfillOwners == "bob 3000 /usr/bin/sleep"'
 	eventually finished 2 'Tag == "short"'
-	submit alice 1 1 'allowed_execute_duration = 60' "$limit" '+Tag = "enforced"'
+	submit alice 1 1 'allowed_execute_duration = 60' "$limit" '+Tag = "enforced"' 'priority = 1'
 	eventually finished 1 'Tag == "enforced"'
 	negotiate
-	echo "# $(autoclusters) with one program: $(admin condor_q -allusers -af AutoClusterAttrs | sort -u)" >&3
+	echo "# autoclusters: $(autoclusters) with one program" >&3
 	jobs_are 2 'Tag == "long" && JobStatus == 1 && NumShadowStarts =?= undefined'
 	assert splits_by Cmd
 	refute splits_by JobBatchName

@@ -5,7 +5,6 @@
 #include "model/startd.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 /* So many hosts stand for what any may be running by the time that it has to begin. */
@@ -93,8 +92,8 @@ static struct reason obstacle_on(const struct roll *roll, const struct node *nod
 }
 
 /* Returns the seconds until its other jobs have gone, as likely sooner as later; 0 if it has none.
- * Those that started after `since` are left out. */
-static int64_t seconds_to_empty(const struct roll *roll, const struct node *node, int64_t since)
+ */
+static int64_t seconds_to_empty(const struct roll *roll, const struct node *node)
 {
     int64_t seconds = 0;
     EACH_NODE_SLOT (node, at) {
@@ -106,8 +105,33 @@ static int64_t seconds_to_empty(const struct roll *roll, const struct node *node
         }
         if (others.cpus > machine->free.cpus)
             seconds = MAX(MAX(seconds, 1), forecast_free(roll->booker->given->wary, machine, others,
-                                                         roll->booking->name, since)
+                                                         roll->booking->name, NEVER)
                                                .due);
+    }
+    return seconds;
+}
+
+/*
+ * Returns for how long one of its jobs keeps it busy anyway, three times in four. The time by which
+ * all should have ended would not do: it adds up every job's small chance of a very long run.
+ */
+static int64_t seconds_busy(const struct roll *roll, const struct node *node, int64_t since)
+{
+    const struct given *given = roll->booker->given;
+    int64_t seconds = 0;
+    EACH_NODE_SLOT (node, at) {
+        const struct machine *machine = machine_of(*at);
+        for (const struct job *job = machine->jobs; job < machine->jobs + machine->job_count;
+             job++) {
+            struct runtime_distribution runs =
+                job_distribution(given->wary->estimates, job, given->now);
+            if (!runs.known)
+                runs.values = NULL;
+            /* Backfill that overruns counts only if it began in the first half of the time so far,
+             * so that it cannot let more in for ever. */
+            if (job->started - since <= runs.age && !same_text(job->bookings, roll->booking->name))
+                seconds = MAX(seconds, seconds_left(&runs, 0, 2));
+        }
     }
     return seconds;
 }
@@ -194,7 +218,7 @@ static void describe_emptying(struct roll *roll, const struct entry *entry, int6
 {
     const struct given *given = roll->booker->given;
     const struct booking *booking = roll->booking;
-    const int64_t seconds = seconds_to_empty(roll, entry->node, NEVER);
+    const int64_t seconds = seconds_to_empty(roll, entry->node);
     const int64_t left = booking->window.from - given->now;
     state->ready = seconds == 0;
     state->expected = given->now + seconds;
@@ -220,7 +244,7 @@ static void mark_host(struct roll *roll, const struct entry *entry, int64_t sinc
     const struct booking *booking = roll->booking;
     const int64_t due = has_set_time(booking, since) ? booking->window.from
                         : is_out                     ? 0
-                                 : given->now + seconds_to_empty(roll, entry->node, since);
+                                 : given->now + seconds_busy(roll, entry->node, since);
     EACH_NODE_SLOT (entry->node, at) {
         struct booked booked = booked_for(roll->booker, booking, *at);
         booked.terms.closed = closure_of(roll, &booked, since, is_out);

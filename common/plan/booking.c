@@ -112,6 +112,18 @@ static bool same_terms(const struct booked *a, const struct booked *b)
            memcmp(&a->terms.closed, &b->terms.closed, sizeof a->terms.closed) == 0;
 }
 
+/*
+ * One job in twenty outlasts its history, and a machine takes hundreds. So history is trusted for
+ * only a part of the time, and for less before a set time. A declared limit may use all of it.
+ */
+static int64_t learned_due(const struct given *given, const struct booked *booked, int64_t due)
+{
+    const int64_t left = due - given->now;
+    const int64_t trusted =
+        due == booked->terms.window.from ? (left - booking_margin(given)) / 2 : left * 3 / 4;
+    return left > 0 ? given->now + MAX(trusted, 1) : due;
+}
+
 void book(struct booker *booker, const struct booking *booking, struct machine_plan *plan,
           struct booked booked, int64_t due, struct reason reason)
 {
@@ -122,7 +134,9 @@ void book(struct booker *booker, const struct booking *booking, struct machine_p
     marks->host = given->pool->cycle.host;
     marks->until = MIN(given->now + given->settings->lease, end);
     marks->expected = MAX(due, given->now);
-    backfill_mark(booker->backfill, due, given->now, marks, given->arena);
+    backfill_mark(booker->backfill, learned_due(given, &booked, due), given->now, marks,
+                  given->arena);
+    marks->backfill_until = marks->backfill_until != 0 ? due : 0;
     enum verb verb = VERB_NONE;
     if (!booked_holds(present, given->now) ||
         !same_text(present->terms.booking, booked.terms.booking))

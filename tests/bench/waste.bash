@@ -79,9 +79,14 @@ quietly() {
 	{ "$@" 2>&1 >&3 | sed '/: left out /d; /: run [0-9]* of /d' >&2; } 3>&1
 }
 
-# trace_of WORKLOAD: with NO_LIMITS set, no job in it declares one.
+# trace_of WORKLOAD: with SMALL_JOBS='FIRST DAYS', only its 1-core jobs of those days, with no limits.
 trace_of() {
-	gzip -dc "$PUBLIC_DATA/${TRACES[$1]}" | awk -v strip="${NO_LIMITS:-}" 'strip && /^ *[0-9]/ { $9 = -1 } 1'
+	gzip -dc "$PUBLIC_DATA/${TRACES[$1]}" | awk -v small="${SMALL_JOBS:-}" '
+		BEGIN { split(small, days) }
+		small == "" { print; next }
+		!/^ *[0-9]/ { next }
+		origin == "" { origin = $2 + days[1] * 86400 }
+		$5 <= 1 && $8 <= 1 && $2 >= origin && $2 < origin + days[2] * 86400 { $9 = -1; print }'
 }
 
 # simulate_once WORKLOAD FLAG...

@@ -13,12 +13,15 @@
 /* Every room has to come in time, and each forecast is for one. */
 #define LEAD_FACTOR 2
 
+/* Whether another booking wants all of a machine. The least wanted are taken first. */
+enum contest { WANTED_BY_NONE, WANTED_LATER, WANTED_NOW };
+
 struct candidate {
     struct machine_plan *plan;
     struct shape size; /* of one room there */
     int64_t served;    /* rooms that the booking's jobs have */
     int64_t held, most, rooms;
-    bool contested;     /* all of it is wanted by another booking */
+    enum contest contest;
     struct offer offer; /* for `rooms` */
     struct offer next;  /* for one more */
     int64_t key;        /* of that: the least goes first */
@@ -39,22 +42,25 @@ static bool is_served(const struct booking *booking, const struct job *job)
            strpbrk(job->id, ", \t") == NULL;
 }
 
-static bool overlaps(struct window a, struct window b)
-{
-    return (a.until == 0 || b.from < a.until) && (b.until == 0 || a.from < b.until);
-}
-
-static bool is_contested(const struct search *search, const struct machine *machine)
+/* A machine holds one booking at a time, so room there stops its emptying for a later one. */
+static enum contest contest_for(const struct search *search, const struct machine *machine)
 {
     const struct pool *pool = search->booker->given->pool;
+    const struct window window = search->booking->window;
+    enum contest contest = WANTED_BY_NONE;
+    if (booked_holds(machine->booked, pool->cycle.time) && is_whole(machine->booked) &&
+        !same_text(machine->booked->terms.booking, search->booking->name))
+        return WANTED_NOW;
     for (const struct booking *at = pool->bookings; at < pool->bookings + pool->booking_count;
          at++) {
-        if (at->jobs == 0 && class_set_has(at->classes, machine->class_number) &&
-            !window_is_over(at->window, pool->cycle.time) &&
-            overlaps(at->window, search->booking->window))
-            return true;
+        if (at->jobs != 0 || !class_set_has(at->classes, machine->class_number) ||
+            window_is_over(at->window, MAX(pool->cycle.time, window.from)))
+            continue;
+        if (!window_is_over(window, at->window.from))
+            return WANTED_NOW;
+        contest = WANTED_LATER;
     }
-    return false;
+    return contest;
 }
 
 /* A room that is being gathered is given up only for one that is clearly sooner. */
@@ -72,7 +78,7 @@ static void forecast_next(const struct search *search, struct candidate *candida
         return;
     candidate->key = rooms <= candidate->held ? MAX(next.due, search->left)
                                               : MAX(next.late, search->left) + 1 + next.late;
-    candidate->key += candidate->contested && rooms > candidate->served ? QUANTITY_MAX : 0;
+    candidate->key += rooms > candidate->served ? candidate->contest * QUANTITY_MAX : 0;
 }
 
 static bool suits(struct search *search, const struct machine_plan *plan, struct shape *size)
@@ -104,7 +110,7 @@ static void consider(struct search *search, struct machine_plan *plan, int64_t h
     if (!suits(search, plan, &candidate.size) ||
         ARENA_PUSH(search->booker->given->arena, search->candidates, search->count) == NULL)
         return;
-    candidate.contested = is_contested(search, machine);
+    candidate.contest = contest_for(search, machine);
     candidate.most = shape_count(machine->total, candidate.size);
     for (size_t i = 0; i < machine->job_count; i++)
         candidate.served += is_served(search->booking, &machine->jobs[i]);
@@ -165,13 +171,13 @@ static void list_candidates(struct search *search, const struct holding *holding
         let_go(plan, (struct reason){"replaced", "it has failed, or the booking does not need it"});
     }
     const struct ranked *ranked = given->pool->cycle.paused ? NULL : ranking(search->booker);
-    for (int contested = 0; contested <= 1 && ranked != NULL; contested++) {
+    for (enum contest contest = 0; contest <= WANTED_NOW && ranked != NULL; contest++) {
         const size_t most = search->count + (size_t)booking->jobs + SPARE_CANDIDATES;
         for (size_t i = 0; i < given->pool->machine_count && search->count < most; i++) {
             const size_t number = (size_t)(ranked[i].plan - search->booker->machines);
             const struct machine *machine = &given->pool->machines[number];
             if (class_set_has(booking->classes, search->booker->class_of[number]) &&
-                is_contested(search, machine) == (contested == 1) &&
+                contest_for(search, machine) == contest &&
                 !(booked_holds(machine->booked, given->now) &&
                   same_text(machine->booked->terms.booking, booking->name)))
                 consider(search, ranked[i].plan, 0);

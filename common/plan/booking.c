@@ -120,7 +120,7 @@ static int64_t learned_due(const struct given *given, const struct booked *booke
 {
     const int64_t left = due - given->now;
     const int64_t trusted =
-        due == booked->terms.window.from ? (left - booking_margin(given)) / 2 : left * 3 / 4;
+        due == booked->terms.window.from ? (left - booking_margin(given)) / 4 : left * 3 / 4;
     return left > 0 ? given->now + MAX(trusted, 1) : due;
 }
 

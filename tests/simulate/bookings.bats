@@ -108,3 +108,29 @@ disk 0 0"
 	run -2 simulate --bookings bookings.ini --policy switched
 	assert_output --partial 'takes one --policy'
 }
+
+@test "room is not booked on the host that maintenance will want next" {
+	job 0 60 1 >trace
+	section class 'for = Owner == "class"' 'cpus = 4' 'from = 2026-01-05 08:00' 'until = 2026-01-05 09:00'
+	section disk 'machines = Machine == "node1"' 'from = 2026-01-05 12:00' 'until = 2026-01-05 13:00'
+	simulate --swf trace --machines 3x4 --days 1 --start 2026-01-05 --bookings bookings.ini --ledger ledger
+	run mlr --icsv --onidx filter '$booking == "class" && $action == "reserve"' then cut -f machine ledger/*.csv
+	assert_output slot1@node2
+}
+
+@test "a roll on varied clusters idles under half of what a drain does" {
+	section reboot 'machines = true' 'at_once = 50%'
+	run figures idle_core_hours --scenario varied --machines 8x32 --bookings bookings.ini \
+		--set wide=false cycle_interval=5m
+	assert [ $((2 * ${lines[0]%.*})) -lt "${lines[1]%.*}" ]
+}
+
+@test "backfill by history does not make a host late" {
+	for hour in 10 13 16 19; do
+		section "at-$hour" "machines = Machine == \"node$((hour / 3 - 2))\"" "from = 2026-01-06 $hour:00" \
+			"until = 2026-01-06 $hour:30"
+	done
+	run figures in_time --scenario rare-bursts --machines 4x32 --bookings bookings.ini --start 2026-01-05 \
+		--set wide=false cycle_interval=5m
+	assert_equal "${lines[*]}" 'yes yes yes yes yes yes yes yes'
+}

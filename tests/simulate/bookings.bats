@@ -113,24 +113,25 @@ disk 0 0"
 	job 0 60 1 >trace
 	section class 'for = Owner == "class"' 'cpus = 4' 'from = 2026-01-05 08:00' 'until = 2026-01-05 09:00'
 	section disk 'machines = Machine == "node1"' 'from = 2026-01-05 12:00' 'until = 2026-01-05 13:00'
-	simulate --swf trace --machines 3x4 --days 1 --start 2026-01-05 --bookings bookings.ini --ledger ledger
-	run mlr --icsv --onidx filter '$booking == "class" && $action == "reserve"' then cut -f machine ledger/*.csv
+	simulate --swf trace --machines 3x4 --days 1 --start 2026-01-05 --bookings bookings.ini \
+		--ledger ledger >/dev/null
+	run bash -c 'grep -h ",reserve,.*class: " ledger/*.csv | grep -o "slot1@node." | sort -u'
 	assert_output slot1@node2
 }
 
-@test "a roll on varied clusters idles under half of what a drain does" {
-	section reboot 'machines = true' 'at_once = 50%'
-	run figures idle_core_hours --scenario varied --machines 8x32 --bookings bookings.ini \
-		--set wide=false cycle_interval=5m
-	assert [ $((2 * ${lines[0]%.*})) -lt "${lines[1]%.*}" ]
-}
-
-@test "backfill by history does not make a host late" {
-	for hour in 10 13 16 19; do
-		section "at-$hour" "machines = Machine == \"node$((hour / 3 - 2))\"" "from = 2026-01-06 $hour:00" \
-			"until = 2026-01-06 $hour:30"
-	done
-	run figures in_time --scenario rare-bursts --machines 4x32 --bookings bookings.ini --start 2026-01-05 \
-		--set wide=false cycle_interval=5m
-	assert_equal "${lines[*]}" 'yes yes yes yes yes yes yes yes'
+@test "history is trusted for three quarters of the time, and for a quarter before a set time" {
+	{
+		job 0 86400 1 86400
+		for _ in {1..100}; do job 0 3600 1 -1 2; done
+	} >trace
+	# The jobs of an hour start on the hour. The last start at 22:00, and 3 cores idle from 23:00.
+	# Then 4 idle for the work, and for two cycles.
+	section reboot 'machines = true' 'at_once = 1' 'from = 2026-01-05 10:00'
+	days=2 run priced idle_core_hours --machines 1x4 --set notice=0s
+	assert_line --index 0 3.77
+	# Now the last start at 19:00.
+	rm bookings.ini
+	section disk 'machines = true' 'from = 2026-01-06 00:00'
+	days=2 run priced in_time,idle_before_core_hours --machines 1x4 --set notice=14h
+	assert_line --index 0 'yes 12.00'
 }

@@ -2,6 +2,7 @@
 
 #include "bits.h"
 
+#include "classad/expr.h"
 #include "config/bookings.h"
 #include "ledger/taken.h"
 
@@ -32,11 +33,49 @@ int read_bookings(struct survey *survey, const char *path, struct error *error)
     return arena_check(arena, error);
 }
 
-/* A machine whose START is false whatever the job says of itself has failed, or is not for use. */
-static bool refuses_all(struct classad_evaluator *evaluator, const struct classad *ad)
+struct any_job {
+    struct classad ad; /* empty */
+    bool asked;
+};
+
+static void note_asked(void *context, const struct classad *ad, const struct classad_name *name,
+                       struct classad_definition *found)
 {
-    const struct classad_value start = classad_get(evaluator, "START", ad, NULL);
-    return start.type == CLASSAD_BOOLEAN && !start.boolean;
+    struct any_job *job = context;
+    (void)name;
+    (void)found;
+    job->asked |= ad == &job->ad;
+}
+
+/* Whether the expression, or a term of its &&, is false without a look at the job. */
+static bool is_always_false(struct classad_evaluator *evaluator, const struct classad_expr *expr,
+                            const struct classad *ad)
+{
+    struct any_job *job = evaluator->context;
+    if (expr->kind == CLASSAD_AND || expr->kind == CLASSAD_BRACKETS) {
+        bool found = false;
+        for (size_t i = 0; i < expr->count && !found; i++)
+            found = is_always_false(evaluator, expr->operands[i], ad);
+        return found;
+    }
+    job->asked = false;
+    const struct classad_value value = classad_eval(evaluator, expr, ad, &job->ad);
+    return value.type == CLASSAD_BOOLEAN && !value.boolean && !job->asked;
+}
+
+/* A machine whose START is false whatever the job says of itself has failed, or is not for use. */
+static void find_refusing(const struct survey *survey, uint64_t *refusing)
+{
+    struct any_job job = {.ad.arena = survey->call->arena};
+    struct classad_evaluator evaluator = {
+        .now = survey->pool.cycle.time, .observe = note_asked, .context = &job};
+    for (size_t i = 0; i < survey->pool.machine_count; i++) {
+        const struct classad_expr *start = classad_lookup(survey->slots.ads[i], "START");
+        if (start != NULL && is_always_false(&evaluator, start, survey->slots.ads[i]))
+            bits_add(refusing, i);
+        classad_evaluator_reset(&evaluator);
+    }
+    classad_evaluator_free(&evaluator);
 }
 
 static int pick(struct survey *survey, struct booking *booking, const uint64_t *refusing,
@@ -111,10 +150,8 @@ int pick_machines(struct survey *survey, struct error *error)
     uint64_t *refusing = arena_alloc(arena, bits_words(pool->machine_count), sizeof *refusing);
     if (refusing == NULL)
         return fail_memory(error);
-    for (size_t i = 0; survey->rules.admissions.count > 0 && i < pool->machine_count; i++) {
-        if (refuses_all(&survey->rules.evaluator, survey->slots.ads[i]))
-            bits_add(refusing, i);
-    }
+    if (survey->rules.admissions.count > 0)
+        find_refusing(survey, refusing);
     struct error problem;
     for (size_t i = 0; i < pool->booking_count && pool->bookings[0].problem == NULL; i++) {
         if (pick(survey, &pool->bookings[i], refusing, &problem) < 0)

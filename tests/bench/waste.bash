@@ -74,6 +74,21 @@ most_clearing() {
 	esac
 }
 
+# quietly COMMAND...: without simulate's progress, and its count of what it left out.
+quietly() {
+	{ "$@" 2>&1 >&3 | sed '/: left out /d; /: run [0-9]* of /d' >&2; } 3>&1
+}
+
+# trace_of WORKLOAD: with SMALL_JOBS='FIRST DAYS', only its 1-core jobs of those days, with no limits.
+trace_of() {
+	gzip -dc "$PUBLIC_DATA/${TRACES[$1]}" | awk -v small="${SMALL_JOBS:-}" '
+		BEGIN { split(small, days) }
+		small == "" { print; next }
+		!/^ *[0-9]/ { next }
+		origin == "" { origin = $2 + days[1] * 86400 }
+		$5 <= 1 && $8 <= 1 && $2 >= origin && $2 < origin + days[2] * 86400 { $9 = -1; print }'
+}
+
 # simulate_once WORKLOAD FLAG...
 simulate_once() {
 	local workload=$1 filler=(--replay-queue)
@@ -91,7 +106,7 @@ simulate_once() {
 		;;
 	esac
 	# A cycle each minute would take five times as long to simulate. The peers still poll at 30 s.
-	"$SIMULATE" --swf <(gzip -dc "$PUBLIC_DATA/${TRACES[$workload]}") "${filler[@]}" \
+	"$SIMULATE" --swf <(trace_of "$workload") "${filler[@]}" \
 		--set cycle_interval=5m "$@"
 }
 
@@ -103,8 +118,7 @@ measure() {
 	local workload=$1 part=$2 flags
 	shift 2
 	parts "$workload" "$part" | while read -ra flags; do
-		{ simulate_once "$workload" "${flags[@]}" "$@" 2>&1 >&3 |
-			sed '/: left out /d; /: run [0-9]* of /d' >&2; } 3>&1
+		quietly simulate_once "$workload" "${flags[@]}" "$@"
 	done | awk -F, -v OFS='\t' '
 		function standard_error(sum, squares, n,    variance) {
 			variance = n > 1 ? (squares - sum * sum / n) / (n - 1) : 0

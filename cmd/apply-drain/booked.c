@@ -53,10 +53,8 @@ static struct command command_for(const struct applying *applying, const struct 
         tool_command(applying, step == STEP_CLOSE ? "condor_config_val" : "condor_reconfig");
     if (step == STEP_RECONFIG)
         command_add(&command, "-addr", startd);
-    else if (booked.terms.closed.until != 0)
-        command_add(&command, "-address", startd, "-set", closure_line(&booked, applying->arena));
     else
-        command_add(&command, "-address", startd, "-unset", CLOSED_KNOB);
+        command_add(&command, "-address", startd, "-set", closure_line(&booked, applying->arena));
     return command;
 }
 
@@ -162,28 +160,32 @@ static void keep_file(const struct applying *applying, struct action *action)
     if (action->verb != VERB_UNRESERVE) {
         const struct taken_node fresh = node;
         result = taken_open(applying->ledger, &node, false, arena, &error);
-        if (result == 0 && node.done != 0 && (node.ran == 0 || node.picks != fresh.picks)) {
+        if (result == 0 && node.done != 0) {
             node = fresh;
             result = taken_open(applying->ledger, &node, true, arena, &error);
         }
-    } else if (same_text(action->code, CODE_DONE)) {
-        node.done = applying->cycle->time;
-        result = taken_add(applying->ledger, &node, arena, &error);
-    } else {
+    } else if (!same_text(action->code, CODE_DONE)) {
         result = taken_forget(applying->ledger, &node, arena, &error);
     }
     if (result < 0)
         set_outcome(action, OUTCOME_FAILED, REASON(arena, "not-recorded", "%s", error.message));
 }
 
-static int forget(const struct applying *applying, const struct plan *plan, struct error *error)
+static int update_files(const struct applying *applying, const struct plan *plan,
+                        struct error *error)
 {
     for (size_t i = 0; i < plan->booking_count && !is_blank(applying->ledger); i++) {
         const struct booking_state *state = &plan->bookings[i];
-        const struct taken_node node = {
-            .booking = state->booking, .occasion = state->window.from, .node = state->node};
-        if (same_text(state->code, CODE_FORGOTTEN) && !is_blank(state->booking) &&
-            taken_forget(applying->ledger, &node, applying->arena, error) < 0)
+        const struct taken_node node = {.booking = state->booking,
+                                        .occasion = state->window.from,
+                                        .node = state->node,
+                                        .done = applying->cycle->time};
+        if (is_blank(state->booking))
+            continue;
+        if ((same_text(state->code, CODE_FORGOTTEN) &&
+             taken_forget(applying->ledger, &node, applying->arena, error) < 0) ||
+            (same_text(state->code, CODE_DONE) && !is_blank(state->node) &&
+             taken_add(applying->ledger, &node, applying->arena, error) < 0))
             return -1;
     }
     return 0;
@@ -216,7 +218,7 @@ int apply_bookings(const struct applying *applying, struct plan *plan, struct er
             0 ||
         apply_runs(applying, plan, error) < 0)
         return -1;
-    return forget(applying, plan, error);
+    return update_files(applying, plan, error);
 }
 
 const char *booking_script(const struct applying *applying, const struct action *action)

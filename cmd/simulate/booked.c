@@ -49,8 +49,7 @@ static struct taken_node taken_for(const struct section *section, const struct n
     return (struct taken_node){.booking = section->booking.name,
                                .occasion = section->booking.occasion,
                                .node = node_name(node->machine),
-                               .startds = 1,
-                               .picks = section->booking.picks};
+                               .startds = 1};
 }
 
 static void forget(struct world *world, const struct taken_node *like)

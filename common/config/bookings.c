@@ -193,19 +193,18 @@ static int finish(const struct draft *draft, int64_t now, struct booking *bookin
     const long sized = line_among(draft, JOBS, GPUS);
     const char *machines = section->machines != NULL ? section->machines : "true";
     const struct amount at_once = section->at_once;
-    *booking = (struct booking){
-        .name = draft->name,
-        .admits = section->admits,
-        .shape = {.cpus = sized != 0 ? MAX(section->cpus, 1) : 0,
-                  .memory_mb = draft->memory_mb,
-                  .gpus = section->gpus},
-        .jobs = sized != 0 ? MAX(section->jobs, 1) : 0,
-        .at_once = at_once.is_share && at_once.value == 1 ? 0 : at_once.value,
-        .run = section->run,
-        .picks = (int64_t)(hash_bytes(machines, strlen(machines)) % (uint64_t)QUANTITY_MAX),
-        .machines = machines,
-        .from = section->from,
-        .until = section->until};
+    *booking =
+        (struct booking){.name = draft->name,
+                         .admits = section->admits,
+                         .shape = {.cpus = sized != 0 ? MAX(section->cpus, 1) : 0,
+                                   .memory_mb = draft->memory_mb,
+                                   .gpus = section->gpus},
+                         .jobs = sized != 0 ? MAX(section->jobs, 1) : 0,
+                         .at_once = at_once.is_share && at_once.value == 1 ? 0 : at_once.value,
+                         .run = section->run,
+                         .machines = machines,
+                         .from = section->from,
+                         .until = section->until};
     *line = sized != 0 ? sized : draft->line;
     if (section->admits == NULL && sized != 0)
         return fail(error, "room of a size needs `for`, which says whose jobs may use it");

@@ -170,7 +170,7 @@ int taken_add(const char *ledger, const struct taken_node *news, struct arena *a
               struct error *error)
 {
     struct taken_node added = *news;
-    added.since = added.startds = added.picks = 0;
+    added.since = added.startds = 0;
     return add_facts(ledger, &added, 0, arena, error);
 }
 

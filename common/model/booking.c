@@ -9,10 +9,13 @@
 
 #define AT(member) offsetof(struct taken_node, member)
 const struct field taken_facts[] = {
-    {"since", FIELD_OPTIONAL, AT(since), NULL}, {"startds", FIELD_OPTIONAL, AT(startds), NULL},
-    {"picks", FIELD_OPTIONAL, AT(picks), NULL}, {"ran", FIELD_OPTIONAL, AT(ran), NULL},
-    {"failure", FIELD_TEXT, AT(failure), NULL}, {"ended", FIELD_OPTIONAL, AT(ended), NULL},
-    {"done", FIELD_OPTIONAL, AT(done), NULL},   {0},
+    {"since", FIELD_OPTIONAL, AT(since), NULL},
+    {"startds", FIELD_OPTIONAL, AT(startds), NULL},
+    {"ran", FIELD_OPTIONAL, AT(ran), NULL},
+    {"failure", FIELD_TEXT, AT(failure), NULL},
+    {"ended", FIELD_OPTIONAL, AT(ended), NULL},
+    {"done", FIELD_OPTIONAL, AT(done), NULL},
+    {0},
 };
 
 int64_t hosts_at_once(const struct booking *booking, int64_t hosts)

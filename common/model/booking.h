@@ -26,9 +26,8 @@ struct booking {
     int64_t occasion;     /* that window's start, if it is one of a series; or 0 */
     double at_once;       /* a count, or below 1 a share; 0 for all */
     const char *run;
-    int64_t picks; /* stands for the text of `machines` */
     const char *problem;
-    const char *machines;      /* that text; it is not in the streams */
+    const char *machines;      /* its expression, which is not in the streams */
     const char *from, *until;  /* likewise */
     struct class_set *classes; /* that it picks */
 };
@@ -75,7 +74,6 @@ struct taken_node {
     const char *node; /* its Machine */
     int64_t since;
     int64_t startds; /* that it had then */
-    int64_t picks;   /* as in the booking */
     int64_t ran, ended, done;
     const char *failure; /* of its program */
 };
@@ -101,11 +99,13 @@ struct booking_state {
     bool needs_hand;
 };
 
-/* As the code of a whole: its section or window has gone, and so may its taken nodes. */
+/* These two tell apply-drain to remove a host's file, or all of a booking's; and to note that a
+ * host is done. Their window is from the occasion. */
 #define CODE_FORGOTTEN "forgotten"
+#define CODE_DONE "done"
+
 #define CODE_BAD_BOOKINGS "bad-file"
 #define CODE_BOOKED "booked"
-#define CODE_DONE "done"
 #define CODE_LATE "late"
 
 /* Whether somebody should look at a booking that stands so. */

@@ -42,7 +42,7 @@ struct action {
     double expected_idle_core_hours; /* what a new clearing should cost */
 
     struct booked_terms booked; /* if it names a booking, the first reservation is that one's */
-    struct taken_node taken;    /* of maintenance: its node, startds, picks and occasion */
+    struct taken_node taken;    /* of maintenance: its node, startds and occasion */
     const char *run;            /* the program; then `machines` has the host's startds */
 
     enum outcome outcome; /* these three are apply-drain's */

@@ -39,43 +39,78 @@ static struct holding *holding_named(const struct booker *booker, const char *na
     return number == NOT_FOUND ? NULL : &booker->holdings[number];
 }
 
-static void forget(struct booker *booker, const struct taken_node *taken)
+/* A reboot may begin a little after the program that asks for it has ended. */
+static bool program_runs(const struct given *given, const struct taken_node *taken)
 {
-    const struct plan *plan = booker->plan;
-    const struct booking_state *last =
-        plan->booking_count > 0 ? &plan->bookings[plan->booking_count - 1] : NULL;
-    if (last == NULL || !same_text(last->booking, taken->booking) ||
-        last->window.from != taken->occasion)
-        add_state(booker,
-                  (struct booking_state){.booking = taken->booking,
-                                         .window.from = taken->occasion,
-                                         .code = CODE_FORGOTTEN,
-                                         .reason = "its section or its window has gone"},
-                  NULL);
+    const int64_t end =
+        taken->ended != 0 ? taken->ended : taken->ran + given->settings->run_timeout;
+    return taken->ran != 0 && taken->done == 0 && given->now < end + booking_margin(given);
+}
+
+/* Whatever becomes of its booking, a host takes no job while its program runs. */
+static void keep_closed(struct booker *booker, const struct taken_node *taken)
+{
+    const struct given *given = booker->given;
+    const size_t number = index_find(&booker->names, or_blank(taken->node));
+    for (size_t i = 0; number != NOT_FOUND && i < booker->nodes[number].slot_count; i++) {
+        struct machine_plan *plan = booker->nodes[number].slots[i];
+        const struct booked *present = machine_of(plan)->booked;
+        if (present == NULL || !same_text(present->terms.booking, taken->booking))
+            continue;
+        struct booked booked = *present;
+        booked.terms.window.until = 0;
+        booked.terms.closed.until = CLOSED_FOR_GOOD;
+        book(booker, NULL, plan, booked, 0,
+             REASON(given->arena, "running", "it stays closed while the program of %s runs",
+                    taken->booking));
+    }
+}
+
+/* The files are in the order of their folders. */
+static void forget(struct booker *booker, const struct taken_node *first,
+                   const struct taken_node *end)
+{
+    static const struct reason gone = {CODE_FORGOTTEN, "its section or its window has gone"};
+    bool any_runs = false;
+    for (const struct taken_node *at = first; at < end; at++) {
+        if (program_runs(booker->given, at)) {
+            keep_closed(booker, at);
+            any_runs = true;
+        }
+    }
+    if (!any_runs)
+        note_in_file(booker, first, gone, false);
 }
 
 static void find_holdings(struct booker *booker)
 {
     const struct given *given = booker->given;
     const struct pool *pool = given->pool;
-    EACH_MACHINE (given, booker->machines, at) {
-        const struct booked *booked = machine_of(at)->booked;
-        struct holding *holding =
-            booked_holds(booked, given->now) ? holding_named(booker, booked->terms.booking) : NULL;
-        if (holding != NULL && arena_push(given->arena, &holding->machines, &holding->machine_count,
-                                          sizeof(void *)) != NULL)
-            holding->machines[holding->machine_count - 1] = at;
-    }
-    for (const struct taken_node *at = pool->taken; at < pool->taken + pool->taken_count; at++) {
+    const struct taken_node *end = pool->taken + pool->taken_count;
+    for (const struct taken_node *at = pool->taken, *first = at; at < end; at++) {
         struct holding *holding = holding_named(booker, or_blank(at->booking));
         const struct booking *booking =
             holding != NULL ? &pool->bookings[holding - booker->holdings] : NULL;
+        const bool is_last = at + 1 == end || !same_text(at[1].booking, at->booking) ||
+                             at[1].occasion != at->occasion;
         if (booking == NULL || !is_maintenance(booking) || booking->occasion != at->occasion ||
-            window_is_over(booking->window, given->now))
-            forget(booker, at);
-        else if (arena_push(given->arena, &holding->taken, &holding->taken_count, sizeof(void *)) !=
-                 NULL)
+            window_is_over(booking->window, given->now)) {
+            if (is_last)
+                forget(booker, first, at + 1);
+        } else if (arena_push(given->arena, &holding->taken, &holding->taken_count,
+                              sizeof(void *)) != NULL) {
             holding->taken[holding->taken_count - 1] = at;
+        }
+        first = is_last ? at + 1 : first;
+    }
+    EACH_MACHINE (given, booker->machines, at) {
+        const struct booked *booked = machine_of(at)->booked;
+        struct holding *holding = booked_holds(booked, given->now) && at->booked.wanted == NULL
+                                      ? holding_named(booker, booked->terms.booking)
+                                      : NULL;
+        if (holding != NULL && arena_push(given->arena, &holding->machines, &holding->machine_count,
+                                          sizeof(void *)) != NULL)
+            holding->machines[holding->machine_count - 1] = at;
     }
 }
 
@@ -115,7 +150,7 @@ static void hold_on(struct booker *booker, const char *problem)
         const struct booked *booked = machine_of(at)->booked;
         if (booked == NULL || !is_ours(booker, booked) || has_ended(booked, given->now))
             continue;
-        book(booker, given->pool->bookings, at, *booked, booked->marks.backfill_until,
+        book(booker, NULL, at, *booked, booked->marks.backfill_until,
              (struct reason){CODE_BAD_BOOKINGS, "it goes on as it is until the file is mended"});
         whole.idle_cpus += booked_idle_cpus(machine_of(at), given->now);
     }
@@ -181,8 +216,10 @@ static void add_actions(struct booker *booker)
         const struct booked *booked =
             at->booked.wanted != NULL ? at->booked.wanted : machine->booked;
         const size_t number = index_find(&booker->booking_names, booked->terms.booking);
-        const struct booking *booking =
-            number != NOT_FOUND ? &booker->given->pool->bookings[number] : NULL;
+        const struct booking *booking = at->booked.wanted != NULL ? at->booked.booking
+                                        : number != NOT_FOUND
+                                            ? &booker->given->pool->bookings[number]
+                                            : NULL;
         struct action action = booking_action(booking, machine, node_of(booker, at));
         action.verb = at->booked.verb;
         action.code = at->booked.reason.code;

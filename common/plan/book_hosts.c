@@ -66,12 +66,8 @@ static void list_entries(struct roll *roll)
     }
     for (size_t i = 0; i < holding->machine_count; i++)
         entry_named(roll, node_of(booker, holding->machines[i])->name)->marked = true;
-    for (size_t i = 0; i < holding->taken_count; i++) {
-        const struct taken_node *taken = holding->taken[i];
-        /* With another `machines`, it is another piece of work. */
-        if (taken->done == 0 || taken->picks == roll->booking->picks)
-            entry_named(roll, or_blank(taken->node))->taken = taken;
-    }
+    for (size_t i = 0; i < holding->taken_count; i++)
+        entry_named(roll, or_blank(holding->taken[i]->node))->taken = holding->taken[i];
 }
 
 /* Whether all of it is in the collector. */
@@ -302,6 +298,22 @@ static void release(const struct entry *entry, struct reason reason)
         let_go(*at, reason);
 }
 
+/* A host that is picked again so soon may only have seemed done, as while it was starting up. */
+static void stop_for(struct roll *roll, const struct entry *entry)
+{
+    const struct booking_state state = {.node = entry->name,
+                                        .code = "picked-again",
+                                        .reason =
+                                            "`machines` picks it again, soon after it was done",
+                                        .wanted = 1,
+                                        .needs_hand = true};
+    if (roll->hand.code == NULL)
+        roll->hand =
+            REASON(roll->booker->given->arena, "needs-hand", "%s: %s", entry->name, state.reason);
+    roll->out++;
+    add_state(roll->booker, state, roll->whole);
+}
+
 /* Returns whether the host is one to take, when its turn comes. */
 static bool go_on(struct roll *roll, const struct entry *entry, int64_t lead)
 {
@@ -312,11 +324,17 @@ static bool go_on(struct roll *roll, const struct entry *entry, int64_t lead)
     const bool was_done = taken != NULL && taken->done != 0;
     if (!entry->picked && !unfinished && (is_present(entry) || was_done)) {
         roll->done += is_maintenance(roll->booking);
+        if (taken != NULL && !was_done)
+            note_in_file(roll->booker, taken, (struct reason){CODE_DONE, "it is done"}, true);
         if (entry->node != NULL)
             release(entry, (struct reason){CODE_DONE, "`machines` no longer picks it"});
         return false;
     }
-    if (!ran && !entry->marked && (taken == NULL || was_done))
+    if (was_done && ran && given->now - taken->done <= given->settings->run_timeout) {
+        stop_for(roll, entry);
+        return false;
+    }
+    if (was_done || (taken == NULL && !entry->marked))
         return true;
     if (!ran && entry->node != NULL) {
         const bool gives_way = booking_before(roll->booker, roll->booking, entry->node->slots[0]);
@@ -326,8 +344,12 @@ static bool go_on(struct roll *roll, const struct entry *entry, int64_t lead)
         if (gives_way ||
             (booked != NULL && booked->terms.window.from != roll->booking->window.from &&
              left >
-                 MAX(lead, node_summed(roll->booker, entry->node)->late) + booking_margin(given)))
+                 MAX(lead, node_summed(roll->booker, entry->node)->late) + booking_margin(given))) {
+            if (taken != NULL)
+                note_in_file(roll->booker, taken, (struct reason){CODE_FORGOTTEN, "it has to wait"},
+                             true);
             return true;
+        }
     }
     hold(roll, entry);
     return false;

@@ -72,6 +72,9 @@ struct reason booking_obstacle(const struct booker *booker, const struct booking
     const struct machine *machine = machine_of(plan);
     const struct booking *before = booking_before(booker, booking, plan);
     const struct reason ignored = reservation_ignored(machine, METHOD_RESERVE, given->settings);
+    if (plan->booked.wanted != NULL && plan->booked.booking == NULL)
+        return REASON(given->arena, "running", "the program of %s still runs for %s",
+                      plan->booked.wanted->terms.booking, machine->name);
     if (before != NULL)
         return REASON(given->arena, "taken-first", "%s is taken by %s, which comes first",
                       machine->name, before->name);
@@ -189,11 +192,21 @@ struct action booking_action(const struct booking *booking, const struct machine
                             .address = machine->address,
                             .start_terms = machine->start_terms};
     if (booking != NULL && is_maintenance(booking))
-        action.taken = (struct taken_node){.node = node->name,
-                                           .occasion = booking->occasion,
-                                           .startds = node->startds,
-                                           .picks = booking->picks};
+        action.taken = (struct taken_node){
+            .node = node->name, .occasion = booking->occasion, .startds = node->startds};
     return action;
+}
+
+void note_in_file(struct booker *booker, const struct taken_node *taken, struct reason reason,
+                  bool alone)
+{
+    add_state(booker,
+              (struct booking_state){.booking = taken->booking,
+                                     .node = alone ? taken->node : NULL,
+                                     .window.from = taken->occasion,
+                                     .code = reason.code,
+                                     .reason = reason.text},
+              NULL);
 }
 
 void name_machine(struct booking_state *whole, const char *name, struct arena *arena)

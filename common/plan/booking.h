@@ -71,7 +71,8 @@ const struct booking *booking_before(const struct booker *booker, const struct b
 struct booked booked_for(const struct booker *booker, const struct booking *booking,
                          const struct machine_plan *plan);
 
-/* Gives the machine that reservation, with a lease, and with backfill until `due`. */
+/* Gives the machine that reservation, with a lease, and with backfill until `due`. `booking` is
+ * NULL if the file does not give it. */
 void book(struct booker *booker, const struct booking *booking, struct machine_plan *plan,
           struct booked booked, int64_t due, struct reason reason);
 
@@ -86,6 +87,10 @@ void name_jobs_in_the_way(const struct booker *booker, const struct booking *boo
 /* Returns an action on the machine, with what its host's file needs. `booking` may be NULL. */
 struct action booking_action(const struct booking *booking, const struct machine *machine,
                              const struct node *node);
+
+/* Adds the state by which apply-drain changes the host's file; or, unless `alone`, its folder. */
+void note_in_file(struct booker *booker, const struct taken_node *taken, struct reason reason,
+                  bool alone);
 
 /* Adds a name to the state's `machines`, unless it has enough. */
 void name_machine(struct booking_state *whole, const char *name, struct arena *arena);

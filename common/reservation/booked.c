@@ -90,6 +90,9 @@ void booked_write(struct text *text, const struct booked *booked)
 
 const char *closure_line(const struct booked *booked, struct arena *arena)
 {
+    /* To unset it would delete a file, without which another startd of the host may not start. */
+    if (booked->terms.closed.until == 0)
+        return CLOSED_KNOB " = {0, 0}";
     return arena_printf(arena, CLOSED_KNOB " = {%" PRId64 ", %" PRId64 ", %s, %s}",
                         booked->terms.closed.from, booked->terms.closed.until,
                         classad_quote_for_config(arena, booked->terms.booking),

@@ -14,7 +14,6 @@ static const struct field booking_fields[] = {
     {"occasion", FIELD_OPTIONAL, AT(occasion), NULL},
     {"at_once", FIELD_REAL, AT(at_once), NULL},
     {"run", FIELD_TEXT, AT(run), NULL},
-    {"picks", FIELD_OPTIONAL, AT(picks), NULL},
     {"reason", FIELD_TEXT, AT(problem), NULL},
     {"classes", FIELD_TEXT, offsetof(struct booking_row, classes), NULL},
     {0},

@@ -22,7 +22,6 @@ static const struct field action_fields[] = {
     {"start_terms", FIELD_TEXT, offsetof(struct action, start_terms), NULL},
     {"node", FIELD_TEXT, offsetof(struct action, taken.node), NULL},
     {"startds", FIELD_OPTIONAL, offsetof(struct action, taken.startds), NULL},
-    {"picks", FIELD_OPTIONAL, offsetof(struct action, taken.picks), NULL},
     {"occasion", FIELD_OPTIONAL, offsetof(struct action, taken.occasion), NULL},
     {"run", FIELD_TEXT, offsetof(struct action, run), NULL},
     {0},

@@ -57,8 +57,8 @@ ended() {
 	apply 0 "$(booked renew a closed_from=1 "closed_until=$FOR_GOOD")"
 	refute_called condor_reconfig
 
-	apply 0 "$(booked unreserve a code=done)"
-	assert_called '-unset ElbowroomClosed'
+	apply 0 "$(booked unreserve a code=done)" 'kind=booking|booking=kernel|node=a|code=done'
+	assert_called '-set ElbowroomClosed = {0, 0}'
 	grep -qx 'ElbowroomBooking = undefined' "$FAKE/a.marks"
 	grep -q '^done ' ledger/bookings/kernel/a
 	apply 0 "$(booked unreserve a code=booking-deleted)"

@@ -15,12 +15,14 @@ teardown() {
 start_hosts() {
 	local names=() i
 	for i in 1 2 3; do
-		names+=("N$i.NETWORK_HOSTNAME = n$i.test" "N$i.Kernel = \"old\"")
+		names+=("N$i.NETWORK_HOSTNAME = n$i.test" "N$i.Kernel = \"old\""
+			"N$i.PERSISTENT_CONFIG_DIR = \$(SPOOL)/n$i")
 	done
 	# shellcheck disable=SC2016 # HTCondor's macro
 	start_logged_pool "$1" "${names[@]}" 'STARTD_ATTRS = $(STARTD_ATTRS) Kernel' 'MASTER_BACKOFF_CONSTANT = 1' "${@:2}" \
 		"$(<"$EXECUTE_CONF")"
 	WORK=$POOL_DIR/work
+	admin mkdir "/pools/$POOL"/spool/n{1,2,3}
 }
 
 # book LINE...: makes these lines bookings.ini.
@@ -69,6 +71,7 @@ backfilled() {
 
 @test "a rolling update restarts each host once, one at a time, with backfill and no eviction" {
 	local first since
+	# shellcheck disable=SC2016 # HTCondor's macro
 	start_hosts 2,2,2 'LOCAL_CONFIG_FILE = $(LOCAL_DIR)/work/kernels'
 	# shellcheck disable=SC2016 # the script's own
 	program 'echo "${name^^}.Kernel = \"new\"" >>"${0%/*}/kernels"' \

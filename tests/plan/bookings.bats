@@ -297,3 +297,43 @@ class() { printf '%s\n' "[$1]" 'for = Course == "physics"' "${@:2}"; }
 	rm bookings.ini
 	analyze-demand <snapshot.csv | plan-drain | cmp - plan.csv
 }
+
+@test "bookings: hosts that are picked again wait their turn, and one that was only just done stops the roll" {
+	local name
+	roll 'at_once = 1'
+	for name in a b c; do
+		host "$name" 4 4x1
+		taken kernel "$name" "ran=$((NOW - 9000)) ended=$((NOW - 8990)) done=$((NOW - 8000))"
+	done
+	books 'reserve|a|kernel'
+	assert_equal "$(csv-rows action closed_until <plan.csv)" ''
+	taken kernel c "ran=$((NOW - 900)) ended=$((NOW - 890)) done=$((NOW - 120))"
+	books
+	stand 'kernel|c|picked-again|yes' 'kernel||needs-hand|yes'
+}
+
+@test "bookings: a host stays closed while its program runs, though its section is renamed or deleted" {
+	host a 4
+	roll
+	turn
+	taken kernel a "ran=$((NOW - 30))"
+	book '[other]' 'machines = true' 'run = /bin/true'
+	books
+	book
+	books
+	stand
+	taken kernel a "ran=$((NOW - 900)) ended=$((NOW - 600))"
+	books 'unreserve|a|kernel'
+	stand 'kernel||forgotten|'
+}
+
+@test "bookings: a host that is done is noted as done, though another booking takes it at once" {
+	host a 4
+	roll
+	turn
+	taken kernel a "ran=$((NOW - 900)) ended=$((NOW - 600))"
+	advertise a 'Kernel="new"'
+	roll '[disk-swap]' 'machines = true'
+	books 'reserve|a|disk-swap'
+	assert_equal "$(csv-rows booking booking,node,code <plan.csv | head -n 1)" 'kernel|a|done'
+}

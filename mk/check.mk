@@ -6,12 +6,15 @@ TESTS ?= $(SLOW_TESTS) $(filter-out $(SLOW_TESTS),$(sort $(wildcard tests/*/*.ba
 # For a make that starts once its packages are there: on every core, unless -j was given.
 PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: check deps bench
+.PHONY: check list-tests deps bench
 
 check:
 	@mk/deps build test deb rpm
 	@$(MAKE) $(PARALLEL) all test-programs
 	@ELBOWROOM_BUILD='$(abspath $(BUILD))' MAKEFLAGS= tests/run $(TESTS)
+
+list-tests:
+	@echo $(TESTS)
 
 deps:
 	@mk/deps build test lint deb rpm

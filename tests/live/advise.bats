@@ -199,7 +199,7 @@ knob_names() {
 # Names that HTCondor puts together, which the tests above use; then words that are not its knobs.
 EXCEPTIONS='(NUM_SLOTS_TYPE|SLOT_TYPE)_([1N](_PARTITIONABLE)?)?|ALLOW_(ADMINISTRATOR|DAEMON|WRITE_STARTD|CONFIG(_DEFRAG)?)?'
 EXCEPTIONS+='|ASCII|POLICY|SECURITY|NEGOTIATION_|DEFRAG_SCHEDULE|ELBOWROOM_.*'
-EXCEPTIONS+='|SCHEDD_ENABLE_PER_USER_MATCH_LIMITS' # from 25.11
+EXCEPTIONS+='|SCHEDD_ENABLE_PER_USER_MATCH_LIMITS|MAX_CONCURRENT_UPLOADS_PER_USER' # from 25.11
 
 # HTCondor's table of knobs is compiled into its library. A few are known only to their daemon.
 is_knob() {

@@ -96,6 +96,8 @@ backfilled() {
 
 @test "a program that fails stops the roll, and its host stays out until it has had a hand" {
 	start_hosts 1,1
+	# A host stays closed for a third of this after its program has ended.
+	configure_pool '[plan]' 'lease = 60s'
 	program 'echo no such kernel >&2' 'exit 3'
 	book '[kernel]' 'machines = Kernel != "new"' 'at_once = 1' "run = $PROGRAM"
 	cycle_until stands kernel needs-hand

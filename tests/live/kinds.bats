@@ -136,7 +136,7 @@ just_these_start() {
 	cd "$BATS_TEST_TMPDIR"
 	machine_kinds
 	start_pool "$(IFS=, && echo "${CORES[*]}")" "$EXECUTE_CONF" "$(condor_config "${CONFIG[@]}" \
-		'NEGOTIATOR_JOB_CONSTRAINT = Owner == "alice" || Released =?= true')"
+		'NEGOTIATOR_JOB_CONSTRAINT = Owner == "alice" || Released =?= true' 'MAX_CONCURRENT_UPLOADS_PER_USER = 0')"
 	configure_pool '[demand]' 'wide = Owner == "bob"'
 	for n in "${!HOLDERS[@]}"; do
 		submit alice 1 "$FOREVER" "${HOLDERS[n]}" "requirements = $(on_machine $((n + 1)))"

@@ -61,6 +61,15 @@ plan() {
 	admin snapshot | admin analyze-demand | admin plan-drain
 }
 
+# claim_slipped START_LOG...: a slot went idle before its shadow asked whether the claim was closing,
+# as happens on a loaded host. The claim then takes one more job (docs/methods.md), which no test can allow for.
+claim_slipped() {
+	awk '/Got activate_claim|Changing state/ { idle[FILENAME, $3] = 0 }
+		/Changing activity: Busy -> Idle/ { idle[FILENAME, $3] = 1 }
+		/Called deactivate_claim/ { slipped += idle[FILENAME, $3] }
+		END { exit !slipped }' "$@" 2>/dev/null
+}
+
 stop_pool() {
 	[ -n "${POOL:-}" ] || return 0
 	"$ROOT/tests/live/pool" down "$POOL"
@@ -68,6 +77,8 @@ stop_pool() {
 		rm -rf "$POOL_DIR" || true
 	else
 		echo "the pool's logs are in $POOL_DIR/log"
+		# shellcheck disable=SC2034 # bats reads it
+		! claim_slipped "$POOL_DIR"/log/StartLog* || BATS_TEST_RETRIES=1
 	fi
 	POOL=
 }

@@ -23,6 +23,7 @@ struct task {
     const char *startd;
     enum step step;
     bool closure_differs;
+    bool has_run; /* its host's program, which may take the startd down at any moment */
 };
 
 static struct booked wanted_by(const struct action *action)
@@ -115,6 +116,10 @@ static enum step next_step(struct task *task, const struct child *child)
         read_machine(&machine, task->action, child->output, arena, &error) < 0) {
         if (task->step == STEP_QUERY && retry_by_name(&task->startd, task->action, child))
             return STEP_QUERY;
+        if (task->has_run)
+            return conclude(
+                task, OUTCOME_SKIPPED,
+                (struct reason){"restarting", "it does not answer, as its program has run"});
         return conclude(task, OUTCOME_FAILED,
                         child->status != 0 ? explain(task, child)
                                            : REASON(arena, "no-slot", "%s", error.message));
@@ -149,14 +154,15 @@ struct taken_node taken_by(const struct applying *applying, const struct action 
     return node;
 }
 
-static void keep_file(const struct applying *applying, struct action *action)
+/* Returns whether the file says that the host's program has run. */
+static bool keep_file(const struct applying *applying, struct action *action)
 {
     struct taken_node node = taken_by(applying, action);
     struct arena *arena = applying->arena;
     struct error error;
     int result = 0;
     if (is_blank(node.node) || is_blank(applying->ledger))
-        return;
+        return false;
     if (action->verb != VERB_UNRESERVE) {
         const struct taken_node fresh = node;
         result = taken_open(applying->ledger, &node, false, arena, &error);
@@ -169,6 +175,7 @@ static void keep_file(const struct applying *applying, struct action *action)
     }
     if (result < 0)
         set_outcome(action, OUTCOME_FAILED, REASON(arena, "not-recorded", "%s", error.message));
+    return node.ran != 0;
 }
 
 static int update_files(const struct applying *applying, const struct plan *plan,
@@ -201,12 +208,13 @@ int apply_bookings(const struct applying *applying, struct plan *plan, struct er
     for (struct action *at = plan->actions; at < plan->actions + plan->action_count; at++) {
         if (!is_for_booking(at) || at->verb == VERB_RUN || at->outcome != OUTCOME_NONE)
             continue;
-        keep_file(applying, at);
+        const bool has_run = keep_file(applying, at);
         /* A full disk must not keep a host out of service, nor let one go that is taken. */
         if (at->outcome != OUTCOME_NONE && at->verb == VERB_RESERVE)
             continue;
         tasks[count] = (struct task){.applying = applying,
                                      .action = at,
+                                     .has_run = has_run,
                                      .startd = is_address(at->address) ? at->address : at->startd};
         children[count] =
             (struct child){.command = command_for(applying, at, STEP_QUERY, tasks[count].startd),

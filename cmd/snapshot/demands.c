@@ -265,9 +265,11 @@ static int build(struct builder *builder, struct error *error)
         return -1;
     find_accepts_until(&builder->matcher.cache, pool);
     foresight_start(&builder->foresight, &builder->matcher.cache);
-    builder->demand_of = arena_alloc(builder->arena, queue->group_count, sizeof(size_t));
+    builder->demand_of = arena_alloc(builder->arena, queue->keys.count, sizeof(size_t));
     if (builder->demand_of == NULL)
         return fail_memory(error);
+    for (size_t i = 0; i < queue->keys.count; i++)
+        builder->demand_of[i] = NOT_FOUND;
     qsort(queue->groups, queue->group_count, sizeof *queue->groups, by_age);
     for (size_t i = 0; i < queue->group_count; i++) {
         if (add_group(builder, &queue->groups[i], error) < 0)

@@ -153,8 +153,8 @@ static int gather(struct survey *survey, struct error *error)
         if (survey->queue.warnings[i] != NULL)
             program_warn(call, "%s", survey->queue.warnings[i]);
     }
+    apply_policies(survey); /* while the groups still stand where their numbers say */
     keep_offered(&survey->flocking, &survey->queue);
-    apply_policies(survey);
     if (slots_finish(&survey->slots, pool, error) < 0 || pick_machines(survey, error) < 0 ||
         find_demands(&survey->queue, pool, error) < 0)
         return -1;

@@ -81,8 +81,10 @@ void origins_give(const struct origins *origins, const size_t *demand_of, size_t
 {
     const size_t words = shared_words(origins, group_count);
     struct origins given = {.keys.arena = arena};
-    for (const struct set_origin *at = origins->items; at < origins->items + origins->count; at++)
-        add(&given, demand_of[at->set], cut(at->origin, words));
+    for (const struct set_origin *at = origins->items; at < origins->items + origins->count; at++) {
+        if (demand_of[at->set] != NOT_FOUND)
+            add(&given, demand_of[at->set], cut(at->origin, words));
+    }
     if (given.count > 0)
         qsort(given.items, given.count, sizeof *given.items, by_names);
     for (size_t i = 0; i < given.count; i++) {

@@ -18,7 +18,8 @@ struct origins {
 void origins_note(struct origins *origins, size_t group, struct ad_rules *rules,
                   const struct classad *ad, const char *schedd, struct arena *scratch);
 
-/* Gives each demand the origins of its groups. `demand_of` is by their numbers in origins_note. */
+/* Gives each demand the origins of its groups. `demand_of` is by their numbers in origins_note,
+ * and NOT_FOUND for a group that is not on offer here. */
 void origins_give(const struct origins *origins, const size_t *demand_of, size_t group_count,
                   struct pool *pool, struct arena *arena);
 

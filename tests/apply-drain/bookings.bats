@@ -179,3 +179,14 @@ ended() {
 	run -1 elbowroom status --format nagios
 	assert_output --regexp 'unreserve on slot1@a for kernel'
 }
+
+@test "a host that does not answer fails a renewal, unless its program has run" {
+	host a
+	apply 0 "$(booked reserve a)"
+	fault status 'exit 1'
+	apply 1 "$(booked renew a)"
+	assert_codes tool-failed
+	echo "ran $NOW" >>ledger/bookings/kernel/a
+	apply 0 "$(booked renew a)"
+	assert_codes restarting
+}

@@ -135,7 +135,8 @@ is_refused() {
 jobs_and_cycles_work() {
 	eventually slots_are 2 'DynamicSlot && TotalClaimRunTime > TotalJobRunTime + 2'
 	"$@" submit bob 1 "$FOREVER" 'request_cpus = 2' 'should_transfer_files = YES'
-	cycle_until machine_has 'ElbowroomReserved && ElbowroomOwner == "bob"'
+	# These marks outlast the reservation, which may be over in seconds.
+	cycle_until machine_has 'ElbowroomSince > 0 && ElbowroomOwner == "bob"'
 	"$@" no_job_restarted
 }
 

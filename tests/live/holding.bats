@@ -33,7 +33,8 @@ claim_was_tried() {
 	finish 1.0
 	eventually claim_was_tried
 	cycle
-	cycle_until jobs_are 1 'ClusterId == 3 && JobStatus == 1'
+	# A cycle at that very moment could miss the job among both the idle and the running.
+	eventually jobs_are 1 'ClusterId == 3 && JobStatus == 1'
 	cycle
 	slots_are 1 "Name == \"$SLOT\" && ElbowroomSince == $since && ElbowroomEnded =?= undefined"
 	finish 2.0 2.1

@@ -55,7 +55,8 @@ static void keep_closed(struct booker *booker, const struct taken_node *taken)
     for (size_t i = 0; number != NOT_FOUND && i < booker->nodes[number].slot_count; i++) {
         struct machine_plan *plan = booker->nodes[number].slots[i];
         const struct booked *present = machine_of(plan)->booked;
-        if (present == NULL || !same_text(present->terms.booking, taken->booking))
+        if (present == NULL || plan->booked.wanted != NULL ||
+            !same_text(present->terms.booking, taken->booking))
             continue;
         struct booked booked = *present;
         booked.terms.window.until = 0;
@@ -153,6 +154,10 @@ static void hold_on(struct booker *booker, const char *problem)
         book(booker, NULL, at, *booked, booked->marks.backfill_until,
              (struct reason){CODE_BAD_BOOKINGS, "it goes on as it is until the file is mended"});
         whole.idle_cpus += booked_idle_cpus(machine_of(at), given->now);
+    }
+    for (size_t i = 0; i < given->pool->taken_count; i++) {
+        if (program_runs(given, &given->pool->taken[i]))
+            keep_closed(booker, &given->pool->taken[i]);
     }
     add_state(booker, whole, NULL);
 }

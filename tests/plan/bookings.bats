@@ -337,3 +337,13 @@ class() { printf '%s\n' "[$1]" 'for = Course == "physics"' "${@:2}"; }
 	books 'reserve|a|disk-swap'
 	assert_equal "$(csv-rows booking booking,node,code <plan.csv | head -n 1)" 'kernel|a|done'
 }
+
+@test "bookings: with a bad file too, a host whose program runs stays closed past its window" {
+	host a 4
+	roll "until = $(after 100)"
+	turn 200
+	taken kernel a "ran=$((NOW - 150))"
+	book '[kernel]' 'machnes = true'
+	plan
+	assert_equal "$(csv-rows action code,closed_until <plan.csv)" 'running|999999999999'
+}

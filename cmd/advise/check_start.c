@@ -4,8 +4,6 @@
 #include "rewrite.h"
 #include "sample.h"
 
-#include <strings.h>
-
 #define KEEP_RECIPE "recipes/keep-freed-cores.conf"
 #define USUAL_WIDE 8
 #define LONG_AGO (30 * DAY)
@@ -206,24 +204,4 @@ const char *start_if_partitionable(const struct advice *advice, const struct dae
     tried.check = advice->check;
     judge_start(&tried, &changed);
     return tried.count > 0 ? or_blank(tried.remarks[tried.count - 1].fix) : "";
-}
-
-void check_runtime_limit(struct advice *advice, const struct daemon *startd)
-{
-    const struct classad_expr *setting = classad_unbracketed(advice->inputs->rules.declared_limit);
-    if (!has_execute_conf(advice, startd) || setting->kind != CLASSAD_REFERENCE)
-        return;
-    const char *ours = arena_strndup(advice->arena, setting->name.text, setting->name.length);
-    const char *theirs = knob_text(advice, startd, KNOB_RUNTIME_LIMIT);
-    if (is_blank(theirs) || strcasecmp(ours, theirs) == 0)
-        return;
-    remark(advice, startd,
-           (struct remark){
-               .level = LEVEL_WARNING,
-               .text = WORDS(advice,
-                             "ELBOWROOM_RUNTIME_LIMIT is %s, but runtime_limit in elbowroom.ini is "
-                             "%s. The planner counts on backfill that the machine turns away.",
-                             theirs, ours),
-               .fix = WORDS(advice, "%sSTARTD_JOB_ATTRS = $(STARTD_JOB_ATTRS) %s\n",
-                            knob_line(advice, startd, KNOB_RUNTIME_LIMIT, ours), ours)});
 }

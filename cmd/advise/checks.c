@@ -25,7 +25,6 @@ static const struct check {
     {"drain-kills", check_retirement, ROLE_STARTD, KNOB_RETIREMENT, true},
     {"rank-preemption", check_rank_preemption, ROLE_STARTD, KNOB_RANK, true},
     {"freed-cores", check_start, ROLE_STARTD, KNOB_START, true},
-    {"runtime-limit", check_runtime_limit, ROLE_STARTD, NOT_SHOWN, false},
     {"claim-worklife", check_claims, ROLE_STARTD, NOT_SHOWN, true},
     {"users-write-marks", check_writers, ROLE_STARTD, NOT_SHOWN, false},
     {"few-jobs-offered", check_offers, ROLE_SCHEDD, NOT_SHOWN, false},

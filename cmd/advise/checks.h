@@ -23,7 +23,6 @@ void check_packing(struct advice *advice, const struct daemon *negotiator);
 void check_retirement(struct advice *advice, const struct daemon *startd);
 void check_rank_preemption(struct advice *advice, const struct daemon *startd);
 void check_start(struct advice *advice, const struct daemon *startd);
-void check_runtime_limit(struct advice *advice, const struct daemon *startd);
 void check_claims(struct advice *advice, const struct daemon *startd);
 void check_writers(struct advice *advice, const struct daemon *startd);
 void check_offers(struct advice *advice, const struct daemon *schedd);

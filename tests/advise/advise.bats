@@ -296,14 +296,6 @@ setup() {
 	finds_nothing
 }
 
-@test "a run-time attribute on which the nodes and elbowroom.ini disagree" {
-	configure '[demand]' 'runtime_limit = Walltime'
-	site
-	finds warning runtime-limit
-	site 'ELBOWROOM_RUNTIME_LIMIT = WALLTIME'
-	finds_nothing
-}
-
 @test "breadth-first filling, with a rank that fits the machines" {
 	echo 'DAEMON_LIST = MASTER NEGOTIATOR' >site.conf
 	finds warning breadth-first "${POOL_FILES[@]}"

@@ -185,7 +185,7 @@ documented_checks() {
 }
 
 @test "for every finding, among many others, its fix clears it and raises no other" {
-	configure '[demand]' 'runtime_limit = Walltime' '[plan]' 'method = defrag'
+	configure '[plan]' 'method = defrag'
 	local faults before check
 	for faults in "$(cat "$ROOT/tests/advise/typed.conf")" \
 		"$(printf '%s\n' "$DRAINING" 'DEFRAG_DRAINING_SCHEDULE = fast' 'DEFRAG_RANK = 1 # low' \

@@ -5,6 +5,7 @@
 #include "ads/offer.h"
 #include "base/text.h"
 #include "demand/verdicts.h"
+#include "model/progress.h"
 #include "plan/planner.h"
 #include "reservation/clearing.h"
 
@@ -128,11 +129,11 @@ static void add_room(struct answer *answer, struct room room, struct arena *aren
 static const char *progress(const struct stages *stages, const struct clearing *clearing)
 {
     const int64_t age = stages->analysed.cycle.time - clearing->marks.since;
-    return arena_printf(stages->arena, "%s %s ago; %lld of the %lld cores needed are free",
-                        clearing->drain == OURS ? "began to drain" : "reserved",
-                        format_duration(stages->arena, MAX(age, 1)),
-                        (long long)MIN(clearing->machine->free.cpus, clearing->marks.shape.cpus),
-                        (long long)clearing->marks.shape.cpus);
+    return arena_printf(
+        stages->arena, "%s %s ago; %s needed are free",
+        clearing->drain == OURS ? "began to drain" : "reserved",
+        format_duration(stages->arena, MAX(age, 1)),
+        progress_text(stages->arena, clearing->marks.shape, clearing->machine->free));
 }
 
 /* Only the machines' ads say what is under way. The plan says what a cycle would do, if one ran. */

@@ -89,6 +89,29 @@ says() {
 	says 1.0 clearing,planned,expected '|slot1@a|'
 }
 
+@test "a clearing's progress is shown in the resource that is short" {
+	local marks
+	busy a 8 6
+	job bob 8
+	marks=$(reserved_for 1.0)
+	reserve
+	# shows FIGURES LINE...: of the machine.
+	shows() {
+		: >machines
+		busy a 8 6 "$marks" "${@:2}"
+		run -0 ask 1.0
+		assert_line --regexp "^  clearing .* $1 needed"
+	}
+	shows '2 of the 8 cores'
+	shows '10 GB of the 15 GB of memory' 'ElbowroomCpus = 1' 'ElbowroomMemoryMb = 15360'
+	shows '10 GB of the 11 GB of memory' 'ElbowroomCpus = 3' 'ElbowroomMemoryMb = 11264'
+	shows '0 of the 2 GPUs' 'ElbowroomCpus = 4' 'ElbowroomGpus = 2'
+	shows '1 GB of the 3 GB of disk' 'ElbowroomCpus = 1' 'Disk = 1048576' 'ElbowroomDiskKb = 3145728'
+	shows '0 of the 1 fpga' 'ElbowroomCpus = 1' 'MachineResources = "Cpus Memory Disk fpga"' \
+		'TotalSlotfpga = 1' 'fpga = 0' 'ElbowroomCustom = "fpga=1"'
+	shows 'all resources' 'ElbowroomCpus = 2'
+}
+
 @test "a small job that a reservation turns away is told a limit, with which it is admitted" {
 	local marks
 	busy a 8 6

@@ -1,4 +1,4 @@
-/* How many of a demand's jobs the negotiator would start, given room. Pure; see docs/quotas.md. */
+/* How many of a demand's jobs the negotiator would start, given room. Pure; see docs/planner.md. */
 #ifndef ELBOWROOM_DEMAND_LIMITS_H
 #define ELBOWROOM_DEMAND_LIMITS_H
 

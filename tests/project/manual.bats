@@ -57,7 +57,7 @@ settings() {
 	cat cmd/*/*.[ch] common/*/*.[ch] | tr '\n' ' ' >"$source"
 	made=$(grep -oP '(REASON\([^,]+,|STOP\(\w+,|struct reason(\)| \w+ = )\{|code =)\s*"\K[a-z-]+(?=")' "$source" | sort -u)
 	# shellcheck disable=SC2016
-	listed=$(grep '^| `' docs/codes.md | cut -d'|' -f2 | grep -o '`[^`]*`' | tr -d '`' | sort -u)
+	listed=$(grep '^- `' docs/codes.md | cut -d: -f1 | grep -o '`[^`]*`' | tr -d '`' | sort -u)
 	assert [ "$(wc -l <<<"$made")" -ge 30 ]
 	assert_equal "$(comm -23 <(echo "$made") <(echo "$listed"))" ''
 	for code in $listed; do

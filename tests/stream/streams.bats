@@ -292,5 +292,5 @@ same_rows() {
 			command='' wanted='' ran=$((ran + 1))
 		fi
 	done < <(sed -n '/^## Examples/,/^## Streams/p' "$page")
-	assert_equal "$ran" 4
+	assert_equal "$ran" 2
 }

@@ -1,7 +1,9 @@
 # `make check`, `make deps` and `make bench`.
 
 # The suites with the longest tests start first.
-SLOW_TESTS := $(patsubst %,tests/live/%.bats,install faults defrag site no-harm no-harm-claims no-harm-others bookings)
+SLOW_TESTS := $(patsubst %,tests/%.bats,project/install apply-drain/apply-drain $(addprefix live/,install \
+	faults kinds quotas odd-jobs backfill bookings execute first-day why site no-harm-claims no-harm \
+	no-harm-others defrag claims methods upgrade slots))
 TESTS ?= $(SLOW_TESTS) $(filter-out $(SLOW_TESTS),$(sort $(wildcard tests/*/*.bats)))
 # For a make that starts once its packages are there: on every core, unless -j was given.
 PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
@@ -10,6 +12,7 @@ PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc
 
 check:
 	@mk/deps build test deb rpm
+	@echo 'check: building in $(BUILD)'
 	@$(MAKE) $(PARALLEL) all test-programs
 	@ELBOWROOM_BUILD='$(abspath $(BUILD))' MAKEFLAGS= tests/run $(TESTS)
 

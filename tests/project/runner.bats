@@ -39,8 +39,38 @@ runner() {
 	suite killed true 'kill -KILL $$'
 	run -1 runner empty.bats missing.bats killed.bats
 	assert_line 'FAILED: empty.bats is missing, or has no tests'
-	assert_line 'FAILED: bats reported 1 of 2 plain tests'
+	assert_line 'FAILED: bats reported 1 of 2 tests of killed.bats'
 	assert_equal "${lines[-1]}" '1 passed, 3 failed'
+}
+
+@test "the runner prints a result while other tests run, and runs each live test once" {
+	# shellcheck disable=SC2016
+	local awaits='for _ in {1..600}; do grep -q "^ok . $1" said && return; sleep 0.1; done; false'
+	mkdir live bin
+	# With no namespaces, no pool is installed.
+	ln -s /bin/false bin/unshare
+	ln -s /bin/false bin/sudo
+	suite 'live/a (b)' "set -- plain; $awaits" true false
+	suite plain "set -- 'live/a (b) 2'; $awaits"
+	PATH=$PWD/bin:$PATH runner 'live/a (b).bats' plain.bats >said || [ $? -eq 1 ]
+	run -0 cat said
+	assert_line -n 0 1..4
+	assert_line --regexp '^ok [34] live/a \(b\) 1'
+	assert_line --regexp '^FAILED: live/a \(b\) 3'
+	assert_equal "${lines[-1]}" '3 passed, 1 failed'
+}
+
+@test "the runner fails if bats does after its tests, or never runs" {
+	suite good true
+	mkdir bin
+	printf '#!/bin/sh\necho ok 1 good; exit 3\n' >bin/bats
+	chmod +x bin/bats
+	PATH=$PWD/bin:$PATH run -1 runner good.bats
+	assert_line 'FAILED: bats ended with status 3 after good.bats'
+	ln -s /bin/false bin/xargs
+	PATH=$PWD/bin:$PATH run -1 runner good.bats
+	assert_line 'FAILED: bats never reported on good.bats'
+	assert_equal "${lines[-1]}" '0 passed, 1 failed'
 }
 
 @test "deps installs only what is lacking, through sudo unless it is root" {

@@ -1,6 +1,7 @@
 /* Adding blocks to a page, and cutting long lists. */
 #include "page.h"
 
+#include "base/text.h"
 #include "report/words.h"
 
 #include <sys/param.h>
@@ -20,6 +21,12 @@ const char *table_heading(const struct table *table, size_t column)
 
 void page_add(struct page *page, struct block block)
 {
+    struct arena *arena = page->report->arena;
+    block.text = readable(arena, block.text);
+    for (size_t i = 0; i < block.table.cell_count; i++)
+        block.table.cells[i] = i % table_columns(&block.table) < block.name_columns
+                                   ? abridged(arena, block.table.cells[i], SHOWN_NAME_BYTES)
+                                   : readable(arena, block.table.cells[i]);
     struct block *slot = ARENA_PUSH(page->report->arena, page->blocks, page->block_count);
     if (slot != NULL)
         *slot = block;

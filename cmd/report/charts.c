@@ -254,10 +254,11 @@ static void write_bar(const struct report *report, const struct reported_clearin
             (clearing->row.ours ? result : &others_term)->word, left,
             MAX(0.25, percent_at(report, clearing->until) - left), y, height);
     fputs("<title>", file);
-    html_text(file, arena_printf(report->arena, "%s for %s, %s: %s", clearing->row.machine,
-                                 purpose_text(report, &clearing->row),
-                                 between_text(report, clearing->row.since, clearing->until),
-                                 result->phrase));
+    const char *title =
+        arena_printf(report->arena, "%s for %s, %s: %s", clearing->row.machine,
+                     purpose_text(report, &clearing->row),
+                     between_text(report, clearing->row.since, clearing->until), result->phrase);
+    html_text(file, readable(report->arena, title));
     fputs("</title></rect>\n", file);
 }
 
@@ -295,7 +296,7 @@ static void write_timeline(const struct report *report, FILE *file)
         const size_t top = row * NAMED_ROW_HEIGHT;
         fprintf(file, "<line x2=\"100%%\" y1=\"%zu.5\" y2=\"%zu.5\"/><text x=\"3\" y=\"%zu\">", top,
                 top, top + 13);
-        html_text(file, machines.entries[row].key);
+        html_text(file, abridged(report->arena, machines.entries[row].key, SHOWN_NAME_BYTES));
         fputs("</text>\n", file);
     }
     fputs("</svg>\n", file);

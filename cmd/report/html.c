@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 
-#include <ctype.h>
 #include <string.h>
 
 /* A table with more columns becomes a list of cards on a narrow screen. */
@@ -67,7 +66,7 @@ void html_text(FILE *file, const char *text)
         else if (*at == '"')
             fputs("&quot;", file);
         else
-            fputc(iscntrl((unsigned char)*at) ? ' ' : *at, file);
+            fputc(*at, file);
     }
 }
 

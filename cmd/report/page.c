@@ -396,7 +396,7 @@ static const char *subtitle(const struct report *report)
         text_printf(&text, " up to %s", clock_text(report, report->known_until));
     if (report->paused_seconds > 0)
         text_printf(&text, ", paused for %s", length_text(report, report->paused_seconds));
-    return text_string(&text);
+    return readable(report->arena, text_string(&text));
 }
 
 int page_build(struct page *page, struct error *error)

@@ -51,7 +51,7 @@ struct page_list {
     const char *table; /* the CSV table that has it whole */
 };
 
-/* Running out of memory sticks to the report's arena. */
+/* Each makes its text readable. Running out of memory sticks to the report's arena. */
 void page_add(struct page *page, struct block block);
 void page_add_heading(struct page *page, const char *text);
 void page_add_paragraph(struct page *page, const char *text);
@@ -72,6 +72,6 @@ struct table comparison_table(const struct report *report);
 
 /* For html.c. */
 void chart_write(const struct report *report, enum chart chart, FILE *file);
-void html_text(FILE *file, const char *text);
+void html_text(FILE *file, const char *text); /* which is printable */
 
 #endif

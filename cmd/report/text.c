@@ -10,10 +10,10 @@
 #define WIDTH 78
 #define COLUMN_GAP 2
 
-static void write_wrapped(FILE *file, struct arena *arena, const char *margin, const char *text)
+static void write_wrapped(FILE *file, const char *margin, const char *text)
 {
     fputs(margin, file);
-    print_wrapped(file, printable(arena, text), text_width(margin), WIDTH);
+    print_wrapped(file, text, text_width(margin), WIDTH);
 }
 
 static size_t column_width(const struct table *table, size_t column)
@@ -65,7 +65,7 @@ static void write_table(const struct block *block, FILE *file)
         struct text names = {.arena = table.arena};
         for (size_t column = 0; column < block->name_columns; column++)
             text_printf(&names, "%s%s", column > 0 ? ": " : "", table.cells[row + column]);
-        write_wrapped(file, table.arena, "", text_string(&names));
+        write_wrapped(file, "", text_string(&names));
         write_figures(block, table.cells + row, file);
     }
 }
@@ -79,10 +79,10 @@ static void write_block(const struct block *block, struct arena *arena, FILE *fi
         fputc('\n', file);
         break;
     case BLOCK_PARAGRAPH:
-        write_wrapped(file, arena, "", block->text);
+        write_wrapped(file, "", block->text);
         break;
     case BLOCK_CONCERN:
-        write_wrapped(file, arena, "* ", arena_printf(arena, "%s: %s", block->label, block->text));
+        write_wrapped(file, "* ", arena_printf(arena, "%s: %s", block->label, block->text));
         break;
     case BLOCK_MORE:
         fprintf(file, "  ... %s\n", block->text);
@@ -105,8 +105,8 @@ int text_write(const struct report *report, FILE *file, struct error *error)
     struct page page = {.report = report, .concern_limit = 2, .row_limit = 5};
     if (page_build(&page, error) < 0)
         return -1;
-    write_wrapped(file, report->arena, "", page.title);
-    write_wrapped(file, report->arena, "", page.subtitle);
+    write_wrapped(file, "", page.title);
+    write_wrapped(file, "", page.subtitle);
     for (size_t i = 0; i < page.block_count; i++) {
         const struct block *block = &page.blocks[i];
         if (block->type == BLOCK_HEADING ||

@@ -1,11 +1,14 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <limits.h>
+#include <locale.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <wchar.h>
 
 static bool make_room(struct text *text, size_t more)
 {
@@ -121,26 +124,81 @@ const char *plural(long long count)
     return count == 1 ? "" : "s";
 }
 
-/* Not vis(3), which also escapes every accented letter. */
+/* More characters of no width in a row are no script's, and could make a line of any length. */
+#define MARK_LIMIT 2
+
+struct character {
+    size_t bytes;
+    int width; /* in columns; -1 for a control character, or a byte that is not UTF-8 */
+};
+
+/* Not vis(3), which goes by the caller's locale and lets some stray bytes through. */
+static struct character character_at(const char *at)
+{
+    static locale_t utf8;
+    if (utf8 == NULL)
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    const locale_t before = uselocale(utf8);
+    wchar_t wide = 0;
+    const size_t bytes = mbrtowc(&wide, at, strnlen(at, MB_LEN_MAX), &(mbstate_t){0});
+    const struct character character =
+        bytes > MB_LEN_MAX ? (struct character){1, -1} : (struct character){bytes, wcwidth(wide)};
+    uselocale(before);
+    return character;
+}
+
 const char *printable(struct arena *arena, const char *string)
 {
     struct text text = {.arena = arena};
-    for (const char *at = or_blank(string); *at != '\0'; at++) {
-        if (*at == '\n')
-            text_add(&text, "\\n");
-        else if (iscntrl((unsigned char)*at))
-            text_printf(&text, "\\x%02x", (unsigned)(unsigned char)*at);
-        else
-            text_add_bytes(&text, at, 1);
+    size_t marks = 0;
+    for (const char *at = or_blank(string); *at != '\0';) {
+        const struct character character = character_at(at);
+        marks = character.width == 0 ? marks + 1 : 0;
+        for (const char *end = at + character.bytes; at < end; at++) {
+            if (character.width >= 0 && marks <= MARK_LIMIT)
+                text_add_bytes(&text, at, 1);
+            else if (*at == '\n')
+                text_add(&text, "\\n");
+            else
+                text_printf(&text, "\\x%02x", (unsigned)(unsigned char)*at);
+        }
+    }
+    return text_string(&text);
+}
+
+const char *abridged(struct arena *arena, const char *string, size_t limit)
+{
+    const char *whole = printable(arena, string);
+    size_t length = 0;
+    while (length < limit && whole[length] != '\0')
+        length += character_at(whole + length).bytes;
+    return whole[length] == '\0' ? whole : arena_printf(arena, "%.*s...", (int)length, whole);
+}
+
+const char *readable(struct arena *arena, const char *string)
+{
+    struct text text = {.arena = arena};
+    for (const char *at = or_blank(string); *at != '\0';) {
+        const size_t length = *at == ' ' ? 1 : strcspn(at, " ");
+        text_add(&text, abridged(arena, arena_strndup(arena, at, length), SHOWN_NAME_BYTES));
+        at += length;
     }
     return text_string(&text);
 }
 
 size_t text_width(const char *string)
 {
+    return bytes_width(string, strlen(string));
+}
+
+size_t bytes_width(const char *bytes, size_t length)
+{
     size_t width = 0;
-    for (const char *at = string; *at != '\0'; at++)
-        width += ((unsigned char)*at & 0xC0) != 0x80;
+    for (const char *at = bytes; at < bytes + length;) {
+        const struct character character = character_at(at);
+        width += (size_t)abs(character.width);
+        at += character.bytes;
+    }
     return width;
 }
 

@@ -43,11 +43,22 @@ const char *lower_case(struct arena *arena, const char *string);
 /* Returns "s" unless `count` is 1. */
 const char *plural(long long count);
 
-/* Returns the string with its control characters spelled out, safe to show on a terminal. */
+/*
+ * Returns any bytes as valid UTF-8 that is safe to show: control characters, and bytes that are not
+ * UTF-8, are spelled out as \n or \xe9.
+ */
 const char *printable(struct arena *arena, const char *string);
 
-/* Returns the number of characters in UTF-8 text. */
+/* The same, cut to about `limit` bytes and "..." if it is longer. */
+const char *abridged(struct arena *arena, const char *string, size_t limit);
+
+/* The same for each word, so that wrapped lines stay short enough for mail. */
+#define SHOWN_NAME_BYTES ((size_t)255)
+const char *readable(struct arena *arena, const char *string);
+
+/* Return the columns that printable text takes on a terminal. */
 size_t text_width(const char *string);
+size_t bytes_width(const char *bytes, size_t length);
 
 /* Returns the edits that turn `a` into `b`, ignoring case; SIZE_MAX if either is over 127 bytes. */
 size_t edit_distance(const char *a, const char *b);

@@ -41,9 +41,7 @@ void print_wrapped(FILE *file, const char *text, size_t indent, size_t width)
     size_t column = indent;
     for (const char *word = text; *word != '\0';) {
         const size_t length = strcspn(word, " ");
-        size_t characters = 0;
-        for (size_t i = 0; i < length; i++)
-            characters += ((unsigned char)word[i] & 0xC0) != 0x80;
+        const size_t characters = bytes_width(word, length);
         if (word > text && width > 0 && column + 1 + characters > width) {
             putc('\n', file);
             pad(file, column = indent);
@@ -110,7 +108,10 @@ void table_print(const struct table *table, FILE *file)
     if (cells == NULL || widths == NULL)
         return;
     for (size_t i = 0; i < columns + table->cell_count; i++) {
-        cells[i] = printable(table->arena, cells[i]);
+        /* A long cell pads every row, unless it is the last. */
+        cells[i] = (i + 1) % columns != 0 ? abridged(table->arena, cells[i], SHOWN_NAME_BYTES)
+                   : table->width > 0     ? readable(table->arena, cells[i])
+                                          : printable(table->arena, cells[i]);
         widths[i % columns] = MAX(widths[i % columns], text_width(cells[i]));
     }
     for (size_t first = 0; first <= table->cell_count; first += columns)

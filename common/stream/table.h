@@ -21,7 +21,7 @@ void table_text(struct table *table, const char *text);
 void table_number(struct table *table, int64_t number);
 void table_printf(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Control characters are spelled out. The caller checks ferror. */
+/* Cells are made printable, and very long names are cut. The caller checks ferror. */
 void table_print(const struct table *table, FILE *file);
 void table_print_csv(const struct table *table, FILE *file);
 

@@ -65,7 +65,12 @@ static void test_text(void)
     CHECK_INT(strlen(text_string(&text)), 50000);
     CHECK_TEXT(text_string(&text) + 49990, "9998,9999,");
     CHECK_TEXT(printable(&arena, "Zoë\n\x1b[0m\x7f"), "Zoë\\n\\x1b[0m\\x7f");
+    CHECK_TEXT(printable(&arena, "Zo\xeb \xc2\x9b \xef\xbf\xbf \xed\xa0\x80 \xc3"),
+               "Zo\\xeb \\xc2\\x9b \\xef\\xbf\\xbf \\xed\\xa0\\x80 \\xc3");
+    CHECK_TEXT(abridged(&arena, "Zoë Müller", 3), "Zoë...");
+    CHECK_TEXT(abridged(&arena, "Zoë", 3), "Zoë");
     CHECK_INT(text_width("Zoë"), 3);
+    CHECK_INT(text_width("山田 Zoe\xcc\x88"), 8);
     CHECK(same_text(NULL, "") && !same_text(NULL, "a"));
     CHECK_INT(edit_distance("kitten", "Sitting"), 3);
     CHECK_INT(edit_distance("", "abc"), 3);

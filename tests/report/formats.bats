@@ -121,6 +121,34 @@ tell_of() {
 	done
 }
 
+@test "report: a name that is very long, or not UTF-8, leaves the HTML valid and the mail readable" {
+	local name
+	for name in 'Zo\353' '\357\277\277\302\233\355\240\200\303' "$(printf 'n%.0s' {1..3000})" \
+		"x$(printf 'é%.0s' {1..1500})" "$(printf '\\377%.0s' {1..900})" "$(printf 'a b %.0s' {1..700})c" \
+		"$(printf 'e\xcc\x88\xcc\x88\xcc\x88\xcc\x88\xcc\x88\xcc\x88\xcc\x88\xcc\x88\xcc\x88\xcc\x88\xcc\x88\xcc\x88\xcc\x88\xcc\x88 %.0s' {1..50})c"; do
+		rm -rf "$(ledger)"
+		tell_of "$name"
+		show --format html | xmllint --noout -
+		show >"$BATS_TEST_TMPDIR/mail"
+		iconv -f UTF-8 -t UTF-16 "$BATS_TEST_TMPDIR/mail" >/dev/null
+		run -1 env LC_ALL=C grep -aE '^.{999}' "$BATS_TEST_TMPDIR/mail"
+	done
+}
+
+@test "report text: columns line up beside stray bytes and wide letters" {
+	local owner
+	tell < <(
+		echo "cycle 0h 24h | every=30m | $POOL"
+		for owner in ann '\251\251' 山田; do
+			echo "waiting 1h 2h | owner=$owner | cpus=8 | verdict=blocked | level=1"
+		done
+	)
+	run -0 grep -a '8 cores' < <(show)
+	assert_equal "${#lines[@]}" 3
+	assert_line --partial '\xa9\xa9'
+	assert_equal "$(for line in "${lines[@]}"; do LC_ALL=C.UTF-8 wc -L <<<"$line"; done | sort -u | wc -l)" 1
+}
+
 @test "report: docs/report.md names every metric and column" {
 	eventful_day | tell
 	local name table

@@ -9,6 +9,7 @@
 enum {
     FLAG_LEDGER,
     FLAG_DAY,
+    FLAG_MONTH,
     FLAG_FROM,
     FLAG_TO,
     FLAG_COMPARE_FROM,
@@ -22,6 +23,7 @@ static const struct flag flags[FLAGS] = {
                      false},
     [FLAG_DAY] = {"day", "DAY", "YYYY-MM-DD, today or yesterday (the default), in local time",
                   false},
+    [FLAG_MONTH] = {"month", "YYYY-MM", "a whole month", false},
     [FLAG_FROM] = {"from", "DAY", "the first day of a range", false},
     [FLAG_TO] = {"to", "DAY", "its last day (default: yesterday)", false},
     [FLAG_COMPARE_FROM] = {"compare-from", "DAY",
@@ -30,8 +32,8 @@ static const struct flag flags[FLAGS] = {
                          "its last day (default: the day before the report's first)", false},
     [FLAG_TABLE] =
         {"table", "NAME",
-         "for csv: summary (the default), attention, clearings, wide, groups, defrag, actions "
-         "or gaps",
+         "for csv: summary (the default), attention, clearings, wide, groups, bookings, defrag, "
+         "actions or gaps",
          false},
 };
 
@@ -51,8 +53,11 @@ static int read_range(const struct invocation *call, int64_t now, struct range *
                       struct error *error)
 {
     const bool from = flag_value(call, FLAG_FROM) != NULL, to = flag_value(call, FLAG_TO) != NULL;
-    if (flag_value(call, FLAG_DAY) != NULL && (from || to))
-        return fail(error, "give either --day, or --from and --to");
+    const char *month = flag_value(call, FLAG_MONTH);
+    if ((flag_value(call, FLAG_DAY) != NULL) + (month != NULL) + (from || to) > 1)
+        return fail(error, "give either --day, or --month, or --from and --to");
+    if (month != NULL)
+        return range_set_month(range, month, error) < 0 ? fail_in(error, "--month") : 0;
     if (to && !from)
         return fail(error, "--to needs --from");
     int64_t last = 0;

@@ -82,6 +82,17 @@ int range_set(struct range *range, int64_t first, int64_t last, struct error *er
     return 0;
 }
 
+int range_set_month(struct range *range, const char *text, struct error *error)
+{
+    struct tm parts = {.tm_mday = 1};
+    const char *rest = strptime(text, "%Y-%m", &parts);
+    if (rest == NULL || *rest != '\0' || parts.tm_year < 70)
+        return fail(error, "\"%.60s\" is not a month; write YYYY-MM", text);
+    const int64_t first = timegm(&parts) / DAY;
+    parts.tm_mon++;
+    return range_set(range, first, timegm(&parts) / DAY - 1, error);
+}
+
 const char *range_dates(struct arena *arena, const struct range *range)
 {
     const char *first = date_text(arena, "%F", range->first);

@@ -26,6 +26,9 @@ const char *local_text(struct arena *arena, const char *format, int64_t time);
 
 int range_set(struct range *range, int64_t first, int64_t last, struct error *error);
 
+/* "2026-03". */
+int range_set_month(struct range *range, const char *text, struct error *error);
+
 static inline bool range_has(const struct range *range, int64_t time)
 {
     return time >= range->begin && time < range->end;

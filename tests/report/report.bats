@@ -137,6 +137,20 @@ load ../lib/report
 	assert_line 'Drain report for Sunday 2026-10-25 (CEST to CET, 25 hours)'
 }
 
+@test "report: a month runs from its first day to its last, in local time" {
+	local month last
+	export TZ=Europe/Berlin
+	for last in 2024-02-29 2025-12-31 2026-03-31; do
+		month=${last%-*}
+		tell "$month-01" <<<"cycle 0h 1h | every=30m | $POOL"
+		tell "$last" <<<"cycle 20h 26h | every=30m | $POOL"
+		run -0 report --ledger "$(ledger)" --month "$month" --format csv
+		assert_line "begin_timestamp_seconds,$(date -d "$month-01" +%s)"
+		assert_line "end_timestamp_seconds,$(date -d "$last + 1 day" +%s)"
+		assert_output "$(report --ledger "$(ledger)" --from "$month-01" --to "$last" --format csv)"
+	done
+}
+
 @test "report: no share is above 100%, even when the ads disagree or the pool is empty" {
 	tell <<-EOF
 		cycle 0h 24h | every=30m | pool_cpus=10 | busy_cpus=50 | wide_cpus=70 | stranded_cpus=30
@@ -281,6 +295,10 @@ load ../lib/report
 		--day 02.03.2026|write YYYY-MM-DD
 		--day 2026-02-30|there is no day 2026-02-30
 		--day $DAY --from $DAY|either --day
+		--month 2026-13|not a month; write YYYY-MM
+		--month $DAY|not a month
+		--month 2026-03 --day $DAY|either --day
+		--month 2026-03 --from $DAY|either --day
 		--to $DAY|--to needs --from
 		--from 2026-03-03 --to $DAY|--from is later than --to
 		--from 2020-01-01 --to $DAY|limit of 366

@@ -73,7 +73,8 @@ static void print_text(const struct answer *answer, const struct cycle *cycle, s
     print_line(arena, "cause", answer->cause.text);
     if (answer->verdict == VERDICT_NONE)
         return;
-    for (const struct room *at = answer->rooms; at < answer->rooms + answer->room_count; at++)
+    for (const struct room *at = answer->rooms.items;
+         at < answer->rooms.items + answer->rooms.count; at++)
         print_line(arena, at->planned ? "planned" : "clearing",
                    arena_printf(arena, "%s: %s", at->machine, at->text));
     print_line(arena, "booked", answer->booked);
@@ -91,7 +92,8 @@ static void print_text(const struct answer *answer, const struct cycle *cycle, s
 static const char *machines_text(const struct answer *answer, bool planned, struct arena *arena)
 {
     struct text names = {.arena = arena};
-    for (const struct room *at = answer->rooms; at < answer->rooms + answer->room_count; at++) {
+    for (const struct room *at = answer->rooms.items;
+         at < answer->rooms.items + answer->rooms.count; at++) {
         if (at->planned == planned)
             text_printf(&names, "%s%s", names.length > 0 ? " " : "", at->machine);
     }

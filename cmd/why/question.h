@@ -2,6 +2,8 @@
 #ifndef ELBOWROOM_WHY_QUESTION_H
 #define ELBOWROOM_WHY_QUESTION_H
 
+#include "rooms.h"
+
 #include "ads/rules.h"
 #include "config/program.h"
 
@@ -28,13 +30,6 @@ struct variant {
     size_t trial;
 };
 
-/* A machine that is, or would be, cleared for the job's demand. */
-struct room {
-    const char *machine;
-    bool planned; /* and not begun */
-    const char *text;
-};
-
 struct answer {
     const char *job, *schedd, *owner;
     enum state state;
@@ -42,11 +37,10 @@ struct answer {
     int64_t hosts; /* of a parallel job */
     enum verdict verdict;
     struct reason cause;
-    struct room *rooms;
-    size_t room_count;
-    struct reason no_room; /* why no clearing is for this job */
-    const char *booking;   /* that turns it away from free room */
-    const char *booked;    /* words for that, unless the cause has them */
+    struct room_list rooms; /* for its demand */
+    struct reason no_room;  /* why no clearing is for this job */
+    const char *booking;    /* that turns it away from free room */
+    const char *booked;     /* words for that, unless the cause has them */
     int64_t ahead, own_ahead;
     int64_t expected;         /* by what is under way; 0 if it cannot be foreseen */
     int64_t expected_planned; /* if what is planned begins too */

@@ -5,9 +5,7 @@
 #include "ads/offer.h"
 #include "base/text.h"
 #include "demand/verdicts.h"
-#include "model/progress.h"
 #include "plan/planner.h"
-#include "reservation/clearing.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -60,6 +58,7 @@ int run_stages(struct stages *stages, const struct inquiry *inquiry, struct erro
     if (analyze_demand(pool, settings, arena, error) < 0 ||
         plan_drain(pool, settings, estimates, machine_cost, &stages->next, arena, error) < 0)
         return -1;
+    stages->rooms = list_rooms(pool, &stages->next, settings, arena);
     struct pool paused = *pool;
     paused.cycle.paused = true;
     return plan_drain(&paused, settings, estimates, machine_cost, &stages->under_way, arena, error);
@@ -110,64 +109,6 @@ static int64_t others_ahead(const struct pool *pool, const struct demand *trial,
     return count;
 }
 
-static const struct action *action_on(const struct plan *plan, const struct machine *machine)
-{
-    for (size_t i = 0; i < plan->action_count; i++) {
-        if (same_text(plan->actions[i].machine, machine->name) &&
-            !is_for_booking(&plan->actions[i]))
-            return &plan->actions[i];
-    }
-    return NULL;
-}
-
-static void add_room(struct answer *answer, struct room room, struct arena *arena)
-{
-    if (ARENA_PUSH(arena, answer->rooms, answer->room_count) != NULL)
-        answer->rooms[answer->room_count - 1] = room;
-}
-
-static const char *progress(const struct stages *stages, const struct clearing *clearing)
-{
-    const int64_t age = stages->analysed.cycle.time - clearing->marks.since;
-    return arena_printf(
-        stages->arena, "%s %s ago; %s needed are free",
-        clearing->drain == OURS ? "began to drain" : "reserved",
-        format_duration(stages->arena, MAX(age, 1)),
-        progress_text(stages->arena, clearing->marks.shape, clearing->machine->free));
-}
-
-/* Only the machines' ads say what is under way. The plan says what a cycle would do, if one ran. */
-static void list_rooms(const struct stages *stages, const char *demand, struct answer *answer)
-{
-    const struct pool *pool = &stages->analysed;
-    struct arena *arena = stages->arena;
-    const char *when = stages->settings->dry_run ? "elbowroom is in a dry run, and changes nothing"
-                                                 : "the next cycle would begin it";
-    for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
-         at++) {
-        const struct clearing clearing = clearing_of(at, &pool->cycle, stages->settings);
-        const struct action *action = action_on(&stages->next, at);
-        const bool marked =
-            clearing.phase == PHASE_HOLDS && same_text(clearing.marks.demand, demand);
-        const struct reservation *next = action != NULL ? action->reservations : NULL;
-        const bool wanted = next != NULL && same_text(next->demand, demand) &&
-                            phase_of(at, next, pool->cycle.time) == PHASE_HOLDS;
-        if (marked && !at->has_elbowroom && drain_is_coming(at, &clearing.marks))
-            add_room(answer, (struct room){at->name, true, "marked, but its drain has not begun"},
-                     arena);
-        else if (marked && action != NULL && action_writes(action, PLACE_CLEARING) && !wanted)
-            add_room(answer,
-                     (struct room){at->name, false,
-                                   arena_printf(arena, "%s; a cycle would end that now: %s",
-                                                progress(stages, &clearing), action->reason)},
-                     arena);
-        else if (marked)
-            add_room(answer, (struct room){at->name, false, progress(stages, &clearing)}, arena);
-        else if (wanted)
-            add_room(answer, (struct room){at->name, true, when}, arena);
-    }
-}
-
 static const struct note *note_on(const struct plan *plan, const struct demand *trial)
 {
     for (const struct note *at = plan->notes; at < plan->notes + plan->note_count; at++) {
@@ -200,15 +141,6 @@ static int64_t expected_start(const struct plan *plan, const struct demand *tria
     return wait < NEVER ? MAX(plan->cycle.time + wait, MAX(note->expected, trial->not_before)) : 0;
 }
 
-static bool has_begun(const struct answer *answer)
-{
-    for (size_t i = 0; i < answer->room_count; i++) {
-        if (!answer->rooms[i].planned)
-            return true;
-    }
-    return false;
-}
-
 static bool is_on_offer(const struct stages *stages, const struct classad *job)
 {
     struct classad_evaluator evaluator = {.now = stages->snapshot.cycle.time};
@@ -237,7 +169,7 @@ void place_job(const struct stages *stages, const struct demand *trial, struct q
     answer->cause = (struct reason){part->code, part->reason};
     answer->own_ahead = before + in_part;
     answer->ahead = answer->own_ahead + others_ahead(pool, trial, part);
-    list_rooms(stages, trial->id, answer);
+    answer->rooms = rooms_for(stages->rooms, trial->id, stages->arena);
     if (part->verdict == VERDICT_FITS)
         answer->expected = MAX(pool->cycle.time, trial->not_before);
     if (part->verdict == VERDICT_FITS || !wants_room(part))
@@ -247,7 +179,7 @@ void place_job(const struct stages *stages, const struct demand *trial, struct q
         answer->no_room = note->prospects->refusal;
     /* Even in a pause, the planner counts on a drain that is only marked. */
     const struct note *now = note_on(&stages->under_way, trial);
-    if (now != NULL && (now->prospects->held == 0 || has_begun(answer)))
+    if (now != NULL && (now->prospects->held == 0 || first_room(answer->rooms, false) != NULL))
         answer->expected = expected_start(&stages->under_way, trial, answer);
     answer->expected_planned = expected_start(&stages->next, trial, answer);
 }

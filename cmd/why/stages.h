@@ -13,6 +13,7 @@ struct stages {
     struct pool analysed;
     struct plan next;      /* what a cycle would do now */
     struct plan under_way; /* the same, if nothing new began */
+    struct room_list rooms;
 };
 
 /* `snapshot` has been read. */

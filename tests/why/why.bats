@@ -112,6 +112,48 @@ says() {
 	shows 'all resources' 'ElbowroomCpus = 2'
 }
 
+# planned COLUMNS: the actions of the plan.
+planned() {
+	snapshot --machines machines --jobs jobs | analyze-demand | plan-drain | rows action "$1"
+}
+
+@test "a clearing is said to end only if the plan ends it" {
+	local marks
+	job bob 8
+	busy a 8 6
+	marks=$(reserved_for 1.0)
+	: >machines
+	reserve
+
+	# The plan only says who gets the room after that job.
+	busy a 8 6 "$marks" 'ElbowroomDiskKb = 1024' 'ElbowroomBackfillUntil = undefined'
+	job carol 8
+	job carol 8
+	assert_equal "$(planned action)" keep
+	run -0 ask 1.0
+	assert_line --regexp '^  clearing +slot1@a: .* free$'
+
+	# It goes on for another job.
+	: >machines
+	busy a 8 6 "$marks" 'Start = MY.ElbowroomRefuses =!= true && TARGET.Owner == "dave"'
+	job dave 8
+	assert_equal "$(planned action,code)" 'renew|passed-on'
+	run -0 ask 1.0
+	refute_output --partial 'would end'
+	assert_line --regexp '^  clearing +slot1@a: .* would give .* dave$'
+	says 4.0 clearing,planned '|slot1@a'
+
+	: >machines
+	busy a 8 6 "$marks"
+	reserve 'machines = false'
+	assert_equal "$(planned action,code)" 'unreserve|excluded'
+	run -0 ask 1.0
+	assert_line --regexp '^  clearing .*free; a cycle would end that now: the machines setting'
+	reserve 'machines = false' '[apply]' 'dry_run = yes'
+	run -0 ask 1.0
+	assert_line --regexp '^  clearing .*dry run.*would end'
+}
+
 @test "a small job that a reservation turns away is told a limit, with which it is admitted" {
 	local marks
 	busy a 8 6

@@ -6,11 +6,11 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-/* Any job that ends frees a core, so the first missing core counts only if nothing else lacks. */
+/* Any job that ends frees a core, so one missing core counts only if nothing else lacks. */
 static size_t scarcest_resource(struct shape need, struct shape free)
 {
     struct shape missing = shape_minus(need, free);
-    missing.cpus = MAX(missing.cpus - 1, 0);
+    missing.cpus = missing.cpus > 1 ? missing.cpus : 0;
     need.cpus = MAX(need.cpus, 1);
     return main_resource(missing, need);
 }

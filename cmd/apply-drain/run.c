@@ -39,8 +39,9 @@ static int take_slot(const struct classad *ad, void *context, struct error *erro
              !list_has("Unclaimed Owner Drained", " ", state))
         check->objection = "the host says that it still has a job";
     else if (!is_closed(booked, time(NULL)) ||
+             !is_closed(booked, time(NULL) + check->applying->settings->run_timeout) ||
              !same_text(booked->terms.booking, check->action->booked.booking))
-        check->objection = "the host has yet to say that it is closed to jobs";
+        check->objection = "the host has yet to say that it is closed to jobs for run_timeout";
     return arena_check(check->applying->arena, error);
 }
 

@@ -138,16 +138,30 @@ static bool has_set_time(const struct booking *booking, int64_t since)
     return booking->window.from != 0 && (booking->at_once == 0 || since < booking->window.from);
 }
 
-static struct window closure_of(const struct roll *roll, const struct booked *booked, int64_t since,
-                                bool is_out)
+/* The startd itself must keep jobs off while the program runs, though the window ends meanwhile. */
+static int64_t closed_until(const struct roll *roll, const struct entry *entry,
+                            const struct booked *booked, bool is_out)
 {
+    const struct given *given = roll->booker->given;
     const struct window window = roll->booking->window;
+    if (window.until == 0)
+        return CLOSED_FOR_GOOD;
+    if (entry->taken != NULL && entry->taken->ran != 0)
+        return MAX(window.until, booked->terms.closed.until);
+    if (!is_out || is_blank(roll->booking->run) || window.from > given->now)
+        return window.until;
+    return MAX(window.until, given->now + given->settings->run_timeout + given->settings->lease);
+}
+
+static struct window closure_of(const struct roll *roll, const struct entry *entry,
+                                const struct booked *booked, int64_t since, bool is_out)
+{
     const int64_t now = roll->booker->given->now;
-    const int64_t until = window.until != 0 ? window.until : CLOSED_FOR_GOOD;
+    const int64_t until = closed_until(roll, entry, booked, is_out);
     if (!is_maintenance(roll->booking))
         return (struct window){0};
     if (has_set_time(roll->booking, since))
-        return (struct window){window.from, until};
+        return (struct window){roll->booking->window.from, until};
     /* From 1, so that it holds on a host that comes back with its clock wrong. */
     return is_out || is_closed(booked, now) ? (struct window){1, until} : (struct window){0};
 }
@@ -243,7 +257,7 @@ static void mark_host(struct roll *roll, const struct entry *entry, int64_t sinc
                                  : given->now + seconds_busy(roll, entry->node, since);
     EACH_NODE_SLOT (entry->node, at) {
         struct booked booked = booked_for(roll->booker, booking, *at);
-        booked.terms.closed = closure_of(roll, &booked, since, is_out);
+        booked.terms.closed = closure_of(roll, entry, &booked, since, is_out);
         booked.marks.shape = (struct shape){0};
         booked.marks.jobs = 0;
         booked.marks.since = since;

@@ -103,7 +103,7 @@ ended() {
 	both="$(runs a) b"
 	for change in "echo 'State = \"Claimed\"' >>b.slot" "echo 'DynamicSlot = true' >>b.slot" \
 		"echo 'Machine = \"c\"' >>b.slot" ': >b.drain' 'closed b other' 'rm b.slot' \
-		"echo 'ElbowroomClosed = {1, $NOW, \"kernel\", \"here\"}' >b.drain"; do
+		"echo 'ElbowroomClosed = {1, $((NOW + 1800)), \"kernel\", \"here\"}' >b.drain"; do
 		host a && closed a && host b a && closed b
 		(cd "$FAKE" && eval "$change")
 		apply 0 "$both"

@@ -347,3 +347,19 @@ class() { printf '%s\n' "[$1]" 'for = Course == "physics"' "${@:2}"; }
 	plan
 	assert_equal "$(csv-rows action code,closed_until <plan.csv)" 'running|999999999999'
 }
+
+@test "bookings: a program that may outlast its window starts behind a closure that does too" {
+	local until=$((NOW + 60 + 3600 + 900))
+	host a 4
+	roll "from = $(after 50)" "until = $(after 300)"
+	turn
+	books 'run|a|kernel'
+	shows plan.csv action action,closed_until "renew|$until" 'run|'
+	turn
+	taken kernel a "ran=$((NOW - 60))"
+	plan
+	shows plan.csv action action
+	later 600
+	taken kernel a "ran=$((NOW - 660)) ended=$((NOW - 600))"
+	books 'unreserve|a|kernel'
+}

@@ -1,9 +1,8 @@
 # make bench-waste        simulated idle core-hours against the peers, with the stored settings
 # make bench-waste-quick  reserve alone on the tuning runs; FLAGS='--set wait_cost=4' go to simulate
 # make bench-waste-tune   searches for every policy's best settings again; slow
-# make bench-waste-live   one compressed workload, on live pools and simulated; 40 minutes
 
-.PHONY: bench bench-waste bench-waste-live bench-waste-quick bench-waste-tune
+.PHONY: bench bench-waste bench-waste-quick bench-waste-tune
 
 WASTE := ELBOWROOM_BUILD=$(abspath $(BUILD)) tests/bench/waste
 
@@ -18,6 +17,3 @@ bench-waste-quick: $(BUILD)/bin/simulate
 bench-waste-tune: $(BUILD)/bin/simulate
 	@$(WASTE)-tune peers
 	@$(WASTE)-tune methods
-
-bench-waste-live: all
-	@$(WASTE)-live

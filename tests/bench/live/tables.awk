@@ -1,4 +1,5 @@
-# Prints the benchmark's results, in the workload's hours. Takes each run's window and then its POLICY.jobs.
+# Prints the benchmark's results, in the workload's hours. Takes each run's window, and then for
+# each pool its POLICY.jobs and its POLICY.processes, which are lines of /proc/PID/stat.
 # A job is busy for as long as it sleeps, so a core counts as idle for every other second.
 
 function min(a, b) { return a < b ? a : b }
@@ -32,7 +33,14 @@ function compare(title, table, peer,    i, each) {
 FILENAME ~ /window$/ {
 	runs++
 	from = $2; until = $3; cores = $4; hour = $5
-	load[runs] = 100 * ($8 - $6) / ($9 - $7)
+	ticks[runs] = $6
+	next
+}
+
+FILENAME ~ /processes$/ {
+	load[runs] += 100 * ($14 + $15 + $16 + $17) / ticks[runs]
+	if ($2 == "(condor_startd)") startds[policy, runs] += $14 + $15
+	if ($2 == "(condor_negotiat)") negotiator[policy, runs] += $14 + $15
 	next
 }
 
@@ -54,7 +62,7 @@ FNR == 1 {
 }
 
 END {
-	print "| pool | idle core-hours | added to `none` | mean wait, minutes | 8-core jobs that started | jobs killed |"
+	print "| pool | idle core-hours | added to `none` | mean wait, minutes | wide jobs that started | jobs killed |"
 	print "|---|--:|--:|--:|--:|--:|"
 	for (p = 1; p <= count; p++) {
 		policy = policies[p]
@@ -72,6 +80,8 @@ END {
 		compare("Added idle", added, peers[p])
 		compare("All idle", idle, peers[p])
 		compare("Mean wait", wait, peers[p])
+		compare("CPU of the startds", startds, peers[p])
+		compare("CPU of the negotiator", negotiator, peers[p])
 	}
-	print "The host's processors were busy for " spread(load, "%.0f") " percent of the time."
+	print "The daemons and jobs took " spread(load, "%.0f") " percent of the host's processors."
 }

@@ -1,7 +1,7 @@
-# Prints one run's jobs in the Standard Workload Format. Takes seed, hour (in seconds), cores, and
-# the run's from and until, in hours.
+# Prints one run's jobs in the Standard Workload Format. Takes seed, hour (in seconds), cores, wide,
+# and the run's from and until, in hours.
 # Users 1 to 6 are the owners of simulate's scenarios, and queue more 1-core jobs than can run.
-# User 7 brings one to four 8-core jobs about every three hours, and none in the last five.
+# User 7 brings one to four wide jobs about every three hours, and none in the last five.
 
 # awk's own rand() differs from one awk to the next.
 function between(least, most) {
@@ -26,6 +26,6 @@ BEGIN {
 	for (burst = 0; burst < span / 3; burst++) {
 		at = from + between(0, span)
 		for (count = int(between(1, 5)); count > 0; count--)
-			job(at, between(2, 6), 8, 7)
+			job(at, between(2, 6), wide, 7)
 	}
 }

@@ -126,6 +126,7 @@ const char *with_lease(const struct applying *applying, const struct action *act
     if (until > applying->cycle->time)
         text_printf(&text, "ElbowroomLease = %" PRId64 "\n",
                     MAX(until, applying->cycle->time + settings->lease));
+    job_test_marks(&text, settings);
     text_printf(&text, "ElbowroomEvicts = %s\n", settings->evict ? "true" : "false");
     return text_string(&text);
 }

@@ -129,10 +129,12 @@ struct occupant *occupant_of_slot(struct slots *slots, struct slot *slot, const 
     job->claimed = claimed < job->started ? claimed : 0;
     job->rank = ad_rank(classad_get(evaluator, "CurrentRank", ad, NULL));
     job->limit = ad_limit(rules, ad);
-    /* A slot has the text of a job's attribute, without the others that it refers to. */
+    /* A slot has the text of MaxRuntime, without what that refers to. Of any other limit, only the
+     * schedd can tell. */
     const struct classad_expr *declared = classad_unbracketed(rules->declared_limit);
-    job->limit_unknown = job->limit == 0 && declared->kind == CLASSAD_REFERENCE &&
-                         classad_find(ad, &declared->name) != NULL;
+    job->limit_unknown = job->limit == 0 && (declared->kind != CLASSAD_REFERENCE ||
+                                             strcasecmp(declared->name.text, "MaxRuntime") != 0 ||
+                                             classad_find(ad, &declared->name) != NULL);
     job->retirement = ad_quantity(rules, ad, "RetirementTimeRemaining", 0);
     job->wide = slot_job_is_wide(slots, job, ad);
     job->id = job->wide || slots->for_bookings ? arena_strdup(slots->arena, id) : NULL;

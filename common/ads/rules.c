@@ -1,6 +1,7 @@
 #include "ads/rules.h"
 
 #include "base/units.h"
+#include "reservation/start_rule.h"
 
 #include <math.h>
 #include <strings.h>
@@ -21,10 +22,8 @@ int ad_rules_start(struct ad_rules *rules, const struct settings *settings, stru
     if (classad_parse(arena, settings->wide, &rules->wide, error) < 0 ||
         classad_parse(arena, settings->priority, &rules->priority, error) < 0 ||
         classad_parse(arena, settings->runtime_limit, &rules->declared_limit, error) < 0 ||
-        classad_parse(arena,
-                      arena_printf(arena, "min({%s, AllowedExecuteDuration})",
-                                   classad_unparse(arena, rules->declared_limit)),
-                      &rules->runtime_limit, error) < 0 ||
+        classad_parse(arena, job_limit_expression(settings, arena), &rules->runtime_limit, error) <
+            0 ||
         classad_parse(arena, settings->machines, &rules->machines, error) < 0)
         return fail_in(error, "an expression in the settings");
     rules->wide_by_size = true;

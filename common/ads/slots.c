@@ -305,6 +305,7 @@ void slots_take_running_job(struct slots *slots, const struct classad *job)
         return;
     const int64_t limit = ad_limit(rules, job);
     occupant->job.limit = limit > 0 ? limit : occupant->job.limit;
+    occupant->job.limit_unknown &= limit == 0;
     const struct booked *booked = slots->items[number]->machine.booked;
     if (booked != NULL)
         occupant->job.bookings = admitted_by(&rules->admissions, booked->terms.booking,

@@ -6,7 +6,7 @@
 #define ELBOWROOM_RESERVATION_START_RULE_H
 
 #include "base/text.h"
-#include "model/pool.h"
+#include "config/settings.h"
 
 /* A job that asks to start. */
 struct applicant {
@@ -87,6 +87,13 @@ void booked_text(struct text *text, const struct booked *booked, const char *ter
 /* Adds those of the terms whose names begin so. They are marks, to which the others refer. */
 void start_term_marks(struct text *text, const char *terms);
 #define TERM_MARK "Elbowroom"
+
+/* Adds the marks by which all of a startd's reservations know a wide job, and a job's limit. */
+void job_test_marks(struct text *text, const struct settings *settings);
+
+/* Returns the expression for that limit: runtime_limit, or allowed_execute_duration if it is less.
+ */
+const char *job_limit_expression(const struct settings *settings, struct arena *arena);
 
 /* Returns the highest rank that does not outrank them. A startd keeps ranks less exactly. */
 double rank_bar(const struct reservation *marks);

@@ -314,7 +314,6 @@ void start_text(struct text *text, enum place place, const struct reservation *m
     }
 }
 
-/* `for` is written as if it stood in the job's ad, and here it stands in the machine's. */
 static const struct classad_expr *in_the_job(const struct classad_expr *reference, void *arena)
 {
     struct classad_expr *moved = arena_alloc(arena, 1, sizeof *moved);
@@ -325,17 +324,35 @@ static const struct classad_expr *in_the_job(const struct classad_expr *referenc
     return moved;
 }
 
+/* The settings and `for` are written as if they stood in the job's ad, and not the machine's. */
+static const char *about_the_job(struct arena *arena, const char *expression)
+{
+    struct classad_definition definition = {.text = expression, .arena = arena};
+    return classad_unparse(arena,
+                           classad_rewrite(arena, classad_parsed(&definition), in_the_job, arena));
+}
+
+const char *job_limit_expression(const struct settings *settings, struct arena *arena)
+{
+    struct classad_definition declared = {.text = settings->runtime_limit, .arena = arena};
+    return arena_printf(arena, "min({%s, AllowedExecuteDuration})",
+                        classad_unparse(arena, classad_parsed(&declared)));
+}
+
+void job_test_marks(struct text *text, const struct settings *settings)
+{
+    text_printf(text, "ElbowroomJobIsWide = %s\n", about_the_job(text->arena, settings->wide));
+    text_printf(text, "ElbowroomJobLimit = %s\n",
+                about_the_job(text->arena, job_limit_expression(settings, text->arena)));
+}
+
 static const char *booking_refusal(const struct writing *writing, const struct booked *booked)
 {
     struct text ways = {.arena = writing->arena};
-    struct classad_definition admits = {.text = booked->terms.admits, .arena = writing->arena};
     text_add(&ways, ways_in(writing));
-    if (!is_blank(admits.text))
-        add_way_in(&ways,
-                   TEXT("ifThenElse(%s, true, false)",
-                        classad_unparse(writing->arena,
-                                        classad_rewrite(writing->arena, classad_parsed(&admits),
-                                                        in_the_job, writing->arena))));
+    if (!is_blank(booked->terms.admits))
+        add_way_in(&ways, TEXT("ifThenElse(%s, true, false)",
+                               about_the_job(writing->arena, booked->terms.admits)));
     return TEXT("time() < %" PRId64 "%s && !(%s)", booked->marks.until,
                 is_whole(booked)
                     ? ""

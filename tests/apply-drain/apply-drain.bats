@@ -20,8 +20,10 @@ load ../lib/applying
 	assert_line "ElbowroomLease = $((NOW + 1200))"
 	assert_line 'ElbowroomEvicts = false'
 
-	settings '[plan]' 'evict = yes'
+	settings '[plan]' 'evict = yes' '[demand]' 'wide = RequestCpus > 4' 'runtime_limit = MY.Minutes * 60'
 	apply 0 "$(action drain slot1@b)"
+	grep -qx 'ElbowroomJobIsWide = TARGET.RequestCpus > 4' "$FAKE/b.marks"
+	grep -qx 'ElbowroomJobLimit = min({ *TARGET.Minutes \* 60, *TARGET.AllowedExecuteDuration *})' "$FAKE/b.marks"
 	assert_called '1 GB <sock@b>'
 	grep -qx 'ElbowroomEvicts = true' "$FAKE/b.marks"
 }

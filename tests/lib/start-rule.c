@@ -383,6 +383,10 @@ static void check_case(const struct classad *conf, struct classad_evaluator *eva
     for (enum place place = 0; place < PLACES; place++)
         start_text(&marks, place, &all[place], terms);
     start_term_marks(&marks, terms);
+    job_test_marks(
+        &marks,
+        &(struct settings){.wide = "RequestCpus > 1 || MY.RequestMemory > 8192 || RequestGPUs > 0",
+                           .runtime_limit = "MaxRuntime"});
     set_lines(&startd, text_string(&marks));
     if (machine.booked != NULL)
         set_booking(&startd, machine.booked, terms);

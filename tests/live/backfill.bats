@@ -37,12 +37,13 @@ one_job_clusters() {
 }
 
 @test "a thousand clusters are not split, and an owner's short program passes their long one" {
-	local before longest limit='+MaxRuntime = 3000' short='executable = /usr/bin/sleep'
+	local before longest limit='+Minutes = 50' short='executable = /usr/bin/sleep'
 	# These jobs wait for the marks that are on trial, as they would on a full machine.
 	local gate='requirements = TARGET.ElbowroomBackfillOwners == "bob 3000 /usr/bin/sleep"'
 	# shellcheck disable=SC2016 # HTCondor's own
 	start_pool 8 "$(condor_config 'include ifexist : $(LOCAL_DIR)/work/execute.conf')"
-	configure_pool '[plan]' 'method = reserve'
+	# The nodes are not told of this.
+	configure_pool '[demand]' 'runtime_limit = Minutes * 60'
 	submit bob 20 1 "$limit" "$short"
 	one_job_clusters 1000 "$gate"
 	submit_finishable bob 2 "$limit" "$gate" '+Tag = "long"'

@@ -115,6 +115,13 @@ reserved() {
 	ends
 }
 
+@test "holding: nor a job that has left the queue, if only the schedd could have told its limit" {
+	reserved
+	machine n1 8 7x1 1x1,age=20
+	unlimited reserve '[demand]' 'runtime_limit = Minutes * 60'
+	ends
+}
+
 @test "taken: the marks and the plan say whose job took the room" {
 	reserved
 	machine n1 8 1x8,owner=bob,age=10

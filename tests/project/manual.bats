@@ -34,7 +34,7 @@ settings() {
 @test "each setting has a comment above it, and the man page has those very words" {
 	local name file words page
 	page=$(sed '/^\./d' "$BUILD/elbowroom.ini.5" | tr -d ' \n')
-	assert [ "$(settings | wc -l)" -ge 39 ]
+	assert [ "$(settings | wc -l)" -ge 37 ]
 	for name in $(settings); do
 		file=etc/elbowroom.ini
 		[[ $name != ELBOWROOM_* ]] || file=etc/condor/execute.conf

@@ -53,8 +53,7 @@ expand() {
 		's/ && !MY.ElbowroomReserved//' 's/ || MY.ElbowroomKeep2EndsClaim//' \
 		's/(MY.ElbowroomDrainComing =?= true || /(/' 's/(MY.Activity != "Idle" && MY.LastHeardFrom > 0)/true/' \
 		's/\[0\] <= time()/[0] < time()/' 's/MY.ElbowroomBookingRefuses =?= true/false/' \
-		's/ || time() < MY.ElbowroomBooking.until//' 's/ && MY.State != "Claimed"//' \
-		's/, TARGET.AllowedExecuteDuration//' 's/^ElbowroomJobIsWide = .*/ElbowroomJobIsWide = false/'; do
+		's/ || time() < MY.ElbowroomBooking.until//' 's/ && MY.State != "Claimed"//'; do
 		sed "$change" "$ROOT/etc/condor/execute.conf" | expand >"$BATS_TEST_TMPDIR/conf.ad"
 		run start-rule "$BATS_TEST_TMPDIR/conf.ad"
 		[[ $output == *'in case'* ]] || fail "not noticed: $change"

@@ -3,12 +3,14 @@
 #include "base/text.h"
 #include "base/units.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #define BACKOFFS_PER_MACHINE 8
+#define SUBMITTER_BYTES 100
 #define GROWTH 4   /* with the default of 2h, a submitter costs at most three clearings a day */
 #define LONGEST 16 /* times the setting */
 #define REMEMBERED (2 * DAY) /* after it has run out, so that a repeat counts */
@@ -17,6 +19,7 @@ struct backoff {
     const char *name; /* RECORD+SIZE */
     int64_t failures;
     int64_t until;
+    const char *submitter; /* for people; may be NULL */
 };
 
 /* A backoff, as its record has it. */
@@ -26,7 +29,7 @@ struct penalty {
     struct penalty *next;
 };
 
-/* Reads the next NAME:FAILURES:UNTIL that is not forgotten. Anything else is passed over. */
+/* Reads the next NAME:FAILURES:UNTIL:SUBMITTER that is not forgotten, and passes over all else. */
 static bool next_backoff(const char **rest, struct backoff *backoff, int64_t now,
                          struct arena *arena)
 {
@@ -35,10 +38,26 @@ static bool next_backoff(const char **rest, struct backoff *backoff, int64_t now
         backoff->failures =
             strtonum(or_blank(list_next(arena, &word, ":")), 1, QUANTITY_MAX - 1, NULL);
         backoff->until = strtonum(or_blank(list_next(arena, &word, ":")), 1, QUANTITY_MAX, NULL);
+        backoff->submitter = list_next(arena, &word, ":");
         if (backoff->failures > 0 && backoff->until + REMEMBERED > now)
             return true;
     }
     return false;
+}
+
+/* So that a shorter setting takes effect at once, and 0 lifts every backoff. */
+static bool is_in_force(const struct backoff *backoff, const struct settings *settings, int64_t now)
+{
+    return settings->backoff > 0 && backoff->until <= now + settings->backoff * LONGEST;
+}
+
+/* Returns the name as it can stand in a word of the marks. */
+static const char *submitter_word(const char *name, struct arena *arena)
+{
+    struct text word = {.arena = arena};
+    for (const char *at = or_blank(name); *at != '\0' && word.length < SUBMITTER_BYTES; at++)
+        text_add_bytes(&word, isgraph((unsigned char)*at) && *at != ':' ? at : "_", 1);
+    return text_string(&word);
 }
 
 /* Sizes that differ by less than a factor of two in memory are held back by the same things. */
@@ -101,9 +120,6 @@ struct backoffs backoffs_read(const struct pool *pool, const struct settings *se
                               struct arena *arena)
 {
     struct backoffs backoffs = {.names = {.arena = arena}, .running = {.arena = arena}};
-    /* So that a shorter setting takes effect at once, and 0 lifts every backoff. */
-    const int64_t latest =
-        settings->backoff > 0 ? pool->cycle.time + settings->backoff * LONGEST : 0;
     for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
          at++) {
         for (const struct job *job = at->jobs; job < at->jobs + at->job_count; job++) {
@@ -114,7 +130,7 @@ struct backoffs backoffs_read(const struct pool *pool, const struct settings *se
         for (struct backoff backoff; next_backoff(&rest, &backoff, pool->cycle.time, arena);) {
             const char *size = backoff.name;
             const char *name = or_blank(list_next(arena, &size, "+"));
-            if (backoff.until <= latest && starts_with(size, "+"))
+            if (is_in_force(&backoff, settings, pool->cycle.time) && starts_with(size, "+"))
                 impose(record_named(&backoffs, name), size + 1, &backoff, arena);
         }
     }
@@ -124,15 +140,18 @@ struct backoffs backoffs_read(const struct pool *pool, const struct settings *se
 struct standing standing_of(struct backoffs *backoffs, const struct demand *demand)
 {
     struct arena *arena = backoffs->names.arena;
+    const char *submitter = submitter_name(demand->owner, demand->accounting_group);
     const char *key =
-        arena_printf(arena, "%s\n%s", submitter_name(demand->owner, demand->accounting_group),
-                     or_blank(demand->concurrency_limits));
+        arena_printf(arena, "%s\n%s", submitter, or_blank(demand->concurrency_limits));
     const char *name = arena_printf(arena, "%012" PRIx64, hash_bytes(key, strlen(key)) >> 16);
     const char *size = size_name(demand->shape, arena);
     const char *running = running_key(demand->owner, demand->accounting_group, size, arena);
     const size_t number = index_find(&backoffs->running, running);
     const struct likes *likes = number < backoffs->likes_count ? &backoffs->likes[number] : NULL;
-    return (struct standing){record_named(backoffs, name), size, likes != NULL, likes};
+    struct track_record *record = record_named(backoffs, name);
+    if (record != NULL)
+        record->submitter = submitter;
+    return (struct standing){record, size, likes != NULL, likes};
 }
 
 /* A failure spares the submitter's other sizes of job that run. */
@@ -167,6 +186,8 @@ static void write_backoff(struct text *text, const struct backoff *backoff)
 {
     text_printf(text, "%s%s:%" PRId64 ":%" PRId64, text->length > 0 ? " " : "", backoff->name,
                 backoff->failures, backoff->until);
+    if (!is_blank(backoff->submitter))
+        text_printf(text, ":%s", backoff->submitter);
 }
 
 static const char *rewrite(const char *rest, const struct backoff *newest, int64_t now,
@@ -203,7 +224,56 @@ const char *backoff_extend(struct standing *standing, const char *marked,
         times *= GROWTH;
     const struct backoff backoff = {arena_printf(arena, "%s+%s", record->name, standing->size),
                                     record->failures + 1,
-                                    MIN(now + times * settings->backoff, QUANTITY_MAX)};
+                                    MIN(now + times * settings->backoff, QUANTITY_MAX),
+                                    submitter_word(record->submitter, arena)};
     impose(record, standing->size, &backoff, arena);
     return rewrite(marked, &backoff, now, arena);
+}
+
+/* Without a rest, a machine that ran out of time would begin again at once. */
+int64_t rest_until(const struct reservation *marks, const struct settings *settings)
+{
+    const bool went_wrong = marks->ending == ENDING_TIMED_OUT ||
+                            same_text(marks->cause, CODE_NOT_HOLDING) ||
+                            same_text(marks->cause, CODE_REFUSED) ||
+                            (marks->ending == ENDING_FAILED && marks->method != METHOD_RESERVE &&
+                             !same_text(marks->cause, "lapsed"));
+    return went_wrong ? marks->ended + settings->backoff : 0;
+}
+
+static void add_record(struct plan *plan, struct backoff_record record, struct arena *arena)
+{
+    if (ARENA_PUSH(arena, plan->backoffs, plan->backoff_count) != NULL)
+        plan->backoffs[plan->backoff_count - 1] = record;
+}
+
+void backoffs_list(const struct clearing *clearing, const struct settings *settings, int64_t now,
+                   struct plan *plan, struct arena *arena)
+{
+    const struct reservation *marks = &clearing->marks, *was = marks_of(clearing->machine);
+    const char *machine = clearing->machine->name, *rest = marks->backoffs;
+    if (rest_until(marks, settings) > now)
+        add_record(plan,
+                   (struct backoff_record){.machine = machine,
+                                           .until = rest_until(marks, settings),
+                                           .ending = marks->ending,
+                                           .code = marks->cause,
+                                           .begins = marks->ended != was->ended},
+                   arena);
+    for (struct backoff backoff; next_backoff(&rest, &backoff, now, arena);) {
+        struct text word = {.arena = arena};
+        if (backoff.until <= now || !is_in_force(&backoff, settings, now))
+            continue;
+        write_backoff(&word, &backoff);
+        add_record(plan,
+                   (struct backoff_record){
+                       .machine = machine,
+                       .submitter = backoff.submitter != NULL ? backoff.submitter : backoff.name,
+                       .until = backoff.until,
+                       .failures = backoff.failures,
+                       .ending = ENDING_UNUSED,
+                       .code = "unused",
+                       .begins = !list_has(was->backoffs, " ", text_string(&word))},
+                   arena);
+    }
 }

@@ -1,16 +1,18 @@
 /*
  * Remembers, in the marks of the machine concerned, whose room went unused. A failure is of a
  * submitter under some concurrency limits, since whatever holds one request back holds the next.
+ * A machine whose own clearing went wrong gets a backoff too: it rests.
  */
 #ifndef ELBOWROOM_DEMAND_BACKOFF_H
 #define ELBOWROOM_DEMAND_BACKOFF_H
 
 #include "base/index.h"
-#include "config/settings.h"
+#include "reservation/clearing.h"
 
 /* How the wide jobs of one submitter, under the same concurrency limits, have fared. */
 struct track_record {
     const char *name;        /* in the marks */
+    const char *submitter;   /* once a demand has asked for its standing */
     int64_t failures;        /* rooms that went unused */
     struct penalty *penalty; /* a list */
     int64_t rooms;           /* that are being made for them */
@@ -58,5 +60,12 @@ const char *backoff_extend(struct standing *standing, const char *marked,
 
 /* Returns the backoffs without those that are forgotten. */
 const char *backoffs_to_carry(const char *marked, int64_t now, struct arena *arena);
+
+/* Returns the last second in which the machine rests after that clearing, or 0. */
+int64_t rest_until(const struct reservation *marks, const struct settings *settings);
+
+/* Adds to the plan the backoffs that the clearing's machine will hold, its own rest included. */
+void backoffs_list(const struct clearing *clearing, const struct settings *settings, int64_t now,
+                   struct plan *plan, struct arena *arena);
 
 #endif

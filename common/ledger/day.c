@@ -45,7 +45,15 @@ static int64_t take_number(const char **at)
     return number;
 }
 
-/* Each word is NUMBER=LEVEL, NUMBER=LEVEL@QUEUED, or NUMBER=x for one that is gone. */
+static int64_t number_after(char sign, const char **at, int64_t otherwise)
+{
+    if (**at != sign)
+        return otherwise;
+    (*at)++;
+    return take_number(at);
+}
+
+/* Each word is NUMBER=LEVEL[@QUEUED][/FREE][>DUE][*], or NUMBER=x for one that is gone. */
 static void apply_changes(struct ledger_day *day, const char *at)
 {
     for (; *at != '\0'; at += strcspn(at, " "), at += *at == ' ') {
@@ -56,11 +64,12 @@ static void apply_changes(struct ledger_day *day, const char *at)
             item->standing = false;
             continue;
         }
-        item->entry.level = take_number(&at);
-        if (*at == '@') {
-            at++;
-            item->entry.queued = take_number(&at);
-        }
+        struct entry *entry = &item->entry;
+        entry->level = take_number(&at);
+        entry->queued = number_after('@', &at, entry->queued);
+        entry->progress.free = number_after('/', &at, entry->level);
+        entry->due = number_after('>', &at, entry->due);
+        entry->outdated = *at == '*';
         mark_standing(day, item);
     }
 }

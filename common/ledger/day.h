@@ -6,9 +6,10 @@
 
 #include <sys/types.h>
 
-/* A clearing, a sum of waiting jobs, a silent schedd, a booking, or an action that repeats. */
+/* A clearing, a sum of waiting jobs, a silent schedd, a booking, a backoff, or a repeated action.
+ */
 struct item {
-    struct entry entry; /* its latest row, with `level` and `queued` kept up to date */
+    struct entry entry; /* its latest row, with the `changes` since */
     bool standing;
     bool listed;  /* in the day's `standing` */
     bool written; /* it has had a row since the caller last cleared this */

@@ -5,7 +5,9 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* With the second in which it started, this many values tell one job from another. */
 #define JOB_TAGS 1000000000
@@ -31,11 +33,12 @@ static void make_key(struct text *key, const struct entry *row)
     const struct shape shape = waiting ? row->shape : (struct shape){0};
     const int64_t numbers[] = {row->kind,       row->since,   row->verdict,
                                row->verb,       row->outcome, shape.cpus,
-                               shape.memory_mb, shape.gpus,   shape_custom_key(shape)};
+                               shape.memory_mb, shape.gpus,   shape_custom_key(shape),
+                               row->until};
     text_clear(key);
     text_add_bytes(key, (const char *)numbers, sizeof numbers);
     text_add(key, or_blank(waiting ? row->owner : row->machine));
-    text_add(key, or_blank(row->schedd));
+    text_add(key, or_blank(row->kind == ENTRY_BACKOFF ? row->owner : row->schedd));
     text_add_bytes(key, "", 1);
     text_add(key, or_blank(waiting ? row->accounting_group : row->booking));
 }
@@ -98,6 +101,8 @@ static bool same_clearing(const struct entry *old, const struct entry *row)
     /* A plan gives the reason for an end only once. */
     return old->ours == row->ours && old->ready == row->ready && old->ended == row->ended &&
            old->ending == row->ending && same_text(old->demand, row->demand) &&
+           same_text(old->progress.resource, row->progress.resource) &&
+           old->progress.needed == row->progress.needed &&
            (is_blank(row->reason) || same_text(old->reason, row->reason)) &&
            (is_blank(row->code) || same_text(old->code, row->code));
 }
@@ -133,7 +138,8 @@ static bool needs_row(const struct item *item, const struct entry *row, int64_t 
         return !item->standing || !same_text(old->reason, row->reason) ||
                !same_text(old->detail, row->detail);
     if (row->kind == ENTRY_ACTION)
-        return !item->standing && !same_text(old->detail, row->detail);
+        return (!item->standing || time - old->time >= REWORDING_SECONDS) &&
+               !same_text(old->detail, row->detail);
     /* Such a reason is about one job's request, and the sum may be of other jobs by now. */
     const bool of_one_job = row->verdict == VERDICT_NOWHERE || row->verdict == VERDICT_UNKNOWN;
     return (of_one_job || !item->standing || time - old->time >= REWORDING_SECONDS) &&
@@ -144,6 +150,41 @@ static void begin_change(struct writing *writing, int64_t number)
 {
     text_printf(&writing->changes, "%s%" PRId64 "=", writing->changes.length > 0 ? " " : "",
                 number);
+}
+
+/* A forecast moves in every cycle. It is news once that is a tenth of the time left, or more. */
+static bool due_has_moved(int64_t old, int64_t due, int64_t now)
+{
+    return llabs(due - old) > MAX((due - now) / 10, 0);
+}
+
+static bool is_reworded(const struct entry *old, const struct entry *row)
+{
+    if (row->kind == ENTRY_ACTION)
+        return !same_text(old->detail, row->detail);
+    return row->kind != ENTRY_CLEARING && !same_text(old->reason, row->reason);
+}
+
+static void put_change(struct writing *writing, const struct item *item, const struct entry *row)
+{
+    const struct entry *old = &item->entry;
+    const bool progresses = row->progress.needed > 0;
+    const bool requeued = old->queued != row->queued;
+    const bool moved = due_has_moved(old->due, row->due, writing->time);
+    const bool outdated = is_reworded(old, row);
+    if (item->standing && old->level == row->level && !requeued && !moved &&
+        outdated == old->outdated && (!progresses || old->progress.free == row->progress.free))
+        return;
+    begin_change(writing, row->number);
+    text_printf(&writing->changes, "%" PRId64, row->level);
+    if (requeued)
+        text_printf(&writing->changes, "@%" PRId64, row->queued);
+    if (progresses && row->progress.free != row->level)
+        text_printf(&writing->changes, "/%" PRId64, row->progress.free);
+    if (moved)
+        text_printf(&writing->changes, ">%" PRId64, row->due);
+    if (outdated)
+        text_add(&writing->changes, "*");
 }
 
 static void put_item(struct writing *writing, struct entry *row)
@@ -158,17 +199,10 @@ static void put_item(struct writing *writing, struct entry *row)
     else
         item->note = delta->cycles;
     row->number = *number;
-    if (item == NULL || needs_row(item, row, writing->time)) {
+    if (item == NULL || needs_row(item, row, writing->time))
         put_row(writing, row);
-        return;
-    }
-    const bool requeued = item->entry.queued != row->queued;
-    if (item->standing && item->entry.level == row->level && !requeued)
-        return;
-    begin_change(writing, row->number);
-    text_printf(&writing->changes, "%" PRId64, row->level);
-    if (requeued)
-        text_printf(&writing->changes, "@%" PRId64, row->queued);
+    else
+        put_change(writing, item, row);
 }
 
 /* A plan shows each clearing as it will be once its action is done, which may not have happened. */
@@ -205,10 +239,13 @@ static void put_clearing(struct writing *writing, const struct clearing_record *
                         .since = marks->since,
                         .expected = marks->expected,
                         .ready = marks->ready,
+                        .progress = clearing->progress,
+                        .due = clearing->due,
                         .ended = ended ? marks->ended : 0,
                         .ours = clearing->ours,
                         .method = marks->method,
                         .ending = ended ? marks->ending : ENDING_NONE};
+    row.progress.resource = one_line(writing, row.progress.resource);
     if (is_sites_own(writing, &row))
         row = (struct entry){.kind = ENTRY_CLEARING,
                              .level = row.level,
@@ -218,6 +255,33 @@ static void put_clearing(struct writing *writing, const struct clearing_record *
                              .since = row.since,
                              .ended = row.ended};
     put_item(writing, &row);
+}
+
+/* No ad shows it yet. The snapshot found no core idle for it, so it costs nothing in this cycle. */
+static void put_begun(struct writing *writing, const struct action *action,
+                      const struct cycle *cycle)
+{
+    const struct reservation *marks = &action->reservations[PLACE_CLEARING];
+    if (action->outcome == OUTCOME_DONE && action_starts_clearing(action, cycle) &&
+        !is_for_booking(action) && marks->since >= cycle->time)
+        put_clearing(writing, &(struct clearing_record){.machine = action->machine,
+                                                        .ours = true,
+                                                        .marks = *marks,
+                                                        .progress = action->progress,
+                                                        .due = marks->expected});
+}
+
+static void put_backoff(struct writing *writing, const struct backoff_record *backoff)
+{
+    if (!backoff->begins ||
+        index_find(&writing->not_stopped, or_blank(backoff->machine)) == NOT_FOUND)
+        put_item(writing, &(struct entry){.kind = ENTRY_BACKOFF,
+                                          .level = backoff->failures,
+                                          .machine = one_line(writing, backoff->machine),
+                                          .owner = one_line(writing, backoff->submitter),
+                                          .code = one_line(writing, backoff->code),
+                                          .ending = backoff->ending,
+                                          .until = backoff->until});
 }
 
 static void put_waiting(struct writing *writing, const struct waiting *waiting)
@@ -368,6 +432,10 @@ int delta_write(struct delta *delta, const struct plan *plan, bool dry_run, FILE
         put_start(&writing, &plan->starts[i]);
     for (size_t i = 0; i < plan->clearing_count; i++)
         put_clearing(&writing, &plan->clearings[i]);
+    for (size_t i = 0; i < plan->action_count; i++)
+        put_begun(&writing, &plan->actions[i], &plan->cycle);
+    for (size_t i = 0; i < plan->backoff_count; i++)
+        put_backoff(&writing, &plan->backoffs[i]);
     for (size_t i = 0; i < plan->booking_count; i++)
         put_booking(&writing, &plan->bookings[i]);
     for (size_t i = 0; i < plan->action_count; i++) {

@@ -4,8 +4,9 @@
 
 #include <string.h>
 
-static const char *const kind_words[] = {"",       "cycle", "clearing", "waiting", "silent",
-                                         "action", "start", "end",      "booking", NULL};
+static const char *const kind_words[] = {"",        "cycle",   "clearing", "waiting",
+                                         "silent",  "action",  "start",    "end",
+                                         "booking", "backoff", NULL};
 
 enum {
     CYCLE = 1 << ENTRY_CYCLE,
@@ -16,7 +17,8 @@ enum {
     START = 1 << ENTRY_START,
     END = 1 << ENTRY_END,
     BOOKING = 1 << ENTRY_BOOKING,
-    ITEMS = CLEARING | WAITING | SILENT | ACTION | BOOKING,
+    BACKOFF = 1 << ENTRY_BACKOFF,
+    ITEMS = CLEARING | WAITING | SILENT | ACTION | BOOKING | BACKOFF,
     SHAPED = CLEARING | WAITING | ACTION | START,
     ALL = CYCLE | ITEMS | START | END
 };
@@ -32,9 +34,9 @@ static const struct ledger_column columns[] = {
     {{"kind", FIELD_WORD, AT(kind), kind_words}, ALL},
     {{"time", FIELD_NUMBER, AT(time), NULL}, ALL},
     {{"number", FIELD_OPTIONAL, AT(number), NULL}, ITEMS},
-    {{"level", FIELD_NUMBER, AT(level), NULL}, CLEARING | WAITING | BOOKING},
-    {{"machine", FIELD_TEXT, AT(machine), NULL}, CLEARING | ACTION},
-    {{"owner", FIELD_TEXT, AT(owner), NULL}, SHAPED},
+    {{"level", FIELD_NUMBER, AT(level), NULL}, CLEARING | WAITING | BOOKING | BACKOFF},
+    {{"machine", FIELD_TEXT, AT(machine), NULL}, CLEARING | ACTION | BACKOFF},
+    {{"owner", FIELD_TEXT, AT(owner), NULL}, SHAPED | BACKOFF},
     {{"cpus", FIELD_OPTIONAL, AT(shape.cpus), NULL}, SHAPED},
     {{"memory_mb", FIELD_OPTIONAL, AT(shape.memory_mb), NULL}, SHAPED},
     {{"gpus", FIELD_OPTIONAL, AT(shape.gpus), NULL}, SHAPED},
@@ -46,7 +48,7 @@ static const struct ledger_column columns[] = {
     {{"expected", FIELD_OPTIONAL, AT(expected), NULL}, CLEARING},
     {{"ready", FIELD_OPTIONAL, AT(ready), NULL}, CLEARING},
     {{"ended", FIELD_OPTIONAL, AT(ended), NULL}, CLEARING},
-    {{"ending", FIELD_WORD, AT(ending), ending_words}, CLEARING},
+    {{"ending", FIELD_WORD, AT(ending), ending_words}, CLEARING | BACKOFF},
     {{"verdict", FIELD_WORD, AT(verdict), verdict_words}, WAITING},
     {{"job", FIELD_NUMBER, AT(job), NULL}, START},
     {{"schedd", FIELD_TEXT, AT(schedd), NULL}, SILENT},
@@ -69,7 +71,7 @@ static const struct ledger_column columns[] = {
     {{"unwanted_cpus", FIELD_NUMBER, AT(totals.unwanted_cpus), NULL}, CYCLE},
     {{"max_share", FIELD_REAL, AT(totals.max_share), NULL}, CYCLE},
     {{"routine", FIELD_NUMBER, AT(routine), NULL}, CYCLE},
-    {{"code", FIELD_TEXT, AT(code), NULL}, CLEARING | WAITING | ACTION | BOOKING},
+    {{"code", FIELD_TEXT, AT(code), NULL}, CLEARING | WAITING | ACTION | BOOKING | BACKOFF},
     {{"accounting_group", FIELD_TEXT, AT(accounting_group), NULL}, SHAPED},
     {{"old_conf_machines", FIELD_OPTIONAL, AT(totals.old_conf_machines), NULL}, CYCLE},
     {{"backfill_cpus", FIELD_OPTIONAL, AT(totals.backfill_cpus), NULL}, CYCLE},
@@ -84,6 +86,11 @@ static const struct ledger_column columns[] = {
     {{"ready_count", FIELD_NUMBER, AT(ready_count), NULL}, BOOKING},
     {{"done_count", FIELD_NUMBER, AT(done_count), NULL}, BOOKING},
     {{"needs_hand", FIELD_SWITCH, AT(needs_hand), NULL}, BOOKING},
+    {{"short", FIELD_TEXT, AT(progress.resource), NULL}, CLEARING},
+    {{"short_free", FIELD_OPTIONAL, AT(progress.free), NULL}, CLEARING},
+    {{"short_needed", FIELD_OPTIONAL, AT(progress.needed), NULL}, CLEARING},
+    {{"due", FIELD_OPTIONAL, AT(due), NULL}, CLEARING},
+    {{"until", FIELD_OPTIONAL, AT(until), NULL}, BACKOFF},
 };
 
 int layout_add(struct layout *layout, const char *name, struct arena *arena, struct error *error)

@@ -20,7 +20,8 @@ enum entry_kind {
     ENTRY_ACTION,
     ENTRY_START,
     ENTRY_END,
-    ENTRY_BOOKING
+    ENTRY_BOOKING,
+    ENTRY_BACKOFF
 };
 
 /* The table in entry.c says which kinds use which fields. */
@@ -28,8 +29,9 @@ struct entry {
     enum entry_kind kind;
     int64_t time;
     int64_t number; /* of an item: something that stands from cycle to cycle; 0 for an event */
-    int64_t level;  /* a clearing's or a booking's idle cores, or the jobs that wait */
+    int64_t level;  /* a clearing's or a booking's idle cores, jobs that wait, or failures */
     int64_t queued;
+    bool outdated; /* no column: `reason` or `detail` has had other figures since `time` */
 
     const char *machine;
     const char *owner, *accounting_group;
@@ -39,6 +41,9 @@ struct entry {
     const char *detail;
     struct shape shape;
     int64_t since, expected, ready, ended;
+    struct room_progress progress;
+    int64_t due;
+    int64_t until; /* of a backoff */
     int64_t job;
     bool ours;
     enum method method;

@@ -3,6 +3,7 @@
 #define ELBOWROOM_MODEL_PLAN_H
 
 #include "model/pool.h"
+#include "model/progress.h"
 
 enum verb {
     VERB_NONE,
@@ -40,6 +41,7 @@ struct action {
     /* For defrag-on: the marked machines that it has yet to drain, joined by spaces; maybe none. */
     const char *machines;
     double expected_idle_core_hours; /* what a new clearing should cost */
+    struct room_progress progress;   /* with which it begins */
 
     struct booked_terms booked; /* if it names a booking, the first reservation is that one's */
     struct taken_node taken;    /* of maintenance: its node, startds and occasion */
@@ -117,6 +119,19 @@ struct clearing_record {
     struct reservation marks;  /* as they stand after this plan */
     int64_t idle_cpus;         /* 0 once it has ended */
     const char *code, *reason; /* another's DrainReason, or why ours ends in this cycle */
+    struct room_progress progress; /* these two only for one of ours that goes on */
+    int64_t due;                   /* when its room is expected, as of now; or 0 */
+};
+
+/* A submitter that gets no clearing for a time; or, without a submitter, a machine that rests. */
+struct backoff_record {
+    const char *machine; /* whose clearing is the cause */
+    const char *submitter;
+    int64_t until;
+    int64_t failures; /* of the submitter */
+    enum ending ending;
+    const char *code; /* of that ending */
+    bool begins;      /* with this plan's action on the machine */
 };
 
 struct plan {
@@ -136,6 +151,8 @@ struct plan {
     size_t clearing_count;
     struct booking_state *bookings; /* each whole comes after its parts */
     size_t booking_count;
+    struct backoff_record *backoffs;
+    size_t backoff_count;
 };
 
 static inline bool is_for_booking(const struct action *action)

@@ -15,23 +15,39 @@ static size_t scarcest_resource(struct shape need, struct shape free)
     return main_resource(missing, need);
 }
 
+struct room_progress progress_of(struct shape need, struct shape free)
+{
+    const size_t resource = scarcest_resource(need, free);
+    return (struct room_progress){resources[resource].name, MAX(free.of[resource], 0),
+                                  need.of[resource]};
+}
+
+static bool is_of(struct room_progress progress, size_t resource)
+{
+    return same_text(progress.resource, resources[resource].name);
+}
+
+const char *progress_words(struct arena *arena, struct room_progress progress)
+{
+    const int64_t needed = progress.needed;
+    if (progress.free >= needed)
+        return "all resources";
+    if (is_of(progress, RESOURCE_MEMORY))
+        return arena_printf(arena, "%s of the %s of memory", format_megabytes(arena, progress.free),
+                            format_megabytes(arena, needed));
+    if (is_of(progress, RESOURCE_DISK))
+        return arena_printf(arena, "%s of the %s", format_megabytes(arena, progress.free / 1024),
+                            disk_text(arena, needed));
+    const char *unit = is_of(progress, RESOURCE_CPUS)                    ? "core"
+                       : is_of(progress, RESOURCE_GPUS)                  ? "GPU"
+                       : starts_with(progress.resource, GPU_KIND_PREFIX) ? "suitable GPU"
+                                                                         : NULL;
+    return arena_printf(arena, "%" PRId64 " of the %" PRId64 " %s%s", progress.free, needed,
+                        unit != NULL ? unit : or_blank(progress.resource),
+                        unit != NULL ? plural(needed) : "");
+}
+
 const char *progress_text(struct arena *arena, struct shape need, struct shape free)
 {
-    if (shape_covers(free, need))
-        return "all resources";
-    const size_t resource = scarcest_resource(need, free);
-    const int64_t needed = need.of[resource];
-    const int64_t had = MAX(free.of[resource], 0);
-    if (resource == RESOURCE_MEMORY)
-        return arena_printf(arena, "%s of the %s of memory", format_megabytes(arena, had),
-                            format_megabytes(arena, needed));
-    if (resource == RESOURCE_DISK)
-        return arena_printf(arena, "%s of the %s", format_megabytes(arena, had / 1024),
-                            disk_text(arena, needed));
-    const char *unit = resource == RESOURCE_CPUS   ? arena_printf(arena, "core%s", plural(needed))
-                       : resource == RESOURCE_GPUS ? arena_printf(arena, "GPU%s", plural(needed))
-                       : is_gpu_kind(resource)
-                           ? arena_printf(arena, "suitable GPU%s", plural(needed))
-                           : resources[resource].name;
-    return arena_printf(arena, "%" PRId64 " of the %" PRId64 " %s", had, needed, unit);
+    return progress_words(arena, progress_of(need, free));
 }

@@ -59,7 +59,7 @@ struct reservation {
     const char *taken_by; /* the submitter whose job took the room, if not its own */
     /* These two pass from one clearing on the machine to the next. */
     const char *earlier_starts; /* times that still count against per_hour */
-    const char *backoffs;       /* words of the form NAME:TIMES:UNTIL */
+    const char *backoffs;       /* words of the form NAME:TIMES:UNTIL:SUBMITTER */
 };
 
 /* Returns the size of the job that it is for. Jobs at least as large may enter. */

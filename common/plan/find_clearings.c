@@ -116,13 +116,28 @@ static void list_others_drain(const struct given *given, struct sieve *wide,
     add_record(plan, &record, given->arena);
 }
 
+static struct clearing_record with_progress(const struct given *given,
+                                            const struct machine_plan *machine)
+{
+    const struct clearing *clearing = &machine->clearing;
+    struct clearing_record record = machine->record;
+    if (!clearing_is_open(clearing) || machine->begins || clearing->marks.shape.cpus == 0)
+        return record;
+    const int64_t wait = forecast_due(clearing_forecast(given, clearing));
+    record.progress = progress_of(clearing->marks.shape, clearing->machine->free);
+    record.due = wait == NEVER || clearing_has_room(clearing) ? 0 : given->now + wait;
+    return record;
+}
+
 void list_clearings(const struct given *given, const struct machine_plan *machines,
                     struct plan *plan)
 {
     struct sieve wide = {0};
     EACH_MACHINE (given, machines, at) {
         list_others_drain(given, &wide, &at->clearing, plan);
-        if (at->record.machine != NULL)
-            add_record(plan, &at->record, given->arena);
+        const struct clearing_record record = with_progress(given, at);
+        if (record.machine != NULL)
+            add_record(plan, &record, given->arena);
+        backoffs_list(&at->clearing, given->settings, given->now, plan, given->arena);
     }
 }

@@ -41,14 +41,10 @@ static const struct reason obstacles[] = {
     [IN_TURN] = {"behind-large-jobs", "held by jobs at least as large"},
 };
 
-/* Without a rest, a machine that ran out of time would begin again at once. */
 static bool is_resting(const struct given *given, const struct reservation *marks)
 {
-    if (marks->ending == ENDING_TIMED_OUT || same_text(marks->cause, CODE_NOT_HOLDING) ||
-        same_text(marks->cause, CODE_REFUSED) ||
-        (marks->ending == ENDING_FAILED && marks->method != METHOD_RESERVE &&
-         !same_text(marks->cause, "lapsed")))
-        return given->now - marks->ended <= given->settings->backoff;
+    if (rest_until(marks, given->settings) >= given->now)
+        return true;
     return marks->ended >= given->now && marks->ending != ENDING_TAKEN;
 }
 

@@ -27,6 +27,8 @@ static struct action action_on(const struct machine_plan *plan)
         memcpy(action.reservations, plan->kept, sizeof action.reservations);
     if (action_writes(&action, PLACE_CLEARING))
         action.reservations[PLACE_CLEARING] = plan->clearing.marks;
+    if (plan->begins)
+        action.progress = progress_of(plan->clearing.marks.shape, machine->free);
     return action;
 }
 

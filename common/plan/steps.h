@@ -44,7 +44,7 @@ void keep_left_room(const struct given *given, const struct requests *waiting, s
 struct action switch_defrag(const struct given *given, const struct machine_plan *machines,
                             const struct budget *budget, struct requests *requests);
 
-/* These add to the plan: its clearings, in find_clearings.c, and its notes, in notes.c. */
+/* These add to the plan: clearings and backoffs, in find_clearings.c; notes, in notes.c. */
 void list_clearings(const struct given *given, const struct machine_plan *machines,
                     struct plan *plan);
 void write_notes(const struct given *given, struct requests *requests, const struct budget *budget,

@@ -7,6 +7,13 @@
 
 #include <string.h>
 
+#define PROGRESS_FIELDS(type)                                                                      \
+    {"short", FIELD_TEXT, offsetof(type, progress.resource), NULL},                                \
+        {"short_free", FIELD_OPTIONAL, offsetof(type, progress.free), NULL},                       \
+    {                                                                                              \
+        "short_needed", FIELD_OPTIONAL, offsetof(type, progress.needed), NULL                      \
+    }
+
 static const struct field action_fields[] = {
     {"action", FIELD_WORD, offsetof(struct action, verb), verb_words},
     {"machine", FIELD_TEXT, offsetof(struct action, machine), NULL},
@@ -24,6 +31,7 @@ static const struct field action_fields[] = {
     {"startds", FIELD_OPTIONAL, offsetof(struct action, taken.startds), NULL},
     {"occasion", FIELD_OPTIONAL, offsetof(struct action, taken.occasion), NULL},
     {"run", FIELD_TEXT, offsetof(struct action, run), NULL},
+    PROGRESS_FIELDS(struct action),
     {0},
 };
 
@@ -63,6 +71,19 @@ static const struct field clearing_fields[] = {
     {"idle_cpus", FIELD_NUMBER, offsetof(struct clearing_record, idle_cpus), NULL},
     {"code", FIELD_TEXT, offsetof(struct clearing_record, code), NULL},
     {"reason", FIELD_TEXT, offsetof(struct clearing_record, reason), NULL},
+    {"due", FIELD_OPTIONAL, offsetof(struct clearing_record, due), NULL},
+    PROGRESS_FIELDS(struct clearing_record),
+    {0},
+};
+
+static const struct field backoff_fields[] = {
+    {"machine", FIELD_TEXT, offsetof(struct backoff_record, machine), NULL},
+    {"submitter", FIELD_TEXT, offsetof(struct backoff_record, submitter), NULL},
+    {"until", FIELD_OPTIONAL, offsetof(struct backoff_record, until), NULL},
+    {"count", FIELD_OPTIONAL, offsetof(struct backoff_record, failures), NULL},
+    {"ending", FIELD_WORD, offsetof(struct backoff_record, ending), ending_words},
+    {"code", FIELD_TEXT, offsetof(struct backoff_record, code), NULL},
+    {"begins", FIELD_SWITCH, offsetof(struct backoff_record, begins), NULL},
     {0},
 };
 
@@ -85,6 +106,8 @@ static const struct field booking_fields[] = {
 
 static const struct record_type booking_type = {
     "booking", sizeof(struct booking_state), {{booking_fields, 0}}};
+static const struct record_type backoff_type = {
+    "backoff", sizeof(struct backoff_record), {{backoff_fields, 0}}};
 static const struct record_type action_type = {
     "action",
     sizeof(struct action),
@@ -121,10 +144,10 @@ static const struct record_type clearing_type = {
     {{clearing_fields, 0}, {marks_fields, offsetof(struct clearing_record, marks)}},
 };
 
-enum row { HEADING, ACTION, NOTE, SCHEDD, TOTALS, WAITING, START, CLEARING, BOOKING };
+enum row { HEADING, ACTION, NOTE, SCHEDD, TOTALS, WAITING, START, CLEARING, BOOKING, BACKOFF };
 static const struct record_type *const plan_types[] = {
     &heading_type, &action_type, &note_type,     &schedd_type,  &totals_type,
-    &waiting_type, &start_type,  &clearing_type, &booking_type,
+    &waiting_type, &start_type,  &clearing_type, &booking_type, &backoff_type,
 };
 static const struct record_type *const outcome_types[] = {&heading_type, &outcome_type};
 static const char plan_leading[] =
@@ -158,6 +181,8 @@ static void write_observations(struct sheet_writer *writer, const struct plan *p
         sheet_write(writer, CLEARING, &plan->clearings[i]);
     for (size_t i = 0; i < plan->booking_count; i++)
         sheet_write(writer, BOOKING, &plan->bookings[i]);
+    for (size_t i = 0; i < plan->backoff_count; i++)
+        sheet_write(writer, BACKOFF, &plan->backoffs[i]);
 }
 
 int plan_write(const struct plan *plan, enum stream stream, const char *format, FILE *file,
@@ -222,6 +247,8 @@ static int take_row(void *context, size_t row, const void *record, struct error 
         return KEEP(reading->arena, plan->starts, plan->start_count, record, error);
     case BOOKING:
         return KEEP(reading->arena, plan->bookings, plan->booking_count, record, error);
+    case BACKOFF:
+        return KEEP(reading->arena, plan->backoffs, plan->backoff_count, record, error);
     case CLEARING:
         break;
     }

@@ -53,7 +53,8 @@ static void set_column(struct line *line, const char *name, char *value)
     if (value == NULL || layout.columns[0] == NULL || strunvis(value, value) < 0)
         errx(1, "bad column %s", name);
     const char *cell = value;
-    if (strstr(" since expected ready ended queued ", arena_printf(&arena, " %s ", name)) != NULL)
+    if (strstr(" since expected ready ended queued due ", arena_printf(&arena, " %s ", name)) !=
+        NULL)
         cell = arena_printf(&arena, "%" PRId64, epoch + duration(value));
     require(entry_parse(&line->row, &layout, 0, cell, &strings, &problem) == 0);
 }
@@ -94,7 +95,8 @@ static void add_to_plan(struct plan *plan, const struct entry *row)
                                       .ending = row->ending};
     if (row->kind == ENTRY_CLEARING) {
         APPEND(plan->clearings, plan->clearing_count, .machine = row->machine, .ours = row->ours,
-               .marks = marks, .idle_cpus = row->level, .code = row->code, .reason = row->reason);
+               .marks = marks, .idle_cpus = row->level, .code = row->code, .reason = row->reason,
+               .progress = row->progress, .due = row->due);
         plan->totals.clearing_cpus += row->level;
     }
     if (row->kind == ENTRY_WAITING)

@@ -1,5 +1,6 @@
 # `make fuzz`: libFuzzer on the ClassAd reader and evaluator, each for FUZZ_SECONDS.
-# `make fuzz-reader` and `make fuzz-evaluator` run one. See docs/classads.md.
+# `make fuzz-reader` and `make fuzz-evaluator` run one.
+# A failing input is left in build/fuzz, and `build/fuzz/bin/evaluator FILE` replays it.
 
 FUZZ_SECONDS ?= 60
 FUZZ := $(BUILD)/fuzz

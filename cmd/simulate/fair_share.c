@@ -1,4 +1,8 @@
-/* User priorities, and the slices of the pool that the negotiator deals out by them. */
+/*
+ * User priorities, and the slices of the pool that the negotiator deals out by them. A priority
+ * follows the owner's cores in use, with a half-life of a day. The best goes first, and takes
+ * machines up to its share of the pool; the schedd fills each such machine with that owner's jobs.
+ */
 #include "negotiator.h"
 
 #include "base/units.h"

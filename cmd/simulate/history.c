@@ -1,4 +1,7 @@
-/* Replays the jobs in saved output of `condor_history -long`. */
+/*
+ * Replays the jobs in saved output of `condor_history -long`. Executables, batch names and clusters
+ * are not replayed, so run times are learned by owner.
+ */
 #include "workload.h"
 
 #include "ads/ads.h"

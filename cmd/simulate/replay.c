@@ -1,4 +1,8 @@
-/* An endless queue made of a trace's or a history's own 1-core jobs. */
+/*
+ * An endless queue made of a trace's or a history's own 1-core jobs. The ten owners who ran the
+ * most hours of them always have one waiting. Each owner's come in the recorded order, and begin
+ * again after the last.
+ */
 #include "workload.h"
 
 #include <stdlib.h>

@@ -1,3 +1,9 @@
+/*
+ * Each job attribute that a START reads splits every schedd's autoclusters, which slows the
+ * negotiator. So backfill never goes by ClusterId, and by Cmd and JobBatchName only while they have
+ * few values. A reference inside eval() would split nothing, but the negotiator would then judge an
+ * owner's short and long jobs as one.
+ */
 #include "origins.h"
 
 #include "base/text.h"

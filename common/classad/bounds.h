@@ -1,4 +1,5 @@
-/* What keeps one job's ad from stopping the cycle. docs/classads.md states the same figures. */
+/* What keeps one job's ad from stopping the cycle. Work is counted in steps, not seconds, so that
+ * the same ads give the same verdicts on any host. docs/limits.md states the main figures. */
 #ifndef ELBOWROOM_CLASSAD_BOUNDS_H
 #define ELBOWROOM_CLASSAD_BOUNDS_H
 

@@ -1,4 +1,4 @@
-/* Evaluates expressions as HTCondor does, within the limits in docs/classads.md. */
+/* Evaluates expressions as HTCondor does, within the limits in docs/limits.md. */
 #ifndef ELBOWROOM_CLASSAD_EVAL_H
 #define ELBOWROOM_CLASSAD_EVAL_H
 

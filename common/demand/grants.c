@@ -1,3 +1,7 @@
+/*
+ * What a quota or limit has left after the jobs that fit goes to those whose clearing is under way,
+ * then to the other blocked ones by urgency, and last to those that get no room now.
+ */
 #include "demand/grants.h"
 
 #include "base/text.h"

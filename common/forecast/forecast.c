@@ -1,3 +1,8 @@
+/*
+ * Plays FORECAST_CASES equally likely ways in which a machine's smaller jobs may end. Costs are the
+ * mean of the cases. Backfilled jobs do not move the time when the room is due, or they could keep
+ * the machine full for ever.
+ */
 #include "forecast/forecast.h"
 
 #include "base/random.h"

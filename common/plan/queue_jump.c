@@ -1,3 +1,8 @@
+/*
+ * A job is put off until it has waited for as long as it would delay its rivals in all:
+ * DELAY_FACTOR x rivals x core-hours of clearing and running x wide jobs' share of the busy cores /
+ * cores. Its rivals are other owners' idle wide jobs that could start on the chosen machine.
+ */
 #include "plan/queue_jump.h"
 
 #include "base/text.h"

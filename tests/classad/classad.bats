@@ -25,9 +25,7 @@ values_are() {
 @test "the manual lists just the functions that there are, and each has a test" {
 	local name
 	sed -nE 's/^    \{"([A-Za-z_]+)", "[a-zA-Z*]*", [A-Z].*/\1/p' "$ROOT"/common/classad/*.c | sort >built
-	# shellcheck disable=SC2016 # the backticks are Markdown's
-	sed -n '/^## Functions/,/^## /s/^| [^|]*|//p' "$ROOT/docs/classads.md" | grep -oP '`\K\w+(?=`)' |
-		sort >listed
+	sed -n '/^## ClassAds/,/^## /s/^> //p' "$ROOT/docs/limits.md" | tr ' ' '\n' | sort >listed
 	assert [ -s built ]
 	assert_equal "$(cat listed)" "$(cat built)"
 	while read -r name; do

@@ -1,6 +1,9 @@
 #!/usr/bin/env bats
 # The ClassAd evaluator against HTCondor's own. Its tools read saved ads, so no daemon is started.
 # DIFFERENTIAL_SEED and DIFFERENTIAL_COUNT pick other random expressions.
+# They are compared with ENABLE_CLASSAD_CACHING off: see the known difference in docs/limits.md.
+# If $PUBLIC_DATA holds ospool-machines.ads.gz, its slots are compared too. That sample comes from
+# PelicanPlatform/classad (Apache-2.0), and is no part of this project.
 
 load ../lib/common
 

@@ -5,11 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-struct advice advice_start(struct inputs *inputs)
-{
-    return (struct advice){.inputs = inputs, .arena = inputs->arena, .keys.arena = inputs->arena};
-}
-
 static void add_place(struct remark *remark, const struct daemon *daemon)
 {
     if (remark->last_place == daemon->where)
@@ -51,7 +46,7 @@ void note_need(struct advice *advice, const struct daemon *daemon, enum need nee
     need_state->met |= lack == NULL;
     if (lack != NULL && need_state->lack == NULL) {
         need_state->lack = lack;
-        need_state->unmet = daemon != NULL ? daemon->where : NULL;
+        need_state->unmet = daemon->where;
     }
 }
 
@@ -100,8 +95,6 @@ bool knob_number(struct advice *advice, const struct daemon *daemon, enum knob k
 double number_or(struct advice *advice, const struct daemon *daemon, const char *name,
                  double otherwise)
 {
-    if (daemon == NULL)
-        return otherwise;
     const struct expansion value = conf_get(daemon->conf, daemon->scope, name);
     double number = 0;
     return value.why_unknown == NULL && as_number(advice, value.text, &number) ? number : otherwise;
@@ -122,18 +115,15 @@ const char *knob_line(struct advice *advice, const struct daemon *daemon, enum k
     return macro_line(advice, daemon, knob_name(daemon, knob), value);
 }
 
-int64_t negotiation_interval(struct advice *advice)
+bool drains_by_itself(struct advice *advice, const struct daemon *defrag)
 {
-    const struct daemon *negotiator = inputs_first(advice->inputs, ROLE_NEGOTIATOR);
-    return (int64_t)fmax(1, number_or(advice, negotiator, "NEGOTIATOR_INTERVAL", 60));
+    return number_or(advice, defrag, knob_types[KNOB_DEFRAG_RATE].name, 0) > 0;
 }
 
 const struct daemon *defrag_set_to_drain(struct advice *advice)
 {
-    for (size_t i = 0; i < advice->inputs->daemon_count; i++) {
-        const struct daemon *daemon = &advice->inputs->daemons[i];
-        if (daemon->role == ROLE_DEFRAG &&
-            number_or(advice, daemon, knob_types[KNOB_DEFRAG_RATE].name, 0) > 0)
+    EACH_DAEMON (advice->inputs, daemon) {
+        if (daemon->role == ROLE_DEFRAG && drains_by_itself(advice, daemon))
             return daemon;
     }
     return NULL;

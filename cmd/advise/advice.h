@@ -42,9 +42,6 @@ enum need {
     NEED_CLOSING_CLAIMS,
     NEED_HARMLESS_DRAIN, /* where evict = no finds none, it clears by the reservation alone */
     NEED_DAEMON,
-    NEED_WRITE,
-    NEED_ADMINISTRATOR,
-    NEED_CONFIG,
     NEED_COUNT
 };
 
@@ -65,8 +62,6 @@ struct advice {
 };
 
 #define WORDS(advice, ...) arena_printf((advice)->arena, __VA_ARGS__)
-
-struct advice advice_start(struct inputs *inputs);
 
 /* Equal remarks about several daemons become one. `daemon` is NULL for the pool as a whole. */
 void remark(struct advice *advice, const struct daemon *daemon, struct remark said);
@@ -92,7 +87,7 @@ bool knob_number(struct advice *advice, const struct daemon *daemon, enum knob k
 /* Reads a number or a switch as HTCondor does. */
 bool as_number(struct advice *advice, const char *text, double *number);
 
-/* For a knob that only adds detail: never says anything. `daemon` may be NULL. */
+/* For a knob that only adds detail: never says anything. */
 double number_or(struct advice *advice, const struct daemon *daemon, const char *name,
                  double otherwise);
 
@@ -102,10 +97,10 @@ const char *macro_line(struct advice *advice, const struct daemon *daemon, const
 const char *knob_line(struct advice *advice, const struct daemon *daemon, enum knob knob,
                       const char *value);
 
-/* The seconds between negotiation cycles. */
-int64_t negotiation_interval(struct advice *advice);
+/* Whether its rate is above 0, so that it drains by the site's own settings. */
+bool drains_by_itself(struct advice *advice, const struct daemon *defrag);
 
-/* Returns a condor_defrag that drains by the site's own settings once it is started, or NULL. */
+/* Returns a condor_defrag that does, or NULL. */
 const struct daemon *defrag_set_to_drain(struct advice *advice);
 
 /* Whether the startd has this release's execute.conf. Any other counts as none. */

@@ -1,246 +1,183 @@
-/* Which machines condor_defrag drains. */
+/* Which machines a site's own condor_defrag drains, and when its drains end. */
 #include "checks.h"
 
-#include "defrag_review.h"
+#include "sample.h"
 
-#include <strings.h>
+#include <string.h>
+#include <sys/param.h>
 
-/* What a drain changes, and what the manual's own example tests beside it. */
-#define ABOUT_ROOM                                                                                 \
-    "@(" IN_USE "|" NOT_IN_EMPTIED_AD "|Offline|PartitionableSlot|DynamicSlot|SlotType)"
+/* What a drain changes, and what HTCondor's own example tests beside it. */
+#define ABOUT_ROOM "@(" IN_USE "|" NOT_IN_EMPTIED_AD "|Offline|*Slot|SlotType)"
 #define NOT_IN_EMPTIED_AD "*Drain*|State|Activity|GPUs|AvailableGPUs|Child*|*LoadAvg"
+#define ONLY_CORES "Cpus|TotalCpus|TotalSlotCpus|NumDynamicSlots"
 
-void review_find(struct review *review, enum level level, const char *check, const char *text,
-                 const char *whole)
+/* The collector lets a constraint call the machine MY or TARGET. What the ad cannot tell may hold.
+ */
+static bool may_hold(struct advice *advice, const struct classad_expr *expr,
+                     const struct classad *emptied, int64_t free)
 {
-    const struct classad_expr *mended = whole != NULL ? parsed(review->advice, whole) : NULL;
-    review->found[review->count++] = (struct remark){.level = level, .check = check, .text = text};
-    review->whole = mended != NULL ? mended : review->whole;
-    review->whole_mended |= mended != NULL;
-}
-
-bool true_of(const struct review *review, const struct classad_expr *expr,
-             const struct classad *machine)
-{
-    return holds(review->advice, expr, machine, machine);
-}
-
-bool may_be_true_of(const struct review *review, const struct classad_expr *clause,
-                    const struct classad *emptied, int64_t free)
-{
-    struct inputs *inputs = review->advice->inputs;
-    if (mentions(clause,
-                 inputs->pool.machine_count > 0 ? "@(" NOT_IN_EMPTIED_AD ")" : "!(" ONLY_CORES ")"))
-        return true;
-    arena_reset(&inputs->slots.scratch);
-    const struct classad machine =
-        sample_in_use(review->advice, &inputs->slots.scratch, emptied, free);
-    const struct classad_value value = value_of(review->advice, clause, &machine, &machine);
-    return value.type == CLASSAD_UNKNOWN || classad_is_true(value);
-}
-
-int64_t cores_of(const struct review *review, const struct classad *emptied)
-{
-    return ad_quantity(&review->advice->inputs->rules, emptied, "Cpus", 1);
-}
-
-/* Keeps the drainable machines that can meet the clause, unless none can: then returns false. */
-static bool narrow(struct review *review, const struct classad_expr *clause)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < review->drainable_count; i++) {
-        const struct classad *ad = review->drainable[i];
-        const int64_t cpus = cores_of(review, ad), free[] = {0, 1, cpus / 2, cpus - 1};
-        bool meets = true_of(review, clause, ad);
-        for (size_t j = 0; !meets && j < COUNT_OF(free); j++)
-            meets = may_be_true_of(review, clause, ad, free[j]);
-        if (meets)
-            review->drainable[kept++] = ad;
+    struct arena *scratch = &advice->inputs->slots.scratch;
+    arena_reset(scratch);
+    const struct classad machine = sample_in_use(advice, scratch, emptied, free);
+    const struct classad_clauses clauses = classad_conjuncts(scratch, expr);
+    for (size_t i = 0; i < clauses.count; i++) {
+        const struct classad_value value = value_of(advice, clauses.items[i], &machine, &machine);
+        if (value.type != CLASSAD_UNKNOWN && !classad_is_true(value) &&
+            !mentions(clauses.items[i], "@(" NOT_IN_EMPTIED_AD ")"))
+            return false;
     }
-    review->drainable_count = kept > 0 ? kept : review->drainable_count;
-    return kept > 0 || review->drainable_count == 0;
+    return true;
 }
 
-struct absence {
-    const struct classad *ad;
-    const struct classad_expr *name;
+/* Returns the fewest free cores from which on it may hold, or NEVER. */
+static int64_t cores_awaited(struct advice *advice, const struct classad_expr *expr, size_t machine)
+{
+    const struct classad *emptied = advice->inputs->slots.ads[machine];
+    int64_t low = 0, high = advice->inputs->pool.machines[machine].total.cpus;
+    if (!may_hold(advice, expr, emptied, high))
+        return NEVER;
+    while (low < high) {
+        const int64_t free = low + (high - low) / 2;
+        if (may_hold(advice, expr, emptied, free))
+            high = free;
+        else
+            low = free + 1;
+    }
+    return low;
+}
+
+/* Of the machines that may be drained. */
+struct reach {
+    size_t drainable, whole;
+    int64_t most;             /* free cores at which a drain ends */
+    int64_t most_for_waiting; /* likewise, where the widest idle job could run; or -1 */
 };
 
-static void note_absence(const struct classad_expr *node, void *context)
+static struct reach measure(struct advice *advice, const struct classad_expr *requirements,
+                            const struct classad_expr *whole, const struct classad_expr *cores)
 {
-    struct absence *absence = context;
-    if (node->kind == CLASSAD_REFERENCE && classad_find(absence->ad, &node->name) == NULL)
-        absence->name = node;
-}
-
-/*
- * Narrows the drainable machines by each clause, and adds it to `text`. Returns the first that no
- * machine meets, or NULL. If that is for lack of an attribute, it still binds those that have it.
- */
-static const struct classad_expr *require(struct review *review, struct classad_clauses clauses,
-                                          struct text *text)
-{
-    struct advice *advice = review->advice;
-    const struct classad_expr *unmet = NULL;
-    for (size_t i = 0; i < clauses.count; i++) {
-        const struct classad_expr *clause = clauses.items[i];
-        if (advice->inputs->pool.machine_count > 0 && !narrow(review, clause)) {
-            struct absence absence = {.ad = review->drainable[0]};
-            classad_walk(clause, note_absence, &absence);
-            unmet = unmet != NULL ? unmet : clause;
-            clause = absence.name == NULL
-                         ? NULL
-                         : parsed(advice, WORDS(advice, "%s =?= undefined || (%s)",
-                                                classad_unparse(advice->arena, absence.name),
-                                                classad_unparse(advice->arena, clause)));
-            if (clause == NULL || !narrow(review, clause))
-                continue;
-        }
-        add_clause(text, clause);
-    }
-    return unmet;
-}
-
-static void review_brackets(struct review *review)
-{
-    struct advice *advice = review->advice;
-    if (review->whole->kind == CLASSAD_OR || review->whole->kind == CLASSAD_CHOICE)
-        review_find(
-            review, LEVEL_ERROR, "whole-machine-brackets",
-            WORDS(advice,
-                  "DEFRAG_WHOLE_MACHINE_EXPR is %s, with no brackets around it. condor_defrag "
-                  "appends `&& PartitionableSlot && ...`, which then binds to the last part "
-                  "alone. Slots that are busy with a wide job can count as whole machines, and "
-                  "draining stops at DEFRAG_MAX_WHOLE_MACHINES with no room made.",
-                  quoted(advice, review->whole)),
-            WORDS(advice, "(%s)", classad_unparse(advice->arena, review->whole)));
-}
-
-static bool is_required(const struct review *review, const struct classad_expr *clause)
-{
-    struct arena *arena = review->advice->arena;
-    const struct classad_clauses required = review->required;
-    for (size_t i = 0; i < required.count; i++) {
-        if (strcasecmp(classad_unparse(arena, required.items[i]), classad_unparse(arena, clause)) ==
-            0)
-            return true;
-    }
-    return false;
-}
-
-static const char *machines_failing(struct advice *advice, size_t count)
-{
-    const size_t all = advice->inputs->pool.machine_count;
-    if (all == 0)
-        return "";
-    return count == 0 ? " No machine that it drains fails the test today."
-                      : WORDS(advice, " That happens to %zu of the %zu machines.", count, all);
-}
-
-/* Returns the clauses that belong in DEFRAG_REQUIREMENTS, or NULL. */
-static const struct classad_expr *review_choice(struct review *review)
-{
-    struct advice *advice = review->advice;
     const struct inputs *inputs = advice->inputs;
-    const struct classad_clauses clauses = classad_conjuncts(advice->arena, review->whole);
-    struct text kept = {.arena = advice->arena}, moved = kept;
+    struct reach reach = {.most_for_waiting = -1};
+    for (size_t i = 0; i < inputs->pool.machine_count; i++) {
+        const struct machine *machine = &inputs->pool.machines[i];
+        const int64_t cpus = machine->total.cpus, free[] = {cpus, cpus - 1, cpus / 2, 1, 0};
+        bool drainable = false;
+        for (size_t j = 0; !drainable && machine->type != SLOT_STATIC && j < COUNT_OF(free); j++)
+            drainable = may_hold(advice, requirements, inputs->slots.ads[i], free[j]);
+        if (!drainable)
+            continue;
+        reach.drainable++;
+        const int64_t awaited = cores_awaited(advice, whole, i);
+        if (awaited == NEVER)
+            continue;
+        reach.whole++;
+        reach.most = cores == NULL ? 0 : MAX(reach.most, cores_awaited(advice, cores, i));
+        if (cpus >= inputs->widest_idle && !mentions(whole, "*GPUs"))
+            reach.most_for_waiting = MAX(reach.most_for_waiting, awaited);
+    }
+    return reach;
+}
+
+/* The fix asks for the widest job's cores, and keeps every clause that is about something else. */
+static void check_size(struct advice *advice, const struct daemon *defrag,
+                       const struct classad_expr *requirements, const struct classad_expr *whole)
+{
+    const struct inputs *inputs = advice->inputs;
+    const struct classad_clauses clauses = classad_conjuncts(advice->arena, whole);
+    struct text cores = {.arena = advice->arena}, mended = cores;
+    text_printf(&mended, "(Cpus >= %" PRId64 " || Cpus == TotalSlotCpus)", inputs->widest);
+    for (size_t i = 0; i < clauses.count; i++)
+        add_clause(mentions(clauses.items[i], "!(" ONLY_CORES ")") ||
+                           !mentions(clauses.items[i], "@(" IN_USE ")")
+                       ? &mended
+                       : &cores,
+                   clauses.items[i]);
+    const struct reach reach =
+        measure(advice, requirements, whole, parsed(advice, text_string(&cores)));
+    struct remark said = {.level = LEVEL_ERROR};
+    if (cores.length > 0 && inputs->widest > 1 && reach.drainable > 0)
+        said.fix = knob_line(advice, defrag, KNOB_DEFRAG_WHOLE, text_string(&mended));
+    if (reach.drainable == 0) {
+        said.check = "defrag-selects-none";
+        said.text = WORDS(advice, "No machine meets DEFRAG_REQUIREMENTS, %s, so none is drained.",
+                          quoted(advice, requirements));
+    } else if (reach.whole == 0) {
+        said.check = "whole-machine-never";
+        said.text = WORDS(advice,
+                          "DEFRAG_WHOLE_MACHINE_EXPR, %s, is true of none of the %zu machines that "
+                          "may be drained, even when they are empty. Every drain runs to the end.",
+                          quoted(advice, whole), reach.drainable);
+    } else if (!inputs->queue_seen) {
+        not_checked(advice, defrag, "To size DEFRAG_WHOLE_MACHINE_EXPR, advise needs --jobs.");
+        return;
+    } else {
+        const bool stops_short =
+            reach.most_for_waiting > 0 && reach.most_for_waiting < inputs->widest_idle;
+        if (!stops_short && (inputs->widest < 2 || reach.most <= inputs->widest))
+            return;
+        said.level = LEVEL_WARNING;
+        said.check = stops_short ? "drain-stops-short" : "whole-machine-too-much";
+        said.text = WORDS(advice,
+                          "DEFRAG_WHOLE_MACHINE_EXPR, %s, ends a drain at up to %" PRId64
+                          " free cores, but the widest job needs %" PRId64 ".",
+                          quoted(advice, whole), stops_short ? reach.most_for_waiting : reach.most,
+                          inputs->widest);
+    }
+    remark(advice, defrag, said);
+}
+
+/* Returns whether it tests something that no drain changes, and DEFRAG_REQUIREMENTS does not. */
+static bool chooses_machines(struct advice *advice, const struct daemon *defrag,
+                             const struct classad_expr *requirements,
+                             const struct classad_expr *whole)
+{
+    const struct classad_clauses clauses = classad_conjuncts(advice->arena, whole);
+    struct text moved = {.arena = advice->arena};
     for (size_t i = 0; i < clauses.count; i++) {
         const struct classad_expr *clause = clauses.items[i];
-        const bool chooses =
-            mentions(clause, "*") && !mentions(clause, ABOUT_ROOM) && !is_required(review, clause);
-        add_clause(chooses ? &moved : &kept, clause);
+        if (mentions(clause, "*") && !mentions(clause, ABOUT_ROOM) &&
+            strcasestr(classad_unparse(advice->arena, requirements),
+                       classad_unparse(advice->arena, clause)) == NULL)
+            add_clause(&moved, clause);
     }
-    const struct classad_expr *choice = parsed(advice, text_string(&moved));
-    if (choice == NULL)
-        return NULL;
-    size_t hit = 0;
-    for (size_t i = 0; i < review->drainable_count; i++)
-        hit += !true_of(review, choice, review->drainable[i]);
-    review_find(
-        review, hit > 0 || inputs->pool.machine_count == 0 ? LEVEL_ERROR : LEVEL_WARNING,
-        "whole-machine-chooses",
-        WORDS(advice,
-              "DEFRAG_WHOLE_MACHINE_EXPR tests %s, but it only says when a drain is done. A "
-              "machine that fails the test is drained all the same, never counts as whole, and "
-              "so is drained until it is empty, again and again.%s Choosing machines is the job "
-              "of DEFRAG_REQUIREMENTS.",
-              quoted(advice, choice), machines_failing(advice, hit)),
-        kept.length > 0 ? text_string(&kept) : DEFAULT_WHOLE);
-    return choice;
+    if (moved.length > 0)
+        remark(advice, defrag,
+               (struct remark){
+                   LEVEL_ERROR, "whole-machine-chooses",
+                   WORDS(advice,
+                         "DEFRAG_WHOLE_MACHINE_EXPR tests `%.200s`, but it only says when a drain "
+                         "is done. A machine that fails the test is drained until it is empty, "
+                         "again and again. DEFRAG_REQUIREMENTS chooses the machines.",
+                         text_string(&moved)),
+                   .fix = knob_line(
+                       advice, defrag, KNOB_DEFRAG_REQUIREMENTS,
+                       WORDS(advice, "($(DEFRAG_REQUIREMENTS:true)) && %s", text_string(&moved)))});
+    return moved.length > 0;
 }
 
-static void review_requirements(struct review *review, const char *text, bool own_knobs)
-{
-    struct advice *advice = review->advice;
-    const struct classad_expr *expr = parsed(advice, is_blank(text) ? "true" : text);
-    struct text mended = {.arena = advice->arena};
-    if (expr == NULL)
-        return;
-    if (!is_blank(text))
-        review->required = classad_conjuncts(advice->arena, expr);
-    const struct classad_expr *unmet = require(review, review->required, &mended);
-    if (unmet != NULL && own_knobs)
-        review_find(
-            review, LEVEL_ERROR, "defrag-selects-none",
-            WORDS(advice,
-                  "DEFRAG_REQUIREMENTS asks for %s, which leaves no machine, so condor_defrag "
-                  "drains nothing. If machines should meet that, mend them and do not paste this.",
-                  quoted(advice, unmet)),
-            NULL);
-    const struct classad_expr *choice = review_choice(review);
-    if (choice != NULL)
-        require(review, classad_conjuncts(advice->arena, choice), &mended);
-    if (choice != NULL || (unmet != NULL && own_knobs))
-        review->requirements_fix =
-            knob_line(advice, review->daemon, KNOB_DEFRAG_REQUIREMENTS,
-                      mended.length > 0 ? text_string(&mended) : "PartitionableSlot");
-}
-
-/* At a rate of 0 these knobs are elbowroom's to set. A site that sets one means it to be used. */
-static bool has_own_knobs(struct advice *advice, const struct daemon *defrag)
-{
-    return number_or(advice, defrag, knob_types[KNOB_DEFRAG_RATE].name, 0) > 0 ||
-           (!(is_default(defrag, KNOB_DEFRAG_WHOLE) &&
-              is_default(defrag, KNOB_DEFRAG_REQUIREMENTS) &&
-              is_default(defrag, KNOB_DEFRAG_CANCEL)) &&
-            !same_text(conf_get(defrag->conf, defrag->scope, "DEFRAG_NAME").text, "elbowroom"));
-}
-
+/* One finding at a time, since each fix changes what the next check sees. */
 void check_whole_machine(struct advice *advice, const struct daemon *defrag)
 {
-    const struct inputs *inputs = advice->inputs;
-    const char *requirements = knob_text(advice, defrag, KNOB_DEFRAG_REQUIREMENTS);
-    const struct classad made_up = sample_machine(advice, WIDEST_TRIED);
-    struct review review = {.advice = advice,
-                            .daemon = defrag,
-                            .whole = knob_expr(advice, defrag, KNOB_DEFRAG_WHOLE, DEFAULT_WHOLE),
-                            .drainable = arena_alloc(advice->arena, inputs->pool.machine_count + 1,
-                                                     sizeof(const struct classad *))};
-    if (review.whole == NULL || review.drainable == NULL)
+    const struct classad_expr *whole =
+        knob_expr(advice, defrag, KNOB_DEFRAG_WHOLE, "Cpus == TotalSlotCpus");
+    const struct classad_expr *requirements =
+        knob_expr(advice, defrag, KNOB_DEFRAG_REQUIREMENTS, "true");
+    /* At a rate of 0 these knobs are elbowroom's to set, unless the daemon is the site's own. */
+    const bool unused =
+        is_default(defrag, KNOB_DEFRAG_WHOLE) ||
+        same_text(conf_get(defrag->conf, defrag->scope, "DEFRAG_NAME").text, "elbowroom");
+    if (whole == NULL || requirements == NULL || (unused && !drains_by_itself(advice, defrag)))
         return;
-    for (size_t i = 0; i < inputs->pool.machine_count; i++) {
-        if (inputs->pool.machines[i].type != SLOT_STATIC)
-            review.drainable[review.drainable_count++] = inputs->slots.ads[i];
-    }
-    if (inputs->pool.machine_count == 0)
-        review.drainable[review.drainable_count++] = &made_up;
-    const bool own_knobs = has_own_knobs(advice, defrag);
-    review_brackets(&review);
-    if (requirements != NULL)
-        review_requirements(&review, requirements, own_knobs);
-    review_reach(&review);
-    if (own_knobs) {
-        review_size(&review);
-        review_cancel(&review);
-    }
-    const char *fix =
-        WORDS(advice, "%s%s%s",
-              review.whole_mended ? knob_line(advice, defrag, KNOB_DEFRAG_WHOLE,
-                                              classad_unparse(advice->arena, review.whole))
-                                  : "",
-              or_blank(review.requirements_fix), or_blank(review.cancel_fix));
-    for (size_t i = 0; i < review.count; i++) {
-        review.found[i].fix = fix;
-        remark(advice, defrag, review.found[i]);
-    }
+    if (whole->kind == CLASSAD_OR || whole->kind == CLASSAD_CHOICE)
+        remark(advice, defrag,
+               (struct remark){
+                   LEVEL_ERROR, "whole-machine-brackets",
+                   "DEFRAG_WHOLE_MACHINE_EXPR needs brackets around it. condor_defrag appends `&& "
+                   "PartitionableSlot`, which now binds to the last part alone. So busy slots "
+                   "count as whole machines, and draining stops with no room made.",
+                   .fix = knob_line(advice, defrag, KNOB_DEFRAG_WHOLE,
+                                    "($(DEFRAG_WHOLE_MACHINE_EXPR))")});
+    else if (!chooses_machines(advice, defrag, requirements, whole) &&
+             advice->inputs->pool.machine_count > 0)
+        check_size(advice, defrag, requirements, whole);
 }

@@ -51,8 +51,6 @@ static const struct macro *find(const struct conf *conf, const char *prefix, con
 
 const struct macro *conf_find(const struct conf *conf, struct scope scope, const char *name)
 {
-    if (scope.assumed != NULL && strcasecmp(scope.assumed->name, name) == 0)
-        return scope.assumed;
     const struct macro *macro = find(conf, scope.local, name);
     if (macro == NULL || scope.local == NULL)
         macro = find(conf, scope.subsystem, name);

@@ -30,7 +30,6 @@ struct conf {
 /* Whose value is meant: LOCAL.KNOB wins over SUBSYSTEM.KNOB, and that over KNOB. May be NULLs. */
 struct scope {
     const char *local, *subsystem;
-    const struct macro *assumed; /* a line that is tried out, and wins over all */
 };
 
 struct expansion {

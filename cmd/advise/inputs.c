@@ -90,16 +90,14 @@ bool is_default(const struct daemon *daemon, enum knob knob)
     return macro == NULL || strcasecmp(macro->value, knob_types[knob].by_default) == 0;
 }
 
-bool sets_knob_of(const struct conf *conf, enum role role, bool changed)
+static bool sets_knob_of(const struct conf *conf, enum role role)
 {
-    const struct daemon daemon = {.conf = conf, .scope.subsystem = roles[role].subsystem};
+    const struct scope scope = {.subsystem = roles[role].subsystem};
     for (enum knob knob = 0; knob < KNOB_COUNT; knob++) {
-        if (knob_types[knob].role == role &&
-            (changed ? !is_default(&daemon, knob)
-                     : conf_find(conf, daemon.scope, knob_types[knob].name) != NULL))
+        if (knob_types[knob].role == role && conf_find(conf, scope, knob_types[knob].name) != NULL)
             return true;
     }
-    for (size_t i = 0; role == ROLE_STARTD && !changed && i < conf->count; i++) {
+    for (size_t i = 0; role == ROLE_STARTD && i < conf->count; i++) {
         if (fnmatch("?(*.)@(NUM_SLOTS_TYPE_|SLOT_TYPE_*_)*", conf->names.entries[i].key,
                     FNM_EXTMATCH) == 0)
             return true;
@@ -110,6 +108,8 @@ bool sets_knob_of(const struct conf *conf, enum role role, bool changed)
 const char *knob_name(const struct daemon *daemon, enum knob knob)
 {
     const char *plain = knob_types[knob].name;
+    if (daemon->slot_type > 0 && knob == KNOB_NUM_SLOTS)
+        return arena_printf(daemon->conf->names.arena, "NUM_SLOTS_TYPE_%d", daemon->slot_type);
     if (daemon->slot_type == 0 || knob_types[knob].kind != KNOB_IS_EXPRESSION)
         return plain;
     const char *name =
@@ -124,14 +124,14 @@ bool leaves_to_ads(const struct inputs *inputs, const struct daemon *daemon, enu
            conf_find(daemon->conf, daemon->scope, knob_name(daemon, knob)) == NULL;
 }
 
-/* A dump that lists the master alone may be of a few lines, as may a file that adds to the list. */
+/* A file that only adds condor_defrag to the list leaves the rest to another file. */
 static bool lists_all_daemons(const struct conf *conf, const char *list)
 {
     const struct macro *macro = conf_find(conf, (struct scope){0}, "DAEMON_LIST");
-    if (macro != NULL && !conf->is_dump && strstr(macro->value, EARLIER_DAEMONS) == NULL)
+    if (macro != NULL && strstr(macro->value, EARLIER_DAEMONS) == NULL)
         return true;
     for (const char *name; (name = list_next(conf->names.arena, &list, WORD_SEPARATORS)) != NULL;) {
-        if (!lists_word(conf->names.arena, conf->is_dump ? "MASTER" : "MASTER DEFRAG", name))
+        if (!lists_word(conf->names.arena, "MASTER DEFRAG", name))
             return true;
     }
     return false;
@@ -156,12 +156,11 @@ void inputs_add_host(struct inputs *inputs, const char *where, const struct conf
     }
     /* A file that leaves DAEMON_LIST to another is for the daemons whose knobs it sets. */
     for (enum role role = 0; !says_what_runs && role < ROLE_COUNT; role++) {
-        if ((wanted & ~listed & ROLE_BIT(role)) != 0 && sets_knob_of(conf, role, conf->is_dump))
-            inputs_add_daemon(inputs,
-                              (struct daemon){role, where, conf, .fragment = !conf->is_dump});
+        if ((wanted & ~listed & ROLE_BIT(role)) != 0 && sets_knob_of(conf, role))
+            inputs_add_daemon(inputs, (struct daemon){role, where, conf, .fragment = true});
     }
-    /* Kept for its spelling, which can be checked whatever the host runs. */
-    inputs_add_daemon(inputs, (struct daemon){.role = ROLE_HOST, .where = where, .conf = conf});
+    inputs_add_daemon(
+        inputs, (struct daemon){ROLE_HOST, where, conf, .lacks = says_what_runs ? ~listed : 0});
 }
 
 /* Returns NULL if the ad does not show it. A drain hides START. */
@@ -221,10 +220,6 @@ static void add_from_ad(struct inputs *inputs, size_t machine)
 
 void inputs_complete(struct inputs *inputs)
 {
-    const struct daemon *manager = inputs_first(inputs, ROLE_NEGOTIATOR);
-    if (manager != NULL && inputs_first(inputs, ROLE_DEFRAG) == NULL)
-        inputs_add_daemon(
-            inputs, (struct daemon){ROLE_DEFRAG, manager->where, manager->conf, .unlisted = true});
     struct index kinds = {.arena = inputs->arena};
     const size_t first = inputs->daemon_count;
     for (size_t i = 0; i < inputs->pool.machine_count && !inputs->arena->failed; i++) {
@@ -240,9 +235,9 @@ void inputs_complete(struct inputs *inputs)
 
 const struct daemon *inputs_first(const struct inputs *inputs, enum role role)
 {
-    for (size_t i = 0; i < inputs->daemon_count; i++) {
-        if (inputs->daemons[i].role == role && !inputs->daemons[i].from_ads)
-            return &inputs->daemons[i];
+    EACH_DAEMON (inputs, daemon) {
+        if (daemon->role == role && !daemon->from_ads)
+            return daemon;
     }
     return NULL;
 }

@@ -18,16 +18,8 @@ struct daemon {
     int slot_type;                 /* the N of the SLOT_TYPE_N_ knobs that apply, or 0 */
     size_t count;                  /* of the hosts or machines that it speaks for */
     bool from_ads;
-    bool fragment; /* a file that is not all of its host's configuration */
-    bool unlisted; /* its host's DAEMON_LIST does not start it */
-};
-
-/* What a daemon said of one authorisation level for this account. */
-struct permission {
-    enum role role;
-    const char *where, *level;
-    const char *identity; /* NULL if the daemon did not learn it */
-    bool granted;
+    bool fragment;  /* a file that is not all of its host's configuration */
+    unsigned lacks; /* of a ROLE_HOST: the ROLE_BITs of the daemons that it does not run */
 };
 
 struct inputs {
@@ -44,8 +36,6 @@ struct inputs {
     size_t daemon_count;
     const char **failures; /* each question that the pool did not answer */
     size_t failure_count;
-    struct permission *permissions;
-    size_t permission_count;
 
     bool queue_seen;
     int64_t widest;      /* the most cores that a job asks for and a machine has */
@@ -53,6 +43,10 @@ struct inputs {
     struct past_jobs past;
     struct history history;
 };
+
+#define EACH_DAEMON(inputs, at)                                                                    \
+    for (const struct daemon *(at) = (inputs)->daemons;                                            \
+         (at) < (inputs)->daemons + (inputs)->daemon_count; (at)++)
 
 /* They must not move. Call inputs_end whether or not it succeeds. */
 int inputs_start(struct inputs *inputs, const struct settings *settings, struct arena *arena,
@@ -76,15 +70,15 @@ void inputs_add_startd(struct inputs *inputs, struct daemon startd, size_t machi
 #define ROLE_BIT(role) (1U << (role))
 #define ALL_ROLES (ROLE_BIT(ROLE_COUNT) - 1)
 
-/* Adds each daemon that the host runs, of the `wanted` roles. */
+/*
+ * Adds each daemon that the host runs, of the `wanted` roles. The checks read knobs only through
+ * a daemon, so this alone decides on which hosts a knob counts.
+ */
 void inputs_add_host(struct inputs *inputs, const char *where, const struct conf *conf,
                      unsigned wanted);
 
 /* Returns whether the knob is unset, or set to HTCondor's default. */
 bool is_default(const struct daemon *daemon, enum knob knob);
-
-/* Returns whether it sets a knob of that daemon's; if `changed`, to other than the default. */
-bool sets_knob_of(const struct conf *conf, enum role role, bool changed);
 
 /* Returns the name under which the daemon's slots take a knob: START, or SLOT_TYPE_2_START. */
 const char *knob_name(const struct daemon *daemon, enum knob knob);
@@ -95,7 +89,7 @@ bool leaves_to_ads(const struct inputs *inputs, const struct daemon *daemon, enu
 /* Returns text that is equal for machines whose ads show the same configuration. */
 const char *inputs_machine_kind(struct inputs *inputs, size_t machine);
 
-/* After the last host: adds the startds that were not asked, and a defrag that none runs. */
+/* After the last host: adds the startds that were not asked. */
 void inputs_complete(struct inputs *inputs);
 
 /* Returns the first daemon of that role whose configuration was seen, or NULL. */

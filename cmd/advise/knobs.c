@@ -36,14 +36,7 @@ const struct knob_type knob_types[KNOB_COUNT] = {
     [KNOB_DEFRAG_MAX_WHOLE] = DEFRAG("DEFRAG_MAX_WHOLE_MACHINES", NUMBER, "-1"),
     [KNOB_DEFRAG_WHOLE] = DEFRAG("DEFRAG_WHOLE_MACHINE_EXPR", EXPRESSION, "Cpus == TotalSlotCpus"),
     [KNOB_DEFRAG_REQUIREMENTS] = DEFRAG("DEFRAG_REQUIREMENTS", EXPRESSION, ""),
-    [KNOB_DEFRAG_CANCEL] =
-        DEFRAG("DEFRAG_CANCEL_REQUIREMENTS", EXPRESSION, "$(DEFRAG_WHOLE_MACHINE_EXPR)"),
     [KNOB_DEFRAG_START] = DEFRAG("DEFRAG_DRAINING_START_EXPR", EXPRESSION, "FALSE"),
-    [KNOB_DEFRAG_RANK] =
-        DEFRAG("DEFRAG_RANK", EXPRESSION, "-ExpectedMachineGracefulDrainingBadput"),
-    [KNOB_NEGOTIATOR_INTERVAL] = NEGOTIATOR("NEGOTIATOR_INTERVAL", NUMBER, "60"),
-    [KNOB_CONSIDER_PREEMPTION] = NEGOTIATOR("NEGOTIATOR_CONSIDER_PREEMPTION", NUMBER, "true"),
-    [KNOB_PREEMPTION_REQUIREMENTS] = NEGOTIATOR("PREEMPTION_REQUIREMENTS", EXPRESSION, "False"),
     [KNOB_DEPTH_FIRST] = NEGOTIATOR("NEGOTIATOR_DEPTH_FIRST", NUMBER, "false"),
     [KNOB_PRE_JOB_RANK] = NEGOTIATOR("NEGOTIATOR_PRE_JOB_RANK", EXPRESSION,
                                      "(10000000 * My.Rank) + (1000000 * (RemoteOwner =?= "
@@ -54,7 +47,6 @@ const struct knob_type knob_types[KNOB_COUNT] = {
                    "- SlotID - 1.0e10*(Offline=?=True))"),
     [KNOB_START] = STARTD("START", EXPRESSION, "True", "Start"),
     [KNOB_RANK] = STARTD("RANK", EXPRESSION, "", "Rank"),
-    [KNOB_PREEMPT] = STARTD("PREEMPT", EXPRESSION, "False", NULL),
     [KNOB_RETIREMENT] = STARTD("MAXJOBRETIREMENTTIME", EXPRESSION, "", "MaxJobRetirementTime"),
     [KNOB_VACATE] =
         STARTD("MachineMaxVacateTime", EXPRESSION, "$(MaxVacateTime)", "MachineMaxVacateTime"),
@@ -77,10 +69,11 @@ static const struct {
     {"ActivityTimer", "(time() - EnteredCurrentActivity)"},
     {"StateTimer", "(time() - EnteredCurrentState)"},
     {"UPDATE_INTERVAL", "300"},
+    {"NEGOTIATOR_INTERVAL", "60"},
+    {"PREEMPT", "False"},
     {"DAEMON_LIST", "$(" EARLIER_DAEMONS ")"},
     {EARLIER_DAEMONS, "MASTER"},
     {"STARTD_ATTRS", ""},
-    {"SETTABLE_ATTRS_CONFIG", ""},
     {"ENABLE_RUNTIME_CONFIG", "false"},
     {"DEFRAG", "condor_defrag"},
     {"NEGOTIATOR", "condor_negotiator"},

@@ -14,7 +14,7 @@ struct query {
     struct conf *conf;
     size_t machine; /* whose startd is asked */
     enum role role; /* of the daemon that is asked */
-    bool is_queue, is_ping, answered;
+    bool is_queue, answered;
 };
 
 struct batch {
@@ -47,37 +47,13 @@ static struct query *ask(struct batch *batch, const char *whom, const char *prog
     return query;
 }
 
-/* A row of `condor_ping -table` is a level, four more words, and an identity if it is allowed. */
-static void take_permissions(const struct query *query, const char *table)
-{
-    struct inputs *inputs = query->inputs;
-    const char *identity = NULL;
-    for (const char *row; (row = list_next(inputs->arena, &table, "\n")) != NULL;) {
-        const char *words[6];
-        for (size_t i = 0; i < COUNT_OF(words); i++)
-            words[i] = or_blank(list_next(inputs->arena, &row, " "));
-        const bool granted = same_text(words[4], "ALLOW");
-        identity = granted ? words[5] : identity;
-        struct permission *added =
-            list_has("WRITE ADMINISTRATOR CONFIG", " ", words[0])
-                ? ARENA_PUSH(inputs->arena, inputs->permissions, inputs->permission_count)
-                : NULL;
-        if (added != NULL)
-            *added = (struct permission){query->role, query->whom, words[0], identity, granted};
-    }
-}
-
 static int take_answer(struct child *child, struct error *error)
 {
     struct query *query = child->context;
     struct inputs *inputs = query->inputs;
     const char *program = child->command.words[0];
     struct error problem;
-    if (query->is_ping && child->status >= 0) {
-        /* It prints no row for a daemon that is down, as condor_defrag is when it is not needed. */
-        take_permissions(query, child_output_text(child));
-        query->answered = true;
-    } else if (child->status != 0) {
+    if (child->status != 0) {
         error_set(&problem, "%s", child->problem);
     } else if (query->reading.each != NULL) {
         query->reading.lenient = true;
@@ -149,21 +125,6 @@ static struct query *ask_daemon(struct batch *batch, enum role role, const char 
     return query;
 }
 
-/* READ is asked for the identity that it shows. condor_ping has no -pool. */
-static void ask_permissions(struct batch *batch, enum role role, const char *whom,
-                            const char *address)
-{
-    struct query *query = ask(batch, whom, "condor_ping");
-    query->command = (struct command){.arena = batch->inputs->arena};
-    command_add(&query->command, "condor_ping", "-address", address, "-table", "READ");
-    if (role == ROLE_DEFRAG)
-        command_add(&query->command, "CONFIG");
-    else
-        command_add(&query->command, "WRITE", "ADMINISTRATOR");
-    query->role = role;
-    query->is_ping = true;
-}
-
 /* condor_defrag may be switched off, or under orders, so its host's own settings are read. */
 static void ask_managers(struct batch *batch, const struct listing listings[])
 {
@@ -175,10 +136,6 @@ static void ask_managers(struct batch *batch, const struct listing listings[])
         ask_daemon(batch, ROLE_NEGOTIATOR, arena_printf(arena, "negotiator %s", listed->name),
                    listed->address);
     }
-    for (size_t i = 0; batch->inputs->settings->steer_defrag && i < listings[DEFRAGS].count; i++)
-        ask_permissions(batch, ROLE_DEFRAG,
-                        arena_printf(arena, "defrag %s", listings[DEFRAGS].items[i].name),
-                        listings[DEFRAGS].items[i].address);
     const char *named = batch->inputs->settings->central_manager;
     for (size_t i = 0; i <= listings[DEFRAGS].count; i++) {
         const char *host = i < listings[DEFRAGS].count ? listings[DEFRAGS].items[i].host : named;
@@ -210,7 +167,6 @@ static void ask_startds(struct batch *batch, size_t limit)
             const char *whom = arena_printf(inputs->arena, "startd %s", startd);
             address = arena_strdup(inputs->arena, address);
             ask_daemon(batch, ROLE_STARTD, whom, address)->machine = i;
-            ask_permissions(batch, ROLE_STARTD, whom, address);
         }
     }
 }
@@ -251,9 +207,9 @@ static void add_daemons(struct inputs *inputs, const struct query *query)
         inputs_add_startd(inputs, daemon, query->machine);
     else if (query->role != ROLE_DEFRAG)
         inputs_add_daemon(inputs, daemon);
-    if (query->role != ROLE_SCHEDD)
-        inputs_add_host(inputs, daemon.where, daemon.conf,
-                        query->role == ROLE_STARTD ? 0 : ROLE_BIT(ROLE_DEFRAG));
+    inputs_add_host(
+        inputs, daemon.where, daemon.conf,
+        query->role == ROLE_DEFRAG || query->role == ROLE_NEGOTIATOR ? ROLE_BIT(ROLE_DEFRAG) : 0);
 }
 
 /* For the daemons that could not be asked, and that run here. */

@@ -75,7 +75,7 @@ static int read_flags(const struct invocation *call, int64_t *nodes, struct erro
 
 static enum status advise(struct invocation *call, struct inputs *inputs, struct error *error)
 {
-    struct advice advice = advice_start(inputs);
+    struct advice advice = {.inputs = inputs, .arena = call->arena, .keys.arena = call->arena};
     inputs_complete(inputs);
     checks_run(&advice);
     if (arena_check(call->arena, error) < 0)

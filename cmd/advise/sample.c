@@ -8,7 +8,6 @@
 #include <sys/param.h>
 
 #define MEMORY_PER_CORE 2048
-#define NODE_CORES 64
 #define QUOTE_LIMIT 160
 
 const struct classad_expr *parsed(struct advice *advice, const char *text)
@@ -54,31 +53,6 @@ bool mentions(const struct classad_expr *expr, const char *pattern)
     return search.found;
 }
 
-struct watch {
-    const struct classad *job;
-    bool read;
-};
-
-static void note_search(void *context, const struct classad *ad, const struct classad_name *name,
-                        struct classad_definition *found)
-{
-    struct watch *watch = context;
-    (void)name;
-    (void)found;
-    watch->read |= ad == watch->job;
-}
-
-bool reads_job(struct advice *advice, const struct classad_expr *expr,
-               const struct classad *machine)
-{
-    const struct classad job = sample_job(advice, 1);
-    struct watch watch = {&job, false};
-    struct classad_evaluator evaluator = {.observe = note_search, .context = &watch};
-    classad_eval(&evaluator, expr, machine, &job);
-    classad_evaluator_free(&evaluator);
-    return watch.read;
-}
-
 const char *quoted(struct advice *advice, const struct classad_expr *expr)
 {
     const char *text = classad_unparse(advice->arena, expr);
@@ -104,13 +78,14 @@ struct classad sample_job(struct advice *advice, int64_t cpus)
     classad_set_integer(&job, "RequestDisk", 1024);
     classad_set_integer(&job, "JobUniverse", 5);
     classad_set_string(&job, "Owner", "someone");
+    classad_set_string(&job, "User", "someone@somewhere");
     const char *rest = "MemoryUsage DiskUsage ImageSize ResidentSetSize";
     for (const char *name; (name = list_next(advice->arena, &rest, " ")) != NULL;)
         classad_set_integer(&job, name, 1);
     return job;
 }
 
-struct classad sample_machine(struct advice *advice, int64_t cpus)
+struct classad sample_machine(struct advice *advice)
 {
     static const char *const fixed[][2] = {
         {"PartitionableSlot", "true"},
@@ -137,9 +112,9 @@ struct classad sample_machine(struct advice *advice, int64_t cpus)
     machine->arena = advice->arena;
     for (size_t i = 0; i < COUNT_OF(fixed); i++)
         classad_set(machine, fixed[i][0], fixed[i][1]);
-    classad_set_integer(machine, "TotalSlotCpus", cpus);
-    classad_set_integer(machine, "TotalSlotMemory", cpus * MEMORY_PER_CORE);
-    return sample_in_use(advice, advice->arena, machine, cpus);
+    classad_set_integer(machine, "TotalSlotCpus", SAMPLE_CORES);
+    classad_set_integer(machine, "TotalSlotMemory", SAMPLE_CORES * MEMORY_PER_CORE);
+    return sample_in_use(advice, advice->arena, machine, SAMPLE_CORES);
 }
 
 struct classad sample_in_use(struct advice *advice, struct arena *arena,
@@ -171,7 +146,7 @@ struct classad sample_node(struct advice *advice, const struct daemon *daemon)
 {
     struct classad node = daemon->ad != NULL
                               ? (struct classad){.arena = advice->arena, .base = daemon->ad}
-                              : sample_machine(advice, NODE_CORES);
+                              : sample_machine(advice);
     const char *list =
         daemon->ad != NULL ? "" : conf_get(daemon->conf, daemon->scope, "STARTD_ATTRS").text;
     for (const char *name; (name = list_next(advice->arena, &list, WORD_SEPARATORS)) != NULL;) {
@@ -198,7 +173,7 @@ struct classad sample_claim(struct advice *advice, const struct daemon *startd)
     classad_set_string(&slot, "Activity", "Busy");
     classad_set_string(&slot, "JobState", "Running");
     classad_hide(&slot, "PartitionableSlot");
-    const bool fixed = is_static(advice, startd);
+    const bool fixed = slot_kind(advice, startd) == SLOT_STATIC;
     classad_set_string(&slot, "SlotType", fixed ? "Static" : "Dynamic");
     if (!fixed)
         classad_set(&slot, "DynamicSlot", "true");

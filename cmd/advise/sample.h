@@ -4,7 +4,7 @@
 
 #include "advice.h"
 
-#define WIDEST_TRIED 1024 /* cores */
+#define SAMPLE_CORES INT64_C(64)
 
 /* Returns NULL if it is malformed. */
 const struct classad_expr *parsed(struct advice *advice, const char *text);
@@ -18,10 +18,6 @@ bool holds(struct advice *advice, const struct classad_expr *expr, const struct 
 /* Returns whether it refers to an attribute that the pattern, such as "@(Cpus|Child*)", matches. */
 bool mentions(const struct classad_expr *expr, const char *pattern);
 
-/* Returns whether it looks at the job at all, when it is evaluated on that machine. */
-bool reads_job(struct advice *advice, const struct classad_expr *expr,
-               const struct classad *machine);
-
 /* Returns the expression for a message, cut short if it is long. */
 const char *quoted(struct advice *advice, const struct classad_expr *expr);
 
@@ -31,8 +27,8 @@ void add_clause(struct text *text, const struct classad_expr *clause);
 /* A job that stays within what it asks for. */
 struct classad sample_job(struct advice *advice, int64_t cpus);
 
-/* An empty partitionable slot. */
-struct classad sample_machine(struct advice *advice, int64_t cpus);
+/* An empty partitionable slot of SAMPLE_CORES. */
+struct classad sample_machine(struct advice *advice);
 
 /* What sample_in_use changes, as a pattern for `mentions`. */
 #define CORES_IN_USE "Cpus|SlotWeight|NumDynamicSlots|TotalSlots|Child*|*LoadAvg"

@@ -48,7 +48,7 @@ setup() {
 @test "a drain rate that rounds to 0 a poll" {
 	site 'DEFRAG_INTERVAL = 5 * $(MINUTE)' 'DEFRAG_DRAINING_MACHINES_PER_HOUR = 5'
 	finds error drain-rate
-	assert_output --regexp '0\.42 machines a poll.*this interval is 12;.*this rate is 720\.'
+	assert_output --regexp '0\.42 machines.*PER_HOUR = 12.*INTERVAL = 720$'
 	site 'DEFRAG_INTERVAL = 720' 'DEFRAG_DRAINING_MACHINES_PER_HOUR = 5'
 	finds_nothing
 	site 'DEFRAG_INTERVAL = 719' 'DEFRAG_DRAINING_MACHINES_PER_HOUR = 5'
@@ -61,50 +61,26 @@ setup() {
 	assert_line 'defrag.DEFRAG_DRAINING_MACHINES_PER_HOUR = 120'
 }
 
-@test "a drain rate with no daemon to heed it" {
-	site "$DRAINING" 'DAEMON_LIST = MASTER NEGOTIATOR STARTD'
-	finds warning defrag-not-started
-	site 'DAEMON_LIST = MASTER NEGOTIATOR STARTD'
-	finds_nothing
-}
-
 @test "DEFRAG_WHOLE_MACHINE_EXPR used to choose machines" {
-	local whole='DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 8 && TotalCpus < 64 && Offline =!= true'
-	site "$whole" 'DEFRAG_REQUIREMENTS = Arch =!= "a" || Arch =!= "b"'
+	site "$DRAINING" 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 8 && TotalCpus < 64 && Offline =!= true' \
+		'DEFRAG_REQUIREMENTS = Arch =!= "a" || Arch =!= "b"'
 	finds error whole-machine-chooses "${POOL_FILES[@]}"
-	assert_output --partial '1 of the 2 machines'
-	assert_line 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 8 && Offline =!= true'
-	assert_line 'DEFRAG_REQUIREMENTS = (Arch =!= "a" || Arch =!= "b") && TotalCpus < 64'
-	site "${whole/64/128}"
-	finds warning whole-machine-chooses "${POOL_FILES[@]}"
-	assert_output --partial 'No machine that it drains fails the test today'
-	site "$whole" 'DEFRAG_REQUIREMENTS = PartitionableSlot && (totalcpus<64)'
-	finds_nothing "${POOL_FILES[@]}"
+	assert_line 'DEFRAG_REQUIREMENTS = ($(DEFRAG_REQUIREMENTS:true)) && TotalCpus < 64'
 }
 
 @test "DEFRAG_WHOLE_MACHINE_EXPR that no machine can satisfy" {
-	site 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 65'
+	site "$DRAINING" 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 65'
 	finds error whole-machine-never "${POOL_FILES[@]}"
-	assert_output --regexp 'none of the 2 machines.*largest has 64 cores'
-	site 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 64'
-	finds_nothing "${POOL_FILES[@]}"
+	assert_output --partial 'none of the 2 machines'
+	site "$DRAINING" 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 64'
+	finds_nothing --machines machines.ads
 }
 
 @test "DEFRAG_WHOLE_MACHINE_EXPR that only machines which are never drained can satisfy" {
-	site 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 32' 'DEFRAG_REQUIREMENTS = TotalCpus < 64'
+	site "$DRAINING" 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 32' 'DEFRAG_REQUIREMENTS = TotalCpus < 64'
 	finds error whole-machine-never "${POOL_FILES[@]}"
-	assert_output --partial 'largest has 8 cores'
-	site 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 32' 'DEFRAG_REQUIREMENTS = Cpus < 32'
-	finds_nothing "${POOL_FILES[@]}"
-}
-
-@test "DEFRAG_WHOLE_MACHINE_EXPR that is false at any size needs no machines" {
-	site 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus > TotalCpus'
-	finds error whole-machine-never
-	site 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus == 96'
-	finds_nothing
-	site 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 8 && GPUs >= 1'
-	finds_nothing
+	site "$DRAINING" 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 32' 'DEFRAG_REQUIREMENTS = Cpus < 32'
+	finds_nothing --machines machines.ads
 }
 
 @test "DEFRAG_WHOLE_MACHINE_EXPR is sized up in a file that leaves the rate to another" {
@@ -115,43 +91,33 @@ setup() {
 @test "DEFRAG_WHOLE_MACHINE_EXPR that waits for more than the widest job needs" {
 	site "$DRAINING"
 	finds warning whole-machine-too-much "${POOL_FILES[@]}"
-	assert_output --regexp 'up to 64 cores are free.*needs 8\. It waits for 56 more'
-	assert_line 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >= 8'
+	assert_output --regexp 'up to 64 .* needs 8\.'
+	assert_line 'DEFRAG_WHOLE_MACHINE_EXPR = (Cpus >= 8 || Cpus == TotalSlotCpus)'
 	site "$DRAINING"
 	queue 8 64 >jobs.ads
 	finds_nothing "${POOL_FILES[@]}"
 	finds_nothing --machines machines.ads
 	assert_equal "$(said whole-machine level)" not-checked
-	assert_regex "$(said whole-machine text)" 'needs the queue \(--jobs\)'
+	assert_regex "$(said whole-machine text)" --jobs
 }
 
 @test "DEFRAG_WHOLE_MACHINE_EXPR with an unbracketed ||" {
-	site 'DEFRAG_WHOLE_MACHINE_EXPR = (Cpus >= 8) || (Cpus == TotalCpus)'
+	site "$DRAINING" 'DEFRAG_WHOLE_MACHINE_EXPR = (Cpus >= 8) || (Cpus == TotalCpus)'
 	finds error whole-machine-brackets
-	assert_line 'DEFRAG_WHOLE_MACHINE_EXPR = ((Cpus >= 8) || (Cpus == TotalCpus))'
-	site 'DEFRAG_WHOLE_MACHINE_EXPR = (Cpus >= 8 || Cpus == TotalCpus) && Offline =!= true'
+	site "$DRAINING" 'DEFRAG_WHOLE_MACHINE_EXPR = (Cpus >= 8 || Cpus == TotalCpus) && Offline =!= true'
 	finds_nothing
 }
 
-@test "DEFRAG_SCHEDULE, unless another line uses it" {
-	site 'Defrag_Schedule = graceful'
-	finds warning defrag-schedule
+@test "near-miss spellings, unless another line uses the name" {
+	local pair
+	for pair in NEGOCIATOR_DEPTH_FIRST:NEGOTIATOR_DEPTH_FIRST Defrag_Schedule:DEFRAG_DRAINING_SCHEDULE \
+		startd.MAX_JOB_RETIREMENT_TIME:MAXJOBRETIREMENTTIME SLOT_TYPE_2_PARTIONABLE:SLOT_TYPE_N_PARTITIONABLE; do
+		site "${pair%:*} = true"
+		only_says warning misspelt-knob
+		assert_output --partial "${pair#*:}"
+	done
 	site 'DEFRAG_SCHEDULE = graceful' 'DEFRAG_DRAINING_SCHEDULE = $(DEFRAG_SCHEDULE)'
 	finds_nothing
-}
-
-@test "near-miss spellings" {
-	local pair
-	for pair in NEGOCIATOR_DEPTH_FIRST:NEGOTIATOR_DEPTH_FIRST NEGOCIATOR_TIMEOUT:NEGOTIATOR_TIMEOUT \
-		NEGOCIATOR.SLOT_WEIGHT:NEGOTIATOR.SLOT_WEIGHT preemption_requirement:PREEMPTION_REQUIREMENTS \
-		SLOT_TYPE_2_PARTIONABLE:SLOT_TYPE_2_PARTITIONABLE; do
-		site "${pair%:*} = true"
-		finds warning misspelt-knob
-		assert_line "${pair#*:} = true"
-	done
-	site 'MAXJOBRETIREMENTTIME = 0' 'MAX_JOB_RETIREMENT_TIME = 86400'
-	finds warning misspelt-knob
-	assert_line 'MAXJOBRETIREMENTTIME = 86400'
 }
 
 @test "none of HTCondor's own knobs, nor a site's own macro, is taken for a misspelling" {
@@ -159,25 +125,25 @@ setup() {
 	printf '%s\n' 'DEFRAG2_NAME = b' 'NEGOTIATOR2_LOG = b' 'PREEMPTS = 1' 'X = $(PREEMPTS)' \
 		'NEGOTIATE_ALL_JOBS_IN_CLUSTER = true' 'WANT_SUSPEND_VM = false' >>site.conf
 	ask
-	assert_equal "$(findings)" $'warning breadth-first\nwarning freed-cores'
+	assert_equal "$(findings)" 'warning breadth-first'
 }
 
-@test "a value that HTCondor cannot read, once however many knobs take it in" {
+@test "a value that HTCondor cannot read" {
 	site 'DEFRAG_INTERVAL = 300 # five minutes'
-	finds error bad-value
+	only_says error bad-value
 	assert_output --partial 'A comment needs a line of its own'
 	site $'DEFRAG_WHOLE_MACHINE_EXPR = Cpus >=\xc2\xa08'
-	finds error bad-value
+	only_says error bad-value
 	assert_output --regexp '^DEFRAG_WHOLE_MACHINE_EXPR is .*no-break space'
 	site 'DEFRAG_REQUIREMENTS = "TotalCpus < 64"'
-	finds error bad-value
-	assert_output --partial 'Quotes around a value become part of it'
+	only_says error bad-value
+	assert_output --partial 'a string'
 	site 'DEFRAG_REQUIREMENTS = "LINUX" == OpSys && Name != "#1"'
 	finds_nothing
 	site 'DEFRAG_REQUIREMENTS = (Cpus > 1'
-	finds error bad-value
+	only_says error bad-value
 	site 'DEFRAG_DRAINING_SCHEDULE = peaceful'
-	finds error bad-value
+	only_says error bad-value
 }
 
 @test "a site's own drains that would kill jobs, on a pool set up for no preemption" {
@@ -198,15 +164,16 @@ setup() {
 	finds_nothing
 }
 
-@test "retirement time matters to elbowroom only if it drains with evict = yes" {
-	site 'MAXJOBRETIREMENTTIME = 0'
-	configure '[plan]' 'method = drain'
-	finds_nothing
-	configure '[plan]' 'method = reserve' 'evict = yes'
-	finds_nothing
-	configure '[plan]' 'method = drain' 'evict = yes'
-	ask
-	assert_equal "$(findings):$(said drain-kills fix)" 'warning drain-kills:'
+@test "no method of elbowroom's is told to have retirement time, with execute.conf or without" {
+	local method installed
+	for method in reserve drain defrag; do
+		configure '[plan]' "method = $method"
+		for installed in true ''; do
+			site 'MAXJOBRETIREMENTTIME = 0' 'RANK = Owner == "boss"' "HasElbowroom = $installed" \
+				'NEGOTIATOR_CONSIDER_PREEMPTION = true'
+			finds_nothing
+		done
+	done
 }
 
 @test "retirement time shorter than the pool's jobs" {
@@ -229,48 +196,23 @@ setup() {
 	finds_nothing
 }
 
-@test "preemption through RANK" {
-	site 'NEGOTIATOR_CONSIDER_PREEMPTION = true' 'RANK = Owner == "boss"'
-	finds warning rank-preemption
-	site 'RANK = Owner == "boss"'
-	finds_nothing
-	site 'NEGOTIATOR_CONSIDER_PREEMPTION = true' 'RANK = 2 * Memory'
+@test "cores that the site's own condor_defrag frees go straight back to small jobs" {
+	site "$OWN_DEFRAG" 'HasElbowroom =' 'START = TARGET.Owner != "banned"'
+	only_says warning freed-cores
+	cat "$ROOT/etc/condor/recipes/keep-freed-cores.conf" >>site.conf
 	finds_nothing
 }
 
-@test "preemption through PREEMPTION_REQUIREMENTS" {
-	local better='RemoteUserPrio > 1.2 * SubmitterUserPrio'
-	site 'NEGOTIATOR_CONSIDER_PREEMPTION = true' "PREEMPTION_REQUIREMENTS = $better"
-	finds warning priority-preemption
-	site "PREEMPTION_REQUIREMENTS = $better"
-	finds_nothing
-	site 'NEGOTIATOR_CONSIDER_PREEMPTION = true' "PREEMPTION_REQUIREMENTS = $better && False"
-	finds_nothing
-}
-
-@test "freed cores that go straight back to small jobs" {
-	site 'HasElbowroom =' 'START = TARGET.Owner != "banned"'
-	finds warning freed-cores
-	assert_output --partial '+ 210 || TARGET.RequestCpus >= 8'
-	site 'HasElbowroom =' 'START = true' "$(cat "$ROOT/etc/condor/recipes/keep-freed-cores.conf")"
-	finds_nothing
-}
-
-@test "the EnteredCurrentState START, whose fix keeps the site's other clauses" {
-	site 'HasElbowroom =' \
-		'START = Owner != "banned" && (TARGET.RequestCpus >= 4 || $(StateTimer) > 60)'
-	finds error start-shuts-out
-	assert_output --partial 'no job of fewer than 4 cores'
-	assert_line "START = Owner != \"banned\" && \\"
+@test "the EnteredCurrentState START" {
+	local start
+	for start in 'Owner != "banned" && (TARGET.RequestCpus >= 4 || $(StateTimer) > 60)' \
+		'time() - EnteredCurrentState > 60'; do
+		site 'HasElbowroom =' "START = $start"
+		only_says error start-shuts-out
+	done
 	site 'HasElbowroom =' \
 		'START = DynamicSlot =?= true || TARGET.RequestCpus >= 4 || $(StateTimer) > 60'
 	finds_nothing
-}
-
-@test "an EnteredCurrentState START with no exception for wide jobs shuts every job out" {
-	site 'HasElbowroom =' 'START = time() - EnteredCurrentState > 60'
-	finds error start-shuts-out
-	assert_output --regexp 'so no job ever starts.*RequestCpus >= 8'
 }
 
 @test "static slots have no dynamic slot for START to refuse, and no freed cores" {
@@ -281,10 +223,10 @@ setup() {
 }
 
 @test "small jobs do not retake a machine that is for wide jobs only" {
-	site 'HasElbowroom =' 'START = TARGET.RequestCpus >= 8'
+	site "$OWN_DEFRAG" 'HasElbowroom =' 'START = TARGET.RequestCpus >= 8'
 	finds_nothing
-	site 'HasElbowroom =' 'START = TARGET.RequestCpus <= 8'
-	finds warning freed-cores
+	site "$OWN_DEFRAG" 'HasElbowroom =' 'START = TARGET.RequestCpus <= 8'
+	only_says warning freed-cores
 }
 
 @test "execute.conf's clause overwritten by a later START" {
@@ -296,76 +238,29 @@ setup() {
 	finds_nothing
 }
 
-@test "breadth-first filling, with a rank that fits the machines" {
-	echo 'DAEMON_LIST = MASTER NEGOTIATOR' >site.conf
-	finds warning breadth-first "${POOL_FILES[@]}"
-	assert_output --regexp 'machines of 8 to 64 cores.* - 100 \* TotalSlotCpus'
-	machine huge 128 >>machines.ads
-	site 'NEGOTIATOR_PRE_JOB_RANK = Cpus'
-	finds warning breadth-first "${POOL_FILES[@]}"
-	assert_output --regexp 'prefers the emptiest.* - 1000 \* TotalSlotCpus'
-	machine only 64 >machines.ads
-	site 'NEGOTIATOR_DEPTH_FIRST = false'
-	finds_nothing "${POOL_FILES[@]}"
-}
-
-@test "CLAIM_WORKLIFE 0 costs short jobs their throughput, and long ones nothing" {
-	# 45 s idle for each 300 s job is 45/345; for each four, 45/1245. The wait is half a claim.
-	finished 300 >history.ads
-	site 'CLAIM_WORKLIFE = 0'
-	finds warning claim-worklife --history history.ads
-	assert_output --partial '= 0 costs 13.0% of throughput and a wait of 2m 30s'
-	assert_output --partial '1200 costs 3.6% of throughput and a wait of 10m'
-	finished 7200 >history.ads
-	site 'CLAIM_WORKLIFE = 0'
-	finds_nothing --history history.ads
-	assert_regex "$(said claim-worklife text)" '= 0 costs 0\.6% of throughput and a wait of 1h'
-}
-
-@test "a long or endless CLAIM_WORKLIFE keeps wide jobs waiting" {
-	finished 3600 >history.ads
-	site 'CLAIM_WORKLIFE = 24 * $(HOUR)'
-	finds warning claim-worklife --history history.ads
-	assert_output --partial '86400 costs 0.1% of throughput and a wait of 12h'
-	site 'CLAIM_WORKLIFE = -1'
-	finds warning claim-worklife
-	site 'CLAIM_WORKLIFE = ifThenElse(MY.ElbowroomClosesClaim =?= true, 0, 3600)'
-	finds_nothing
-}
-
-@test "static and whole-machine slots in a config" {
+@test "static slots in a config, with lines only if they are the one type" {
 	site 'SLOT_TYPE_1_PARTITIONABLE = false' 'SLOT_TYPE_1 = cpus=1' 'NUM_SLOTS_TYPE_1 = 16'
 	finds warning static-slots
 	site 'SLOT_TYPE_2 = cpus=1' 'NUM_SLOTS_TYPE_2 = $(DETECTED_CORES)'
-	finds warning static-slots
-	site 'SLOT_TYPE_1_PARTITIONABLE = false' 'SLOT_TYPE_1 = cpus=100%, memory=90%'
-	finds warning whole-machine-slots
-	site 'SLOT_TYPE_1_PARTITIONABLE = false' 'SLOT_TYPE_1 = cpus=4'
-	finds warning static-slots
+	only_says warning static-slots
 	echo 'NUM_SLOTS_TYPE_2 = 8' >site.conf
-	ask
-	assert_equal "$(said static-slots level)" warning
+	finds warning static-slots --machines machines.ads
+	assert_line 'SLOT_TYPE_2_PARTITIONABLE = true'
 }
 
 @test "NUM_SLOTS makes static slots only before HTCondor 23" {
 	site 'NUM_SLOTS_TYPE_1 = 0' 'NUM_SLOTS = 1' 'CONDOR_VERSION = 9.0.17'
-	finds warning whole-machine-slots
+	finds warning static-slots
 	site 'NUM_SLOTS_TYPE_1 = 0' 'NUM_SLOTS = 1'
 	finds_nothing
 }
 
-@test "static and whole-machine slots in the ads, with the cores that they strand" {
-	local fixed='PartitionableSlot = false' claimed='State = "Claimed"'
-	{
-		machine a 4 "$fixed" 'TotalCpus = 8'
-		machine b 4 "$fixed" 'TotalCpus = 8' "$claimed" 'CpusUsage = 0.98'
-		machine c 32 "$fixed" "$claimed" 'CpusUsage = 7.6'
-	} >>machines.ads
+@test "static slots in the ads" {
+	{ machine a 4 'PartitionableSlot = false' && machine b 4 'PartitionableSlot = false'; } >>machines.ads
 	site
 	ask --machines machines.ads
-	assert_equal "$(findings)" $'warning static-slots\nwarning whole-machine-slots'
-	assert_regex "$(said static-slots text)" '^8 cores are in 2 .* 7 .* 4 in unclaimed slots, and 3 '
-	assert_regex "$(said whole-machine-slots text)" '^32 cores are in 1 .* 24 of those cores'
+	assert_equal "$(findings)" 'warning static-slots'
+	assert_equal "$(said static-slots where)" 'machine slot1@a and 1 more'
 }
 
 # readiness: the levels of reserve, drain and defrag, and the choice.

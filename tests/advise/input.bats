@@ -46,31 +46,23 @@ setup() {
 	machine a 8 >machines.ads
 	printf '%s\n' "$OWN_DEFRAG" 'MAXJOBRETIREMENTTIME = 0' >site.conf
 	finds error drain-kills --machines machines.ads
-	printf '%s\n' "$OWN_DEFRAG" 'PREEMPT = false' >site.conf
+	printf '%s\n' "$OWN_DEFRAG" 'CLAIM_WORKLIFE = 600' >site.conf
 	finds_nothing --machines machines.ads
 	ask
 	assert_equal "$(said drain-kills level)" error
 }
 
-@test "a file's knobs for a daemon that its DAEMON_LIST does not start are not passed over in silence" {
-	printf '%s\n' 'DAEMON_LIST = MASTER, SCHEDD' 'DEFRAG_DRAINING_MACHINES_PER_HOUR = 5' >site.conf
-	finds_nothing
-	assert_regex "$(said host-not-seen text)" 'set in file site.conf, but .* does not start DEFRAG'
-	refute_regex "$(said host-not-seen text)" 'does not start STARTD'
-}
-
 @test "machine ads alone show the nodes' faults, one finding for all that share one" {
-	configure '[plan]' 'method = drain' 'evict = yes'
 	local name
-	for name in a b c d; do machine "$name" 8 'MaxJobRetirementTime = 0'; done >machines.ads
+	for name in a b c d; do machine "$name" 8 'PartitionableSlot = false'; done >machines.ads
 	machine e 8 'Start = true' >>machines.ads
 	machine f 8 'Draining = true' 'Start = false' >>machines.ads
 	run -1 advise --format csv --machines machines.ads
 	echo "$output" >advice.csv
-	assert_equal "$(findings)" $'error clause-overwritten\nwarning drain-kills'
-	assert_equal "$(said drain-kills where)" 'machine slot1@a and 3 more'
+	assert_equal "$(findings)" $'error clause-overwritten\nwarning static-slots'
+	assert_equal "$(said static-slots where)" 'machine slot1@a and 3 more'
 	assert_equal "$(said clause-overwritten where)" 'machine slot1@e'
-	assert_regex "$(said host-not-seen text)" 'execute nodes was not seen: PREEMPT, CLAIM_WORKLIFE'
+	assert_regex "$(said host-not-seen text)" 'execute nodes was not seen: CLAIM_WORKLIFE'
 }
 
 @test "a value that only its host can work out is not checked" {
@@ -79,7 +71,7 @@ setup() {
 	assert_equal "$(said drain-kills level)" not-checked
 	site 'A = $(B)' 'B = $(A)' 'CLAIM_WORKLIFE = $(A)'
 	finds_nothing
-	assert_regex "$(said claim-worklife text)" 'in a circle'
+	assert_regex "$(said worklife-overwritten text)" 'in a circle'
 }
 
 @test "an included command is never run, and leaves the knobs not checked" {
@@ -102,7 +94,7 @@ setup() {
 @test "CRLF, a byte-order mark and any letter case change nothing" {
 	cp "$ROOT/tests/advise/typed.conf" site.conf
 	ask
-	assert_equal "$(findings | wc -l)" 10
+	assert_equal "$(findings | wc -l)" 7
 	mv advice.csv clean.csv
 	sed -E '1s/^/\xef\xbb\xbf/; s/^([A-Za-z_]+) *=/\L\1\t=/; s/$/\r/' \
 		"$ROOT/tests/advise/typed.conf" >site.conf
@@ -175,7 +167,7 @@ setup() {
 	local version
 	for version in 'ElbowroomVersion = '{2,4}; do
 		site "$version"
-		finds warning freed-cores
+		finds_nothing
 		assert_equal "$(grep -c '^not-ready,method-' advice.csv)" 3
 		site
 		{ machine a 8 && machine b 8 "$version"; } >machines.ads

@@ -41,9 +41,6 @@ setup() {
 }
 
 @test "a startd's knobs are judged in the claimed slot, of each type" {
-	cp "$CASES/worklife-per-slot.conf" site.conf
-	ask
-	assert_equal "$(said claim-worklife level)" info
 	site "$OWN_DEFRAG" 'MAXJOBRETIREMENTTIME = ifThenElse(DynamicSlot =?= true, 86400, 0)'
 	finds_nothing
 	site "$OWN_DEFRAG" 'MAXJOBRETIREMENTTIME = ifThenElse(State == "Claimed", 0, 86400)'
@@ -62,19 +59,34 @@ setup() {
 	finds_nothing
 	site 'DAEMON_LIST = MASTER NEGOTIATOR' 'DEFRAG_DRAINING_SCHEDULE = fast'
 	finds_nothing
-	assert_regex "$(said host-not-seen text)" 'does not start DEFRAG'
+	assert_regex "$(said knob-on-wrong-host text)" 'DEFRAG_DRAINING_SCHEDULE '
 	site 'DAEMON_LIST = MASTER NEGOTIATOR' 'NEGOTIATOR_DEPTH_FIRST = false'
-	{ sound_config && printf '%s\n' 'DAEMON_LIST = STARTD' 'CONSUMPTION_POLICY = true'; } >node.conf
+	{ cat site.conf && printf '%s\n' 'DAEMON_LIST = STARTD' 'CONSUMPTION_POLICY = true'; } >node.conf
 	finds_nothing node.conf
 	echo 'CONSUMPTION_POLICY = true' >>site.conf
 	finds warning breadth-first
 }
 
-@test "the retirement fix leaves a template's memory limit alone" {
-	cat "$CASES/retirement-fix-drops-policy.conf" - <<<"$OWN_DEFRAG" >site.conf
-	echo 'DAEMON_LIST = $(DAEMON_LIST) DEFRAG' >>site.conf
-	ask
-	assert_regex "$(said drain-kills fix)" 'MY.PREEMPT =!= true.*\$\(MAXJOBRETIREMENTTIME:0\)\)'
+@test "a knob on a host that lacks its daemon is named, unless that daemon has it too" {
+	local lines=('CLAIM_WORKLIFE = 2 * $(HOUR)' 'MAXJOBRETIREMENTTIME = 240 * $(HOUR)')
+	printf '%s\n' 'DAEMON_LIST = MASTER SCHEDD' "${lines[@]}" >site.conf
+	printf '%s\n' 'DAEMON_LIST = MASTER STARTD' 'use FEATURE : PartitionableSlot' >node.conf
+	ask node.conf
+	assert_equal "$(findings | uniq -c | xargs)" '2 warning knob-on-wrong-host'
+	assert_equal "$(said knob-on-wrong-host where | uniq)" 'file site.conf'
+	assert_equal "$(said knob-on-wrong-host text | cut -d' ' -f1 | xargs)" 'CLAIM_WORKLIFE MAXJOBRETIREMENTTIME'
+	printf '%s\n' "${lines[@]}" | cat - "$ROOT/etc/condor/execute.conf" >>node.conf
+	finds_nothing node.conf
+	site "${DRAINING[@]}" 'DAEMON_LIST = MASTER NEGOTIATOR STARTD'
+	only_says warning knob-on-wrong-host
+	assert_output --partial 'DEFRAG_DRAINING_MACHINES_PER_HOUR '
+}
+
+@test "the dump of a host that runs only a master has no slots" {
+	printf '%s\n' '# Configuration from machine: host.example.org' 'CONDOR_VERSION = 8.6.12' \
+		'DAEMON_LIST = MASTER' 'MAXJOBRETIREMENTTIME = 604800' 'START = true' >site.conf
+	finds_nothing
+	assert_equal "$(said knob-on-wrong-host level)/$(said method-reserve level)" info/not-checked
 }
 
 @test "condor_defrag that picks no machine, or stops short of the waiting job" {
@@ -93,7 +105,7 @@ setup() {
 	local requirements
 	for requirements in 'Cpus > 64' 'TotalCpus > 8 && TotalCpus < 64' 'false'; do
 		site "${DRAINING[@]}" "DEFRAG_REQUIREMENTS = $requirements"
-		finds error defrag-selects-none "${POOL_FILES[@]}"
+		only_says error defrag-selects-none "${POOL_FILES[@]}"
 	done
 	for requirements in 'Cpus == 0' 'Memory < 4096' 'time() - LastDrainStartTime > 3600'; do
 		site "${DRAINING[@]}" "DEFRAG_REQUIREMENTS = $requirements"
@@ -107,55 +119,4 @@ setup() {
 	finds_nothing "${POOL_FILES[@]}"
 	queue 9 >jobs.ads
 	finds warning drain-stops-short "${POOL_FILES[@]}"
-}
-
-@test "DEFRAG_CANCEL_REQUIREMENTS that does not hold of a whole machine" {
-	local cancel
-	for cancel in '' false 'Cpus == TotalCpus' '$(DEFRAG_WHOLE_MACHINE_EXPR) && Typo'; do
-		site "${DRAINING[@]}" "DEFRAG_CANCEL_REQUIREMENTS = $cancel"
-		finds warning drain-never-cancelled "${POOL_FILES[@]}"
-	done
-	site "${DRAINING[@]}" 'DEFRAG_CANCEL_REQUIREMENTS = Cpus > TotalCpus'
-	finds warning drain-never-cancelled
-	for cancel in 'Draining && Cpus >= 8' 'time() - LastDrainStartTime > 3600'; do
-		site "${DRAINING[@]}" "DEFRAG_CANCEL_REQUIREMENTS = $cancel"
-		finds_nothing "${POOL_FILES[@]}"
-	done
-}
-
-@test "a rank that spreads jobs by any measure of how empty a machine is" {
-	local rank
-	for rank in Memory Disk SlotWeight -TotalLoadAvg -NumDynamicSlots -TotalSlots '-size(ChildCpus)' \
-		'-size(ChildName)' 'Cpus > TotalCpus / 2' 'KFlops * Cpus / DetectedCpus' 'Memory > 8192'; do
-		site "NEGOTIATOR_PRE_JOB_RANK = $rank"
-		finds warning breadth-first
-		site "NEGOTIATOR_PRE_JOB_RANK = -($rank)"
-		finds_nothing
-	done
-	site 'NEGOTIATOR_PRE_JOB_RANK = Speed * Cpus'
-	finds_nothing
-	assert_equal "$(said breadth-first level)" not-checked
-}
-
-@test "only a real knob is offered for a misspelt one" {
-	local typed
-	for typed in NEGO{C,T}IATOR_JOB_POST_RANK; do
-		site "$typed = KFlops"
-		finds warning misspelt-knob
-		assert_line 'NEGOTIATOR_POST_JOB_RANK = KFlops'
-	done
-	site 'NEGOCIATOR_NO_SUCH_THING = 1'
-	finds warning misspelt-knob
-	refute_output --partial NEGOTIATOR_NO
-}
-
-@test "security settings that let nobody steer condor_defrag" {
-	configure '[plan]' 'method = defrag'
-	site 'ALLOW_ADMINISTRATOR = condor@*'
-	ask
-	assert_equal "$(said method-defrag level)/$(said method-drain level)" not-ready/ready
-	finds warning not-authorised
-	configure '[plan]' 'method = reserve'
-	site 'ALLOW_ADMINISTRATOR = condor@*'
-	finds_nothing
 }

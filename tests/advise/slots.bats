@@ -42,13 +42,7 @@ setup() {
 		machine b 1 'PartitionableSlot = false' | sed s/slot1/slot2/
 	} >machines.ads
 	ask --machines machines.ads
-	assert_regex "$(said method-reserve text)" 'on 1 of the 2 machines.* such as b,'
-	configure '[plan]' 'machines = Name != "slot2@a"'
-	ask --machines machines.ads
-	assert_equal "$(said method-reserve level) $(said method-drain level)" 'ready ready'
-	configure '[plan]' 'machines = Name != "slot2@a"' 'evict = yes'
-	ask --machines machines.ads
-	assert_equal "$(said method-reserve level) $(said method-drain level)" 'ready not-ready'
+	assert_regex "$(said method-reserve text)" 'leaves out .*slot1@b'
 	configure '[plan]' 'machines = false'
 	ask --machines machines.ads
 	assert_equal "$(said method-reserve level)" not-ready

@@ -79,3 +79,18 @@ finds() {
 	finds_nothing "${@:3}"
 	run printf '%s\n' "$text" "$fix"
 }
+
+# only_says LEVEL CHECK [FLAG...]: that is the only finding, and it has no line to paste.
+only_says() {
+	ask "${@:3}"
+	assert_equal "$(findings):$(said "$2" fix)" "$1 $2:"
+	run said "$2" text
+}
+
+# paste_fixes: gives the live pool every fix in advice.csv.
+paste_fixes() {
+	# shellcheck disable=SC2016
+	mlr --icsv --ojsonl put -q '$level == "error" || $level == "warning" { print $fix }' \
+		advice.csv >>"$POOL_DIR/config.d/99-pasted"
+	eventually admin condor_reconfig -all
+}

@@ -38,40 +38,23 @@ closed_to_users() {
 	assert_equal "$(cut -d, -f1 advice.csv | grep -c not-checked)" 0
 	assert_equal "$(grep -c '^ready,method-' advice.csv)" 3
 	refute_regex "$(said method-drain text)" 'only reserves'
-	assert_equal "$(said claim-worklife where)" 'startd n1@pool.test, startd n2@pool.test'
 	ask_live --nodes 1
 	assert_regex "$(said host-not-seen text)" '1 of the 2 startds was seen.*CLAIM_WORKLIFE'
 	assert_equal "$(findings)" ''
 	refute_regex "$(said method-drain text)" 'only reserves'
 }
 
-paste_fixes() {
-	mlr --icsv --ojsonl put -q '$level == "error" || $level == "warning" { print $fix }' \
-		advice.csv >>"$POOL_DIR/config.d/99-pasted"
-	eventually admin condor_reconfig -all
-}
-
-small_ones_fill_first() {
-	slots_are 6 DynamicSlot && slots_are 2 'PartitionableSlot && Cpus == 10'
-}
-
-@test "on a live pool, the pasted fixes clear the findings and do what they promise" {
-	printf '%s\n' 'START = TARGET.RequestCpus >= 8 || time() - EnteredCurrentState > 3' \
-		'DEFRAG_INTERVAL = 300' 'DEFRAG_DRAINING_MACHINES_PER_HOUR = 5' \
-		'DEFRAG_MAX_CONCURRENT_DRAINING = 0' >faults.conf
-	start_pool 5,5,10,10 faults.conf
-	submit bob 1 600 'request_cpus = 8' 'requirements = false'
-	ask_live --nodes 1
-	assert_equal "$exited" 1
-	assert_equal "$(findings | paste -sd,)" "$(printf '%s\n' 'error '{drain-kills,drain-rate} \
-		'error start-shuts-out' 'warning '{breadth-first,defrag-not-started,whole-machine-too-much} |
-		paste -sd,)"
+@test "with the fixes pasted, a machine's owner still preempts" {
+	start_pool 2 "$EXECUTE_CONF" "$(condor_config 'RANK = TARGET.Owner =?= "bob"' 'START = true' \
+		'CLAIM_WORKLIFE = 600')"
+	ask_live
+	assert_equal "$(findings | xargs)" 'error clause-overwritten warning users-write-marks warning worklife-overwritten'
 	paste_fixes
-	eventually slots_are 4 'regexp("Draining", unparse(MaxJobRetirementTime))'
 	eventually live_findings_are ''
-	submit alice 6 600
-	eventually jobs_are 6 'JobStatus == 2 && NumJobStarts == 1'
-	eventually small_ones_fill_first
+	submit alice 1 "$FOREVER" 'request_cpus = 2'
+	eventually running 1
+	submit bob 1 "$FOREVER"
+	eventually running 1 'Owner == "bob"'
 }
 
 @test "fixes made from ads alone keep a slot type's START and the site's PREEMPT" {
@@ -99,27 +82,6 @@ small_ones_fill_first() {
 	eventually slots_are 1 'DynamicSlot && Activity == "Retiring" && RetirementTimeRemaining > 86400'
 	negotiate
 	running 1 'Owner == "alice" && NumJobStarts == 1'
-}
-
-defrag_is_listed() {
-	[ -n "$(admin condor_status -defrag -af MyAddress)" ]
-}
-
-alice_is_authorised() {
-	as_user alice advise --format csv >advice.csv && [ -z "$(findings)" ]
-}
-
-@test "an account that lacks an authorisation is told so, and the fix grants it" {
-	start_pool 2 "$ROOT"/etc/condor/{central-manager,execute}.conf "$(closed_to_users)"
-	configure_pool '[plan]' 'method = defrag'
-	eventually defrag_is_listed
-	as_user alice advise --format csv >advice.csv
-	assert_equal "$(findings)" "$(printf 'warning not-authorised\n%.0s' WRITE ADMINISTRATOR CONFIG)"
-	assert_regex "$(said not-authorised fix)" 'ALLOW_WRITE_STARTD = [^ ]* alice@'
-	assert_equal "$(said method-reserve level)/$(said method-drain level)" not-ready/not-ready
-	paste_fixes
-	eventually alice_is_authorised
-	assert_equal "$(grep -c '^ready,method-' advice.csv)" 3
 }
 
 # writes_mark alice|bob STARTD
@@ -153,14 +115,6 @@ jobs_and_cycles_work() {
 	assert_output --partial DENIED
 	submit alice 100 5
 	jobs_and_cycles_work
-}
-
-@test "the line keeps an account of elbowroom's that is no administrator" {
-	start_pool 2 "$EXECUTE_CONF"
-	as_user bob advise --format csv >advice.csv
-	paste_fixes
-	eventually is_refused alice "$STARTD"
-	writes_mark bob "$STARTD"
 }
 
 on_ap1() {
@@ -198,8 +152,8 @@ knob_names() {
 }
 
 # Names that HTCondor puts together, which the tests above use; then words that are not its knobs.
-EXCEPTIONS='(NUM_SLOTS_TYPE|SLOT_TYPE)_([1N](_PARTITIONABLE)?)?|ALLOW_(ADMINISTRATOR|DAEMON|WRITE_STARTD|CONFIG(_DEFRAG)?)?'
-EXCEPTIONS+='|ASCII|POLICY|SECURITY|NEGOTIATION_|DEFRAG_SCHEDULE|ELBOWROOM_.*'
+EXCEPTIONS='(NUM_SLOTS_TYPE|SLOT_TYPE)_([1N](_PARTITIONABLE)?)?|ALLOW_(ADMINISTRATOR|DAEMON|WRITE_STARTD)?'
+EXCEPTIONS+='|ASCII|POLICY|SECURITY|DEFRAG_SCHEDULE|ELBOWROOM_.*'
 EXCEPTIONS+='|SCHEDD_ENABLE_PER_USER_MATCH_LIMITS|MAX_CONCURRENT_UPLOADS_PER_USER' # from 25.11
 
 # HTCondor's table of knobs is compiled into its library. A few are known only to their daemon.
@@ -219,7 +173,7 @@ is_knob() {
 	for name in $(knob_names | grep -vxE "$EXCEPTIONS"); do
 		is_knob "$name" || unknown+=("$name")
 	done
-	assert [ "$(knob_names | wc -l)" -gt 50 ]
+	assert [ "$(knob_names | wc -l)" -gt 30 ]
 	assert_equal "${unknown[*]}" ''
 }
 
@@ -247,8 +201,8 @@ same_as_dump() {
 	printf '%s\n' 'use role:execute' 'use POLICY : Always_Run_Jobs' 'use feature:StaticSlots(1, 4)' \
 		'if version >= 8.4' 'claim_worklife = 0' 'endif' 'MAX_JOB_RETIREMENT_TIME = 1' >templates.conf
 	same_as_dump templates.conf
-	printf '%s\n' 'N = 10' $'defrag_interval = $INT(N) \\' '' \
+	printf '%s\n' 'DAEMON_LIST = MASTER DEFRAG' 'N = 10' $'defrag_interval = $INT(N) \\' '' \
 		'DEFRAG_DRAINING_MACHINES_PER_HOUR=1.5' 'DEFRAG_WHOLE_MACHINE_EXPR = Cpus > 7 \  ' \
-		'  || Memory > 9' 'defrag_rank = 1 # low' >part.conf
+		'  || Memory > 9' 'defrag_max_whole_machines = 1 # low' >part.conf
 	same_as_dump part.conf
 }

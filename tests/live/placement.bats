@@ -1,7 +1,9 @@
 #!/usr/bin/env bats
-# The recipe like-with-like, alone and with fill-small-first.
+# Where jobs go under the ranks of advise and of the recipes.
+# shellcheck disable=SC2016 # $(NAME) is HTCondor's macro
 
 load ../lib/common
+load ../lib/advise
 load live
 load machines
 
@@ -54,4 +56,53 @@ next_job_goes_to() {
 	eventually slots_are 1 'PartitionableSlot && Cpus == 10'
 	put bob 1 3
 	next_job_goes_to bob 2
+}
+
+# n1 is plain. The others are smaller, and have GPUs, 32 GB for each core, and an FPGA.
+start_mixed_pool() {
+	start_pool 4,2,2,2 "$(condor_config 'STARTD_DETECT_GPUS = false' 'MACHINE_RESOURCE_GPUs = 0' \
+		'N2.MACHINE_RESOURCE_GPUs = 2' 'N3.MEMORY = 65536' 'MACHINE_RESOURCE_fpga = 1' \
+		'MACHINE_RESOURCE_NAMES = GPUs' 'N4.MACHINE_RESOURCE_NAMES = GPUs fpga')" "$@"
+}
+
+# scarce_jobs_start CPU_JOBS: those go to the plain machine, and leave room for the others.
+scarce_jobs_start() {
+	submit alice "$1" "$FOREVER"
+	eventually running "$1"
+	running "$1" 'regexp("@n1@", RemoteHost)'
+	local request
+	for request in 'request_gpus = 1' 'request_memory = 32768' 'request_fpga = 1'; do
+		submit bob 1 "$FOREVER" 'request_cpus = 2' "$request"
+	done
+	eventually running 3 'Owner == "bob"'
+}
+
+negotiator_fills_in_turn() {
+	[ "$(admin condor_config_val -negotiator NEGOTIATOR_DEPTH_FIRST)" = true ]
+}
+
+@test "with the rank of advise: CPU jobs go to the plain machine, and GPU and other jobs still start" {
+	cd "$BATS_TEST_TMPDIR"
+	start_mixed_pool
+	admin advise --format csv >advice.csv
+	paste_fixes
+	eventually negotiator_fills_in_turn
+	scarce_jobs_start 4
+}
+
+@test "with fill-small-first: likewise" {
+	start_mixed_pool "$RECIPES/fill-small-first.conf"
+	scarce_jobs_start 4
+}
+
+@test "with like-with-like: likewise, but a rank of the site's own stays in force" {
+	start_mixed_pool "$RECIPES/like-with-like.conf"
+	scarce_jobs_start 1
+	remove 'Owner == "bob"'
+	echo 'NEGOTIATOR_PRE_JOB_RANK = TotalSlotMemory > 32768' |
+		cat - "$RECIPES"/{like-with-like,fill-small-first}.conf >"$POOL_DIR/config.d/99-own"
+	admin condor_reconfig -daemon negotiator
+	eventually negotiator_fills_in_turn
+	eventually slots_are 3 'PartitionableSlot && Cpus == TotalSlotCpus'
+	next_job_goes_to alice 3
 }

@@ -46,12 +46,13 @@ cycle() {
 	admin elbowroom cycle "$@"
 }
 
-# cycle_until COMMAND...: runs cycles until it succeeds. A cycle that fails fails the test.
+# cycle_until COMMAND...: runs cycles until it succeeds. A cycle that fails fails the test. A cycle costs
+# as much as six looks, and the ads change only every two seconds, so one comes after every other look.
 cycle_until() {
-	local limit=$((SECONDS + ${PATIENCE:-180}))
+	local limit=$((SECONDS + ${PATIENCE:-180})) looks=0
 	until "$@"; do
 		[ "$SECONDS" -lt "$limit" ] || { fail "never came true: $*"; return 1; }
-		cycle || { fail "a cycle failed while waiting for: $*"; return 1; }
+		((looks++ % 2)) || cycle || { fail "a cycle failed while waiting for: $*"; return 1; }
 		sleep 1
 	done
 }

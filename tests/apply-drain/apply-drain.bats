@@ -118,8 +118,8 @@ load ../lib/applying
 		action=defrag-off
 	assert_outcomes failed failed 'done' 'done'
 	assert_codes tool-failed tool-failed
-	assert_said 'cannot mark slot1@gone: condor_status: Error: Failed to locate startd gone'
-	assert_said 'cannot drain slot1@a: condor_drain: error code 10001'
+	assert_said 'slot1@gone: condor_status: Error: Failed to locate startd gone'
+	assert_said 'slot1@a: condor_drain: error code 10001'
 	run -0 grep -r 'already draining' ledger
 }
 
@@ -130,9 +130,7 @@ load ../lib/applying
 	fault update_machine_ad '[ "$startd" != c ] || exit 0'
 	apply 1 "$(action drain slot1@a)" "$(action cancel slot1@b)" "$(action mark slot1@c)"
 	assert_codes no-effect no-effect no-effect
-	assert_said 'slot1@a: the startd accepted the drain, but is not draining'
-	assert_said 'slot1@b: the startd accepted the cancel, but drains on'
-	assert_said 'slot1@c: the startd accepted the marks, but lacks them'
+	assert_regex "$(sort <<<"$stderr")" 'slot1@b: .*cancel.*slot1@a: .*drain.*slot1@c: .*marks'
 }
 
 @test "without its marks a drain does not start, but a cancel goes ahead" {
@@ -270,7 +268,8 @@ load ../lib/applying
 	fault update_machine_ad '[ "$startd" != a ] || exec sleep 600'
 	settings '[pool]' 'timeout = 5s'
 	apply 1 "$(action mark slot1@a)"
-	assert_said 'cannot mark slot1@a: condor_update_machine_ad: no answer within 5s'
+	assert_codes tool-failed
+	assert_regex "$stderr" 'slot1@a.*condor_update_machine_ad.* 5s'
 }
 
 @test "a condor_defrag that is not ours is not switched off" {
@@ -290,7 +289,8 @@ load ../lib/applying
 	fault off 'kill -KILL $PPID'
 	apply 1 "$(action mark slot1@b)" action=defrag-off
 	assert_outcomes 'done' failed
-	assert_said 'cannot switch condor_defrag off: the process that was doing it was killed'
+	assert_codes tool-failed
+	assert_regex "$stderr" 'condor_defrag.*killed'
 }
 
 @test "no more than \`parallel\` commands run at once, and stops come before starts" {
@@ -379,18 +379,21 @@ load ../lib/applying
 	settings '[pool]' 'timeout = 5s'
 	fault on 'exit 0'
 	apply 1 action=defrag-on
-	assert_said 'condor_defrag does not answer; see MasterLog'
+	assert_codes no-effect
+	assert_said MasterLog
 	touch "$FAKE/running"
 	fault reconfig 'exit 0'
 	apply 1 action=defrag-on
-	assert_said 'has not taken its orders'
+	assert_codes no-effect
+	assert_said orders
 	fault off 'exit 0'
 	apply 1 action=defrag-off
-	assert_said 'condor_defrag still runs'
+	assert_codes no-effect
 	settings '[plan]' 'lease = 30s'
 	NOW=$EPOCHSECONDS
 	apply 1 action=defrag-on
-	assert_said 'DEFRAG_INTERVAL is 30, so condor_defrag would not poll within the lease'
+	assert_codes defrag-setup
+	assert_regex "$stderr" 'DEFRAG_INTERVAL.* 30\b.*lease'
 }
 
 @test "a startd is asked by address, and by name once if the plan has none or a wrong one" {

@@ -59,8 +59,7 @@ reserves() { csv-rows action action,accounting_group <plan.csv | sed -n 's/^rese
 	situation over-quota --accounting <(gzip -dc "$ROOT/tests/recorded/over-quota/accounting.ads.gz")
 	verdicts 'bob|10|limited'
 	assert_equal "$(reserves)" ''
-	noted group-quota
-	says plan.csv note 'group_cms uses 8 of its quota of 8 cores, and accepts no surplus'
+	noted group-quota group_cms 8 '8 cores'
 }
 
 @test "recorded: nothing is cleared for a job at a concurrency limit, and one job at a limit of 2" {

@@ -19,9 +19,9 @@ load ../lib/scene
 	shows demand.csv demand owner,count,cpus,memory_mb,gpus,verdict 'bob|1|2|2048|0|fits' \
 		'cat|2|8|8192|0|blocked' 'dan|1|16|16384|0|waiting-turn' 'eve|1|32|32768|0|nowhere' \
 		'fay|1|4|4096|0|unknown' 'ann|3|1|1024|0|small'
-	says demand.csv demand 'there is room on slot1@n2'
-	says demand.csv demand 'smaller jobs are in the way, as on slot1@n1'
-	says demand.csv demand 'noSuchFunction'
+	coded demand.csv demand fits slot1@n2
+	coded demand.csv demand no-room slot1@n1
+	coded demand.csv demand unevaluable noSuchFunction
 	assert_equal "$(csv-rows demand reason <demand.csv | grep -c .)" 6
 }
 
@@ -62,12 +62,14 @@ load ../lib/scene
 @test "verdicts: nowhere names the job's Requirements, the machine's START, or the size" {
 	local case
 	machine n1 8 8x1 'START=TARGET.Owner != "bob"'
-	for case in 'ann 1x4 Requirements=TARGET.OpSys=="WINDOWS" OpSys' 'bob 1x4 A=1 TARGET.Owner' 'cat 1x9 A=1 core'; do
+	for case in 'ann 1x4 Requirements=TARGET.OpSys=="WINDOWS"|no-match TARGET.OpSys' \
+		'bob 1x4|no-match TARGET.Owner' 'cat 1x9|no-match 9 8'; do
 		# shellcheck disable=SC2086
-		idle ${case% *}
+		idle ${case%|*}
 		analyze
 		verdicts "${case%% *}|1|nowhere"
-		says demand.csv demand "${case##* }"
+		# shellcheck disable=SC2086
+		coded demand.csv demand ${case#*|}
 		dequeue "${case%% *}"
 	done
 }
@@ -90,7 +92,7 @@ load ../lib/scene
 	planning '[demand]' 'wide = RequestCpus >= 8' 'min_wait = 1h'
 	analyze
 	verdicts 'bob|1|blocked' 'cat|1|small' 'ann|1|small'
-	says demand.csv demand 'ignored until it has waited min_wait, 1h'
+	coded demand.csv demand min-wait 1h
 }
 
 @test "verdicts: room on a draining or stale machine is not free, but on a static slot it is" {
@@ -125,7 +127,7 @@ load ../lib/scene
 	analyze
 	run analyze-demand --format text <snapshot.csv
 	assert_line 'Pool at 2026-03-02 12:00 UTC: 1 machine, 8 cores (0 free), 8 running jobs'
-	assert_line --regexp '^bob-8c-[0-9a-f]+ +1  8 cores, 8 GB +10m  blocked  no machine has room'
+	assert_line --regexp '^bob-8c-[0-9a-f]+ +1  8 cores, 8 GB +10m  blocked  [a-z]+ '
 	assert_line --regexp '^ann-1c-[0-9a-f]+ +5  1 core, 1 GB +2h 5m  small'
 	assert_equal "$(grep -c ann- <<<"$output")" 1
 }
@@ -147,6 +149,6 @@ load ../lib/scene
 	machine n1 8 2x1,disk=450000
 	idle ann 1x4 RequestDisk=524288
 	begins 'n1 ann 1'
-	says demand.csv demand 'slot1@n1, which has 100000 KB of disk free'
-	says plan.csv action '(4 cores, 4 GB, 512 MB of disk)'
+	coded demand.csv demand no-room slot1@n1 '100000 KB'
+	coded plan.csv action begun '4 cores' '4 GB' '512 MB'
 }

@@ -23,9 +23,16 @@ configure() {
 
 # rows KIND COLUMN[,COLUMN...]: those columns of a stream's rows of that kind, joined by "|".
 rows() {
-	mlr --icsv --ojsonl --infer-none filter -s kind="$1" "\$kind == @kind" |
-		mlr --ijsonl --infer-none put -q -s wanted="$2" \
-			"print joinv(apply(splitax(@wanted, \",\"), func(c) { return \$*[c] }), \"|\")"
+	csv-rows "$@"
+}
+
+# gives KIND CODE [FIGURE...]: the stream on its input has a row of that kind and code, whose reason has
+# these figures and names, whole and in this order. The words around them may change.
+gives() {
+	local got figure pattern="^\\Q$2\\E\\|"
+	got=$(csv-rows "$1" code,reason)
+	for figure in "${@:3}"; do pattern+=".*(?<![\\w.])\\Q$figure\\E(?!\\w|\\.\\d)"; done
+	grep -qP -- "$pattern" <<<"$got" || fail "no $1 has the code $2${3:+ and ${*:3}}, only:"$'\n'"$got"
 }
 
 # recorded NAME: the path of a file recorded from a real pool, such as machines.ads.

@@ -160,21 +160,10 @@ told() { [[ ! -e demand.csv ]] || plan-drain --format text <demand.csv; }
 
 verdicts() { shows demand.csv demand owner,count,verdict "$@"; }
 
-# says FILE KIND TEXT: some row of that kind has the text in its reason.
-says() {
-	local got
-	got=$(csv-rows "$2" reason <"$1")
-	[[ $got == *"$3"* ]] || fail "no $2 in $1 says: $3"$'\n'"$got"
-}
+# coded FILE KIND CODE [FIGURE...]: as `gives`.
+coded() { gives "${@:2}" <"$1" || { told && false; }; }
 
-# coded FILE KIND CODE: some row of that kind has the reason code.
-coded() {
-	local got
-	got=$(csv-rows "$2" code <"$1")
-	grep -qxF -- "$3" <<<"$got" || fail "no $2 in $1 has the code $3, only:"$'\n'"$got"$'\n'"$(told)"
-}
-
-noted() { coded plan.csv note "$1"; }
+noted() { coded plan.csv note "$@"; }
 
 # Prints "MACHINE OWNER JOBS" for each clearing that the plan begins, by whatever method.
 begun() {

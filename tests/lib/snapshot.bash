@@ -43,6 +43,11 @@ seen() {
 	assert_equal "$(rows "$1" "$2" <shot)" "$(printf '%s\n' "${@:3}")"
 }
 
+# explained FIGURE...: the reason of some group has these, as `gives` takes them. A group has no code yet.
+explained() {
+	gives group '' "$@" <shot
+}
+
 # matches LINE...: for each owner with a match, "OWNER: HOST...". No name may have a comma.
 matches() {
 	assert_equal "$(awk -F, '

@@ -104,7 +104,7 @@ no_job_was_charged() {
 	eventually free_cores_are 3
 	run plan
 	assert_equal "$(rows action action <<<"$output")" ''
-	line=$(rows note code,reason <<<"$output" | sed -n 's/^start-replaced|.*after it: \(.*\)\. If not.*/\1/p')
+	line=$(rows note code,reason <<<"$output" | grep -oP '^start-replaced\|.*\KSLOT_TYPE_1_START = .*?(?=\. |$)')
 	echo "$line" >>"$POOL_DIR/config.d/50-extra"
 	admin condor_reconfig -name "$STARTD" -startd
 	cycle_until machine_has 'ElbowroomReserved && ElbowroomMemoryMb == 2000'

@@ -66,11 +66,12 @@ verdict_is() {
 	for method in '; the default' 'method = drain' 'method = defrag'; do
 		configure_pool '[plan]' "$method"
 		run -0 cycle
-		assert_output --regexp 'no room can be made.* execute\.conf; .*install'
+		assert_output --regexp 'execute\.conf.*install'
 		run admin elbowroom status
-		assert_output --regexp 'No execute\.conf.*install'
+		assert_output --regexp 'execute\.conf.*install'
 		run -1 admin elbowroom status --format nagios
 		assert_output --partial 'execute.conf'
+		plan | gives note no-execute-conf
 	done
 	assert_equal "$(cat "$POOL_DIR"/work/ledger/*.csv | grep -c '^action,')" 0
 	nobody_was_harmed

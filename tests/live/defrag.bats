@@ -140,7 +140,7 @@ schedd_is_gone() {
 	use_defrag 'max_concurrent = 2' '[pool]' 'timeout = 8s' '[apply]' 'deadline = 60s'
 	signal_daemon STOP SCHEDD
 	run -1 cycle
-	assert_output --partial 'no answer within 8s'
+	assert_output --regexp 'condor_q.* 8s'
 	refute_output --partial deadline
 	assert defrag_is on
 	assert slots_are 2 "$DRAINING"
@@ -174,7 +174,7 @@ schedd_is_gone() {
 	fill 8
 	submit_wide
 	run -1 cycle
-	assert_output --partial 'DEFRAG is not in DAEMON_LIST on pool.test; install central-manager.conf'
+	assert_output --regexp 'DAEMON_LIST.*pool.test.*central-manager.conf'
 
 	# As the message says. Installing it drains nothing.
 	central_manager_conf >"$POOL_DIR/config.d/60-elbowroom"
@@ -185,18 +185,18 @@ schedd_is_gone() {
 
 	use_defrag '[apply]' 'ledger ='
 	run -1 as_user alice elbowroom cycle
-	assert_output --partial 'the account needs CONFIG on the central manager: add it to DEFRAG.ALLOW_CONFIG'
+	assert_output --regexp 'central manager.*DEFRAG.ALLOW_CONFIG'
 	admin condor_off -daemon defrag
 	eventually defrag_is off
 	run -1 as_user alice elbowroom cycle
-	assert_output --partial 'the account needs ADMINISTRATOR on the central manager'
+	assert_output --regexp 'ADMINISTRATOR.*central manager'
 	assert never_drained
 
 	cycle_until slots_are 1 "$DRAINING"
 	admin condor_rm bob
 	eventually jobs_are 0 "$WIDE"
 	run -1 as_user alice elbowroom cycle
-	assert_output --partial 'cannot cancel slot1@n1@pool.test: not authorised; the account needs ADMINISTRATOR on the startd'
+	assert_output --regexp 'cancel slot1@n1@pool.test.*ADMINISTRATOR.*startd'
 	cycle_until settled
 }
 

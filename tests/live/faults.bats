@@ -213,8 +213,8 @@ cycle_fails_without_collector() {
 	eventually slots_are 1 'Name == "slot1@n2@pool.test" && ElbowroomSince =?= undefined'
 	admin condor_drain -reason 'new disk' slot1@n2@pool.test
 	eventually slots_are 1 "$DRAINING && DrainingRequestId == \"1\""
-	run -0 admin sh -c 'apply-drain --format text <plan'
-	assert_output --partial "its drain is somebody else's (new disk)"
+	run -0 admin sh -c 'apply-drain <plan'
+	assert_regex "$(rows action outcome,detail_code,detail <<<"$output")" '^skipped\|other-drain\|.*new disk'
 	cycle
 	assert slots_are 1 "$DRAINING && DrainReason == \"new disk\""
 	no_job_restarted

@@ -46,10 +46,6 @@ wide_jobs_are_in() {
 	running "$1" "$WIDE" && slots_are "$1" 'DynamicSlot && Cpus > 1 && Activity == "Busy"'
 }
 
-notes() {
-	plan | rows note reason
-}
-
 # Of 10 cores, the one that comes free goes to a small job, on the claim that it had.
 wide_job_starves() {
 	submit bob 1 "$FOREVER" 'request_cpus = 8'
@@ -79,8 +75,9 @@ machine_returns_to_work() {
 	configure_pool '[plan]' 'method = drain'
 	wide_job_starves
 	cycle_until machine_has 'Draining && regexp("^elbowroom", DrainReason) && ElbowroomCpus == 8'
-	run notes
-	assert_output --regexp "room for 1 job is being made on $SLOT; the first should start in about"
+	plan >"$BATS_TEST_TMPDIR/plan"
+	gives note clearing '1 job' "$SLOT" <"$BATS_TEST_TMPDIR/plan"
+	assert [ "$(rows note expected <"$BATS_TEST_TMPDIR/plan")" -gt "$EPOCHSECONDS" ]
 	finish 1.{1..8}
 	eventually free_cores_are 8
 	cycle

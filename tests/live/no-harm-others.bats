@@ -100,7 +100,7 @@ notes() {
 		# For n2, method = defrag would like a daemon, and says that this one is not its own.
 		run cycle
 		assert_equal "$(site_drain)" "$before"
-		[ $method != defrag ] || assert_output --partial 'DEFRAG_NAME is not elbowroom'
+		[ $method != defrag ] || assert_output --partial DEFRAG_NAME
 		eventually node_has 2 "ElbowroomReserved && ElbowroomMethod == \"$method\""
 		remove 'Owner == "bob"'
 		cycle_until node_has 2 'ElbowroomEnded > 0 && Draining =!= true'

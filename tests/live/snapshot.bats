@@ -49,8 +49,7 @@ seen() {
 	seen schedd schedd,answered 'pool.test|yes'
 	seen group owner,count,cpus,job 'alice|3|1|3.0' 'bob|40|2|4.0' 'bob|1|2|5.0'
 	seen runtime owner,cpus 'bob|1' 'bob|1'
-	run rows group reason <"$SHOT"
-	assert_output --partial 'slot1@n1@pool.test requires TARGET.Project =!= "banned"'
+	gives group '' slot1@n1@pool.test 'TARGET.Project =!= "banned"' <"$SHOT"
 	run rows job retirement_s <"$SHOT"
 	assert [ "$output" -gt 3000 ]
 
@@ -172,5 +171,6 @@ seen() {
 	seen match gpus,classes '1|0'
 	run rows group owner,count,reason <"$SHOT"
 	assert_line 'alice|1|'
-	assert_line --regexp '^bob\|1\|.*2 GPUs with Capability > 7'
+	assert_line --regexp '^bob\|1\|.'
+	gives group '' '2 GPUs' 'Capability > 7' <"$SHOT"
 }

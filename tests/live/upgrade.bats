@@ -40,7 +40,8 @@ old_drain() {
 	cycle
 	assert_equal "$(plan | rows action action)" ''
 	run admin elbowroom status
-	assert_line --partial "Another release's execute.conf is on 1 machine"
+	assert_line --regexp 'release.*execute\.conf.* 1 machine'
+	plan | gives note old-execute-conf
 	running 4 'ClusterId == 1'
 	no_job_restarted
 

@@ -92,5 +92,5 @@ begins_in_time() {
 	deferred 36000
 	plan
 	shows plan.csv note code,expected "fits|$MATCHES"
-	says plan.csv note '1 fits now, and waits for its time'
+	noted fits 1 'its time'
 }

@@ -11,8 +11,7 @@ waits_for_the_last_day() {
 	machine n1 8 8x1,age=$HOUR
 	idle ann 1x8
 	begins
-	noted too-slow
-	says plan.csv note 'about 1d 15h even on slot1@n1'
+	noted too-slow '1d 15h' slot1@n1
 	later $((16 * HOUR))
 	machine n1 8 8x1,age=$((17 * HOUR))
 	begins 'n1 ann 1'
@@ -122,7 +121,7 @@ long_history() {
 	machine n2 2 1x1,age=$((25 * HOUR)),limit=$((168 * HOUR))
 	idle ann 2x2
 	begins
-	says plan.csv note 'room would take about 1d 3h'
+	noted too-slow '1d 3h'
 }
 
 @test "the time given for a room that is too slow is no later than the jobs' declared limits" {
@@ -130,7 +129,7 @@ long_history() {
 	machine n1 2 1x1,age=$((140 * HOUR)),limit=$((168 * HOUR))
 	idle ann 1x2
 	begins
-	says plan.csv note 'about 1d 4h even on slot1@n1'
+	noted too-slow '1d 4h' slot1@n1
 }
 
 @test "a machine that may be in time is found behind many that are not" {
@@ -169,11 +168,11 @@ long_history() {
 	machine n1 8 7x1 1x1,limit=$((250 * HOUR))
 	idle ann 1x8
 	begins 'n1 ann 1'
-	says plan.csv action 'expected in about 1d,'
-	says plan.csv note 'should start in about 1d'
+	coded plan.csv action begun 1d,
+	noted clearing 1d
 	shows plan.csv action expected $((NOW + 24 * HOUR))
 	planning 'lease = 12h'
 	cycle $((10 * HOUR))
 	ends
-	says plan.csv note 'should start in about 14h'
+	noted clearing 14h
 }

@@ -18,7 +18,7 @@ all_or_none() {
 	planning "method = $METHOD" 'max_concurrent = 2' '[demand]' 'max_share = 100%'
 	idle bob 1x4
 	begins 'n1 bob 1'
-	says plan.csv note 'max_concurrent lets 2 slots'
+	noted not-all-hosts max_concurrent 2
 }
 @test "parallel: every host gets room, or none does and others may use the machines" {
 	by_each_method all_or_none
@@ -79,10 +79,10 @@ all_or_none() {
 	machine n2 8 8x1
 	parallel 2
 	plan
-	says plan.csv note '1 has room, and waits for the other hosts'
+	noted clearing 1 hosts
 	machine n2 8
 	plan
-	says plan.csv note '2 fit now, and wait for the negotiator'
+	noted fits 2 negotiator
 }
 
 @test "parallel: many jobs that need too many hosts leave the others their plan" {
@@ -98,7 +98,7 @@ all_or_none() {
 	assert_equal "$(begun | cut -d' ' -f2 | sort | xargs)" 'bob bob cy cy'
 	assert_equal "$(csv-rows note owner,code <plan.csv | grep -c '^ann|not-all-hosts$')" 60
 	# They are refused without a try, which is what keeps the plan's cost down.
-	says plan.csv note 'many parallel jobs before it'
+	noted not-all-hosts many
 }
 
 @test "parallel: one owner's tries in vain do not cost another's larger job its try" {

@@ -24,8 +24,7 @@ after() {
 @test "in a pool that is not full, a job waits as long as it would delay the other wide jobs" {
 	rivals 4
 	begins
-	noted delays-others
-	says plan.csv note '4 wide jobs of other owners by about 4.0 hours in all, so it is put off until about 2026-03-02 15:50'
+	noted delays-others 4 '4.0 hours' '2026-03-02 15:50'
 	after $((7 * HOUR / 2))
 	begins
 	after $((HOUR / 2))
@@ -36,7 +35,7 @@ after() {
 	rivals 400
 	after $((23 * HOUR))
 	begins
-	says plan.csv note 'put off until about 2026-03-03 11:50'
+	noted delays-others '2026-03-03 11:50'
 	after $HOUR
 	begins 'n1 ann 1'
 }

@@ -129,7 +129,7 @@ static() {
 	begins 'b ann 1'
 	unlimited reserve 'gpu_cost = 0'
 	begins 'a ann 1'
-	says plan.csv action '2.0 idle GPU-hours'
+	coded plan.csv action begun 2.0 GPU-hours
 }
 
 @test "the recorded pool with idled GPUs: the jobs are told of the reservation, and the GPUs counted" {
@@ -196,5 +196,5 @@ static() {
 	machine slot3@a 8 8x1
 	idle ann 3x8
 	plan
-	says plan.csv note 'max_concurrent lets 2 slots'
+	noted max-concurrent 2 slots
 }

@@ -62,7 +62,7 @@ queue_ratio_counts() {
 		planning "method = $METHOD" 'max_concurrent = 12' '[demand]' 'max_share = 1' "queue_ratio = ${case%:*}"
 		makes_room_for "${case#*:}"
 	done
-	says plan.csv note 'queue_ratio = 20% asks for 2 running wide jobs'
+	noted queue-ratio 20% 2
 }
 @test "how much: queue_ratio is a share of the wide jobs, idle and running" {
 	by_each_method queue_ratio_counts
@@ -74,7 +74,7 @@ max_share_counts() {
 	idle ann 20x8
 	planning "method = $METHOD" 'max_concurrent = 10'
 	makes_room_for 4
-	says plan.csv note 'max_share = 50% allows wide jobs 40 cores'
+	noted max-share 50% '40 cores'
 }
 @test "how much: max_share caps the cores of running and coming wide jobs" {
 	by_each_method max_share_counts
@@ -241,7 +241,7 @@ declared_limits() {
 	begins 'n2 ann 1'
 	expected=$(csv-rows note expected <plan.csv)
 	((expected > NOW && expected <= NOW + 600))
-	says plan.csv note 'the first should start in about'
+	noted clearing slot1@n2 "$(((expected - NOW) / 60))m"
 }
 @test "where: on the machine whose jobs' declared limits end soon, and the note says when" {
 	by_each_method declared_limits
@@ -306,7 +306,7 @@ left_out() {
 	machine n2 8 8x1 LastHeardFrom=$((NOW - 901))
 	idle ann 1x8
 	begins
-	says plan.csv note '1 left out by the machines setting; 1 whose ad is older'
+	noted excluded 1 machines 1 stale_after
 	shows plan.csv note machine '' slot1@n2
 }
 @test "where: not on a machine that is excluded or stale, and notes say so" {
@@ -358,7 +358,7 @@ rate_window() {
 	done
 	idle dan 1x8
 	begins
-	says plan.csv note 'per_hour = 3 allows no other start before 2026-03-02 13:00 UTC'
+	noted per-hour 3 '2026-03-02 13:00 UTC'
 }
 
 paused() {

@@ -410,7 +410,7 @@ taken_unseen() {
 @test "silent schedd: the plan does not claim that no job waits" {
 	unlimited reserve
 	gone_schedd
-	says plan.csv note 'no wide job is known to be waiting'
+	noted no-demand known
 }
 
 silent_with_room() {

@@ -39,7 +39,7 @@ conf_notes() {
 	cycle
 	begins
 	shows plan.csv note owner,code 'ann|start-replaced' '|start-replaced'
-	says plan.csv note 'SLOT_TYPE_3_START = ('
+	noted start-replaced 'SLOT_TYPE_3_START ='
 }
 
 @test "the recorded pool with SLOT_TYPE_1_START: its reservation ends, and one note says why" {
@@ -47,7 +47,7 @@ conf_notes() {
 	snapshot --machines "$(recorded slot-type-start/machines.ads)" --jobs "$(recorded slot-type-start/jobs.ads)" |
 		analyze-demand | plan-drain >plan.csv
 	shows plan.csv action action,machine,code 'unreserve|slot1@n1@pool.test|start-replaced'
-	says plan.csv note 'SLOT_TYPE_1_START = ('
+	noted start-replaced 'SLOT_TYPE_1_START ='
 }
 
 @test "another release's execute.conf counts as none, and the plan counts such machines" {

@@ -70,7 +70,7 @@ wants() {
 @test "if no GPU will do, the reason says what was asked and what exists" {
 	use_case gpu-nowhere
 	causes 'backup|nowhere|no-match'
+	explained 'GlobalMemoryMb >= 80000' A100 'GlobalMemoryMb 40960' T4
 	run rows group reason <shot
-	assert_output --regexp 'GlobalMemoryMb >= 80000.*A100 with GlobalMemoryMb 40960.*T4'
 	refute_output --partial countMatches
 }

@@ -20,9 +20,9 @@ licensed() {
 	verdicts 'five|1|nowhere' 'four|1|blocked'
 	seen machine custom,free_custom 'licenses=4|licenses=2'
 	seen job custom licenses=1 licenses=1
-	seen group reason '' 'it asks for 5 licenses, and the largest slot has 4 licenses'
+	explained '5 licenses' '4 licenses'
 	planned action action,machine,custom 'reserve|slot1@a|licenses=4'
-	assert_regex "$(rows action reason <plan)" '\(1 core, 128 MB, 4 licenses\)'
+	gives action begun '1 core' '128 MB' '4 licenses' <plan
 }
 
 @test "custom resources: they are used up by the jobs that fit, and count only where declared" {
@@ -172,9 +172,9 @@ licensed() {
 	job memory 2 'RequestMemory = 16385'
 	job disk 2 'RequestDisk = 104857601'
 	take
-	seen group reason 'it asks for 12 cores, and the largest slot has 8 cores' \
-		'it asks for 16385 MB of memory, and the largest slot has 16 GB of memory' \
-		'it asks for 104857601 KB of disk, and the largest slot has 100 GB of disk'
+	explained '12 cores' '8 cores'
+	explained '16385 MB' memory '16 GB'
+	explained '104857601 KB' disk '100 GB'
 	run snapshot --machines machines --jobs jobs --format text
 	assert_line --partial '1 machine with 2 slots, 12 cores'
 }

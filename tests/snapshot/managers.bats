@@ -215,7 +215,7 @@ books_of() {
 	echo 'JOB.RequestCpus > 0 && (slot.Site == "here" || Job.MayTravel || Site == "there")' >rule
 	snapshot >shot
 	matches 'ann: a' 'bob: a b' 'mpi: b'
-	assert_regex "$(rows group reason <shot)" "meets its requirement 'START_VANILLA_UNIVERSE: slot.Site == \"here\" "
+	explained 'START_VANILLA_UNIVERSE: slot.Site == "here"'
 	grep -q -- '-group-by .*,MayTravel' calls
 	run -0 why 3.0
 	assert_output --partial START_VANILLA_UNIVERSE
@@ -259,7 +259,7 @@ books_of() {
 	job bob 2 'Urgent = false'
 	echo 'JOB.Urgent || SCHEDD.TotalRunningJobs < 10' >rule
 	judged 'ann|fits' 'bob|unknown'
-	assert_regex "$(rows group reason <shot)" 'SCHEDD.TotalRunningJobs: .*START_VANILLA_UNIVERSE'
+	explained SCHEDD.TotalRunningJobs START_VANILLA_UNIVERSE
 	local text
 	for text in 'JOB["Urgent"]' 'eval("JOB.Urgent")' '[a = JOB.Urgent].a' 'JOB.Urgent &&'; do
 		echo "$text" >rule

@@ -22,9 +22,10 @@ load ../lib/snapshot
 	job none 8 'Requirements = true && TARGET.Arch == "ARM"'
 	take
 	matches 'any: a b' 'fast: a' 'x: b'
-	seen group reason '' '' '' \
-		'every slot that suits it refuses it: slot1@a requires TARGET.Project =!= "x"' \
-		'no machine meets its requirement TARGET.Arch == "ARM"'
+	assert_equal "$(rows group reason <shot | grep -c .)" 2
+	explained slot1@a 'TARGET.Project =!= "x"'
+	explained 'TARGET.Arch == "ARM"'
+	refute_regex "$(rows group reason <shot)" true
 }
 
 @test "match: memory, disk and GPUs count even if no expression mentions them" {
@@ -36,8 +37,7 @@ load ../lib/snapshot
 	job huge 1 'RequestDisk = 209715200'
 	take
 	matches 'disk: gpu' 'gpus: gpu' 'memory: plain'
-	run rows group reason <shot
-	assert_line 'it asks for 200 GB of disk, and the largest slot has 100 GB of disk'
+	explained '200 GB' disk '100 GB'
 }
 
 @test "match: a busy GPU counts, if it is of the kind required" {
@@ -109,9 +109,9 @@ load ../lib/snapshot
 	job sam 8
 	take
 	matches 'sam: a'
-	run rows group verdict,reason <shot
-	assert_line --index 0 --regexp '^unknown\|Requirements: .*divine'
-	assert_line --index 1 --regexp '^unknown\|START of slot1@a: .*consult'
+	seen group owner,verdict 'bob|unknown' 'eve|unknown' 'sam|'
+	explained Requirements divine
+	explained START slot1@a consult
 }
 
 @test "match: a job may read any attribute of its own through eval()" {
@@ -151,5 +151,5 @@ load ../lib/snapshot
 	take
 	run rows group owner,verdict,reason <shot
 	assert_line --index 0 'named||'
-	assert_line --index 1 --regexp '^nameless\|\|every slot that suits it refuses it'
+	assert_line --index 1 --regexp '^nameless\|\|.*refuses'
 }

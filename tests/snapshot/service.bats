@@ -109,5 +109,5 @@ reserved() {
 	shut_down
 	job bob 8
 	causes 'bob|blocked|no-room'
-	assert_regex "$(analyze-demand <shot | rows demand reason)" 'hides its START'
+	analyze-demand <shot | gives demand no-room START
 }

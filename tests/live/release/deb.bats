@@ -74,7 +74,7 @@ cycles_in_ledger() {
 	installed cycle
 	assert_equal "$(cycles_in_ledger | head -n -1)" "$cycles"
 	run installed status
-	assert_line --partial "Another release's execute.conf is on 1 machine"
+	assert_line --regexp 'release.*execute\.conf.* 1 machine'
 	# That file counts as none, so the clearing ends and the free core goes back to work.
 	eventually machine_has "ElbowroomSince == $since && ElbowroomCause =?= \"no-execute-conf\""
 	eventually running 1 'ClusterId == 2'

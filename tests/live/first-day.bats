@@ -29,8 +29,9 @@ follow() {
 	as_root bash -eo pipefail -c "$script"
 }
 
-# A full machine and a wide job that starves. The system's folders are this pool's own, and the
-# condor account can authenticate by token alone, as it would from another host.
+# A full machine and a wide job that starves. Of two machines that are too small for it, the site's
+# condor_defrag drains one and an administrator the other. The system's folders are this pool's own,
+# and the condor account can authenticate by token alone, as it would from another host.
 new_site() {
 	cat >"$BATS_TEST_TMPDIR/site.conf" <<-'CONF'
 		SEC_DEFAULT_AUTHENTICATION_METHODS = IDTOKENS, FS
@@ -42,11 +43,21 @@ new_site() {
 		ALLOW_DAEMON = condor@* condor_pool@*
 		ALLOW_NEGOTIATOR = $(ALLOW_DAEMON)
 		ALLOW_CONFIG =
+		DAEMON_LIST = $(DAEMON_LIST), DEFRAG
+		DEFRAG_INTERVAL = 2
+		DEFRAG_UPDATE_INTERVAL = 2
+		DEFRAG_DRAINING_MACHINES_PER_HOUR = 3600
+		DEFRAG_REQUIREMENTS = Name == "slot1@n2@pool.test"
+		DEFRAG_WHOLE_MACHINE_EXPR = Cpus == TotalSlotCpus
+		N2.MAXJOBRETIREMENTTIME = 7200
+		N3.MAXJOBRETIREMENTTIME = 7200
 	CONF
-	start_pool 4 "$BATS_TEST_TMPDIR/site.conf"
+	start_pool 4,1,1 "$BATS_TEST_TMPDIR/site.conf"
 	rm "$POOL_DIR"/bin/*
-	submit alice 4 3600
+	submit alice 6 3600
 	project_make deb PACKAGES="$POOL_DIR/work/build/packages"
+	eventually slots_are 6 'DynamicSlot && JobStart > 0'
+	admin condor_drain -reason 'Defragment the disks' slot1@n3@pool.test
 	# shellcheck disable=SC2016
 	as_root bash -ec 'mkdir layers && mount -t tmpfs none layers
 		for top in etc usr var; do
@@ -56,9 +67,30 @@ new_site() {
 		mkdir -p /etc/cron.d ~condor/.condor
 		mount --bind ../config.d /etc/condor/config.d
 		echo "SEC_CLIENT_AUTHENTICATION_METHODS = IDTOKENS, ANONYMOUS" >~condor/.condor/user_config'
-	eventually slots_are 4 'DynamicSlot && Activity == "Busy"'
 	submit bob 1 3600 'request_cpus = 2'
-	eventually slots_are 1 'PartitionableSlot && Cpus == 0'
+	eventually slots_are 3 'PartitionableSlot && Cpus == 0'
+	eventually draining_are n2 n3
+}
+
+# draining_are STARTD...
+draining_are() {
+	[ "$(admin condor_status -constraint 'PartitionableSlot && Draining' -af Name | cut -d@ -f2 | xargs)" = "$*" ]
+}
+
+defrag_is_off() {
+	! as_root pgrep -x condor_defrag >/dev/null
+}
+
+switch_off_own_defrag() {
+	run -0 follow 'Switch off your own'
+	refute_output --partial DEFRAG
+	eventually defrag_is_off
+	eventually draining_are n3
+}
+
+# A new startd knows of no drain.
+master_has_restarted() {
+	slots_are 3 'PartitionableSlot && LastDrainStartTime =?= undefined'
 }
 
 # cron_runs COMMAND: the crontab's line for it, with as little around it as cron gives.
@@ -82,7 +114,7 @@ up_to_the_dry_run() {
 	assert_line --regexp '^ *WRITE +IDTOKENS .*ALLOW +condor@pool.test'
 	assert_line --regexp '^ *ADMINISTRATOR +IDTOKENS .*ALLOW +condor@pool.test'
 	run -0 follow '4. Install execute.conf'
-	eventually slots_are 1 'PartitionableSlot && HasElbowroom'
+	eventually slots_are 3 'PartitionableSlot && HasElbowroom'
 	run -0 cron_runs cycle
 	assert_output ''
 	assert slots_are 0 'ElbowroomCpus > 0'
@@ -91,13 +123,14 @@ up_to_the_dry_run() {
 remove_all() {
 	run -0 follow '8. Remove'
 	eventually slots_are 1 'PartitionableSlot && ElbowroomEnded > 0 && Draining =!= true'
+	assert draining_are n3
 	run -0 follow 'Remove the files'
 	run -0 as_root find /etc /usr -name '*elbowroom*'
 	assert_output ''
 	no_job_restarted
 }
 
-@test "the first day with reserve: README, install, token, dry run, status, why, report, pause, go live, remove" {
+@test "the first day with reserve: README, install, token, dry run, status, why, report, pause, go live, switch off condor_defrag, remove" {
 	new_site
 	run -0 follow 'Try it on your pool' README.md
 	assert_line --regexp '^WARNING: the last cycle ran '
@@ -107,24 +140,31 @@ remove_all() {
 	run -0 follow '5. See what'
 	assert_line --regexp '^OK: the last cycle ran '
 	assert_line --regexp '^  planned +slot1@n1@pool.test'
-	run -0 follow 'Read the report'
 	assert_output --regexp 'bob +2 cores'
 	follow '7. Pause'
 	run -0 follow '6. Go live'
 	refute_output --partial slot1@n1
-	follow 'Go on'
+	switch_off_own_defrag
+	as_root rm /etc/elbowroom/pause
 	eventually after_cron slots_are 1 'PartitionableSlot && ElbowroomReserved'
 	run -0 follow '6. Go live'
 	assert_line --regexp '^slot1@n1@pool.test +bob \(2 cores'
 	remove_all
+	# A restart waits for the jobs.
+	as_root condor_rm -all
+	eventually slots_are 0 DynamicSlot
+	as_root condor_restart
+	eventually master_has_restarted
+	assert defrag_is_off
 }
 
-@test "the first day with defrag: the token switches and steers the daemon" {
+@test "the first day with defrag: the site's daemon leaves no drain, and the token switches and steers the new one" {
 	new_site
 	up_to_the_dry_run
+	switch_off_own_defrag
 	run -0 follow 'instead'
 	as_root sh -c 'echo "DEFRAG_INTERVAL = 2" >/etc/condor/config.d/99-zz-hurry.conf && condor_reconfig'
 	run -0 follow '6. Go live'
-	eventually after_cron slots_are 1 'PartitionableSlot && Draining'
+	eventually after_cron draining_are n1 n3
 	remove_all
 }

@@ -64,3 +64,16 @@ settings() {
 		assert grep -qF "\"$code\"" "$source"
 	done
 }
+
+@test "each flag in a command's help is in its man page, or is one that all commands take" {
+	local page name flag count=0
+	for page in cmd/*/elbowroom-*.1 cron/*.1; do
+		name=${page##*/elbowroom-}
+		for flag in $(elbowroom "${name%.1}" --help | sed -nE 's/^  --([a-z-]+).*/\1/p'); do
+			[[ $flag =~ ^(config|help|version)$ ]] || grep -qE -- "(Fl|,|\|) -$flag( |\$)" "$page" ||
+				fail "$page lacks --$flag"
+			count=$((count + 1))
+		done
+	done
+	assert [ "$count" -ge 60 ]
+}

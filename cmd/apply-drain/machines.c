@@ -8,6 +8,7 @@
 #include "check.h"
 #include "startd.h"
 
+#include "demand/backoff.h"
 #include "reservation/clearing.h"
 #include "reservation/marks.h"
 
@@ -76,6 +77,16 @@ static enum step choose_cancel(struct task *task)
     return STEP_VERIFY;
 }
 
+/* The startd may know of a lift that the collector did not show yet. */
+static enum step before_lift(struct task *task)
+{
+    struct reservation *marks = &task->action->reservations[PLACE_CLEARING];
+    marks->lifted =
+        lifted_with(marks_of(&task->before), marks->lifted, time(NULL), task->applying->arena);
+    task->after_marks = STEP_VERIFY;
+    return STEP_MARK;
+}
+
 static enum step after_query(struct task *task)
 {
     const enum verb verb = task->action->verb;
@@ -103,7 +114,8 @@ static bool has_marks(const struct machine *machine, const struct action *action
             !marks_equal(place, machine->reservations, action->reservations))
             return false;
     }
-    return true;
+    return action->verb != VERB_LIFT ||
+           marks_equal(PLACES, machine->reservations, action->reservations);
 }
 
 static enum step after_verify(struct task *task, const struct machine *now)
@@ -185,7 +197,7 @@ static enum step next_step(struct task *task, const struct child *child)
     task->before = machine;
     task->action->shares_startd |= machine.type == SLOT_SHARED;
     task->startd = machine.address;
-    return after_query(task);
+    return task->action->verb == VERB_LIFT ? before_lift(task) : after_query(task);
 }
 
 static struct command step_command(const struct task *task)

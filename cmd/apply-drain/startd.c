@@ -136,6 +136,12 @@ const char *mark_input(const struct applying *applying, const struct action *act
 {
     struct text marks = {.arena = applying->arena};
     int64_t until = 0;
+    if (action->verb == VERB_LIFT) {
+        marks_write(&marks, PLACES, action->reservations, NULL);
+        return action->shares_startd
+                   ? slot_marks_text(applying->arena, text_string(&marks), action->machine)
+                   : text_string(&marks);
+    }
     for (enum place place = 0; place < PLACES; place++) {
         if (!action_writes(action, place))
             continue;

@@ -37,6 +37,7 @@ static const struct verb verbs[] = {
     {"report", PROGRAM, "say what making room cost and bought", NULL},
     {"status", PROGRAM, "say how the last cycle went, also to Nagios or Prometheus", NULL},
     {"setting", BUILT_IN, "print the value of each setting named", NULL},
+    {"lift", PROGRAM, "end the backoff of one submitter or machine", "To step in"},
 };
 
 struct request {

@@ -1,3 +1,4 @@
+#include "failure.h"
 #include "status.h"
 
 #include "base/text.h"
@@ -58,6 +59,15 @@ static int read_date(struct last_cycle *last, int64_t date, struct error *error)
     return status;
 }
 
+/* The ledger does not repeat a reason each time that its figures change. */
+static void date_old_figures(const struct report *report, struct entry *row)
+{
+    const char **words = row->kind == ENTRY_ACTION ? &row->detail : &row->reason;
+    if (row->outdated)
+        *words = arena_printf(report->arena, "as of %s, %s", clock_text(report, row->time),
+                              or_blank(*words));
+}
+
 /* The cycle counts for one second, so the report's core-seconds are cores, and job-seconds jobs. */
 static int sum_last_cycle(struct last_cycle *last, struct error *error)
 {
@@ -78,6 +88,7 @@ static int sum_last_cycle(struct last_cycle *last, struct error *error)
     struct open_clearings clearings = {.report = report};
     for (size_t i = 0; i < day->standing_count; i++) {
         struct item *item = day->standing[i];
+        date_old_figures(report, &item->entry);
         if (item->entry.kind == ENTRY_ACTION)
             add_action(last, &item->entry);
         if (item->entry.kind != ENTRY_CLEARING)
@@ -94,11 +105,9 @@ static int sum_last_cycle(struct last_cycle *last, struct error *error)
 
 static void add_concern(struct last_cycle *last, struct concern concern)
 {
-    struct concerns *concerns = &last->concerns;
+    struct concerns *concerns = concern.topic->is_fault ? &last->faults : &last->notices;
     if (ARENA_PUSH(last->report.arena, concerns->items, concerns->count) != NULL)
         concerns->items[concerns->count - 1] = concern;
-    if (concern.topic->is_fault && last->health == HEALTH_OK)
-        last->health = HEALTH_WARNING;
 }
 
 static const char *stopped_text(const struct last_cycle *last)
@@ -111,15 +120,17 @@ static const char *stopped_text(const struct last_cycle *last)
                         last->failed.time != 0 ? "" : "; check cron or the timer");
 }
 
-static void find_concerns(struct last_cycle *last)
+/* `unread` is why no cycle can be read from the ledger, or NULL. */
+static void find_concerns(struct last_cycle *last, const char *unread)
 {
     static const struct topic stopped = {{"stopped", "Cycles have stopped"}, true};
     static const struct topic failed = {{"failed-cycle", "Failed cycle"}, true};
     const struct report *report = &last->report;
-    if (report->latest.time == 0 || last->now - report->latest.time > last->lease) {
-        last->health = HEALTH_CRITICAL;
-        add_concern(last, (struct concern){.topic = &stopped, .text = stopped_text(last)});
-    }
+    const bool has_stopped =
+        report->latest.time == 0 || last->now - report->latest.time > last->lease;
+    if (has_stopped)
+        add_concern(last, (struct concern){.topic = &stopped,
+                                           .text = unread != NULL ? unread : stopped_text(last)});
     if (last->failed.time != 0)
         add_concern(last, (struct concern){.topic = &failed,
                                            .text = arena_printf(
@@ -129,32 +140,58 @@ static void find_concerns(struct last_cycle *last)
     const struct concerns others = concerns_find(report);
     for (size_t i = 0; i < others.count; i++)
         add_concern(last, others.items[i]);
+    last->health = has_stopped              ? HEALTH_CRITICAL
+                   : last->faults.count > 0 ? HEALTH_WARNING
+                                            : HEALTH_OK;
 }
 
-int last_cycle_read(struct last_cycle *last, struct error *error)
+static int read_ledger(struct last_cycle *last, struct error *error)
 {
     struct report *report = &last->report;
     struct ledger_dates dates;
-    report->one_cycle = true;
-    if (ledger_list_dates(&dates, report->directory, report->arena, error) < 0 ||
-        ledger_read_failed_cycle(&last->failed, report->directory, report->arena, error) < 0)
+    if (ledger_list_dates(&dates, report->directory, report->arena, error) < 0)
         return -1;
     for (size_t i = dates.count; i-- > 0 && last->day.cycle.time == 0;) {
         if (dates.items[i] <= last->now / DAY && read_date(last, dates.items[i], error) < 0)
             return -1;
     }
-    if (last->failed.time < last->day.cycle.time || last->failed.time > last->now)
-        last->failed.time = 0;
-    if (last->day.cycle.time != 0 && sum_last_cycle(last, error) < 0)
-        return -1;
     if (last->day.cycle.time == 0 && report->first_damage != NULL)
         return fail(error, "%s: the ledger is damaged, and no cycle can be read",
                     report->first_damage);
-    if (last->day.cycle.time == 0 && last->failed.time == 0)
+    return last->day.cycle.time != 0 ? sum_last_cycle(last, error) : 0;
+}
+
+int last_cycle_read(struct last_cycle *last, struct error *error)
+{
+    struct report *report = &last->report;
+    struct error problem;
+    report->one_cycle = true;
+    if (failure_find(&last->failed, report->directory, last->now, report->arena, error) < 0)
+        return -1;
+    const char *unread =
+        read_ledger(last, &problem) < 0 ? arena_strdup(report->arena, problem.message) : NULL;
+    if (last->failed.time < report->latest.time)
+        last->failed.time = 0;
+    if (unread != NULL && last->failed.time == 0)
+        return fail(error, "%s", unread);
+    if (report->latest.time == 0 && last->failed.time == 0)
         return fail(error, "%s holds no cycle up to %s; does cron run `elbowroom cycle`?",
                     report->directory, format_utc(report->arena, last->now));
-    find_concerns(last);
+    find_concerns(last, unread);
     return arena_check(report->arena, error);
+}
+
+struct entry *last_cycle_rows(const struct last_cycle *last, enum entry_kind kind, size_t *count)
+{
+    struct entry *rows = NULL;
+    size_t found = 0;
+    for (size_t i = 0; i < last->day.standing_count; i++) {
+        const struct entry *row = &last->day.standing[i]->entry;
+        if (row->kind == kind && ARENA_PUSH(last->report.arena, rows, found) != NULL)
+            rows[found - 1] = *row;
+    }
+    *count = found;
+    return rows;
 }
 
 void last_cycle_free(struct last_cycle *last)

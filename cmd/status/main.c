@@ -23,11 +23,13 @@ static int write_status(const struct last_cycle *last, const char *format)
         status_write_nagios(last, stdout);
         return (int)last->health;
     }
-    if (same_text(format, "prometheus"))
+    /* The state is one of the metrics, and whoever saves them must go on to do so. */
+    if (same_text(format, "prometheus")) {
         status_write_prometheus(last, stdout);
-    else
-        status_write_text(last, stdout);
-    return STATUS_DONE;
+        return STATUS_DONE;
+    }
+    status_write_text(last, stdout);
+    return last->health == HEALTH_OK ? STATUS_DONE : STATUS_FAILED;
 }
 
 static enum status run(struct invocation *call, struct error *error)

@@ -99,17 +99,44 @@ static void put_pool(const struct report *report, FILE *file)
     put_bookings(report, file);
 }
 
+/* One machine may hold several backoffs of one submitter, and no two samples may be alike. */
+static void put_backoffs(const struct last_cycle *last, FILE *file)
+{
+    static const char name[] = "last_cycle_backoff_until_seconds";
+    struct arena *arena = last->report.arena;
+    size_t count = 0;
+    const struct entry *rows = last_cycle_rows(last, ENTRY_BACKOFF, &count);
+    int64_t *until = arena_alloc(arena, count, sizeof *until);
+    struct index labels = {.arena = arena};
+    for (size_t i = 0; until != NULL && i < count; i++) {
+        const size_t number = index_add(
+            &labels, arena_printf(arena, "%s,%s,%s",
+                                  prometheus_label(arena, "submitter", or_blank(rows[i].owner)),
+                                  prometheus_label(arena, "machine", or_blank(rows[i].machine)),
+                                  prometheus_label(arena, "cause", or_blank(rows[i].code))));
+        if (number != NOT_FOUND)
+            until[number] = MAX(until[number], rows[i].until);
+    }
+    put(file, "last_cycle_backoffs", (int64_t)labels.count, "Backoffs of submitters and machines.");
+    prometheus_gauge(file, name, "When a backoff ends; with no submitter, it is the machine's.");
+    for (size_t i = 0; i < labels.count; i++)
+        prometheus_sample(file, name, labels.entries[i].key, (double)until[i]);
+}
+
 void status_write_prometheus(const struct last_cycle *last, FILE *file)
 {
     const struct report *report = &last->report;
+    put(file, "last_cycle_state", last->health, "0 for OK, 1 for WARNING, 2 for CRITICAL.");
     put(file, "last_cycle_timestamp_seconds", report->latest.time,
         "When the last cycle in the ledger ran; 0 if none has.");
     put(file, "last_cycle_lease_seconds", last->lease,
         "The lease setting: with no cycle for this long, cycles have stopped.");
     put(file, "last_cycle_failed", last->failed.time != 0,
         "1 if a later cycle failed before it reached the ledger.");
-    put(file, "last_cycle_needs_a_hand", (int64_t)last->concerns.count,
+    put(file, "last_cycle_needs_a_hand", (int64_t)last->faults.count,
         "Things that need an administrator.");
-    if (report->latest.time != 0)
-        put_pool(report, file);
+    if (report->latest.time == 0)
+        return;
+    put_pool(report, file);
+    put_backoffs(last, file);
 }

@@ -11,26 +11,18 @@
 void nagios_write_state(enum health health, const char *text, struct arena *arena, FILE *file)
 {
     fprintf(file, "ELBOWROOM %s - ", health_words[health]);
-    const char *shown = printable(arena, text);
-    for (size_t i = 0; shown[i] != '\0'; i++) {
-        const bool inside_character = ((unsigned char)shown[i] & 0xC0) == 0x80;
-        if (i >= TEXT_LIMIT && !inside_character) {
-            fputs("...", file);
-            return;
-        }
-        fputc(shown[i] == '|' ? '/' : shown[i], file); /* a bar would begin the data */
-    }
+    for (const char *at = abridged(arena, readable(arena, text), TEXT_LIMIT); *at != '\0'; at++)
+        fputc(*at == '|' ? '/' : *at, file); /* a bar would begin the data */
 }
 
 static const char *summary(const struct last_cycle *last)
 {
     const struct report *report = &last->report;
     struct text text = {.arena = report->arena};
-    for (size_t i = 0; i < last->concerns.count; i++) {
-        const struct concern *concern = &last->concerns.items[i];
-        if (concern->topic->is_fault)
-            text_printf(&text, "%s%s: %s", text.length > 0 ? ". " : "", concern->topic->term.phrase,
-                        concern->text);
+    for (size_t i = 0; i < last->faults.count; i++) {
+        const struct concern *concern = &last->faults.items[i];
+        text_printf(&text, "%s%s: %s", text.length > 0 ? ". " : "", concern->topic->term.phrase,
+                    concern->text);
     }
     if (text.length == 0)
         text_printf(&text, "last cycle %s ago, %s, %s waiting",
@@ -65,6 +57,6 @@ void status_write_nagios(const struct last_cycle *last, FILE *file)
         write_count("old_conf_machines", report->latest.totals.old_conf_machines, file);
         write_count("booked_idle_cores", (int64_t)report->core_seconds[USE_BOOKED], file);
     }
-    write_count("needs_a_hand", (int64_t)last->concerns.count, file);
+    write_count("needs_a_hand", (int64_t)last->faults.count, file);
     fputc('\n', file);
 }

@@ -105,6 +105,11 @@ static int parse_flags(struct parser *parser, int argc, char *argv[], struct err
         if (give(parser, flag, optarg, error) < 0)
             return -1;
     }
+    /* What follows "--". */
+    for (; parser->program->operands != NULL && optind < argc; optind++) {
+        if (add_value(&parser->operands, argv[optind], parser->arena, error) < 0)
+            return -1;
+    }
     return optind < argc ? fail(error, "unexpected argument \"%s\"", argv[optind]) : 0;
 }
 

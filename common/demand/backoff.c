@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "base/units.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,19 +44,47 @@ static bool next_backoff(const char **rest, struct backoff *backoff, int64_t now
     return false;
 }
 
-/* So that a shorter setting takes effect at once, and 0 lifts every backoff. */
-static bool is_in_force(const struct backoff *backoff, const struct settings *settings, int64_t now)
+/* A word of `lifted` is all that tells one backoff from another, so that a later one counts. */
+#define LIFT_WORD_SIZE 128
+static const char *lift_word(const struct backoff *backoff, char word[LIFT_WORD_SIZE])
 {
-    return settings->backoff > 0 && backoff->until <= now + settings->backoff * LONGEST;
+    snprintf(word, LIFT_WORD_SIZE, "%" PRId64 ":%" PRId64 ":%s", backoff->until, backoff->failures,
+             or_blank(backoff->name));
+    return word;
 }
 
-/* Returns the name as it can stand in a word of the marks. */
+/* Stands for the rest after that clearing, whatever the setting makes its length. */
+static struct backoff rest_after(const struct reservation *marks)
+{
+    return (struct backoff){.name = "rest", .until = marks->ended};
+}
+
+static bool is_lifted(const char *lifted, struct backoff backoff)
+{
+    char word[LIFT_WORD_SIZE];
+    return !is_blank(lifted) && list_has(lifted, " ", lift_word(&backoff, word));
+}
+
+/* A shorter setting takes effect at once, and 0 lifts every backoff. */
+static bool counts(const struct backoff *backoff, const struct machine *machine,
+                   const struct settings *settings, int64_t now)
+{
+    return settings->backoff > 0 && backoff->until <= now + settings->backoff * LONGEST &&
+           !is_lifted(marks_of(machine)->lifted, *backoff);
+}
+
+/* Returns the name as it can stand in a word of the marks, and be typed. */
 static const char *submitter_word(const char *name, struct arena *arena)
 {
     struct text word = {.arena = arena};
-    for (const char *at = or_blank(name); *at != '\0' && word.length < SUBMITTER_BYTES; at++)
-        text_add_bytes(&word, isgraph((unsigned char)*at) && *at != ':' ? at : "_", 1);
+    for (const char *at = abridged(arena, name, SUBMITTER_BYTES); *at != '\0'; at++)
+        text_add_bytes(&word, *at == ' ' || *at == ':' ? "_" : at, 1);
     return text_string(&word);
+}
+
+static const char *whose(const struct backoff *backoff)
+{
+    return backoff->submitter != NULL ? backoff->submitter : backoff->name;
 }
 
 /* Sizes that differ by less than a factor of two in memory are held back by the same things. */
@@ -130,7 +157,7 @@ struct backoffs backoffs_read(const struct pool *pool, const struct settings *se
         for (struct backoff backoff; next_backoff(&rest, &backoff, pool->cycle.time, arena);) {
             const char *size = backoff.name;
             const char *name = or_blank(list_next(arena, &size, "+"));
-            if (is_in_force(&backoff, settings, pool->cycle.time) && starts_with(size, "+"))
+            if (counts(&backoff, at, settings, pool->cycle.time) && starts_with(size, "+"))
                 impose(record_named(&backoffs, name), size + 1, &backoff, arena);
         }
     }
@@ -238,7 +265,9 @@ int64_t rest_until(const struct reservation *marks, const struct settings *setti
                             same_text(marks->cause, CODE_REFUSED) ||
                             (marks->ending == ENDING_FAILED && marks->method != METHOD_RESERVE &&
                              !same_text(marks->cause, "lapsed"));
-    return went_wrong ? marks->ended + settings->backoff : 0;
+    return went_wrong && !is_lifted(marks->lifted, rest_after(marks))
+               ? marks->ended + settings->backoff
+               : 0;
 }
 
 static void add_record(struct plan *plan, struct backoff_record record, struct arena *arena)
@@ -262,18 +291,57 @@ void backoffs_list(const struct clearing *clearing, const struct settings *setti
                    arena);
     for (struct backoff backoff; next_backoff(&rest, &backoff, now, arena);) {
         struct text word = {.arena = arena};
-        if (backoff.until <= now || !is_in_force(&backoff, settings, now))
+        if (backoff.until <= now || !counts(&backoff, clearing->machine, settings, now))
             continue;
         write_backoff(&word, &backoff);
-        add_record(plan,
-                   (struct backoff_record){
-                       .machine = machine,
-                       .submitter = backoff.submitter != NULL ? backoff.submitter : backoff.name,
-                       .until = backoff.until,
-                       .failures = backoff.failures,
-                       .ending = ENDING_UNUSED,
-                       .code = "unused",
-                       .begins = !list_has(was->backoffs, " ", text_string(&word))},
-                   arena);
+        add_record(
+            plan,
+            (struct backoff_record){.machine = machine,
+                                    .submitter = whose(&backoff),
+                                    .until = backoff.until,
+                                    .failures = backoff.failures,
+                                    .ending = ENDING_UNUSED,
+                                    .code = "unused",
+                                    .begins = !list_has(was->backoffs, " ", text_string(&word))},
+            arena);
     }
+}
+
+static void add_lift(struct text *words, struct backoff backoff)
+{
+    char word[LIFT_WORD_SIZE];
+    text_printf(words, "%s%s", words->length > 0 ? " " : "", lift_word(&backoff, word));
+}
+
+const char *lifts_for(const struct machine *machine, const char *name,
+                      const struct settings *settings, int64_t now, struct arena *arena)
+{
+    const struct reservation *marks = marks_of(machine);
+    const char *rest = marks->backoffs;
+    struct text words = {.arena = arena};
+    if (rest_until(marks, settings) > now &&
+        (same_text(name, machine->name) || same_text(name, machine->startd)))
+        add_lift(&words, rest_after(marks));
+    for (struct backoff backoff; next_backoff(&rest, &backoff, now, arena);) {
+        if (counts(&backoff, machine, settings, now) &&
+            (same_text(whose(&backoff), name) ||
+             same_text(whose(&backoff), submitter_word(name, arena))))
+            add_lift(&words, backoff);
+    }
+    return text_string(&words);
+}
+
+const char *lifted_with(const struct reservation *marks, const char *more, int64_t now,
+                        struct arena *arena)
+{
+    const char *all = arena_printf(arena, "%s %s", or_blank(marks->lifted), or_blank(more));
+    const char *rest = marks->backoffs;
+    struct text words = {.arena = arena};
+    if (is_lifted(all, rest_after(marks)))
+        add_lift(&words, rest_after(marks));
+    for (struct backoff backoff; next_backoff(&rest, &backoff, now, arena);) {
+        if (is_lifted(all, backoff))
+            add_lift(&words, backoff);
+    }
+    return text_string(&words);
 }

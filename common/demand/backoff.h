@@ -68,4 +68,15 @@ int64_t rest_until(const struct reservation *marks, const struct settings *setti
 void backoffs_list(const struct clearing *clearing, const struct settings *settings, int64_t now,
                    struct plan *plan, struct arena *arena);
 
+/*
+ * Returns the words for the mark `lifted` that end what the machine holds against `name`: a
+ * submitter's backoffs and failures, or its own rest. Blank if it holds nothing.
+ */
+const char *lifts_for(const struct machine *machine, const char *name,
+                      const struct settings *settings, int64_t now, struct arena *arena);
+
+/* Returns the mark `lifted` with `more`, and without the words that no longer refer to anything. */
+const char *lifted_with(const struct reservation *marks, const char *more, int64_t now,
+                        struct arena *arena);
+
 #endif

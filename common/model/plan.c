@@ -1,12 +1,13 @@
 #include "model/plan.h"
 
-const char *const verb_words[] = {"",      "defrag-on", "defrag-off", "drain", "cancel", "reserve",
-                                  "renew", "unreserve", "mark",       "keep",  "run",    NULL};
+const char *const verb_words[] = {"",        "defrag-on", "defrag-off", "drain", "cancel",
+                                  "reserve", "renew",     "unreserve",  "mark",  "keep",
+                                  "run",     "lift",      NULL};
 const char *const outcome_words[] = {"", "done", "dry-run", "skipped", "failed", NULL};
 
 bool action_writes(const struct action *action, enum place place)
 {
-    return place == PLACE_CLEARING ? action->verb != VERB_KEEP
+    return place == PLACE_CLEARING ? action->verb != VERB_KEEP && action->verb != VERB_LIFT
                                    : action->reservations[place].until != 0;
 }
 

@@ -16,7 +16,8 @@ enum verb {
     VERB_UNRESERVE,
     VERB_MARK,
     VERB_KEEP, /* leaves the clearing's reservation as it is */
-    VERB_RUN
+    VERB_RUN,
+    VERB_LIFT /* adds to the mark `lifted`, and writes no other */
 };
 extern const char *const verb_words[];
 

@@ -60,6 +60,8 @@ struct reservation {
     /* These two pass from one clearing on the machine to the next. */
     const char *earlier_starts; /* times that still count against per_hour */
     const char *backoffs;       /* words of the form NAME:TIMES:UNTIL:SUBMITTER */
+    /* Which of those, and which rest, no longer count. No cycle writes it, so none can undo it. */
+    const char *lifted;
 };
 
 /* Returns the size of the job that it is for. Jobs at least as large may enter. */

@@ -42,6 +42,7 @@ const struct field marks_fields[] = {
     {"lead_cpus", FIELD_OPTIONAL, AT(lead.cpus), NULL},
     {"lead_memory_mb", FIELD_OPTIONAL, AT(lead.memory_mb), NULL},
     {"lead_disk_kb", FIELD_OPTIONAL, AT(lead.disk_kb), NULL},
+    {"lifted", FIELD_TEXT, AT(lifted), NULL},
     {0},
 };
 
@@ -71,9 +72,11 @@ static const struct field *mark_field(size_t number)
     return number < first ? &marks_fields[number] : &keep_fields[number - first];
 }
 
+/* Returns PLACES for the mark that is written with no reservation. */
 static enum place place_of(const struct field *field)
 {
-    return (enum place)(field->offset / sizeof(struct reservation));
+    return field->offset == AT(lifted) ? PLACES
+                                       : (enum place)(field->offset / sizeof(struct reservation));
 }
 
 /* The column memory_mb is the attribute ElbowroomMemoryMb. */

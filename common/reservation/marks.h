@@ -24,7 +24,10 @@ void marks_read(const char *const *attributes, const struct classad *ad,
                 struct classad_evaluator *evaluator, struct index *strings,
                 struct reservation reservations[PLACES]);
 
-/* Adds the lines for one place, for condor_update_machine_ad. `present` is NULL if not known. */
+/*
+ * Adds the lines for one place, for condor_update_machine_ad; with PLACES, the line for `lifted`.
+ * `present` is NULL if not known.
+ */
 void marks_write(struct text *text, enum place place, const struct reservation wanted[PLACES],
                  const struct reservation present[PLACES]);
 

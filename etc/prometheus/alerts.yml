@@ -56,6 +56,14 @@ groups:
         annotations:
           summary: bookings.ini cannot be used, so no booking begins. `elbowroom bookings` names the line.
 
+      # For the faults that have no rule of their own, and any that is left standing.
+      - alert: ElbowroomNeedsAHand
+        expr: elbowroom_last_cycle_state > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Something has needed a hand for half an hour. `elbowroom status` says what.
+
       - alert: ElbowroomLeftPaused
         expr: elbowroom_last_cycle_paused > 0
         for: 1d

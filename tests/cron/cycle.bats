@@ -23,6 +23,10 @@ setup() {
 	configure "${DEFRAG[@]}" '[apply]' 'dry_run = yes' "ledger = $PWD/ledger"
 }
 
+teardown() {
+	rm -rf /dev/shm/elbowroom-*-"${BATS_TEST_TMPDIR//\//%}"%*
+}
+
 # stand_in PROGRAM CODE
 stand_in() {
 	printf '#!/bin/bash\n%s\n' "$2" >"bin/$1"
@@ -148,6 +152,58 @@ stand_in() {
 	stand_in snapshot 'cat snapshot.csv; exit 1'
 	run -1 elbowroom cycle
 	assert grep -qx 'elbowroom_last_cycle_failed 0' 'my metrics/a.prom'
+}
+
+# cannot_record FAULT REPAIR STATE MESSAGE: both are shell code. The ledger is a small disk of its
+# own. Cycles run without root's power over files, and the metrics are on another disk.
+cannot_record() {
+	unshare -m true 2>/dev/null || skip 'it needs root, to mount a disk'
+	mkdir disk
+	stand_in snapshot "exec '$BUILD/bin/snapshot' --machines '$(recorded machines.ads)' --jobs '$(recorded jobs.ads)' --now \$EPOCHSECONDS"
+	configure "${DEFRAG[@]}" '[apply]' 'dry_run = yes' "ledger = $PWD/disk/ledger" '[report]' "metrics_file = $PWD/a.prom"
+	run unshare -m bash -c 'cycle() { setpriv --bounding-set -dac_override,-chown,-fowner elbowroom cycle; }
+		mount -t tmpfs -o size=64k none disk && cycle || exit
+		eval "$1"
+		for _ in {1..50}; do cycle || break; done
+		elbowroom status >text; echo "text $?"
+		elbowroom status --format nagios; echo "nagios $?"
+		cat a.prom
+		eval "$2"
+		cycle && elbowroom status >/dev/null; echo "repaired $?"' - "$1" "$2"
+	assert_line 'text 1'
+	assert_line "nagios $3"
+	assert_line --regexp "^ELBOWROOM .*Failed cycle: .*$4"
+	assert_line 'elbowroom_last_cycle_failed 1'
+	assert_line "elbowroom_last_cycle_state $3"
+	assert_line 'repaired 0'
+	run -1 compgen -G "/dev/shm/elbowroom-*-${PWD//\//%}%*"
+}
+
+@test "status is not OK while the ledger's disk is full" {
+	cannot_record 'cat /dev/zero >disk/fill' 'rm disk/fill' 1 'No space left'
+}
+
+@test "status is not OK while the ledger's disk is read-only" {
+	cannot_record 'mount -o remount,ro disk' 'mount -o remount,rw disk' 1 'Read-only'
+}
+
+@test "status is not OK while the ledger is another account's" {
+	cannot_record 'chown -R 123 disk/ledger' 'chown -R 0 disk/ledger' 1 'Permission denied'
+}
+
+@test "status is not OK while the ledger's folder is missing and cannot be made" {
+	cannot_record 'rm -r disk/ledger; chmod 555 disk' 'chmod 755 disk' 2 'Permission denied'
+}
+
+@test "status believes no note of a failure that an unrelated account has left" {
+	local spare=/dev/shm/elbowroom-0-${PWD//\//%}%ledger
+	[ "$EUID" -eq 0 ] || skip 'it needs root'
+	story-ledger ledger $((EPOCHSECONDS - 5)) <<<'cycle 0h 1s'
+	mkdir "$spare"
+	echo "$EPOCHSECONDS no collector" >"$spare/cycle.failed"
+	run -1 elbowroom status --format nagios
+	chown -R 123 "$spare"
+	run -0 elbowroom status --format nagios
 }
 
 @test "metrics that cannot be written fail the cycle, after it has done its work" {

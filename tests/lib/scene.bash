@@ -54,7 +54,7 @@ idle() { describe idle "$@"; }
 
 # back_off GROUP.OWNER MACHINE: its marks say that this submitter's 8-core job left room unused.
 back_off() {
-	local scene=$BATS_TEST_TMPDIR/backoff marks
+	local scene=$BATS_TEST_TMPDIR/backoff-$2 marks
 	mkdir "$scene"
 	marks=$(cd "$scene" && unset -f snapshot && machine n1 8 8x1 &&
 		idle "${1#*.}" 1x8 "AccountingGroup=\"$1\"" && cycle && machine n1 8 && cycle 600 && plan &&

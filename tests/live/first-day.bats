@@ -21,11 +21,12 @@ commands() {
 }
 
 # follow HEADING [PAGE]. The package is built beforehand, perhaps for another Debian than the pool's.
-# The wide job is 2.0.
+# The wide job is 2.0. `status` exits 1 while something needs a hand, and the reader goes on.
+# shellcheck disable=SC2016
 follow() {
 	local script
 	script=$(commands "$@" | sed -e '/^make deb$/d' -e 's/ 1234\.0$/ 2.0/' \
-		-e 's/^apt-get install/dpkg --force-depends -i/') || return
+		-e 's/^apt-get install/dpkg --force-depends -i/' -e 's/^elbowroom status$/& || (($? == 1))/') || return
 	as_root bash -eo pipefail -c "$script"
 }
 

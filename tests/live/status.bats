@@ -36,8 +36,37 @@ settings() {
 		"metrics_file = /pools/$POOL/work/status.prom" '[plan]' "$@"
 }
 
-@test "Nagios is told OK, WARNING when an action fails, and CRITICAL when cycles stop" {
-	start_pool_with 2 'ALLOW_ADMINISTRATOR = root@*' 'SEC_ENABLE_REMOTE_ADMINISTRATION = false'
+installed() {
+	admin "/pools/$POOL/opt/bin/elbowroom" "$@"
+}
+
+# shown PATTERN: by status, after one more cycle.
+shown() {
+	start_unit cycle && run installed status && [[ $output =~ $1 ]]
+}
+
+# The negotiator never sees bob, so the room for his job goes unused.
+backoff_is_lifted() {
+	local command
+	settings 'grace = 1s'
+	submit bob 1 3000 'request_cpus = 2'
+	eventually shown 'reserve +slot1@n1@pool.test +done'
+	assert_line --regexp '^slot1@n1@pool.test +bob .* 0 of the 2 cores'
+	as_user alice condor_rm alice
+	eventually shown BACKOFFS
+	command=$(sed -n 's/.*: elbowroom //p' <<<"$output")
+	assert_equal "$command" 'lift bob'
+	assert grep -q 'backoff_until_seconds{submitter="bob",.*cause="unused"}' "$POOL_DIR/work/status.prom"
+	fill 2
+	shown $'CLEARINGS AND DRAINS\nNone.*BACKOFFS'
+	run -0 installed lift bob
+	eventually shown 'reserve +slot1@n1@pool.test +done'
+	refute_output --partial BACKOFFS
+}
+
+@test "Nagios is told OK, WARNING when an action fails, and CRITICAL when cycles stop; a backoff is seen and lifted" {
+	start_pool_with 2 'ALLOW_ADMINISTRATOR = root@*' 'SEC_ENABLE_REMOTE_ADMINISTRATION = false' \
+		'NEGOTIATOR_SUBMITTER_CONSTRAINT = Name != "bob@pool.test"'
 	rm "$POOL_DIR"/bin/*
 	project_make install PREFIX="/pools/$POOL/opt" DESTDIR="${POOL_DIR%/pools/*}"
 	settings 'method = drain'
@@ -56,6 +85,8 @@ settings() {
 	as_user bob condor_rm bob
 	eventually start_unit cycle
 	run -0 nagios
+
+	backoff_is_lifted
 
 	settings 'method = drain' 'lease = 2s'
 	eventually nagios_exits 2

@@ -283,7 +283,7 @@ gone_schedd() {
 	daemon_is off | plan-drain >plan.csv
 	shows plan.csv note machine,code '|no-demand' 'slot1@n1|orphaned-drain'
 	apply-drain --dry-run --ledger ledger <plan.csv >/dev/null
-	run -0 status --ledger ledger --now "$NOW"
+	run -1 status --ledger ledger --now "$NOW"
 	assert_line -n 0 --partial WARNING
 	assert_output --partial 'Drain left running'
 }

@@ -300,6 +300,7 @@ wide_is() {
 	job bob 8
 	wide_is '20|blocked|no-room'
 	assert_equal "$(plan-drain <judged | rows action action,cpus,lead_cpus,owner)" 'reserve|9|1|bob'
+	assert_equal "$(plan-drain <judged | rows action short,short_needed)" 'Cpus|9'
 }
 
 @test "a job that is not offered, and that no small job can lead, gets no room and is told what to do" {

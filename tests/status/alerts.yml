@@ -28,6 +28,7 @@ tests:
       - {series: elbowroom_last_cycle_silent_schedds, values: 0 1 1 0+0x56 1+0x19 0}
       - {series: 'elbowroom_last_cycle_booking_in_trouble{booking="kernel"}', values: 0 1 1 0+0x96 1+0x9 0}
       - {series: elbowroom_last_cycle_bad_bookings_file, values: 0 1 1 0+0x116 1+0x9 0}
+      - {series: elbowroom_last_cycle_state, values: 0 1 1 0+0x196 1+0x39 0}
       - {series: elbowroom_last_cycle_paused, values: 0+0x99 1+0x1600}
     promql_expr_test:
       - {expr: *firing, eval_time: 2m, exp_samples: []}
@@ -37,5 +38,6 @@ tests:
       - {expr: *firing, eval_time: 76m, exp_samples: [{labels: '{alertname="ElbowroomScheddSilent"}', value: 1}]}
       - {expr: *firing, eval_time: 107m, exp_samples: [{labels: '{alertname="ElbowroomBookingInTrouble"}', value: 1}]}
       - {expr: *firing, eval_time: 127m, exp_samples: [{labels: '{alertname="ElbowroomBadBookingsFile"}', value: 1}]}
+      - {expr: *firing, eval_time: 235m, exp_samples: [{labels: '{alertname="ElbowroomNeedsAHand"}', value: 1}]}
       - {expr: *firing, eval_time: 25h, exp_samples: []}
       - {expr: *firing, eval_time: 26h, exp_samples: [{labels: '{alertname="ElbowroomLeftPaused"}', value: 1}]}

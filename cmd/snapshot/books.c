@@ -4,6 +4,7 @@
 #include "accounting.h"
 #include "ads/tools.h"
 #include "concurrency.h"
+#include "request/sieve.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -122,6 +123,28 @@ static int ask_limits(struct survey *survey, const struct accounting *accounting
     return children_run(&child, 1, 1, take_limits, error);
 }
 
+/* If so, only the books tell whether those cores await a match, or are idle for a limit. */
+static bool some_job_has_room(const struct pool *pool, bool with_limits, struct arena *arena)
+{
+    struct sieve sieve = sieve_new(pool->demand_count, arena);
+    for (size_t i = 0; i < pool->demand_count; i++) {
+        if (!with_limits || !is_blank(pool->demands[i].concurrency_limits))
+            sieve_add(&sieve, i, &pool->demands[i]);
+    }
+    for (const struct machine *at = pool->machines; at < pool->machines + pool->machine_count;
+         at++) {
+        if (at->free.cpus == 0 || at->draining)
+            continue;
+        EACH_SIFTED (&sieve, at, &at->free, i) {
+            const struct shape *need = demand_need(&pool->demands[i], at);
+            if ((!with_limits || !is_blank(pool->demands[i].concurrency_limits)) && need != NULL &&
+                shape_covers(at->free, *need))
+                return true;
+        }
+    }
+    return false;
+}
+
 int ask_for_books(struct survey *survey, struct error *error)
 {
     struct pool *pool = &survey->pool;
@@ -139,7 +162,10 @@ int ask_for_books(struct survey *survey, struct error *error)
     }
     struct error problem;
     struct accounting accounting = accounting_start(&survey->rules, pool, survey->call->arena);
-    if (has_wide && ask_accounting(survey, &accounting, has_groups, &problem) < 0)
+    has_limits =
+        has_limits || (has_any_limits && some_job_has_room(pool, true, survey->call->arena));
+    if ((has_wide || some_job_has_room(pool, false, survey->call->arena)) &&
+        ask_accounting(survey, &accounting, has_groups, &problem) < 0)
         program_warn(survey->call, NO_QUOTAS ": %s", problem.message);
     /* A negotiator answers nobody during its cycle, so it is asked only if need be. */
     if ((has_limits || (needs_lead && has_any_limits)) &&

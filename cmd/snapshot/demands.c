@@ -280,6 +280,7 @@ static int build(struct builder *builder, struct error *error)
         const struct tally *tally = &builder->tallies[i];
         pool->demands[i].count = tally->count;
         pool->demands[i].queued = tally->queued;
+        pool->demands[i].released = tally->released;
         pool->demands[i].ahead = tally->ahead;
         if (tally->cluster > 0 && tally->count > 0)
             pool->demands[i].first_job =

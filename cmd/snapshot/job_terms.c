@@ -1,22 +1,18 @@
 #include "job_terms.h"
 
+#include "ads/waits.h"
 #include "base/units.h"
 
 #include <sys/param.h>
 
 #define PARALLEL_UNIVERSE 11
 
-/* Its Requirements hold from DeferralPrepTime before DeferralTime. */
 static int64_t apply_deferral(struct ad_rules *rules, struct classad *job)
 {
-    rules->evaluator.read_clock = false;
-    const int64_t start = ad_quantity(rules, job, "DeferralTime", 0);
-    /* A time that moves with the clock never comes. */
-    if (start == 0 || rules->evaluator.read_clock)
-        return 0;
-    const int64_t preparation = ad_quantity(rules, job, "DeferralPrepTime", 0);
-    classad_set_integer(job, "DeferralPrepTime", QUANTITY_MAX);
-    return MAX(start - preparation, 0);
+    const int64_t until = job_deferred_until(rules, job);
+    if (until != 0)
+        classad_set_integer(job, "DeferralPrepTime", QUANTITY_MAX);
+    return until;
 }
 
 /* The dedicated scheduler uses only the machines that name it. */

@@ -19,10 +19,12 @@ void tally_add(struct tally *tally, struct tally more)
                                                         : more.proc < tally->proc;
     const int64_t count = MIN(tally->count + more.count, QUANTITY_MAX);
     const int64_t ahead = tally->count == 0 ? more.ahead : MIN(tally->ahead, more.ahead);
+    const int64_t released = MAX(tally->released, more.released);
     if (tally->count == 0 || older)
         *tally = more;
     tally->count = count;
     tally->ahead = ahead;
+    tally->released = released;
 }
 
 /* A job can lead to any attribute of a machine, so all of them count, and not only START. */
@@ -119,10 +121,11 @@ static struct tally tally_of(struct ad_rules *rules, const struct classad *ad)
 {
     struct tally tally = {
         .count = 1,
-        .queued = ad_quantity(rules, ad, "QDate", 0),
+        .queued = idle_job_queued(rules, ad),
         .cluster = ad_quantity(rules, ad, "ClusterId", 0),
         .proc = ad_quantity(rules, ad, "ProcId", 0),
     };
+    tally.released = job_was_held(rules, ad) ? tally.queued : 0;
     if (is_single_job(ad))
         return tally;
     tally.count = ad_quantity(rules, ad, "JobCount", 1);
@@ -167,7 +170,8 @@ static const struct classad *keep_job(struct queue *queue, const struct classad 
     if (schedd[0] != '\0' && classad_text(ad, GLOBAL_ID) == NULL)
         classad_set_string(&named, GLOBAL_ID,
                            arena_printf(&queue->scratch, "%s#%" PRId64 ".%" PRId64 "#%" PRId64,
-                                        schedd, tally.cluster, tally.proc, tally.queued));
+                                        schedd, tally.cluster, tally.proc,
+                                        ad_quantity(queue->rules, ad, "QDate", 0)));
     return classad_keep(&queue->store, &named, is_relevant, queue->names);
 }
 

@@ -4,6 +4,7 @@
 
 #include "ads/offer.h"
 #include "ads/slots.h"
+#include "ads/waits.h"
 #include "caveats.h"
 #include "names.h"
 #include "origins.h"
@@ -11,19 +12,19 @@
 /* What is needed of each idle job, besides the queue's `relevant`. */
 #define IDLE_JOB_ATTRIBUTES                                                                        \
     JOB_TERMS_ATTRIBUTES ",JobStatus,JobUniverse," OFFER_KEY_PRIORITIES                            \
-                         ",Owner,QDate," ORIGIN_ATTRIBUTES
+                         ",Owner," IDLE_WAIT_ATTRIBUTES "," ORIGIN_ATTRIBUTES
 
 /* What is needed of a running job, besides what `wide` and `runtime_limit` refer to. */
 #define RUNNING_JOB_ATTRIBUTES                                                                     \
     "JobStatus,RemoteHost,GlobalJobId,Owner,EnteredCurrentStatus,RequestCpus,"                     \
-    "RequestMemory"
+    "RequestMemory," RUNNING_WAIT_ATTRIBUTES
 
 /* Some jobs: how many, and the oldest. */
 struct tally {
     int64_t count;
-    int64_t queued;
-    int64_t cluster, proc; /* 0.0 if not known */
-    int64_t ahead;         /* as in a demand */
+    int64_t queued, released; /* as in a demand */
+    int64_t cluster, proc;    /* 0.0 if not known */
+    int64_t ahead;            /* as in a demand */
 };
 
 /* Some jobs of a group, in their submitter's line. All stand where the first of them does. */

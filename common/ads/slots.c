@@ -6,6 +6,7 @@
 #include "ads/execute_conf.h"
 #include "ads/occupants.h"
 #include "ads/start_terms.h"
+#include "ads/waits.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "model/startd.h"
@@ -107,6 +108,15 @@ static enum service service_of(struct slots *slots, const struct classad *ad,
                : SERVICE_NORMAL;
 }
 
+/* As a failed health check makes it. The slot's kept ad is without elbowroom's own marks. */
+static bool is_closed(struct slots *slots, const struct slot *slot, const struct classad *ad)
+{
+    if (slot->machine.free.cpus == 0 || slot->ad == NULL)
+        return false;
+    return same_text(kept_string(slots, ad, "State"), "Owner") ||
+           !classad_boolean(&slots->rules->evaluator, slot->ad, "Requirements", true);
+}
+
 static int read_sizes(struct slots *slots, const struct classad *ad, struct machine *machine,
                       struct error *error)
 {
@@ -191,6 +201,7 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
     }
     if (slots->store != NULL && !keep_ads(slots, slot, ad))
         return fail_memory(error);
+    machine->closed = is_closed(slots, slot, ad);
     if (classad_boolean(&rules->evaluator, ad, "BackfillSlot", false))
         machine->type = SLOT_BACKFILL;
     /* Marks that were written for the whole startd show here too, and mean nothing. */
@@ -310,6 +321,7 @@ void slots_take_running_job(struct slots *slots, const struct classad *job)
     if (booked != NULL)
         occupant->job.bookings = admitted_by(&rules->admissions, booked->terms.booking,
                                              &rules->evaluator, job, slots->arena);
+    occupant->job.queued = running_job_queued(rules, job, occupant->job.queued);
     if (occupant->job.wide && is_blank(occupant->job.id))
         occupant->job.id = arena_strdup(slots->arena, id);
 }

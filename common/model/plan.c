@@ -3,6 +3,7 @@
 const char *const verb_words[] = {"",        "defrag-on", "defrag-off", "drain", "cancel",
                                   "reserve", "renew",     "unreserve",  "mark",  "keep",
                                   "run",     "lift",      NULL};
+const char *const quota_use_words[] = {"", "below", "reached", NULL};
 const char *const outcome_words[] = {"", "done", "dry-run", "skipped", "failed", NULL};
 
 bool action_writes(const struct action *action, enum place place)

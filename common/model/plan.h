@@ -65,8 +65,7 @@ struct note {
     const char *code, *reason;
 };
 
-/* The pool's cores. What is not busy, backfilled or in one of the four idle sums awaits a match.
- */
+/* The pool's cores. What is not busy, backfilled or in one of the idle sums awaits a match. */
 struct totals {
     enum method method;
     int64_t machines;          /* startds, however many slots each has */
@@ -82,8 +81,17 @@ struct totals {
     int64_t booked_cpus;   /* free, and held for bookings; no part of the clearing_cpus */
     int64_t stranded_cpus; /* free, and wanted by jobs for which the memory left is too little */
     int64_t unwanted_cpus; /* free, and no idle job could use them */
+    bool detailed; /* false if an earlier release made it, without the next four or `running` */
+    int64_t closed_cpus;   /* free on machines that take no job */
+    int64_t limited_cpus;  /* free, and jobs would take them but for a quota or limit */
+    int64_t unused_cpus;   /* in the slots of jobs that did not ask for them */
+    int64_t stranded_gpus; /* free, and jobs would take them but for the jobs there that use none */
     double max_share;      /* from 0 to 1 */
 };
+
+/* How an accounting group's use stands to its quota, if it has one. */
+enum quota_use { QUOTA_UNKNOWN, QUOTA_BELOW, QUOTA_REACHED };
+extern const char *const quota_use_words[];
 
 /* Wide idle jobs, summed by owner, accounting group, shape (without disk) and verdict. */
 struct waiting {
@@ -93,7 +101,16 @@ struct waiting {
     enum verdict verdict;
     int64_t count;
     int64_t queued;            /* the oldest */
+    int64_t released;          /* the latest */
+    enum quota_use quota_use;  /* for `blocked` */
     const char *code, *reason; /* for `nowhere`, `unknown` and `limited` */
+};
+
+/* The cores of running wide jobs, summed by accounting group and, if there is one, by owner. */
+struct running {
+    const char *owner;
+    const char *accounting_group;
+    int64_t cpus;
 };
 
 /* Somebody else's condor_defrag began a drain, and no longer runs to end it. */
@@ -146,6 +163,8 @@ struct plan {
     size_t note_count;
     struct waiting *waiting;
     size_t waiting_count;
+    struct running *running;
+    size_t running_count;
     struct start *starts;
     size_t start_count;
     struct clearing_record *clearings;

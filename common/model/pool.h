@@ -44,7 +44,7 @@ struct job {
     const char *bookings; /* the one that has its machine, if that picks it */
     struct shape shape;   /* of its slot */
     struct origin origin;
-    int64_t queued;
+    int64_t queued; /* when it last became idle; not known if it has been held: ads/waits.h */
     int64_t started;
     int64_t claimed;     /* the earliest at which its claim can have been given it, if before */
     int64_t limit;       /* its declared run time */
@@ -88,6 +88,7 @@ struct machine {
     int64_t vacate;        /* MachineMaxVacateTime */
     int64_t heard;         /* when its ad was last renewed */
     int64_t accepts_until; /* from then on its START refuses every job, as a pilot's does */
+    bool closed;           /* it has free cores, and is in Owner state or its START is false */
     bool excluded;         /* by the `machines` setting */
     bool has_owners;       /* its RANK depends on the job */
     bool has_elbowroom;    /* it obeys reservations: this release's execute.conf is in its START */
@@ -202,7 +203,8 @@ struct demand {
     const char *first_job;          /* such as "12.0", for people */
     int64_t count;
     struct shape shape; /* as requested; the least, if that depends on the machine */
-    int64_t queued;     /* of its oldest job */
+    int64_t queued;     /* since when one of its jobs has been idle without a break */
+    int64_t released;   /* when the latest of those that have been held became idle */
     int64_t limit;
     int64_t not_before; /* when a deferred job may match */
     int64_t hosts;      /* that each job needs at once, if it is of the parallel universe */

@@ -50,6 +50,11 @@ const struct field totals_fields[] = {
     {"clearing_gpus", FIELD_OPTIONAL, offsetof(struct totals, clearing_gpus), NULL},
     {"unready_machines", FIELD_OPTIONAL, offsetof(struct totals, unready_machines), NULL},
     {"booked_cpus", FIELD_OPTIONAL, offsetof(struct totals, booked_cpus), NULL},
+    {"detailed", FIELD_SWITCH, offsetof(struct totals, detailed), NULL},
+    {"closed_cpus", FIELD_OPTIONAL, offsetof(struct totals, closed_cpus), NULL},
+    {"limited_cpus", FIELD_OPTIONAL, offsetof(struct totals, limited_cpus), NULL},
+    {"unused_cpus", FIELD_OPTIONAL, offsetof(struct totals, unused_cpus), NULL},
+    {"stranded_gpus", FIELD_OPTIONAL, offsetof(struct totals, stranded_gpus), NULL},
     {0},
 };
 

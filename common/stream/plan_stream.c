@@ -62,6 +62,15 @@ static const struct field waiting_fields[] = {
     {"queued", FIELD_OPTIONAL, offsetof(struct waiting, queued), NULL},
     {"code", FIELD_TEXT, offsetof(struct waiting, code), NULL},
     {"reason", FIELD_TEXT, offsetof(struct waiting, reason), NULL},
+    {"released", FIELD_OPTIONAL, offsetof(struct waiting, released), NULL},
+    {"quota_use", FIELD_WORD, offsetof(struct waiting, quota_use), quota_use_words},
+    {0},
+};
+
+static const struct field running_fields[] = {
+    {"owner", FIELD_TEXT, offsetof(struct running, owner), NULL},
+    {"accounting_group", FIELD_TEXT, offsetof(struct running, accounting_group), NULL},
+    {"cpus", FIELD_NUMBER, offsetof(struct running, cpus), NULL},
     {0},
 };
 
@@ -137,6 +146,8 @@ static const struct record_type waiting_type = {
     sizeof(struct waiting),
     {{waiting_fields, 0}, {shape_fields, offsetof(struct waiting, shape)}},
 };
+static const struct record_type running_type = {
+    "running", sizeof(struct running), {{running_fields, 0}}};
 static const struct record_type start_type = {"start", sizeof(struct start), JOB_ON_MACHINE_GROUPS};
 static const struct record_type clearing_type = {
     "clearing",
@@ -144,10 +155,22 @@ static const struct record_type clearing_type = {
     {{clearing_fields, 0}, {marks_fields, offsetof(struct clearing_record, marks)}},
 };
 
-enum row { HEADING, ACTION, NOTE, SCHEDD, TOTALS, WAITING, START, CLEARING, BOOKING, BACKOFF };
+enum row {
+    HEADING,
+    ACTION,
+    NOTE,
+    SCHEDD,
+    TOTALS,
+    WAITING,
+    RUNNING,
+    START,
+    CLEARING,
+    BOOKING,
+    BACKOFF
+};
 static const struct record_type *const plan_types[] = {
-    &heading_type, &action_type, &note_type,     &schedd_type,  &totals_type,
-    &waiting_type, &start_type,  &clearing_type, &booking_type, &backoff_type,
+    &heading_type, &action_type, &note_type,     &schedd_type,  &totals_type,  &waiting_type,
+    &running_type, &start_type,  &clearing_type, &booking_type, &backoff_type,
 };
 static const struct record_type *const outcome_types[] = {&heading_type, &outcome_type};
 static const char plan_leading[] =
@@ -175,6 +198,8 @@ static void write_observations(struct sheet_writer *writer, const struct plan *p
     sheet_write(writer, TOTALS, &plan->totals);
     for (size_t i = 0; i < plan->waiting_count; i++)
         sheet_write(writer, WAITING, &plan->waiting[i]);
+    for (size_t i = 0; i < plan->running_count; i++)
+        sheet_write(writer, RUNNING, &plan->running[i]);
     for (size_t i = 0; i < plan->start_count; i++)
         sheet_write(writer, START, &plan->starts[i]);
     for (size_t i = 0; i < plan->clearing_count; i++)
@@ -243,6 +268,8 @@ static int take_row(void *context, size_t row, const void *record, struct error 
         return 0;
     case WAITING:
         return KEEP(reading->arena, plan->waiting, plan->waiting_count, record, error);
+    case RUNNING:
+        return KEEP(reading->arena, plan->running, plan->running_count, record, error);
     case START:
         return KEEP(reading->arena, plan->starts, plan->start_count, record, error);
     case BOOKING:

@@ -60,6 +60,7 @@ static const struct field machine_fields[] = {
     {"service", FIELD_WORD, offsetof(struct machine, service), service_words},
     {"start_terms", FIELD_TEXT, offsetof(struct machine, start_terms), NULL},
     {"node", FIELD_TEXT, offsetof(struct machine, node), NULL},
+    {"closed", FIELD_SWITCH, offsetof(struct machine, closed), NULL},
     {0},
 };
 
@@ -88,6 +89,7 @@ static const struct field demand_fields[] = {
     {"lead_cpus", FIELD_OPTIONAL, offsetof(struct demand, lead.cpus), NULL},
     {"lead_memory_mb", FIELD_OPTIONAL, offsetof(struct demand, lead.memory_mb), NULL},
     {"lead_disk_kb", FIELD_OPTIONAL, offsetof(struct demand, lead.disk_kb), NULL},
+    {"released", FIELD_OPTIONAL, offsetof(struct demand, released), NULL},
     {0},
 };
 

@@ -1,4 +1,4 @@
-# `make bench-report`: the ledger's size, and the report's time and memory. See docs/report.md.
+# `make bench-report`: the ledger's size, and the report's time and memory. See docs/benchmarks.md.
 
 .PHONY: bench-report
 bench: bench-report

@@ -153,8 +153,10 @@ static void write_stack(const struct report *report, const struct stack *stack, 
         top = MAX(top, ceil(stack->tops[stack->count - 1][i] - 1e-6));
     begin_figure(file, stack->caption, stack->height);
     fprintf(file, "<svg viewBox=\"0 0 %d 1000\" preserveAspectRatio=\"none\">\n", SLICES);
-    for (size_t layer = stack->count; layer-- > 0;)
-        write_layer(stack->terms[layer].word, stack->tops[layer], top, file);
+    for (size_t layer = stack->count; layer-- > 0;) {
+        if (stack->used[layer])
+            write_layer(stack->terms[layer].word, stack->tops[layer], top, file);
+    }
     if (stack->with_limit)
         write_limit(report, top, file);
     fputs("</svg>\n", file);

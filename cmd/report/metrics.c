@@ -75,11 +75,12 @@ static void put_cores(struct figures *out, const struct report *report)
     put(out, "wide", &core_time, used[USE_WIDE], "Running wide jobs.");
     put(out, "small", &core_time, used[USE_SMALL], "Running other jobs.");
     put(out, "clearing_idle", &core_time, used[USE_CLEARING],
-        "Idle on machines that anybody was clearing or draining.");
+        "Idle while elbowroom or condor_defrag made room.");
     put(out, "clearing_idle", &share, pool_share(report, used[USE_CLEARING]),
         "The share of the pool that was idle while clearing.");
     put(out, "stranded_idle", &core_time, used[USE_STRANDED], "Idle for lack of memory.");
-    put(out, "unwanted_idle", &core_time, used[USE_UNWANTED], "Idle with no job wanting them.");
+    put(out, "unwanted_idle", &core_time, used[USE_UNWANTED],
+        "Idle with no waiting job that could use them.");
     put(out, "unmatched_idle", &core_time, used[USE_UNMATCHED], "Idle while awaiting a match.");
 }
 
@@ -119,7 +120,7 @@ static void put_wide(struct figures *out, const struct report *report)
     const struct tally *wide = &report->all_wide;
     put(out, "wide_jobs_started", &plain, (double)wide->count, "Wide jobs that started.");
     put(out, "wide_wait_mean", &seconds, mean(wide->wait_sum, wide->waits),
-        "Their mean wait since submission.");
+        "Their mean wait since they last became idle.");
     put(out, "wide_wait_max", &seconds, wide->waits > 0 ? (double)wide->wait_max : NAN,
         "Their longest wait.");
     put(out, "wide_jobs_waiting_peak", &plain, (double)wide->peak,
@@ -137,13 +138,13 @@ static void put_wide(struct figures *out, const struct report *report)
         "Time that they waited for a quota or limit.");
 }
 
-static struct figures figures_of_group(const struct tally *group, struct arena *arena)
+static struct figures figures_of_group(const struct report *report, const struct tally *group)
 {
-    struct figures out = {.arena = arena};
+    struct figures out = {.arena = report->arena};
     put(&out, "group_wide_jobs_started", &plain, (double)group->count,
         "A group's wide jobs that started.");
     put(&out, "group_wide_wait_mean", &seconds, mean(group->wait_sum, group->waits),
-        "Their mean wait since submission.");
+        "Their mean wait since they last became idle.");
     put(&out, "group_wide_jobs_waiting", &plain, (double)group->at_end,
         "A group's wide jobs waiting at the last cycle.");
     put(&out, "group_wide_waiting_room", &job_time, tally_room_seconds(group),
@@ -152,6 +153,10 @@ static struct figures figures_of_group(const struct tally *group, struct arena *
         "Time that they waited for a quota or limit.");
     put(&out, "group_clearings", &plain, (double)group->clearings, "Clearings for a group.");
     put(&out, "group_own_idle", &core_time, group->idle_core_seconds, "Idle in those clearings.");
+    put(&out, "group_wide", &core_time, group_core_seconds(report, group),
+        "Running a group's wide jobs.");
+    put(&out, "group_below_quota", &seconds, group_below_quota_seconds(report, group),
+        "Time that a group was below its quota while its wide jobs were blocked.");
     return out;
 }
 
@@ -166,9 +171,19 @@ static struct figures figures_of(const struct report *report)
     put(&out, "backfill", &core_time, report->core_seconds[USE_BACKFILL],
         "Running jobs of backfill slots.");
     put(&out, "clearing_idle", &gpu_time, report->clearing_gpu_seconds,
-        "GPUs idle beside the cores that were idle while clearing.");
+        "GPUs idle beside the idle cores of clearings and drains.");
     put(&out, "booked_idle", &core_time, report->core_seconds[USE_BOOKED],
         "Idle for bookings and maintenance.");
+    put(&out, "drained_idle", &core_time, use_core_seconds(report, USE_DRAINED),
+        "Idle in administrators' drains.");
+    put(&out, "closed_idle", &core_time, use_core_seconds(report, USE_CLOSED),
+        "Idle on machines that took no job.");
+    put(&out, "limited_idle", &core_time, use_core_seconds(report, USE_LIMITED),
+        "Idle for a quota or limit.");
+    put(&out, "claimed_idle", &core_time, use_core_seconds(report, USE_CLAIMED),
+        "Idle in the slots of jobs that asked for fewer.");
+    put(&out, "stranded_idle", &gpu_time, stranded_gpu_seconds(report),
+        "GPUs that jobs waited for, while CPU jobs had the cores or memory beside them.");
     return out;
 }
 
@@ -234,7 +249,7 @@ void prometheus_write(const struct report *report, FILE *file)
         return;
     for (size_t i = 0; i < report->groups.count; i++) {
         const struct tally *group = &report->groups.items[i];
-        groups[i] = figures_of_group(group, report->arena);
+        groups[i] = figures_of_group(report, group);
         groups[i].labels = prometheus_label(report->arena, "group", group_name(group));
     }
     write_gauges(groups, report->groups.count, file);

@@ -37,31 +37,58 @@ static void add_concerns(struct page *page)
 static void describe_cost(struct text *text, const struct report *report)
 {
     const double idle = report->core_seconds[USE_CLEARING];
-    const int64_t others = report->all_others.count - report->site_defrag.count;
-    if (idle == 0 && report->all_ours.count + report->all_others.count == 0) {
-        text_add(text, report->core_seconds[USE_BOOKED] > 0
+    const struct result_sum *defrag = &report->site_defrag, *drains = &report->administrators;
+    const int64_t others = report->all_others.count - defrag->count - drains->count;
+    const double others_idle = report->all_others.idle_core_seconds - defrag->idle_core_seconds -
+                               drains->idle_core_seconds;
+    if (idle == 0 && report->all_ours.count + defrag->count + others == 0) {
+        text_add(text, report->core_seconds[USE_BOOKED] > 0 || drains->count > 0
                            ? "No machine was cleared or drained for a waiting job."
                            : "No machine was cleared or drained.");
         return;
     }
     text_printf(text, "Making room left %s core-hours idle, %s of the pool.",
                 hours_text(report, idle), percent_text(report, pool_share(report, idle)));
-    if (report->site_defrag.count > 0)
+    if (defrag->count > 0)
         text_printf(text, " The site's own condor_defrag cost %s of them, in %s.",
-                    hours_text(report, report->site_defrag.idle_core_seconds),
-                    counted(report, report->site_defrag.count, "drain"));
-    if (others > 0)
-        text_printf(text, " Others caused %s of them, in %s.",
-                    hours_text(report, report->all_others.idle_core_seconds -
-                                           report->site_defrag.idle_core_seconds),
+                    hours_text(report, defrag->idle_core_seconds),
+                    counted(report, defrag->count, "drain"));
+    if (others > 0 && others_idle > 0)
+        text_printf(text, " Others caused %s of them, in %s.", hours_text(report, others_idle),
                     counted(report, others, "drain"));
-    if (report->clearing_gpu_seconds > 0)
-        text_printf(text, " Beside those cores, %s GPU-hours stood idle.",
-                    hours_text(report, report->clearing_gpu_seconds));
     if (report->all_ours.count > 0)
         text_printf(text, " Of elbowroom's %s, wide jobs took %s.",
                     counted(report, report->all_ours.count, "clearing"),
                     count_text(report, report->ours[ENDING_TAKEN].count));
+}
+
+static void add_other_cost(struct page *page, enum use use, const char *cause)
+{
+    const struct report *report = page->report;
+    const double idle = report->core_seconds[use];
+    if (idle > 0)
+        page_add_paragraph(
+            page,
+            arena_printf(report->arena,
+                         "Apart from that, %s left %s core-hours idle, %s of the pool.", cause,
+                         hours_text(report, idle), percent_text(report, pool_share(report, idle))));
+}
+
+static void add_gpus(struct page *page)
+{
+    const struct report *report = page->report;
+    if (report->clearing_gpu_seconds > 0)
+        page_add_paragraph(
+            page, arena_printf(report->arena,
+                               "Beside the cores of clearings and drains, %s GPU-hours stood idle.",
+                               hours_text(report, report->clearing_gpu_seconds)));
+    if (stranded_gpu_seconds(report) > 0)
+        page_add_paragraph(
+            page,
+            arena_printf(report->arena,
+                         "%s GPU-hours were stranded: jobs waited for those GPUs, while CPU jobs "
+                         "had the cores or memory beside them.",
+                         hours_text(report, stranded_gpu_seconds(report))));
 }
 
 static void describe_gain(struct text *text, const struct report *report)
@@ -95,13 +122,9 @@ static void add_summary(struct page *page)
                            "the figures of the pool without it.");
     describe_cost(&cost, report);
     page_add_paragraph(page, text_string(&cost));
-    if (report->core_seconds[USE_BOOKED] > 0)
-        page_add_paragraph(
-            page,
-            arena_printf(
-                report->arena, "Apart from that, bookings left %s core-hours idle, %s of the pool.",
-                hours_text(report, report->core_seconds[USE_BOOKED]),
-                percent_text(report, pool_share(report, report->core_seconds[USE_BOOKED]))));
+    add_other_cost(page, USE_DRAINED, "administrators' drains");
+    add_other_cost(page, USE_BOOKED, "bookings");
+    add_gpus(page);
     describe_gain(&gain, report);
     page_add_paragraph(page, text_string(&gain));
     if (report->gap_seconds > 0)
@@ -128,7 +151,7 @@ static void add_cores(struct page *page)
     const struct report *report = page->report;
     struct table table = {.arena = report->arena, .headings = headings};
     for (size_t use = 0; use < USES; use++) {
-        if ((use == USE_BACKFILL || use == USE_BOOKED) && report->core_seconds[use] == 0)
+        if (use != USE_WIDE && use != USE_CLEARING && report->core_seconds[use] == 0)
             continue;
         table_text(&table, use_terms[use].phrase);
         table_text(&table, hours_text(report, report->core_seconds[use]));
@@ -138,6 +161,14 @@ static void add_cores(struct page *page)
     page_add_chart(page, CHART_CORES);
     page_add_chart(page, CHART_IDLE);
     page_add_table(page, &table, 0);
+    if (report->undetailed_seconds > 0)
+        page_add_paragraph(
+            page,
+            arena_printf(
+                report->arena,
+                "An earlier release recorded %s of this. It counted closed machines and "
+                "quotas under the free cores, and kept no stranded GPUs and no use by groups.",
+                length_text(report, report->undetailed_seconds)));
 }
 
 static void add_share(struct page *page)
@@ -189,8 +220,8 @@ static void add_wide(struct page *page)
 
 static void add_group_rows(struct page *page, const void *items, size_t first, size_t end)
 {
-    static const char *const headings[] = {"Group",      ">Started", ">Mean wait",   ">For room",
-                                           ">For quota", ">At end",  ">Idle core-h", NULL};
+    static const char *const headings[] = {"Group",      ">Started", ">Mean wait", ">For room",
+                                           ">For quota", ">At end",  NULL};
     const struct report *report = page->report;
     struct table table = {.arena = report->arena, .headings = headings};
     for (size_t i = first; i < end; i++) {
@@ -201,6 +232,21 @@ static void add_group_rows(struct page *page, const void *items, size_t first, s
         table_text(&table, hours_text(report, tally_room_seconds(group)));
         table_text(&table, hours_text(report, group->job_seconds[VERDICT_LIMITED]));
         table_text(&table, count_text(report, group->at_end));
+    }
+    page_add_table(page, &table, 1);
+}
+
+static void add_group_core_rows(struct page *page, const void *items, size_t first, size_t end)
+{
+    static const char *const headings[] = {"Group", ">Core-hours", ">Hours below quota",
+                                           ">Idle core-h", NULL};
+    const struct report *report = page->report;
+    struct table table = {.arena = report->arena, .headings = headings};
+    for (size_t i = first; i < end; i++) {
+        const struct tally *group = (const struct tally *)items + i;
+        table_text(&table, group_name(group));
+        table_text(&table, hours_text(report, group_core_seconds(report, group)));
+        table_text(&table, hours_text(report, group_below_quota_seconds(report, group)));
         table_text(&table, hours_text(report, group->idle_core_seconds));
     }
     page_add_table(page, &table, 1);
@@ -213,9 +259,12 @@ static void add_groups(struct page *page)
         (groups->count == 1 && is_blank(groups->items[0].row.accounting_group)))
         return;
     page_add_heading(page, "Accounting groups");
-    page_add_paragraph(page,
-                       "Each group's wide jobs, the job-hours that they waited for room and for a "
-                       "quota or limit, and the cost of the clearings for them:");
+    page_add_paragraph(page, "What each group's wide jobs ran, how long they were blocked while it "
+                             "was below its quota, and the cost of the clearings for them:");
+    page_add_list(page, &(struct page_list){add_group_core_rows, groups->items, groups->count,
+                                            page->row_limit, "groups"});
+    page_add_paragraph(
+        page, "Their waits, and the job-hours spent waiting for room and for a quota or limit:");
     page_add_list(page, &(struct page_list){add_group_rows, groups->items, groups->count,
                                             page->row_limit, "groups"});
 }

@@ -6,6 +6,7 @@
 #include "csv/writer.h"
 #include "report/concerns.h"
 
+#include <math.h>
 #include <strings.h>
 
 struct rows {
@@ -24,11 +25,13 @@ static void put_text(struct rows *rows, const char *text)
         *cell = text;
 }
 
-/* A negative number is not known. */
+/* A negative number is not known, nor is NAN. */
 static void put_real(struct rows *rows, double value)
 {
     char text[DECIMAL_SIZE];
-    put_text(rows, value < 0 ? "" : arena_strdup(&rows->arena, decimal_text(value, 4, text)));
+    put_text(rows, isnan(value) || value < 0
+                       ? ""
+                       : arena_strdup(&rows->arena, decimal_text(value, 4, text)));
 }
 
 static void put_number(struct rows *rows, int64_t value)
@@ -152,6 +155,8 @@ static void write_groups(struct rows *rows, const struct report *report)
         put_jobs(rows, group);
         put_number(rows, group->clearings);
         put_real(rows, group->idle_core_seconds / HOUR);
+        put_real(rows, group_core_seconds(report, group) / HOUR);
+        put_real(rows, group_below_quota_seconds(report, group) / HOUR);
         end_row(rows);
     }
 }
@@ -227,7 +232,9 @@ static const struct csv_table {
      "expected_seconds,actual_seconds,ending,reason,code,accounting_group,custom",
      NULL},
     {"wide", "owner,cpus,memory_mb,gpus," JOB_COLUMNS ",accounting_group,custom", write_wide},
-    {"groups", "accounting_group," JOB_COLUMNS ",clearings,idle_core_hours", write_groups},
+    {"groups",
+     "accounting_group," JOB_COLUMNS ",clearings,idle_core_hours,wide_core_hours,below_quota_hours",
+     write_groups},
     {"defrag", "begin,end,seconds,dry_run,why_on,why_off", write_defrag},
     {"actions", "action,machine,outcome,count,first,last,detail,booking", write_actions},
     {"gaps", "begin,end,seconds", write_gaps},

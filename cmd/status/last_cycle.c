@@ -96,7 +96,7 @@ static int sum_last_cycle(struct last_cycle *last, struct error *error)
         else if (item->entry.ended == 0 || last->now - item->entry.ended <= last->lease)
             open_clearings_add(&clearings, item, &timing, 1);
     }
-    sum_cycle(&visit, &day->cycle);
+    sum_cycle(&visit, day);
     tally_find_group(report, &(struct entry){0}); /* so that a quiet pool has metrics of 0 */
     const int status = open_clearings_close(&clearings, NEVER, error);
     sums_finish(report);

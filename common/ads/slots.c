@@ -109,7 +109,7 @@ static enum service service_of(struct slots *slots, const struct classad *ad,
 }
 
 /* As a failed health check makes it. The slot's kept ad is without elbowroom's own marks. */
-static bool is_closed(struct slots *slots, const struct slot *slot, const struct classad *ad)
+static bool takes_no_job(struct slots *slots, const struct slot *slot, const struct classad *ad)
 {
     if (slot->machine.free.cpus == 0 || slot->ad == NULL)
         return false;
@@ -201,7 +201,7 @@ static int take_machine(struct slots *slots, struct slot *slot, const struct cla
     }
     if (slots->store != NULL && !keep_ads(slots, slot, ad))
         return fail_memory(error);
-    machine->closed = is_closed(slots, slot, ad);
+    machine->closed = takes_no_job(slots, slot, ad);
     if (classad_boolean(&rules->evaluator, ad, "BackfillSlot", false))
         machine->type = SLOT_BACKFILL;
     /* Marks that were written for the whole startd show here too, and mean nothing. */

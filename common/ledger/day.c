@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "ledger/releases.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -79,6 +80,7 @@ static void drop_gone(struct ledger_day *day)
     size_t kept = 0;
     for (size_t i = 0; i < day->standing_count; i++) {
         struct item *item = day->standing[i];
+        note_release(item, day->cycle.time);
         item->listed = item->standing;
         if (item->standing)
             day->standing[kept++] = item;

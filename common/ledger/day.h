@@ -6,14 +6,14 @@
 
 #include <sys/types.h>
 
-/* A clearing, a sum of waiting jobs, a silent schedd, a booking, a backoff, or a repeated action.
- */
+/* Something that stands from cycle to cycle, such as a clearing or a sum of waiting jobs. */
 struct item {
     struct entry entry; /* its latest row, with the `changes` since */
     bool standing;
-    bool listed;  /* in the day's `standing` */
-    bool written; /* it has had a row since the caller last cleared this */
-    size_t note;  /* the caller's; 0 at first */
+    bool listed;                      /* in the day's `standing` */
+    bool written;                     /* it has had a row since the caller last cleared this */
+    size_t note;                      /* the caller's; 0 at first */
+    int64_t released, released_until; /* the last that it had, and when it lost that */
 };
 
 struct ledger_day {

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "ledger/releases.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -31,16 +32,17 @@ static void make_key(struct text *key, const struct entry *row)
 {
     const bool waiting = row->kind == ENTRY_WAITING;
     const struct shape shape = waiting ? row->shape : (struct shape){0};
-    const int64_t numbers[] = {row->kind,       row->since,   row->verdict,
-                               row->verb,       row->outcome, shape.cpus,
-                               shape.memory_mb, shape.gpus,   shape_custom_key(shape),
-                               row->until};
+    const int64_t numbers[] = {row->kind,       row->since,    row->verdict,
+                               row->verb,       row->outcome,  shape.cpus,
+                               shape.memory_mb, shape.gpus,    shape_custom_key(shape),
+                               row->until,      row->quota_use};
     text_clear(key);
     text_add_bytes(key, (const char *)numbers, sizeof numbers);
     text_add(key, or_blank(waiting ? row->owner : row->machine));
     text_add(key, or_blank(row->kind == ENTRY_BACKOFF ? row->owner : row->schedd));
     text_add_bytes(key, "", 1);
-    text_add(key, or_blank(waiting ? row->accounting_group : row->booking));
+    text_add(key, or_blank(waiting || row->kind == ENTRY_RUNNING ? row->accounting_group
+                                                                 : row->booking));
 }
 
 /* Returns where the number of the row's item is kept, which is 0 for a new one; or NULL. */
@@ -128,7 +130,7 @@ static bool needs_row(const struct item *item, const struct entry *row, int64_t 
     const struct entry *old = &item->entry;
     if (row->kind == ENTRY_CLEARING)
         return !same_clearing(old, row);
-    if (!same_text(old->code, row->code))
+    if (!same_text(old->code, row->code) || old->released != row->released)
         return true;
     if (row->kind == ENTRY_BOOKING)
         return !same_booking(old, row) ||
@@ -290,12 +292,23 @@ static void put_waiting(struct writing *writing, const struct waiting *waiting)
              &(struct entry){.kind = ENTRY_WAITING,
                              .level = waiting->count,
                              .queued = waiting->queued,
+                             .released = waiting->released,
+                             .quota_use = waiting->quota_use,
                              .owner = one_line(writing, waiting->owner),
                              .accounting_group = one_line(writing, waiting->accounting_group),
                              .code = one_line(writing, waiting->code),
                              .reason = one_line(writing, waiting->reason),
                              .shape = waiting->shape,
                              .verdict = waiting->verdict});
+}
+
+static void put_running(struct writing *writing, const struct running *running)
+{
+    put_item(writing,
+             &(struct entry){.kind = ENTRY_RUNNING,
+                             .level = running->cpus,
+                             .owner = one_line(writing, running->owner),
+                             .accounting_group = one_line(writing, running->accounting_group)});
 }
 
 static void put_schedd(struct writing *writing, const struct schedd *schedd)
@@ -333,8 +346,11 @@ static void put_start(struct writing *writing, const struct start *start)
                         .queued = job->queued,
                         .since = job->started,
                         .job = (int64_t)(hash_bytes(id, strlen(id)) % JOB_TAGS)};
-    if (is_new_start(writing->delta, &row))
-        put_row(writing, &row);
+    if (!is_new_start(writing->delta, &row))
+        return;
+    if (row.queued == 0)
+        row.queued = queued_since_release(&writing->delta->day, &row, writing->time);
+    put_row(writing, &row);
 }
 
 /* What they change shows in the clearing's or the booking's own row. */
@@ -428,6 +444,8 @@ int delta_write(struct delta *delta, const struct plan *plan, bool dry_run, FILE
         put_schedd(&writing, &plan->schedds[i]);
     for (size_t i = 0; i < plan->waiting_count; i++)
         put_waiting(&writing, &plan->waiting[i]);
+    for (size_t i = 0; i < plan->running_count; i++)
+        put_running(&writing, &plan->running[i]);
     for (size_t i = 0; i < plan->start_count; i++)
         put_start(&writing, &plan->starts[i]);
     for (size_t i = 0; i < plan->clearing_count; i++)

@@ -6,7 +6,7 @@
 
 static const char *const kind_words[] = {"",        "cycle",   "clearing", "waiting",
                                          "silent",  "action",  "start",    "end",
-                                         "booking", "backoff", NULL};
+                                         "booking", "backoff", "running",  NULL};
 
 enum {
     CYCLE = 1 << ENTRY_CYCLE,
@@ -18,7 +18,8 @@ enum {
     END = 1 << ENTRY_END,
     BOOKING = 1 << ENTRY_BOOKING,
     BACKOFF = 1 << ENTRY_BACKOFF,
-    ITEMS = CLEARING | WAITING | SILENT | ACTION | BOOKING | BACKOFF,
+    RUNNING = 1 << ENTRY_RUNNING,
+    ITEMS = CLEARING | WAITING | SILENT | ACTION | BOOKING | BACKOFF | RUNNING,
     SHAPED = CLEARING | WAITING | ACTION | START,
     ALL = CYCLE | ITEMS | START | END
 };
@@ -34,9 +35,9 @@ static const struct ledger_column columns[] = {
     {{"kind", FIELD_WORD, AT(kind), kind_words}, ALL},
     {{"time", FIELD_NUMBER, AT(time), NULL}, ALL},
     {{"number", FIELD_OPTIONAL, AT(number), NULL}, ITEMS},
-    {{"level", FIELD_NUMBER, AT(level), NULL}, CLEARING | WAITING | BOOKING | BACKOFF},
+    {{"level", FIELD_NUMBER, AT(level), NULL}, CLEARING | WAITING | BOOKING | BACKOFF | RUNNING},
     {{"machine", FIELD_TEXT, AT(machine), NULL}, CLEARING | ACTION | BACKOFF},
-    {{"owner", FIELD_TEXT, AT(owner), NULL}, SHAPED | BACKOFF},
+    {{"owner", FIELD_TEXT, AT(owner), NULL}, SHAPED | BACKOFF | RUNNING},
     {{"cpus", FIELD_OPTIONAL, AT(shape.cpus), NULL}, SHAPED},
     {{"memory_mb", FIELD_OPTIONAL, AT(shape.memory_mb), NULL}, SHAPED},
     {{"gpus", FIELD_OPTIONAL, AT(shape.gpus), NULL}, SHAPED},
@@ -72,7 +73,7 @@ static const struct ledger_column columns[] = {
     {{"max_share", FIELD_REAL, AT(totals.max_share), NULL}, CYCLE},
     {{"routine", FIELD_NUMBER, AT(routine), NULL}, CYCLE},
     {{"code", FIELD_TEXT, AT(code), NULL}, CLEARING | WAITING | ACTION | BOOKING | BACKOFF},
-    {{"accounting_group", FIELD_TEXT, AT(accounting_group), NULL}, SHAPED},
+    {{"accounting_group", FIELD_TEXT, AT(accounting_group), NULL}, SHAPED | RUNNING},
     {{"old_conf_machines", FIELD_OPTIONAL, AT(totals.old_conf_machines), NULL}, CYCLE},
     {{"backfill_cpus", FIELD_OPTIONAL, AT(totals.backfill_cpus), NULL}, CYCLE},
     {{"clearing_gpus", FIELD_OPTIONAL, AT(totals.clearing_gpus), NULL}, CYCLE},
@@ -91,6 +92,13 @@ static const struct ledger_column columns[] = {
     {{"short_needed", FIELD_OPTIONAL, AT(progress.needed), NULL}, CLEARING},
     {{"due", FIELD_OPTIONAL, AT(due), NULL}, CLEARING},
     {{"until", FIELD_OPTIONAL, AT(until), NULL}, BACKOFF},
+    {{"detailed", FIELD_SWITCH, AT(totals.detailed), NULL}, CYCLE},
+    {{"closed_cpus", FIELD_OPTIONAL, AT(totals.closed_cpus), NULL}, CYCLE},
+    {{"limited_cpus", FIELD_OPTIONAL, AT(totals.limited_cpus), NULL}, CYCLE},
+    {{"unused_cpus", FIELD_OPTIONAL, AT(totals.unused_cpus), NULL}, CYCLE},
+    {{"stranded_gpus", FIELD_OPTIONAL, AT(totals.stranded_gpus), NULL}, CYCLE},
+    {{"released", FIELD_OPTIONAL, AT(released), NULL}, WAITING},
+    {{"quota_use", FIELD_WORD, AT(quota_use), quota_use_words}, WAITING},
 };
 
 int layout_add(struct layout *layout, const char *name, struct arena *arena, struct error *error)

@@ -21,7 +21,8 @@ enum entry_kind {
     ENTRY_START,
     ENTRY_END,
     ENTRY_BOOKING,
-    ENTRY_BACKOFF
+    ENTRY_BACKOFF,
+    ENTRY_RUNNING
 };
 
 /* The table in entry.c says which kinds use which fields. */
@@ -29,8 +30,9 @@ struct entry {
     enum entry_kind kind;
     int64_t time;
     int64_t number; /* of an item: something that stands from cycle to cycle; 0 for an event */
-    int64_t level;  /* a clearing's or a booking's idle cores, jobs that wait, or failures */
-    int64_t queued;
+    int64_t level;  /* idle cores, the cores of running jobs, jobs that wait, or failures */
+    int64_t queued, released;
+    enum quota_use quota_use;
     bool outdated; /* no column: `reason` or `detail` has had other figures since `time` */
 
     const char *machine;

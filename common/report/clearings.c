@@ -1,6 +1,7 @@
 #include "report/clearings.h"
 
 #include "base/text.h"
+#include "reservation/clearing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,13 @@ bool is_site_defrag(const struct entry *row)
 {
     return !row->ours && (same_text(row->reason, SITE_DEFRAG_REASON) ||
                           starts_with(row->reason, SITE_DEFRAG_REASON " "));
+}
+
+/* condor_drain always gives a reason. A row has none while room is kept after a drain. */
+bool is_administrators_drain(const struct entry *row)
+{
+    return !row->ours && !is_blank(row->reason) && !is_site_defrag(row) &&
+           !starts_with(row->reason, DRAIN_REASON);
 }
 
 int64_t expected_room_seconds(const struct reported_clearing *clearing)
@@ -133,6 +141,8 @@ static void add_to_report(struct report *report, const struct reported_clearing 
     }
     if (is_site_defrag(&clearing->row))
         add_to_sum(&report->site_defrag, clearing);
+    if (is_administrators_drain(&clearing->row))
+        add_to_sum(&report->administrators, clearing);
     if (clearing->result == ENDING_UNUSED)
         add_to_tally(&report->unused, clearing, report->arena);
     if (clearing->result == ENDING_FAILED)

@@ -104,7 +104,7 @@ static int see_cycle(void *context, struct ledger_day *day, struct error *error)
         else if (day->rows[i].number == 0)
             sum_row(&visit, &day->rows[i], &(size_t){0});
     }
-    sum_cycle(&visit, &day->cycle);
+    sum_cycle(&visit, day);
     cycle_times_note_defrag(&gathering->cycles, timing, day, report->arena);
     return arena_check(report->arena, error);
 }

@@ -5,14 +5,18 @@
 #include "ledger/entry.h"
 #include "report/range.h"
 
-/* What a core is doing. Each core is in exactly one. */
+/* What a core is doing. Each core is in exactly one; from USE_CLEARING on, it is idle. */
 enum use {
     USE_WIDE,
     USE_SMALL,
     USE_BACKFILL,
     USE_CLEARING,
+    USE_DRAINED,
     USE_BOOKED,
+    USE_CLOSED,
+    USE_LIMITED,
     USE_STRANDED,
+    USE_CLAIMED,
     USE_UNWANTED,
     USE_UNMATCHED,
     USES
@@ -72,9 +76,12 @@ struct tally {
     int64_t clearings, under_way; /* for a group */
     double idle_core_seconds;     /* in those, or for a booking */
     int64_t waits, wait_sum, wait_max;
-    int64_t blocked_seconds; /* for which any of its jobs was */
+    int64_t blocked_seconds;     /* for which any of its jobs was */
+    double wide_core_seconds;    /* of a group's running jobs */
+    int64_t below_quota_seconds; /* the part of a group's blocked_seconds */
+    bool has_quota;
 
-    size_t visit, blocked_visit; /* sums.c: the last cycles in `level` and `blocked_seconds` */
+    size_t visit, blocked_visit, below_visit; /* sums.c: the last cycle in each of those sums */
     int64_t level;
     size_t group; /* sums.c: the number in `groups` of one in `wide` */
 };
@@ -108,12 +115,13 @@ struct report {
     int64_t cycles, dry_cycles, damaged_cycles;
     const char *first_damage; /* FILE:LINE */
     int64_t seconds, paused_seconds, gap_seconds, over_share_seconds;
+    int64_t undetailed_seconds; /* for which cycles of an earlier release stand */
     struct interval *gaps;
     size_t gap_count;
     struct entry latest; /* the last cycle */
 
     double pool_core_seconds, core_seconds[USES];
-    double clearing_gpu_seconds;
+    double clearing_gpu_seconds, stranded_gpu_seconds;
     double peak_wide_share;
     struct slice slices[SLICES];
 
@@ -124,8 +132,9 @@ struct report {
     struct reported_clearing *clearings; /* costliest first */
     size_t clearing_count;
     struct arena clearing_arena;
-    struct result_sum ours[RESULTS], others[RESULTS], all_ours, all_others, site_defrag;
-    int64_t forecasts, expected_sum, actual_sum; /* clearings with both times */
+    struct result_sum ours[RESULTS], others[RESULTS], all_ours, all_others;
+    struct result_sum site_defrag, administrators; /* parts of all_others */
+    int64_t forecasts, expected_sum, actual_sum;   /* clearings with both times */
 
     struct tally all_wide;
     struct tallies groups;   /* wide jobs and our clearings, by accounting group; blank for none */
@@ -154,6 +163,16 @@ void report_free(struct report *report);
 
 /* Whether it is a drain by a condor_defrag that elbowroom does not switch. */
 bool is_site_defrag(const struct entry *row);
+
+/* Whether it is a drain that makes room for no job: neither condor_defrag's, nor any elbowroom's.
+ */
+bool is_administrators_drain(const struct entry *row);
+
+/* Each returns NAN if the ledger does not say. */
+double use_core_seconds(const struct report *report, enum use use);
+double stranded_gpu_seconds(const struct report *report);
+double group_core_seconds(const struct report *report, const struct tally *group);
+double group_below_quota_seconds(const struct report *report, const struct tally *group);
 
 /* Return seconds from the clearing's start, or -1 if not known. */
 int64_t expected_room_seconds(const struct reported_clearing *clearing);

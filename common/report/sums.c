@@ -19,6 +19,13 @@ static struct tally *tally_of(struct tallies *tallies, const struct entry *row, 
     return *note == 0 ? NULL : &tallies->items[*note - 1];
 }
 
+/* Several rows of one cycle may say the same. */
+static void add_once(int64_t *seconds, size_t *last_visit, const struct visit *visit)
+{
+    *seconds += *last_visit == visit->number ? 0 : seconds_of(visit);
+    *last_visit = visit->number;
+}
+
 static void add_waiting(struct tally *tally, const struct visit *visit, const struct entry *row)
 {
     const int64_t jobs = row->level;
@@ -27,6 +34,11 @@ static void add_waiting(struct tally *tally, const struct visit *visit, const st
     tally->peak = MAX(tally->peak, tally->level);
     tally->seconds += (double)jobs * (double)seconds_of(visit);
     tally->job_seconds[row->verdict] += (double)jobs * (double)seconds_of(visit);
+    if (row->verdict == VERDICT_BLOCKED)
+        add_once(&tally->blocked_seconds, &tally->blocked_visit, visit);
+    if (row->quota_use == QUOTA_BELOW)
+        add_once(&tally->below_quota_seconds, &tally->below_visit, visit);
+    tally->has_quota |= row->quota_use != QUOTA_UNKNOWN;
     if (!visit->last)
         return;
     tally->at_end = tally->level;
@@ -56,10 +68,6 @@ static void sum_waiting(struct visit *visit, const struct entry *row, size_t *no
     struct tally *tally = &report->wide.items[*note - 1];
     add_waiting(&report->groups.items[tally->group], visit, row);
     add_waiting(tally, visit, row);
-    if (row->verdict == VERDICT_BLOCKED && tally->blocked_visit != visit->number) {
-        tally->blocked_seconds += seconds_of(visit);
-        tally->blocked_visit = visit->number;
-    }
     add_waiting(&report->all_wide, visit, row);
     visit->waiting[row->verdict] += row->level;
     if (row->verdict != VERDICT_NOWHERE && row->verdict != VERDICT_UNKNOWN)
@@ -73,6 +81,15 @@ static void sum_waiting(struct visit *visit, const struct entry *row, size_t *no
         if (stuck->last == visit->when.begin && !same_text(stuck->row.reason, row->reason))
             stuck->row.reason = index_intern(&report->reasons, or_blank(row->reason));
     }
+}
+
+static void sum_running(const struct visit *visit, const struct entry *row, size_t *note)
+{
+    if (*note == 0)
+        *note = tally_find_group(visit->report, row) + 1;
+    if (*note != 0)
+        visit->report->groups.items[*note - 1].wide_core_seconds +=
+            (double)row->level * (double)seconds_of(visit);
 }
 
 static void sum_action(const struct visit *visit, const struct entry *row, size_t *note)
@@ -140,6 +157,8 @@ void sum_row(struct visit *visit, const struct entry *row, size_t *note)
         sum_action(visit, row, note);
     else if (row->kind == ENTRY_WAITING && seconds_of(visit) > 0)
         sum_waiting(visit, row, note);
+    else if (row->kind == ENTRY_RUNNING && seconds_of(visit) > 0)
+        sum_running(visit, row, note);
     else if (row->kind == ENTRY_SILENT && seconds_of(visit) > 0)
         sum_silent(visit, row, note);
     else if (row->kind == ENTRY_BOOKING && seconds_of(visit) > 0)
@@ -174,15 +193,30 @@ static int64_t take(int64_t *left, int64_t wanted)
     return taken;
 }
 
-/* Ads of one machine can be of different ages, so the parts are held to the whole. */
-static void split_cores(const struct totals *totals, int64_t cores[USES])
+static int64_t drained_cpus(const struct ledger_day *day)
 {
+    int64_t cpus = 0;
+    for (size_t i = 0; i < day->standing_count; i++) {
+        const struct entry *row = &day->standing[i]->entry;
+        cpus += row->kind == ENTRY_CLEARING && is_administrators_drain(row) ? row->level : 0;
+    }
+    return cpus;
+}
+
+/* Ads of one machine can be of different ages, so the parts are held to the whole. */
+static void split_cores(const struct ledger_day *day, int64_t cores[USES])
+{
+    const struct totals *totals = &day->cycle.totals;
     int64_t left = totals->cpus;
     cores[USE_CLEARING] = take(&left, totals->clearing_cpus);
+    cores[USE_DRAINED] = take(&cores[USE_CLEARING], drained_cpus(day));
     cores[USE_BOOKED] = take(&left, totals->booked_cpus);
     cores[USE_SMALL] = take(&left, totals->busy_cpus);
     cores[USE_WIDE] = take(&cores[USE_SMALL], totals->wide_cpus);
     cores[USE_BACKFILL] = take(&left, totals->backfill_cpus);
+    cores[USE_CLAIMED] = take(&left, totals->unused_cpus);
+    cores[USE_CLOSED] = take(&left, totals->closed_cpus);
+    cores[USE_LIMITED] = take(&left, totals->limited_cpus);
     cores[USE_STRANDED] = take(&left, totals->stranded_cpus);
     cores[USE_UNWANTED] = take(&left, totals->unwanted_cpus);
     cores[USE_UNMATCHED] = left;
@@ -206,14 +240,15 @@ static void sum_slices(const struct visit *visit, const int64_t cores[USES], dou
     }
 }
 
-void sum_cycle(const struct visit *visit, const struct entry *cycle)
+void sum_cycle(const struct visit *visit, const struct ledger_day *day)
 {
     struct report *report = visit->report;
+    const struct entry *cycle = &day->cycle;
     const int64_t seconds = seconds_of(visit);
     if (seconds == 0)
         return;
     int64_t cores[USES];
-    split_cores(&cycle->totals, cores);
+    split_cores(day, cores);
     const double all = (double)cycle->totals.cpus, wide = (double)cores[USE_WIDE];
     const double limit = MIN(1, cycle->totals.max_share) * all;
     report->seconds += seconds;
@@ -221,6 +256,8 @@ void sum_cycle(const struct visit *visit, const struct entry *cycle)
     report->over_share_seconds += wide > limit ? seconds : 0;
     report->pool_core_seconds += all * (double)seconds;
     report->clearing_gpu_seconds += (double)cycle->totals.clearing_gpus * (double)seconds;
+    report->stranded_gpu_seconds += (double)cycle->totals.stranded_gpus * (double)seconds;
+    report->undetailed_seconds += cycle->totals.detailed ? 0 : seconds;
     if (all > 0)
         report->peak_wide_share = MAX(report->peak_wide_share, wide / all);
     for (size_t use = 0; use < USES; use++)

@@ -21,7 +21,7 @@ void sum_row(struct visit *visit, const struct entry *row, size_t *note);
 void sum_start(struct report *report, const struct entry *row);
 
 /* After the cycle's items. */
-void sum_cycle(const struct visit *visit, const struct entry *cycle);
+void sum_cycle(const struct visit *visit, const struct ledger_day *day);
 
 /* After the last cycle: puts each list of tallies in order. */
 void sums_finish(struct report *report);

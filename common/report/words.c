@@ -13,9 +13,13 @@ const struct term use_terms[USES] = {
     [USE_SMALL] = {"small", "running small jobs"},
     [USE_BACKFILL] = {"backfill", "backfilled by evictable jobs"},
     [USE_CLEARING] = {"clearing", "idle while clearing"},
+    [USE_DRAINED] = {"drained", "drained by an administrator"},
     [USE_BOOKED] = {"booked", "idle for bookings"},
+    [USE_CLOSED] = {"closed", "on machines that take no job"},
+    [USE_LIMITED] = {"limited", "idle for a quota or limit"},
     [USE_STRANDED] = {"stranded", "stranded for lack of memory"},
-    [USE_UNWANTED] = {"unwanted", "free, no job wanting them"},
+    [USE_CLAIMED] = {"claimed", "claimed, but more than the job asked for"},
+    [USE_UNWANTED] = {"unwanted", "free, no waiting job can use them"},
     [USE_UNMATCHED] = {"unmatched", "free, awaiting a match"},
 };
 
@@ -68,7 +72,7 @@ const char *amount_text(const struct report *report, double amount)
 
 const char *hours_text(const struct report *report, double seconds)
 {
-    return amount_text(report, seconds / HOUR);
+    return isnan(seconds) ? "" : amount_text(report, seconds / HOUR);
 }
 
 double pool_share(const struct report *report, double core_seconds)

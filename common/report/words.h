@@ -25,7 +25,7 @@ const char *counted(const struct report *report, int64_t count, const char *noun
 /* "0.25", "12.5", "1,234". A little is never rounded to nothing. */
 const char *amount_text(const struct report *report, double amount);
 
-/* Core-seconds or job-seconds as such an amount of hours. */
+/* Core-seconds or job-seconds as such an amount of hours; "" for NAN, which is not known. */
 const char *hours_text(const struct report *report, double seconds);
 
 /* Returns the share of the pool's core-time, from 0 to 1. */

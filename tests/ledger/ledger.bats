@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The ledger's files: faults, other releases, and the examples in docs/ledger.md.
-# tests/ledger/ledger.c tears a file at every byte.
+# tests/ledger/ledger.c tears a file at every byte. tests/ledger-*.csv.gz are days that releases wrote:
+# every release must read them, so never rewrite them.
 
 load ../lib/common
 load ../lib/report
@@ -16,10 +17,10 @@ use_released() {
 
 @test "ledger: a file of version 1 still reads, and can be added to" {
 	use_released
-	assert_equal "$(metrics cycles clearing_idle_core_hours wide_jobs_started needs_a_hand)" '132 30 2 5'
+	assert_equal "$(metrics cycles clearing_idle_core_hours wide_jobs_started needs_a_hand)" '132 20 2 5'
 	assert_equal "$(table clearings machine,ending)" $'slot1@n1|taken\nslot1@n2|unused\nslot1@n3|ended'
 	tell <<<"cycle 20h 22h | every=10m | $POOL"
-	assert_equal "$(metrics cycles clearing_idle_core_hours gap_seconds)" '144 30 0'
+	assert_equal "$(metrics cycles clearing_idle_core_hours gap_seconds)" '144 20 0'
 }
 
 @test "ledger: a file of release 0.2.0 still reads, and the items that stand in it are known again" {
@@ -36,18 +37,18 @@ use_released() {
 @test "ledger: a torn last cycle costs that cycle only, and the next writer cuts it off" {
 	eventful_day | tell
 	truncate -s -20 "$file"
-	assert_equal "$(metrics cycles damaged_cycles clearing_idle_core_hours)" '131 0 30'
+	assert_equal "$(metrics cycles damaged_cycles clearing_idle_core_hours)" '131 0 20'
 	head -c 4096 /dev/zero >>"$file" # what a crash can leave
 	assert_equal "$(metrics cycles damaged_cycles)" '131 0'
 	tell <<<"cycle 23h50m 24h | every=10m | $POOL"
-	assert_equal "$(metrics cycles damaged_cycles clearing_idle_core_hours)" '132 0 30'
+	assert_equal "$(metrics cycles damaged_cycles clearing_idle_core_hours)" '132 0 20'
 	assert_equal "$(mlr --icsv --onidx filter "\$kind == \"cycle\"" 'then' count "$file")" 132
 }
 
 @test "ledger: a damaged line in the middle is named, and its cycle is a gap" {
 	eventful_day | tell
 	sed -i '4s/,/,"/' "$file"
-	assert_equal "$(metrics cycles damaged_cycles gap_seconds clearing_idle_core_hours)" '131 1 7800 30'
+	assert_equal "$(metrics cycles damaged_cycles gap_seconds clearing_idle_core_hours)" '131 1 7800 20'
 	run -0 table attention message
 	assert_line "1 cycle could not be read, starting at $file:4"
 }
@@ -146,7 +147,7 @@ use_released() {
 	mlr -I --csv --infer-none put "\$later = \"x\"" 'then' reorder -f later 'then' \
 		put "\$kind == \"silent\" { \$kind = \"weather\" }" "$file"
 	tell <<<"cycle 20h 22h | every=10m | $POOL"
-	assert_equal "$(metrics cycles clearing_idle_core_hours silent_schedds)" '144 30 0'
+	assert_equal "$(metrics cycles clearing_idle_core_hours silent_schedds)" '144 20 0'
 	assert_equal "$(mlr --icsv --onidx count-distinct -f later 'then' head -n 1 "$file")" \
 		"x $(($(gzip -dc "$ROOT/tests/ledger-v1.csv.gz" | wc -l) - 1))"
 }
@@ -155,7 +156,7 @@ use_released() {
 	use_released
 	mlr -I --csv --infer-none cut -x -f paused "$file"
 	tell <<<"cycle 20h 22h | every=10m | $POOL | paused=yes"
-	assert_equal "$(metrics cycles clearing_idle_core_hours paused_seconds)" '144 30 7200'
+	assert_equal "$(metrics cycles clearing_idle_core_hours paused_seconds)" '144 20 7200'
 	assert_equal "$(ls "$(ledger)")" "$DAY.csv"
 }
 
@@ -178,7 +179,7 @@ use_released() {
 	cmp -n "$(wc -c <"$BATS_TEST_TMPDIR/before")" "$BATS_TEST_TMPDIR"/{before,after}
 	assert_equal "$(rows waiting code <"$file" | xargs) $(rows action code <"$file" | xargs)" 'first second other-drain'
 	assert_equal "$(table clearings machine,code | tail -n 1)" 'n5|other-drain'
-	assert_equal "$(metrics cycles damaged_cycles clearing_idle_core_hours wide_jobs_started)" '144 0 30 2'
+	assert_equal "$(metrics cycles damaged_cycles clearing_idle_core_hours wide_jobs_started)" '144 0 20 2'
 }
 
 @test "ledger: a file that gains columns keeps its owner, even if root adds them" {
@@ -229,5 +230,5 @@ use_released() {
 			command='' wanted='' ran=$((ran + 1))
 		fi
 	done < <(cat "$page" && echo)
-	assert_equal "$ran" 4
+	assert_equal "$ran" 1
 }

@@ -1,6 +1,8 @@
 /*
  * busy-ledger DIR MACHINES EPOCH MINUTES: appends one-minute cycles of a made-up pool that gives
- * the ledger much to say. docs/report.md describes the load. The same call gives the same ledger.
+ * the ledger much to say. Of 10,000 machines of 32 cores, a tenth are always clearing, for one to
+ * three hours each; 240,000 wide jobs start each day; and 501 sums of waiting jobs change in almost
+ * every cycle. The same call gives the same ledger.
  */
 #include "base/random.h"
 #include "base/units.h"
@@ -137,6 +139,7 @@ static void fill_plan(struct moment *moment)
     plan->actions = space_for(moment->arena, 2 * lanes, sizeof *plan->actions);
     for (int64_t i = 0; i < 2 * lanes; i++)
         add_clearing(moment, i / 2, i % 2);
+    plan->totals.detailed = true;
     plan->totals.busy_cpus = cores * 995 / 1000 - plan->totals.clearing_cpus -
                              plan->totals.stranded_cpus - plan->totals.unwanted_cpus;
     plan->waiting = space_for(moment->arena, moment->machines / 20 + 1, sizeof *plan->waiting);

@@ -4,7 +4,7 @@
 export TZ=UTC
 DAY=2026-03-02
 POOL='machines=4 | pool_cpus=100 | busy_cpus=80 | wide_cpus=16 | stranded_cpus=3 | unwanted_cpus=2'
-POOL+=' | max_share=0.5 | host=cm'
+POOL+=' | max_share=0.5 | host=cm | detailed=yes'
 
 ledger() {
 	echo "$BATS_TEST_TMPDIR/ledger"

@@ -53,8 +53,8 @@ static void set_column(struct line *line, const char *name, char *value)
     if (value == NULL || layout.columns[0] == NULL || strunvis(value, value) < 0)
         errx(1, "bad column %s", name);
     const char *cell = value;
-    if (strstr(" since expected ready ended queued due ", arena_printf(&arena, " %s ", name)) !=
-        NULL)
+    if (strstr(" since expected ready ended queued released due ",
+               arena_printf(&arena, " %s ", name)) != NULL)
         cell = arena_printf(&arena, "%" PRId64, epoch + duration(value));
     require(entry_parse(&line->row, &layout, 0, cell, &strings, &problem) == 0);
 }
@@ -103,7 +103,10 @@ static void add_to_plan(struct plan *plan, const struct entry *row)
         APPEND(plan->waiting, plan->waiting_count, .owner = row->owner,
                .accounting_group = row->accounting_group, .shape = row->shape,
                .verdict = row->verdict, .count = row->level, .queued = row->queued,
-               .code = row->code, .reason = row->reason);
+               .released = row->released, .quota_use = row->quota_use, .code = row->code,
+               .reason = row->reason);
+    if (row->kind == ENTRY_RUNNING)
+        APPEND(plan->running, plan->running_count, row->owner, row->accounting_group, row->level);
     if (row->kind == ENTRY_SILENT)
         APPEND(plan->schedds, plan->schedd_count, row->schedd, false, row->reason);
     if (row->kind == ENTRY_ACTION)

@@ -87,8 +87,8 @@ tell_of() {
 	eventful_day | tell
 	show --format prometheus | promtool check metrics
 	run -0 show --format prometheus
-	assert_line 'elbowroom_clearing_idle_core_seconds 108000'
-	assert_line 'elbowroom_clearing_idle_ratio 0.013636'
+	assert_line 'elbowroom_clearing_idle_core_seconds 72000'
+	assert_line 'elbowroom_clearing_idle_ratio 0.009091'
 	tell 2026-03-04 <<<"cycle 0h 24h | every=30m | $POOL"
 	DAY=2026-03-04 run -0 show --format prometheus
 	promtool check metrics <<<"$output"

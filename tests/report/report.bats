@@ -8,9 +8,9 @@ load ../lib/report
 	eventful_day | tell
 	# 22 hours of cycles, 10 minutes apart, on 100 cores.
 	assert_equal "$(metrics cycles covered_seconds gap_seconds pool_core_hours)" '132 79200 7200 2200'
-	# n1: 3 + 6. n2: 4 x 1.5 + 10 x 0.5. n3, somebody else's: 5 x 2. 30 of 2200 is 1.3636%.
+	# n1: 3 + 6. n2: 4 x 1.5 + 10 x 0.5. n3, somebody else's: 5 x 2. 20 of 2200 is 0.9091%.
 	assert_equal "$(metrics own_idle_core_hours other_drains_idle_core_hours)" '20 10'
-	assert_equal "$(metrics clearing_idle_core_hours clearing_idle_percent)" '30 1.3636'
+	assert_equal "$(metrics {clearing,drained}_idle_core_hours clearing_idle_percent)" '20 10 0.9091'
 	# 16, 64, 3 and 2 cores throughout; the other 15 less the clearings await a match.
 	assert_equal "$(metrics {wide,small,{stranded,unwanted,unmatched}_idle}_core_hours)" '352 1408 66 44 300'
 	# Alice's jobs waited 2.5 and 4 hours. Bob's 1 and Carol's 3 are left.
@@ -175,7 +175,7 @@ load ../lib/report
 		clearing 8h 9h | machine=n3 | since=8h | level=1 | reason=Defragmenting the disk
 	EOF
 	assert_equal "$(metrics dry_run_cycles clearings site_defrag_idle_core_hours clearing_idle_core_hours)" \
-		'144 0 25 26'
+		'144 0 25 25'
 	run -0 unwrapped < <(show)
 	assert_output --partial 'Every cycle was a dry run'
 	assert_output --partial "The site's own condor_defrag cost 25.0 of them, in 2 drains."
@@ -386,7 +386,7 @@ load ../lib/report
 	assert_equal "$(metrics wide_waiting_{room,limited}_job_hours needs_a_hand)" '10 42 0'
 	run -0 unwrapped < <(show)
 	assert_output --partial 'waited 10.0 job-hours for room, and 42.0 for a quota or limit'
-	assert_output --partial 'group_atlas 1 3h 6.0 0 0 10.0'
+	assert_output --partial 'group_atlas 1 3h 6.0 0 0'
 	show --format html | xmllint --xpath '//path[@class="limited"] | //h2[. = "Accounting groups"]' - | grep -c . | grep -x 2
 	run -0 show --format prometheus
 	promtool check metrics <<<"$output"

@@ -363,3 +363,15 @@ wide_is() {
 	slot slot1_2@a 1 "JobStart = $((NOW - 710))" 'RemoteOwner = "bob@pool.test"'
 	assert_equal "$(snapshot | analyze-demand | plan-drain | rows action action,code)" 'unreserve|unused'
 }
+
+@test "the books are read for small jobs only if one of them has room" {
+	fake_pool
+	machine a 8 'Cpus = 0'
+	job alice 1 'ConcurrencyLimits = "db"'
+	snapshot >shot
+	run -1 grep -E 'accounting|LIMIT$' calls
+	machine b 8
+	snapshot >shot
+	grep accounting calls
+	seen limit name,maximum 'db|1'
+}

@@ -1,4 +1,4 @@
-# make bench-apply   200 actions on a live pool; see docs/scale.md
+# make bench-apply   200 actions on a live pool; see docs/benchmarks.md
 
 .PHONY: bench-apply
 

@@ -1,4 +1,4 @@
-# make bench-bookings   simulated maintenance and bookings against condor_drain; see docs/waste.md
+# make bench-bookings   simulated maintenance and bookings against condor_drain; see docs/benchmarks.md
 
 .PHONY: bench bench-bookings
 

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # What the waste benchmark and its search share: the workloads, and how their runs are pooled.
-# docs/waste.md explains the method.
+# docs/benchmarks.md explains the method.
 
 set -euo pipefail
 shopt -s inherit_errexit

@@ -13,10 +13,10 @@ static bool has_job_to_start(const struct queue *queue)
 }
 
 static bool takes(const struct negotiation *negotiation, const struct node *node,
-                  const struct queue *queue)
+                  const struct queue *queue, bool negotiated)
 {
     return has_job_to_start(queue) && shape_covers(node->machine->free, queue->group->shape) &&
-           node_admits(negotiation->world, node, queue, negotiation->now);
+           node_admits(negotiation->world, node, queue, negotiated, negotiation->now);
 }
 
 /* HTCondor's default NEGOTIATOR_PRE_JOB_RANK: the fewest free cores, then the least memory. */
@@ -53,7 +53,7 @@ static struct node **best_machine(const struct negotiation *negotiation, const s
         const size_t rank = likeness(negotiation->world, *at, queue);
         if (best != NULL && (rank != best_rank ? rank < best_rank : !fits_closer(*at, *best)))
             continue;
-        if (takes(negotiation, *at, queue)) {
+        if (takes(negotiation, *at, queue, true)) {
             best = at;
             best_rank = rank;
         }
@@ -61,10 +61,8 @@ static struct node **best_machine(const struct negotiation *negotiation, const s
     return best;
 }
 
-static void close_if_full(struct negotiation *negotiation, struct node **place)
+static void close_machine(struct negotiation *negotiation, struct node **place)
 {
-    if ((*place)->machine->free.cpus > 0)
-        return;
     const size_t after = (size_t)(negotiation->open + --negotiation->open_count - place);
     memmove(place, place + 1, after * sizeof(struct node *));
 }
@@ -77,10 +75,11 @@ bool match_submitter(struct negotiation *negotiation, struct submitter *submitte
     if (place == NULL)
         return false;
     for (struct queue *queue = submitter->idle; queue != NULL; queue = queue->next_idle) {
-        while (takes(negotiation, *place, queue))
+        while (takes(negotiation, *place, queue, false))
             node_start_job(negotiation->world, *place, queue, negotiation->now, 0);
     }
-    close_if_full(negotiation, place);
+    /* What the submitter leaves of a machine waits for the next negotiation cycle. */
+    close_machine(negotiation, place);
     return true;
 }
 
@@ -92,7 +91,8 @@ static void match_oldest_first(struct negotiation *negotiation, bool wide)
         for (struct node **place;
              queue->demand.wide == wide && (place = best_machine(negotiation, queue)) != NULL;) {
             node_start_job(negotiation->world, *place, queue, negotiation->now, 0);
-            close_if_full(negotiation, place);
+            if ((*place)->machine->free.cpus == 0)
+                close_machine(negotiation, place);
         }
     }
 }

@@ -43,7 +43,7 @@ void node_count_idle(struct world *world, struct node *node, int64_t now)
 }
 
 bool node_admits(const struct world *world, const struct node *node, const struct queue *queue,
-                 int64_t now)
+                 bool negotiated, int64_t now)
 {
     const struct applicant job = {queue->group->shape,
                                   queue->group->owner,
@@ -52,7 +52,8 @@ bool node_admits(const struct world *world, const struct node *node, const struc
                                   queue->demand.wide,
                                   queue->demand.bookings,
                                   queue->origin,
-                                  NULL};
+                                  NULL,
+                                  negotiated};
     return !node->machine->draining && node->back_at == 0 &&
            start_refusal_by(node->machine, node->enforced, &job, now) == NULL;
 }

@@ -152,7 +152,7 @@ void queues_sort(struct world *world);
 void node_count_idle(struct world *world, struct node *node, int64_t now);
 bool node_keeps_room(const struct node *node);
 bool node_admits(const struct world *world, const struct node *node, const struct queue *queue,
-                 int64_t now);
+                 bool negotiated, int64_t now);
 /* Returns the booking that has the machine, if that picks the queue's jobs; or NULL. */
 const char *node_booking_of(const struct node *node, const struct queue *queue);
 /* Call it after the change: it notes, as the startd does, since when left room is free. */

@@ -26,9 +26,15 @@ static const struct reservation *refusal_by(const struct stages *stages,
                                             int64_t limit)
 {
     const struct match *match = demand_match_now(job, machine);
-    const struct applicant applicant = {
-        match->shape,       job->owner,           limit, match->rank, job->wide, job->bookings,
-        demand_origin(job), job->accounting_group};
+    const struct applicant applicant = {match->shape,
+                                        job->owner,
+                                        limit,
+                                        match->rank,
+                                        job->wide,
+                                        job->bookings,
+                                        demand_origin(job),
+                                        job->accounting_group,
+                                        false};
     return machine->has_elbowroom ? start_refusal_by(machine, machine->reservations, &applicant,
                                                      stages->snapshot.cycle.time)
                                   : NULL;

@@ -181,6 +181,15 @@ bool booking_refuses(const struct machine *machine, const struct applicant *job,
             !is_beside(machine, shape_times(booked->marks.shape, awaited), at_most(job->shape)));
 }
 
+static bool has_first_turn(const struct machine *machine, enum place place,
+                           const struct reservation *marks, int64_t awaited, int64_t now)
+{
+    if (place == PLACE_CLEARING)
+        return marks->ready != 0 && now < marks->ready + machine->keep_seconds;
+    return machine->free.cpus - awaited * marks->shape.cpus <=
+           machine->total.cpus / FULL_MACHINE_SPARES;
+}
+
 const struct reservation *start_refusal_by(const struct machine *machine,
                                            const struct reservation reservations[PLACES],
                                            const struct applicant *job, int64_t now)
@@ -197,8 +206,10 @@ const struct reservation *start_refusal_by(const struct machine *machine,
             continue;
         if (may_take(at_most(job->shape), awaited_size(marks)))
             return NULL;
-        if (!backfills(marks, job, now) && !leads(machine, marks, job) &&
-            !is_beside(machine, shape_times(marks->shape, awaited), at_most(job->shape)) &&
+        const bool fits_beside =
+            is_beside(machine, shape_times(marks->shape, awaited), at_most(job->shape)) &&
+            !(job->negotiated && has_first_turn(machine, place, marks, awaited, now));
+        if (!backfills(marks, job, now) && !leads(machine, marks, job) && !fits_beside &&
             !(marks->spare_gpus > 0 && job->shape.gpus > 0 &&
               shape_covers(spare_for_gpu_jobs(machine, reservations, now), job->shape)))
             return marks;

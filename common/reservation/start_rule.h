@@ -18,7 +18,16 @@ struct applicant {
     const char *bookings; /* that pick it, with commas */
     struct origin origin;
     const char *accounting_group;
+    bool negotiated; /* the negotiator asks, and not a schedd that fills what its match has left */
 };
+
+/*
+ * The negotiator matches a machine once in a cycle. On a large machine some core is spare in every
+ * cycle, so small jobs with a better priority would take every turn, and the room would go unused.
+ * Therefore the awaited jobs have the first turn: for keep_seconds once a clearing is ready, and at
+ * kept room while no more than this part of the machine is spare, as it is in a full pool.
+ */
+#define FULL_MACHINE_SPARES 4
 
 /* Throughout, `reservations` may be others than the machine's own. */
 

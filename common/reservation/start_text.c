@@ -169,6 +169,20 @@ static const char *is_named_for_backfill(const struct writing *writing)
     return tests.length > 0 ? text_string(&tests) : "false";
 }
 
+/* Returns what to add to a test, for the awaited jobs' first turn. Only the negotiator's ads have
+ * LastHeardFrom. */
+static const char *after_first_turn(const struct writing *writing)
+{
+    const struct reservation *marks = writing->marks;
+    if (writing->place == PLACE_CLEARING && marks->ready == 0)
+        return "";
+    return TEXT(" && (MY.LastHeardFrom =?= undefined || %s)",
+                writing->place == PLACE_CLEARING
+                    ? TEXT("time() >= %" PRId64 " + MY.ElbowroomKeepSeconds", marks->ready)
+                    : TEXT("MY.Cpus - %s * %" PRId64 " > int(MY.TotalSlotCpus) / %d",
+                           writing->awaited, marks->shape.cpus, FULL_MACHINE_SPARES));
+}
+
 /* The ways in for a job that is smaller than those awaited. */
 static const char *ways_in(const struct writing *writing)
 {
@@ -185,7 +199,8 @@ static const char *ways_in(const struct writing *writing)
         add_way_in(&ways, TEXT("MY.ElbowroomJobIsWide =!= true && time() < %" PRId64 " && (%s)",
                                marks->backfill_until, is_named_for_backfill(writing)));
     if (marks->shape.cpus > 0)
-        add_way_in(&ways, in_free_room(writing, leaves_enough));
+        add_way_in(&ways,
+                   TEXT("%s%s", in_free_room(writing, leaves_enough), after_first_turn(writing)));
     if (marks->lead.cpus > 0)
         add_way_in(&ways,
                    TEXT("TARGET.Owner =?= %s && (TARGET.AccountingGroup ?: \"\") =?= %s && %s",

@@ -33,7 +33,8 @@ static struct random dice = {1};
 
 /* So that the two do not agree only because a case never came up. */
 static struct {
-    int refused_by[PLACES], behind_another, spare_gpu, closed, other_kind, own_rounding, by_origin;
+    int refused_by[PLACES], first_turn[2], behind_another, spare_gpu, closed, other_kind,
+        own_rounding, by_origin;
     int out, booked_whole, booked_room, beside_booked, own_job, served, static_slot;
 } seen;
 
@@ -106,7 +107,7 @@ static struct reservation some_reservation(enum place place)
     if (PICK(0, 1) == 1)
         marks.lead = (struct shape){.cpus = 1, .memory_mb = 1024, .disk_kb = 1024};
     marks.shape = shape_plus(marks.shape, marks.lead);
-    marks.ready = PICK(0, 0, NOW - 10);
+    marks.ready = PICK(0, 0, NOW - 209, NOW - 210);
     marks.ended = PICK(0, 0, 0, 0, 0, NOW - 400);
     return marks;
 }
@@ -328,7 +329,7 @@ static struct classad partitionable_ad(const struct classad *startd, const struc
 static struct applicant some_applicant(struct classad *ad)
 {
     struct applicant job = {
-        some_request(), "ann", PICK(0, 0, 100, 101), some_rank(), false, NULL, {0}, NULL};
+        some_request(), "ann", PICK(0, 0, 100, 101), some_rank(), false, NULL, {0}, NULL, false};
     job.origin.program = (const char *[]){NULL, "/a", "/a", "/A", "/a b"}[PICK(0, 1, 2, 3, 4)];
     job.origin.batch = (const char *[]){NULL, "b", "b\"", ""}[PICK(0, 1, 2, 3)];
     if (job.origin.program != NULL)
@@ -396,16 +397,21 @@ static void check_case(const struct classad *conf, struct classad_evaluator *eva
     set_unless_zero(&startd, "LastDrainStartTime", machine.drain_started);
     set_unless_zero(&startd, "LastDrainStopTime", machine.drain_stopped);
     struct classad ad = {.arena = arena};
-    const struct applicant job = some_applicant(&ad);
+    struct applicant job = some_applicant(&ad);
     check_claims(&startd, &machine, &ad, evaluator);
     check_static(&startd, machine, &ad, &job, evaluator);
     /* A job that does not fit is refused by the slot's Requirements, whatever START says. */
     if (!shape_covers(machine.free, job.shape))
         return;
-    const struct classad slot = partitionable_ad(&startd, &machine, evaluator);
+    struct classad slot = partitionable_ad(&startd, &machine, evaluator);
+    const struct reservation *by_startd = start_refusal_by(&machine, all, &job, NOW);
+    job.negotiated = PICK(0, 1) == 1;
+    set_unless_zero(&slot, "LastHeardFrom", job.negotiated ? NOW : 0);
     const struct reservation *by = start_refusal_by(&machine, all, &job, NOW);
     CHECK_INT(classad_is_true(classad_get(evaluator, "START", &slot, &ad)), by == NULL);
     count_booking(&machine, &job);
+    if (by != NULL && by_startd == NULL)
+        seen.first_turn[by != all]++;
     if (by != NULL && by != &booked.marks)
         seen.refused_by[by - all]++;
     seen.behind_another +=
@@ -440,7 +446,7 @@ static int check_conf(const struct classad *conf, void *context, struct error *e
     CHECK(seen.other_kind > 0 && seen.own_rounding > 0);
     CHECK(seen.out > 0 && seen.booked_whole > 0 && seen.booked_room > 0 && seen.static_slot > 0);
     CHECK(seen.beside_booked > 0 && seen.own_job > 0 && seen.served > 0);
-    CHECK(seen.by_origin > 0);
+    CHECK(seen.by_origin > 0 && seen.first_turn[0] > 0 && seen.first_turn[1] > 0);
     classad_evaluator_free(&evaluator);
     arena_free(&arena);
     return 0;

@@ -52,6 +52,19 @@ claim_was_tried() {
 	no_job_restarted
 }
 
+@test "a job gets its room though small jobs with a better priority want a spare core in every negotiation" {
+	start_pool 8 "$EXECUTE_CONF"
+	favour alice
+	configure_pool '[plan]' 'learn_backfill = no'
+	submit_finishable alice 1 'request_memory = 8000'
+	eventually running 1
+	submit bob 1 "$FOREVER" 'request_memory = 12000'
+	cycle_until reserved
+	submit alice 2000 0 'max_idle = 20'
+	finish 1.0
+	cycle_until running 1 'Owner == "bob"'
+}
+
 @test "a reservation that the node ignores is ended, and reported" {
 	start_pool 2 "$EXECUTE_CONF" "$(condor_config 'ELBOWROOM_MAX_LEASE = 1')"
 	favour alice

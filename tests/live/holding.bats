@@ -53,14 +53,15 @@ claim_was_tried() {
 }
 
 @test "a job gets its room though small jobs with a better priority want a spare core in every negotiation" {
-	start_pool 8 "$EXECUTE_CONF"
+	# A match takes one core, so that some are always spare, as on a large machine where jobs keep ending.
+	start_pool 8 "$(condor_config 'CLAIM_PARTITIONABLE_LEFTOVERS = false')" "$EXECUTE_CONF"
 	favour alice
 	configure_pool '[plan]' 'learn_backfill = no'
 	submit_finishable alice 1 'request_memory = 8000'
 	eventually running 1
 	submit bob 1 "$FOREVER" 'request_memory = 12000'
 	cycle_until reserved
-	submit alice 2000 0 'max_idle = 20'
+	submit alice 400 0
 	finish 1.0
 	cycle_until running 1 'Owner == "bob"'
 }

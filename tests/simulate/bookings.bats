@@ -22,7 +22,7 @@ priced() {
 # One job of 4 hours, and a queue of 3-core half-hours that declare their run time.
 long_and_short() {
 	job 0 14400 1 14400
-	for _ in {1..40}; do job 0 1800 3 1800 2; done
+	for _ in {1..40}; do job 0 1800 3 1800; done
 }
 
 @test "a drain idles the cores that a booking backfills" {
@@ -122,7 +122,7 @@ disk 0 0"
 @test "history is trusted for three quarters of the time, and for a quarter before a set time" {
 	{
 		job 0 86400 1 86400
-		for _ in {1..100}; do job 0 3600 1 -1 2; done
+		for _ in {1..100}; do job 0 3600 1 -1; done
 	} >trace
 	# The jobs of an hour start on the hour. The last start at 22:00, and 3 cores idle from 23:00.
 	# Then 4 idle for the work, and for two cycles.

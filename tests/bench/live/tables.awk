@@ -47,13 +47,14 @@ FILENAME ~ /processes$/ {
 FNR == 1 {
 	policy = FILENAME
 	gsub(/.*\/|\.jobs$/, "", policy)
-	if (!(policy in known)) known[policies[++count] = policy]
+	if (runs == 1) policies[++count] = policy
 	idle[policy, runs] = cores * (until - from) / hour
 }
 
 !seen[policy, runs, $1]++ {
 	cpus = $2; queued = $3; start = $4; seconds = $5
 	if (start > 0) idle[policy, runs] -= cpus * max(min(start + seconds, until) - max(start, from), 0) / hour
+	starts[policy, runs] += start >= from && start < until
 	restarted[policy] += $6 > 1
 	if (cpus == 1) next
 	wide[policy, runs]++
@@ -68,6 +69,8 @@ END {
 		policy = policies[p]
 		for (i = 1; i <= runs; i++) {
 			added[policy, i] = idle[policy, i] - idle["none", i]
+			# What `none` idles is spent on starting jobs, and a wide job saves some starts.
+			per_start[policy, i] = idle[policy, i] - idle["none", i] * starts[policy, i] / starts["none", i]
 			wait[policy, i] = waited[policy, i] / wide[policy, i]
 		}
 		printf "| %s | %s | %s | %s | %d of %d | %d |\n", policy, column(idle, policy, "%.0f"), column(added, policy, "%.0f"),
@@ -76,8 +79,8 @@ END {
 	print ""
 	split("always-on switched", peers)
 	for (p = 1; p <= 2; p++) {
-		if (!("none" in known && "elbowroom" in known && peers[p] in known)) continue
 		compare("Added idle", added, peers[p])
+		compare("Added idle, with no credit for saved starts", per_start, peers[p])
 		compare("All idle", idle, peers[p])
 		compare("Mean wait", wait, peers[p])
 		compare("CPU of the startds", startds, peers[p])

@@ -251,7 +251,7 @@ int advise_owner(const struct stages *stages, const struct demand *trial, struct
         if (trial->match_count > 0 && trial->not_before != 0) {
             answer->cause = REASON(stages->arena, "too-early", "it is deferred until %s",
                                    format_utc(stages->arena, trial->not_before));
-            answer->expected = trial->not_before;
+            answer->expected.time = trial->not_before;
         }
         if (room.open != NULL)
             return 0;

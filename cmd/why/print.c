@@ -31,28 +31,33 @@ static const char *ahead_text(const struct answer *answer, struct arena *arena)
     return text_string(&text);
 }
 
+static const char *wait_text(struct estimate start, int64_t now, struct arena *arena)
+{
+    return arena_printf(arena, "in about %s",
+                        format_duration(arena, MAX(start.time - now, MINUTE)));
+}
+
 static const char *start_text(const struct answer *answer, const struct cycle *cycle,
                               struct arena *arena)
 {
     const int64_t now = cycle->time;
-    if (answer->verdict == VERDICT_FITS && answer->expected <= now)
+    const struct estimate known = answer->expected;
+    const struct estimate planned = answer->expected_planned;
+    if (answer->verdict == VERDICT_FITS && known.time <= now)
         return arena_printf(
             arena,
             "in the next negotiation cycle, unless something that elbowroom cannot see stops it%s",
             cycle->saved ? " (saved ads do not show a schedd's START_VANILLA_UNIVERSE)" : "");
-    if (answer->expected == 0 && answer->verdict != VERDICT_BLOCKED &&
+    if (known.time == 0 && answer->verdict != VERDICT_BLOCKED &&
         answer->verdict != VERDICT_WAITING_TURN)
         return NULL;
-    const char *known =
-        answer->expected == 0
-            ? "not known yet"
-            : arena_printf(arena, "in about %s",
-                           format_duration(arena, MAX(answer->expected - now, MINUTE)));
-    if (answer->expected_planned == 0 ||
-        (answer->expected != 0 && answer->expected_planned >= answer->expected))
-        return known;
-    return arena_printf(arena, "%s; in about %s if the planned clearing begins", known,
-                        format_duration(arena, MAX(answer->expected_planned - now, MINUTE)));
+    struct text text = {.arena = arena};
+    text_add(&text, known.time == 0 ? "not known yet" : wait_text(known, now, arena));
+    if (plan_is_sooner(answer))
+        text_printf(&text, "; %s if the planned clearing begins", wait_text(planned, now, arena));
+    if (start_is_guessed(answer))
+        text_add(&text, " (a guess: " NO_HISTORY ")");
+    return text_string(&text);
 }
 
 static void print_text(const struct answer *answer, const struct cycle *cycle, struct arena *arena)
@@ -120,12 +125,15 @@ static void print_csv(const struct answer *answer, bool first, struct arena *are
         {"refusal_code", answer->no_room.code},
         {"refusal", answer->no_room.text},
         {"ahead", number_text(answer->ahead, answer->verdict != VERDICT_NONE, arena)},
-        {"expected", number_text(answer->expected, answer->expected != 0, arena)},
+        {"expected", number_text(answer->expected.time, answer->expected.time != 0, arena)},
         {"fit_cpus", number_text(answer->fit_cpus, answer->fit_cpus != 0, arena)},
         {"fit_memory_mb", number_text(answer->fit_memory_mb, answer->fit_cpus != 0, arena)},
         {"backfill_limit_s",
          number_text(answer->backfill_limit, answer->backfill_limit != 0, arena)},
         {"booking", answer->booking},
+        {"expected_planned",
+         number_text(answer->expected_planned.time, plan_is_sooner(answer), arena)},
+        {"guess", start_is_guessed(answer) ? "yes" : "no"},
     };
     const char *cells[COUNT_OF(row)];
     for (size_t line = first ? 0 : 1; line < 2; line++) {

@@ -30,6 +30,11 @@ struct variant {
     size_t trial;
 };
 
+struct estimate {
+    int64_t time; /* 0 if it cannot be foreseen */
+    bool guessed; /* it rests on jobs that have no history */
+};
+
 struct answer {
     const char *job, *schedd, *owner;
     enum state state;
@@ -42,11 +47,24 @@ struct answer {
     const char *booking;    /* that turns it away from free room */
     const char *booked;     /* words for that, unless the cause has them */
     int64_t ahead, own_ahead;
-    int64_t expected;         /* by what is under way; 0 if it cannot be foreseen */
-    int64_t expected_planned; /* if what is planned begins too */
+    struct estimate expected;         /* by what is under way */
+    struct estimate expected_planned; /* if what is planned begins too */
     int64_t fit_cpus, fit_memory_mb, backfill_limit;
     const char *fit_advice, *backfill_advice;
 };
+
+static inline bool plan_is_sooner(const struct answer *answer)
+{
+    const int64_t planned = answer->expected_planned.time;
+    return planned != 0 && (answer->expected.time == 0 || planned < answer->expected.time);
+}
+
+static inline bool start_is_guessed(const struct answer *answer)
+{
+    return answer->expected.guessed || (plan_is_sooner(answer) && answer->expected_planned.guessed);
+}
+
+#define NO_HISTORY "no history says how long the jobs before it run"
 
 struct question {
     int64_t cluster, proc; /* proc is -1 for a cluster's first idle job */

@@ -55,6 +55,7 @@ int run_stages(struct stages *stages, const struct inquiry *inquiry, struct erro
     const struct estimates *estimates = estimates_learn(pool, arena);
     if (estimates == NULL)
         return fail_memory(error);
+    stages->estimates = estimates;
     if (analyze_demand(pool, settings, arena, error) < 0 ||
         plan_drain(pool, settings, estimates, machine_cost, &stages->next, arena, error) < 0)
         return -1;
@@ -125,20 +126,29 @@ static bool has_clearing(const struct prospects *prospects, const struct answer 
 }
 
 /* A clearing is for one demand's jobs. Any other room goes to the jobs ahead first. */
-static int64_t expected_start(const struct plan *plan, const struct demand *trial,
-                              const struct answer *answer)
+static struct estimate expected_start(const struct stages *stages, const struct plan *plan,
+                                      const struct demand *trial, const struct answer *answer)
 {
     const struct note *note = note_on(plan, trial);
     if (note == NULL)
-        return 0;
+        return (struct estimate){0};
     const struct prospects *prospects = note->prospects;
+    const struct estimate first = {note->expected, prospects->guessed};
     const int64_t place = has_clearing(prospects, answer) ? answer->own_ahead : answer->ahead;
     if (place == 0)
-        return note->expected == 0 ? 0 : MAX(note->expected, trial->not_before);
-    if (trial->hosts > 1) /* the planner foresees only the first parallel job of a demand */
-        return 0;
-    const int64_t wait = time_of_job(&prospects->rooms, prospects->run_time, place + 1);
-    return wait < NEVER ? MAX(plan->cycle.time + wait, MAX(note->expected, trial->not_before)) : 0;
+        return first;
+    /* The planner foresees only the first parallel job of a demand. */
+    const int64_t wait =
+        trial->hosts > 1 ? NEVER : time_of_job(&prospects->rooms, prospects->run_time, place + 1);
+    if (wait >= NEVER)
+        return (struct estimate){0};
+    const int64_t time = plan->cycle.time + wait;
+    if (time < MAX(first.time, trial->not_before))
+        return first.time >= trial->not_before ? first
+                                               : (struct estimate){.time = trial->not_before};
+    const struct runtime_distribution runs = demand_distribution(stages->estimates, trial);
+    return (struct estimate){
+        time, time_is_guessed(&prospects->rooms, !has_history(&runs), place + 1, wait)};
 }
 
 static bool is_on_offer(const struct stages *stages, const struct classad *job)
@@ -171,7 +181,7 @@ void place_job(const struct stages *stages, const struct demand *trial, struct q
     answer->ahead = answer->own_ahead + others_ahead(pool, trial, part);
     answer->rooms = rooms_for(stages->rooms, trial->id, stages->arena);
     if (part->verdict == VERDICT_FITS)
-        answer->expected = MAX(pool->cycle.time, trial->not_before);
+        answer->expected.time = MAX(pool->cycle.time, trial->not_before);
     if (part->verdict == VERDICT_FITS || !wants_room(part))
         return;
     const struct note *note = note_on(&stages->next, trial);
@@ -180,6 +190,6 @@ void place_job(const struct stages *stages, const struct demand *trial, struct q
     /* Even in a pause, the planner counts on a drain that is only marked. */
     const struct note *now = note_on(&stages->under_way, trial);
     if (now != NULL && (now->prospects->held == 0 || first_room(answer->rooms, false) != NULL))
-        answer->expected = expected_start(&stages->under_way, trial, answer);
-    answer->expected_planned = expected_start(&stages->next, trial, answer);
+        answer->expected = expected_start(stages, &stages->under_way, trial, answer);
+    answer->expected_planned = expected_start(stages, &stages->next, trial, answer);
 }

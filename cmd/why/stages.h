@@ -4,6 +4,7 @@
 
 #include "question.h"
 
+#include "forecast/estimates.h"
 #include "model/plan.h"
 
 struct stages {
@@ -11,6 +12,7 @@ struct stages {
     struct arena *arena;
     struct pool snapshot; /* with the trials */
     struct pool analysed;
+    const struct estimates *estimates;
     struct plan next;      /* what a cycle would do now */
     struct plan under_way; /* the same, if nothing new began */
     struct room_list rooms;

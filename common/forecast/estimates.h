@@ -25,6 +25,12 @@ struct runtime_distribution {
     bool known;    /* from its own limit or from jobs like it, not from others' or its age alone */
 };
 
+/* Whether jobs like it have ended. Without that, a time that rests on it is a guess. */
+static inline bool has_history(const struct runtime_distribution *runs)
+{
+    return runs->values != NULL && runs->known;
+}
+
 struct runtime_distribution demand_distribution(const struct estimates *estimates,
                                                 const struct demand *demand);
 

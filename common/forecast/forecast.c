@@ -22,7 +22,8 @@
 /* When a job ends, in one case. A machine's cases follow each other, each in the order of time. */
 struct end {
     int32_t seconds;
-    uint32_t job;
+    uint32_t job : 31;
+    uint32_t guessed : 1;
 };
 
 static int soonest_first(const void *left, const void *right)
@@ -48,7 +49,7 @@ struct outlook outlook_of(const struct forecaster *forecaster, const struct mach
         &forecaster->machines[machine - forecaster->pool->machines];
     const struct runtime_distribution runs =
         job_distribution(forecaster->estimates, job, forecaster->pool->cycle.time);
-    if (runs.values != NULL && runs.known)
+    if (has_history(&runs))
         return (struct outlook){runs, NEVER, false};
     return (struct outlook){runs, forecaster->max_duration - known->spent,
                             runs.age - known->age >= forecaster->max_duration};
@@ -73,8 +74,8 @@ static const struct end *sample_end_times(struct forecaster *forecaster,
                        (left >= outlook.most && left < seconds_left(&outlook.runs, step, CASES));
             const size_t other = (size_t)(((random_next(&random) >> 32) * (step + 1)) >> 32);
             ends[step * count + position] = ends[other * count + position];
-            ends[other * count + position] =
-                (struct end){(int32_t)MIN(left, LONGEST), (uint32_t)position};
+            ends[other * count + position] = (struct end){
+                (int32_t)MIN(left, LONGEST), position & INT32_MAX, !has_history(&outlook.runs)};
         }
     }
     for (size_t i = 0; i < CASES; i++)
@@ -87,6 +88,7 @@ struct course {
     size_t count;
     int64_t ready[FORECAST_JOBS];
     double idle[FORECAST_JOBS];
+    bool guessed[FORECAST_JOBS];
 };
 
 /* Until `filled`, backfill keeps the free cores busy. */
@@ -99,12 +101,14 @@ static void play(const struct machine *machine, const struct forecast *forecast,
     struct shape room = machine->free;
     int64_t time = 0;
     double idle = 0;
+    bool guessed = false;
     course->count = 0;
     for (size_t next = 0; course->count < forecast->asked;) {
         if (cpus >= need->cpus && shape_covers(room, *need)) {
             room = shape_minus(room, *need);
             cpus = room.cpus;
             course->idle[course->count] = idle;
+            course->guessed[course->count] = guessed;
             course->ready[course->count++] = time;
             idle = 0;
             continue;
@@ -121,6 +125,7 @@ static void play(const struct machine *machine, const struct forecast *forecast,
         for (size_t i = 0; i < resource_count; i++)
             room.of[i] += job->shape.of[i];
         time = end;
+        guessed = guessed || ending->guessed;
     }
 }
 
@@ -130,6 +135,7 @@ static void sum_up(const struct course courses[CASES], struct forecast *forecast
     for (size_t job = 0; job < forecast->count; job++) {
         int64_t times[CASES];
         struct offer offer = {0};
+        size_t guesses = 0;
         for (size_t i = 0; i < CASES; i++) {
             const int64_t ready = courses[i].ready[job];
             size_t at = i;
@@ -137,9 +143,11 @@ static void sum_up(const struct course courses[CASES], struct forecast *forecast
                 times[at] = times[at - 1];
             times[at] = ready;
             offer.wait += ready;
+            guesses += courses[i].guessed[job];
             offer.idle_core_hours += courses[i].idle[job] / (CASES * (double)HOUR);
         }
         offer.wait /= CASES;
+        offer.guessed = guesses >= CASES / 2;
         offer.early = times[CASES / 4];
         offer.due = times[CASES / 2];
         offer.late = times[CASES * 9 / 10];
@@ -222,6 +230,7 @@ struct offer forecast_free(struct forecaster *forecaster, const struct machine *
     for (size_t which = 0; which < CASES; which++) {
         struct shape room = at_once;
         int64_t ready = NEVER;
+        bool guessed = false;
         for (size_t i = 0; known->ends != NULL && i < machine->job_count && ready == NEVER; i++) {
             const struct end *ending = &known->ends[which * machine->job_count + i];
             const struct job *job = &jobs[ending->job];
@@ -229,13 +238,15 @@ struct offer forecast_free(struct forecaster *forecaster, const struct machine *
                 (job->bookings != NULL && same_text(job->bookings, booking)))
                 continue;
             room = shape_plus(room, job->shape);
+            guessed = guessed || ending->guessed;
             ready = shape_covers(room, need) ? MAX(ending->seconds, 1) : NEVER;
         }
         if (ready == NEVER)
-            return (struct offer){NEVER, NEVER, NEVER, NEVER, 0, 0};
+            return (struct offer){.wait = NEVER, .early = NEVER, .due = NEVER, .late = NEVER};
         courses[which].count = 1;
         courses[which].ready[0] = ready;
         courses[which].idle[0] = 0;
+        courses[which].guessed[0] = guessed;
     }
     sum_up(courses, &forecast);
     return forecast.offers[0];

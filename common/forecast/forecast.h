@@ -15,6 +15,7 @@ struct offer {
     int64_t late;           /* nine times in ten it comes by then */
     double idle_core_hours; /* beyond what the earlier ones cost */
     double idle_gpu_hours;  /* likewise; see whole_offer */
+    bool guessed;           /* as likely as not, it waits for a job that has no history */
 };
 
 struct forecast {

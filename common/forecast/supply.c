@@ -11,6 +11,7 @@ struct ending_wide_job {
     int64_t class_number;
     struct shape shape, left; /* its own, and the room that it leaves */
     uint8_t steps[CASES];
+    bool guessed;
     int64_t claimants; /* idle jobs that could use its room */
 };
 
@@ -37,6 +38,7 @@ void ending_jobs_add(struct ending_wide_jobs *jobs, const struct forecaster *for
             continue;
         *ending = (struct ending_wide_job){.number = jobs->count,
                                            .shape = job->shape,
+                                           .guessed = !has_history(&runs),
                                            .class_number = machine->class_number,
                                            .left = room_left_by(job, machine)};
         for (size_t step = 0; step < CASES; step++)
@@ -69,7 +71,7 @@ void ending_jobs_claim(struct ending_wide_jobs *jobs, const struct demand *deman
 struct rooms ending_jobs_rooms(const struct ending_wide_jobs *jobs, const struct demand *demand,
                                int64_t idle)
 {
-    struct rooms rooms = {{0}};
+    struct rooms rooms = {.in_step = {0}};
     for (const struct ending_wide_job *at = jobs->items; at < jobs->items + jobs->count; at++) {
         const struct shape *need = need_served(at, demand);
         if (need == NULL)
@@ -77,8 +79,10 @@ struct rooms ending_jobs_rooms(const struct ending_wide_jobs *jobs, const struct
         const int64_t left =
             at->shape.cpus < 2 * need->cpus ? 1 : MAX(shape_count(at->shape, *need), 1);
         const float share = (float)left * (float)idle / (float)at->claimants / CASES;
-        for (size_t i = 0; i < CASES; i++)
+        for (size_t i = 0; i < CASES; i++) {
             rooms.in_step[at->steps[i]] += share;
+            rooms.guessed[at->steps[i]] += at->guessed ? share : 0;
+        }
     }
     return rooms;
 }
@@ -131,4 +135,15 @@ int64_t time_of_job(const struct rooms *rooms, int64_t run_time, int64_t number)
             low = middle;
     }
     return high;
+}
+
+bool time_is_guessed(const struct rooms *rooms, bool run_time_guessed, int64_t number, int64_t wait)
+{
+    double all = 0;
+    double guessed = 0;
+    for (size_t step = 0; step < TIMELINE_STEPS && timeline_middle(step) <= wait; step++) {
+        all += rooms->in_step[step];
+        guessed += rooms->guessed[step];
+    }
+    return (guessed > 0 && 2 * guessed >= all) || (run_time_guessed && all < (double)number - 0.5);
 }

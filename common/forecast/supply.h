@@ -11,6 +11,7 @@
 /* Rooms for one job each, by the step of the timeline in which they come. */
 struct rooms {
     float in_step[TIMELINE_STEPS];
+    float guessed[TIMELINE_STEPS]; /* those of them whose time rests on no history */
 };
 
 /* A running wide job whose end can be foreseen. */
@@ -36,5 +37,9 @@ int64_t mean_run_time(const struct estimates *estimates, const struct demand *de
 
 /* Returns the seconds until the `number`th job starts, or NEVER. */
 int64_t time_of_job(const struct rooms *rooms, int64_t run_time, int64_t number);
+
+/* Whether that time, `wait`, is a guess. `run_time_guessed` counts if a room has to serve again. */
+bool time_is_guessed(const struct rooms *rooms, bool run_time_guessed, int64_t number,
+                     int64_t wait);
 
 #endif

@@ -51,8 +51,11 @@ static void add_clearings(const struct given *given, const struct request *reque
     rooms->in_step[0] += (float)MAX(request->fitting - (request->held - request->coming), 0);
     for (const struct assignment *at = request->clearings; at != NULL; at = at->next) {
         const struct forecast *forecast = clearing_forecast(given, at->clearing);
-        for (size_t i = 0; i < forecast->count && i < (size_t)clearing_pending(at->clearing); i++)
-            rooms->in_step[timeline_step(forecast->offers[i].wait)]++;
+        for (size_t i = 0; i < forecast->count && i < (size_t)clearing_pending(at->clearing); i++) {
+            const size_t step = timeline_step(forecast->offers[i].wait);
+            rooms->in_step[step]++;
+            rooms->guessed[step] += forecast->offers[i].guessed ? 1 : 0;
+        }
     }
 }
 
@@ -72,6 +75,11 @@ struct supply expect_supply(const struct given *given, struct request *request)
     const int64_t run_time = mean_run_time(given->forecaster->estimates, request->demand);
     return (struct supply){time_of_job(&queue->left, run_time, 1),
                            time_of_job(&queue->all, run_time, queue->idle), run_time, queue->all};
+}
+
+bool first_is_guessed(const struct request *request, int64_t first)
+{
+    return request->queue != NULL && time_is_guessed(&request->queue->left, false, 1, first);
 }
 
 void supply_changed(struct request *request)

@@ -21,6 +21,9 @@ void form_queues(const struct given *given, const struct machine_plan *machines,
 /* The queue remembers the answer. */
 struct supply expect_supply(const struct given *given, struct request *request);
 
+/* Whether the `first` of the request's supply rests on no history. */
+bool first_is_guessed(const struct request *request, int64_t first);
+
 /* For commit: the request's clearings have changed. */
 void supply_changed(struct request *request);
 

@@ -30,17 +30,25 @@ static const char *separator(const struct text *text)
     return text->length > 0 ? "; " : "";
 }
 
-/* Returns the seconds until the first of the rooms, or NEVER; `latest` is for the last. */
-static int64_t tell_clearings(const struct given *given, const struct request *request,
-                              struct note *note, struct text *text, int64_t *latest)
+/* When some room is due. */
+struct due {
+    int64_t wait; /* seconds from now, or NEVER */
+    bool guessed;
+};
+
+/* Returns when the first of the rooms is; `latest` is for the last. */
+static struct due tell_clearings(const struct given *given, const struct request *request,
+                                 struct note *note, struct text *text, struct due *latest)
 {
-    int64_t soonest = NEVER;
+    struct due soonest = {.wait = NEVER};
     int64_t machines = 0;
     for (const struct assignment *at = request->clearings; at != NULL; at = at->next, machines++) {
-        const int64_t wait = forecast_due(clearing_forecast(given, at->clearing));
-        *latest = clearing_has_room(at->clearing) ? *latest : MAX(*latest, wait);
-        if (wait <= soonest) {
-            soonest = wait;
+        const struct forecast *forecast = clearing_forecast(given, at->clearing);
+        const struct due due = {forecast_due(forecast), forecast->offers[0].guessed};
+        if (!clearing_has_room(at->clearing))
+            *latest = (struct due){MAX(latest->wait, due.wait), latest->guessed || due.guessed};
+        if (due.wait <= soonest.wait) {
+            soonest = due;
             note->machine = at->clearing->machine->name;
         }
     }
@@ -67,6 +75,24 @@ static void tell_fitting(const struct given *given, const struct request *reques
                     partial == 1 ? "has room, and waits" : "have room, and wait");
 }
 
+static struct due first_start(const struct given *given, const struct request *request,
+                              struct due soonest, struct due latest, int64_t left)
+{
+    struct due due = soonest;
+    if (request->together > 1)
+        due = unserved(request) > 0 || request->in_turn > 0 ? (struct due){.wait = NEVER} : latest;
+    else if (request->fitting > 0)
+        due = (struct due){0};
+    else if (left < soonest.wait)
+        due = (struct due){left, first_is_guessed(request, left)};
+    /* A clearing that need not begin yet will begin in time. */
+    if (same_text(request->refusal.code, CODE_TOO_EARLY) &&
+        (request->clearings == NULL || due.wait == NEVER))
+        due = (struct due){0};
+    const int64_t deferred = request->from - given->now;
+    return due.wait < deferred ? (struct due){.wait = deferred} : due;
+}
+
 /* The code is that of the jobs that are worst off. */
 static struct reason tell_request(const struct given *given, const struct budget *budget,
                                   struct request *request, struct note *note)
@@ -76,16 +102,18 @@ static struct reason tell_request(const struct given *given, const struct budget
     struct prospects *prospects = arena_alloc(given->arena, 1, sizeof *prospects);
     if (prospects == NULL)
         return (struct reason){0};
-    *prospects = (struct prospects){
-        .held = request->held, .rooms = supply.rooms, .run_time = supply.run_time};
+    *prospects = (struct prospects){.demand = request->demand,
+                                    .held = request->held,
+                                    .rooms = supply.rooms,
+                                    .run_time = supply.run_time};
     note->prospects = prospects;
     if (request->backoff_until != 0)
         return prospects->refusal = request_refusal(budget, request);
-    int64_t latest = 0;
+    struct due latest = {0};
     if (request->together > 1)
         text_printf(&text, "it needs %" PRId64 " hosts at once; each host counts here as one job",
                     request->together);
-    int64_t wait = tell_clearings(given, request, note, &text, &latest);
+    const struct due soonest = tell_clearings(given, request, note, &text, &latest);
     const char *code = request->clearings != NULL ? "clearing"
                        : request->fitting > 0     ? "fits"
                                                   : NULL;
@@ -108,14 +136,9 @@ static struct reason tell_request(const struct given *given, const struct budget
         text_printf(&text, "; %s", request->reserved);
         code = CODE_RESERVED;
     }
-    const int64_t left = request->fitting > 0 ? 0 : supply.first;
-    wait = request->together > 1 ? (unserved(request) > 0 || request->in_turn > 0 ? NEVER : latest)
-                                 : MIN(wait, left);
-    /* A clearing that need not begin yet will begin in time. */
-    if (same_text(request->refusal.code, CODE_TOO_EARLY) &&
-        (request->clearings == NULL || wait == NEVER))
-        wait = 0;
-    wait = MAX(wait, request->from - given->now);
+    const struct due first = first_start(given, request, soonest, latest, supply.first);
+    const int64_t wait = first.wait;
+    prospects->guessed = first.guessed;
     if (wait < NEVER)
         note->expected = given->now + wait;
     if (wait > 0 && wait < NEVER)

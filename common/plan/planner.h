@@ -9,9 +9,11 @@
 /* What lies behind the note on a demand that could run, for a question about any one of its jobs.
  */
 struct prospects {
-    int64_t held;          /* jobs that clearings are for */
-    struct reason refusal; /* why the rest get none */
-    struct rooms rooms;    /* these two are for time_of_job */
+    const struct demand *demand; /* several that suit other machines may have its id */
+    bool guessed;                /* the note's `expected` rests on no history */
+    int64_t held;                /* jobs that clearings are for */
+    struct reason refusal;       /* why the rest get none */
+    struct rooms rooms;          /* these two are for time_of_job */
     int64_t run_time;
 };
 

@@ -89,6 +89,51 @@ says() {
 	says 1.0 clearing,planned,expected '|slot1@a|'
 }
 
+# ran OWNER CORES SECONDS [LINE...]: twenty such jobs in the file `history`.
+ran() {
+	local i
+	for i in {1..20}; do
+		printf '%s\n' "Owner = \"$1\"" "RequestCpus = $2" 'RequestMemory = 128' 'JobStatus = 4' \
+			"ClusterId = $((900 + $2))" "ProcId = $i" "JobCurrentStartDate = $((NOW - i * 500 - $3))" \
+			"CompletionDate = $((NOW - i * 500))" "RemoteWallClockTime = $3" "${@:4}" ''
+	done >>history
+}
+
+@test "a start is called a guess until the jobs that it waits for have a history" {
+	local marks
+	busy a 8 6
+	job bob 8 'MaxRuntime = 7200'
+	job bob 8 'MaxRuntime = 7200'
+	reserve
+	run -0 ask 1.0
+	assert_line --regexp '^  start .*planned.*guess'
+	marks=$(reserved_for 1.0)
+	: >machines
+	busy a 8 6 "$marks"
+	run -0 ask 1.0
+	assert_line --regexp '^  start +in about 1h .*guess'
+
+	ask() { why --machines machines --jobs jobs --history history "$@"; }
+	ran carol 1 300
+	says 1.0 expected,guess "$((NOW + 3600))|yes"
+	ran alice 1 300
+	says 1.0 expected,guess "$((NOW + 240))|no"
+	run -0 ask 1.0
+	refute_output --partial guess
+	# The second job waits for the first too.
+	says 2.0 guess yes
+	ran bob 8 1000 'MaxRuntime = 7200'
+	says 2.0 guess no
+
+	# Room that a wide job leaves.
+	: >machines
+	machine a 8 'Cpus = 0' 'Memory = 15360'
+	slot slot1_1@a 8 "JobStart = $((NOW - 60))" 'MaxRuntime = 7200' 'RemoteOwner = "dave@pool.test"'
+	says 1.0 verdict,guess 'waiting-turn|yes'
+	ran dave 8 1000 'MaxRuntime = 7200'
+	says 1.0 verdict,guess 'waiting-turn|no'
+}
+
 @test "a clearing's progress is shown in the resource that is short" {
 	local marks
 	busy a 8 6
@@ -105,6 +150,7 @@ says() {
 	shows '2 of the 8 cores'
 	shows '10 GB of the 15 GB of memory' 'ElbowroomCpus = 1' 'ElbowroomMemoryMb = 15360'
 	shows '10 GB of the 11 GB of memory' 'ElbowroomCpus = 3' 'ElbowroomMemoryMb = 11264'
+	shows '0 of the 8 cores' 'Cpus = 0' 'Memory = 0'
 	shows '0 of the 2 GPUs' 'ElbowroomCpus = 4' 'ElbowroomGpus = 2'
 	shows '1 GB of the 3 GB of disk' 'ElbowroomCpus = 1' 'Disk = 1048576' 'ElbowroomDiskKb = 3145728'
 	shows '0 of the 1 fpga' 'ElbowroomCpus = 1' 'MachineResources = "Cpus Memory Disk fpga"' \

@@ -32,7 +32,7 @@ static const struct verb verbs[] = {
     {"analyze-demand", PROGRAM, "say why each group of idle jobs waits", NULL},
     {"plan-drain", PROGRAM, "decide how much room to make, and where", NULL},
     {"apply-drain", PROGRAM, "carry out a plan, and append it to the ledger", NULL},
-    {"why", PROGRAM, "say why a job is not running, and when it should start", "To look things up"},
+    {"why", PROGRAM, "say why a job, or the jobs of a user, group or DAG, wait", "To look things up"},
     {"bookings", PROGRAM, "check bookings.ini, and say how each booking stands", NULL},
     {"report", PROGRAM, "say what making room cost and bought", NULL},
     {"status", PROGRAM, "say how the last cycle went, also to Nagios or Prometheus", NULL},

@@ -99,11 +99,12 @@ static struct matching match_within_budget(struct builder *builder, const struct
     }
     apply_settings(builder, group, &matching, demand);
     /* Whether a small job fits is asked only by `why`. */
-    if (demand->wide || group->trial != 0)
+    const bool closely = demand->wide || group->trial != 0 || builder->queue->judges_small;
+    if (closely)
         demand->bookings =
             admitted_by(&builder->queue->rules->admissions, NULL, &builder->queue->rules->evaluator,
                         group->ad, builder->arena);
-    if (demand->wide || group->trial != 0)
+    if (closely)
         match_present(&builder->present, group->ad, budget, exhausted, &matching);
     const uint64_t matched = probe_work(probe);
     builder->work[owner].matching += matched - before;

@@ -1,9 +1,8 @@
 #include "advice.h"
 
-#include "trials.h"
-
 #include "base/text.h"
 #include "base/units.h"
+#include "demand/limits.h"
 #include "demand/service.h"
 #include "demand/verdicts.h"
 #include "reservation/clearing.h"
@@ -148,39 +147,55 @@ struct judged {
     struct reason cause;
 };
 
-/* Judges the queue with the variant in the job's place, since others may have the room first. */
-static int judge_instead(const struct stages *stages, const struct demand *trial,
-                         const struct demand *variant, struct judged *judged, struct error *error)
+/*
+ * Judges the queue with one job of each of `jobs` added as a wide one, since others may have the
+ * room first. One job like `gone` leaves it, unless that is NULL. `pool` is the snapshot.
+ */
+static int judge_as_wide(const struct stages *stages, struct pool pool, const struct demand *gone,
+                         const struct demand *const jobs[], struct judged judged[], size_t count,
+                         struct error *error)
 {
     struct arena arena = {0};
-    struct pool pool = stages->snapshot;
-    struct demand *groups = arena_alloc(&arena, pool.demand_count, sizeof *groups);
-    bool replaced = false;
+    struct demand *groups = arena_alloc(&arena, pool.demand_count + count, sizeof *groups);
+    struct index added = {.arena = &arena}; /* by the address of their ids */
     if (groups == NULL)
         return fail_memory(error);
     for (size_t i = 0; i < pool.demand_count; i++) {
         groups[i] = pool.demands[i];
-        if (&pool.demands[i] == variant) {
-            groups[i].count = 1;
-            groups[i].wide = true; /* or it would not be judged */
-            groups[i].queued = MIN(variant->queued, pool.cycle.time - stages->settings->min_wait);
-        } else if (!replaced && is_of_group(trial, &groups[i])) {
+        if (gone != NULL && is_of_group(gone, &groups[i])) {
             groups[i].count--;
-            replaced = true;
+            gone = NULL;
         }
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct demand *job = &groups[pool.demand_count++];
+        *job = *jobs[i];
+        job->id = arena_strdup(&arena, job->id);
+        job->count = 1;
+        job->wide = true;
+        job->queued = MIN(job->queued, pool.cycle.time - stages->settings->min_wait);
+        index_add_bytes(&added, &job->id, sizeof job->id);
+        judged[i] = (struct judged){0};
     }
     pool.demands = groups;
     const int result = analyze_demand(&pool, stages->settings, &arena, error);
-    *judged = (struct judged){0};
     for (const struct demand *at = pool.demands;
          result == 0 && at < pool.demands + pool.demand_count; at++) {
-        if (at->first_job == variant->first_job)
-            *judged = (struct judged){at->verdict,
-                                      {arena_strdup(stages->arena, or_blank(at->code)),
-                                       arena_strdup(stages->arena, or_blank(at->reason))}};
+        const size_t number = index_find_bytes(&added, &at->id, sizeof at->id);
+        if (number != NOT_FOUND)
+            judged[number] = (struct judged){at->verdict,
+                                             {arena_strdup(stages->arena, or_blank(at->code)),
+                                              arena_strdup(stages->arena, or_blank(at->reason))}};
     }
     arena_free(&arena);
     return result;
+}
+
+/* Whether it is known that the job does not fit as a wide one. */
+static bool is_kept_out(const struct answer *answer)
+{
+    return answer->verdict != VERDICT_NONE && answer->verdict != VERDICT_FITS &&
+           answer->verdict != VERDICT_UNKNOWN;
 }
 
 static void advise_variant(struct variant variant, const char *outcome, struct answer *answer,
@@ -195,14 +210,17 @@ static void advise_variant(struct variant variant, const char *outcome, struct a
     answer->fit_advice = arena_printf(arena, "with %s it %s", text_string(&text), outcome);
 }
 
-static int advise_size(const struct stages *stages, const struct demand *trial,
-                       struct question *question, struct error *error)
+int advise_size(const struct stages *stages, struct question *question, struct error *error)
 {
     struct answer *answer = &question->answer;
+    const struct demand *trial = answer->demand;
+    if (!is_kept_out(answer) || trial->not_before != 0 ||
+        (answer->verdict == VERDICT_SMALL && find_free_room(stages, trial).open != NULL))
+        return 0;
     int analyses = 0;
     for (size_t i = 0; i < question->variant_count && analyses < ANALYSIS_LIMIT; i++) {
         const struct variant variant = question->variants[i];
-        const struct demand *job = trial_in(&stages->snapshot, variant.trial, stages->arena);
+        const struct demand *job = trial_in(stages, variant.trial);
         if (job == NULL || job->match_count == 0)
             continue;
         if (trial->match_count == 0 && answer->fit_advice == NULL)
@@ -211,7 +229,7 @@ static int advise_size(const struct stages *stages, const struct demand *trial,
             continue;
         analyses++;
         struct judged judged;
-        if (judge_instead(stages, trial, job, &judged, error) < 0)
+        if (judge_as_wide(stages, stages->snapshot, trial, &job, &judged, 1, error) < 0)
             return -1;
         if (judged.verdict == VERDICT_FITS) {
             answer->fit_cpus = job->shape.cpus;
@@ -230,37 +248,83 @@ static bool is_about_room(struct reason cause)
            same_text(cause.code, CODE_RESERVED);
 }
 
-int advise_owner(const struct stages *stages, const struct demand *trial, struct question *question,
-                 struct error *error)
+/* Returns whether a quota or a limit stops it. */
+static bool explain_small(const struct stages *stages, struct judged as_wide, struct free_room room,
+                          struct answer *answer)
 {
-    struct answer *answer = &question->answer;
-    const struct free_room room = find_free_room(stages, trial);
-    if (answer->verdict == VERDICT_NONE || answer->verdict == VERDICT_FITS ||
-        answer->verdict == VERDICT_UNKNOWN)
-        return 0;
-    struct judged as_wide = {answer->verdict, answer->cause};
-    if (answer->verdict == VERDICT_SMALL) {
-        if (judge_instead(stages, trial, trial, &as_wide, error) < 0)
-            return -1;
-        answer->no_room = answer->cause;
-        answer->cause = as_wide.verdict == VERDICT_LIMITED || trial->hosts > 1 ||
-                                (room.closed == NULL && as_wide.verdict == VERDICT_WAITING_TURN &&
-                                 !is_about_room(as_wide.cause))
-                            ? as_wide.cause
-                            : small_cause(stages, trial, room);
-        if (trial->match_count > 0 && trial->not_before != 0) {
-            answer->cause = REASON(stages->arena, "too-early", "it is deferred until %s",
-                                   format_utc(stages->arena, trial->not_before));
-            answer->expected.time = trial->not_before;
-        }
-        if (room.open != NULL)
-            return 0;
+    const struct demand *job = answer->demand;
+    struct reason limit = as_wide.verdict == VERDICT_LIMITED ? as_wide.cause : (struct reason){0};
+    if (limit.code == NULL && as_wide.verdict != VERDICT_NOWHERE && job->hosts == 0)
+        limit = limits_explain(stages->accounts, job);
+    answer->no_room = answer->cause;
+    if (job->match_count > 0 && job->not_before != 0) {
+        answer->cause = REASON(stages->arena, "too-early", "it is deferred until %s",
+                               format_utc(stages->arena, job->not_before));
+        answer->expected.time = job->not_before;
+    } else if (limit.code != NULL) {
+        answer->cause = limit;
+    } else if (job->hosts > 1 ||
+               (room.open == NULL && room.closed == NULL &&
+                as_wide.verdict == VERDICT_WAITING_TURN && !is_about_room(as_wide.cause))) {
+        answer->cause = as_wide.cause;
+    } else {
+        answer->cause = small_cause(stages, job, room);
     }
-    if (trial->not_before != 0) /* what has room now says nothing of then */
-        return 0;
-    if (room.open == NULL && trial->hosts <= 1 && as_wide.verdict != VERDICT_LIMITED)
+    return limit.code != NULL;
+}
+
+static void explain(const struct stages *stages, struct judged as_wide, struct answer *answer)
+{
+    const struct demand *job = answer->demand;
+    const struct free_room room = find_free_room(stages, job);
+    const bool limited = answer->verdict == VERDICT_SMALL
+                             ? explain_small(stages, as_wide, room, answer)
+                             : answer->verdict == VERDICT_LIMITED;
+    if (job->not_before != 0) /* what has room now says nothing of then */
+        return;
+    if (room.open == NULL && job->hosts <= 1 && !limited)
         advise_backfill(stages, room, answer);
-    if (is_booked(stages, trial, room))
+    if (is_booked(stages, job, room))
         tell_booking(stages, room.closed, answer);
-    return advise_size(stages, trial, question, error);
+}
+
+static bool is_small_and_serial(const struct answer *answer)
+{
+    return answer->verdict == VERDICT_SMALL && answer->demand->hosts <= 1;
+}
+
+/*
+ * Small jobs are judged together, for what does not depend on which of them goes first: so without
+ * the books. Whether all hosts of a parallel job have room does depend on it.
+ */
+int explain_free_room(const struct stages *stages, struct answer *const answers[], size_t count,
+                      struct error *error)
+{
+    const struct demand **small = arena_alloc(stages->arena, count, sizeof(void *));
+    struct judged *judged = arena_alloc(stages->arena, count, sizeof *judged);
+    size_t small_count = 0;
+    if (small == NULL || judged == NULL)
+        return fail_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        if (is_small_and_serial(answers[i]))
+            small[small_count++] = answers[i]->demand;
+    }
+    struct pool unlimited = stages->snapshot;
+    unlimited.books = (struct books){0};
+    if (small_count > 0 &&
+        judge_as_wide(stages, unlimited, NULL, small, judged, small_count, error) < 0)
+        return -1;
+    for (size_t i = 0; i < count; i++) {
+        struct answer *answer = answers[i];
+        struct judged as_wide = {0};
+        if (is_small_and_serial(answer))
+            as_wide = *judged++;
+        else if (answer->verdict == VERDICT_SMALL &&
+                 judge_as_wide(stages, stages->snapshot, answer->demand, &answer->demand, &as_wide,
+                               1, error) < 0)
+            return -1;
+        if (is_kept_out(answer))
+            explain(stages, as_wide, answer);
+    }
+    return 0;
 }

@@ -4,8 +4,11 @@
 
 #include "stages.h"
 
-/* After place_job. Gives a small job, which the analysis leaves alone, its cause too. */
-int advise_owner(const struct stages *stages, const struct demand *trial, struct question *question,
-                 struct error *error);
+/* After answer_from. Gives small jobs, which the analysis leaves alone, their causes too. */
+int explain_free_room(const struct stages *stages, struct answer *const answers[], size_t count,
+                      struct error *error);
+
+/* After that: a smaller request with which the job would fit. */
+int advise_size(const struct stages *stages, struct question *question, struct error *error);
 
 #endif

@@ -1,5 +1,8 @@
 #include "print.h"
 
+#include "print_listing.h"
+#include "words.h"
+
 #include "base/text.h"
 #include "base/units.h"
 #include "csv/writer.h"
@@ -9,13 +12,6 @@
 
 static const char *const state_words[] = {"missing", "ambiguous", "unknown", "finished",
                                           "idle",    "running",   "held",    "leaving"};
-
-/* Much of the text comes from ads that users write. */
-static void print_line(struct arena *arena, const char *label, const char *text)
-{
-    if (!is_blank(text))
-        printf("  %-10s%s\n", label, printable(arena, text));
-}
 
 static const char *ahead_text(const struct answer *answer, struct arena *arena)
 {
@@ -31,18 +27,11 @@ static const char *ahead_text(const struct answer *answer, struct arena *arena)
     return text_string(&text);
 }
 
-static const char *wait_text(struct estimate start, int64_t now, struct arena *arena)
-{
-    return arena_printf(arena, "in about %s",
-                        format_duration(arena, MAX(start.time - now, MINUTE)));
-}
-
 static const char *start_text(const struct answer *answer, const struct cycle *cycle,
                               struct arena *arena)
 {
     const int64_t now = cycle->time;
     const struct estimate known = answer->expected;
-    const struct estimate planned = answer->expected_planned;
     if (answer->verdict == VERDICT_FITS && known.time <= now)
         return arena_printf(
             arena,
@@ -52,9 +41,13 @@ static const char *start_text(const struct answer *answer, const struct cycle *c
         answer->verdict != VERDICT_WAITING_TURN)
         return NULL;
     struct text text = {.arena = arena};
-    text_add(&text, known.time == 0 ? "not known yet" : wait_text(known, now, arena));
+    if (known.time == 0)
+        text_add(&text, "not known yet");
+    else
+        text_printf(&text, "in about %s", wait_text(known.time, now, arena));
     if (plan_is_sooner(answer))
-        text_printf(&text, "; %s if the planned clearing begins", wait_text(planned, now, arena));
+        text_printf(&text, "; in about %s if the planned clearing begins",
+                    wait_text(answer->expected_planned.time, now, arena));
     if (start_is_guessed(answer))
         text_add(&text, " (a guess: " NO_HISTORY ")");
     return text_string(&text);
@@ -70,14 +63,14 @@ static void print_text(const struct answer *answer, const struct cycle *cycle, s
         text_printf(&title, " at %s", answer->schedd);
     text_printf(&title, ": %s", state_words[answer->state]);
     if (answer->verdict != VERDICT_NONE)
-        text_printf(&title, ", asks for %s", shape_text(arena, answer->shape));
-    if (answer->hosts > 1)
-        text_printf(&title, " on each of %" PRId64 " hosts", answer->hosts);
+        text_printf(&title, ", asks for %s", size_text(answer, arena));
     printf("%s\n", printable(arena, text_string(&title)));
     print_line(arena, "verdict", verdict_words[answer->verdict]);
     print_line(arena, "cause", answer->cause.text);
     if (answer->verdict == VERDICT_NONE)
         return;
+    const char *quota = answer->quota.group != NULL ? quota_text(answer->quota, arena) : "";
+    print_line(arena, "quota", starts_with(answer->cause.text, quota) ? NULL : quota);
     for (const struct room *at = answer->rooms.items;
          at < answer->rooms.items + answer->rooms.count; at++)
         print_line(arena, at->planned ? "planned" : "clearing",
@@ -110,8 +103,18 @@ static const char *number_text(int64_t number, bool known, struct arena *arena)
     return known ? arena_printf(arena, "%" PRId64, number) : NULL;
 }
 
-static void print_csv(const struct answer *answer, bool first, struct arena *arena)
+static const char *cores_text(double cores, bool known, struct arena *arena)
 {
+    return known ? arena_printf(arena, "%.10g", cores) : NULL;
+}
+
+/* Prints the answer's row; or, if `heading`, the columns' names. */
+static void print_csv(const struct answer *answer, const char *asked, bool heading,
+                      struct arena *arena)
+{
+    const bool sized = answer->demand != NULL;
+    const struct shape size = sized ? answer->demand->shape : (struct shape){0};
+    const struct group_use quota = answer->quota;
     const char *const row[][2] = {
         {"job", answer->job},
         {"schedd", answer->schedd},
@@ -134,24 +137,57 @@ static void print_csv(const struct answer *answer, bool first, struct arena *are
         {"expected_planned",
          number_text(answer->expected_planned.time, plan_is_sooner(answer), arena)},
         {"guess", start_is_guessed(answer) ? "yes" : "no"},
+        {"asked", asked},
+        {"count", number_text(answer->count, true, arena)},
+        {"cpus", number_text(size.cpus, sized, arena)},
+        {"memory_mb", number_text(size.memory_mb, sized, arena)},
+        {"gpus", number_text(size.gpus, sized, arena)},
+        {"accounting_group", answer->accounting_group},
+        {"quota_group", quota.group},
+        {"group_used", cores_text(quota.used, quota.group != NULL, arena)},
+        {"quota", cores_text(quota.quota, quota.group != NULL, arena)},
     };
     const char *cells[COUNT_OF(row)];
-    for (size_t line = first ? 0 : 1; line < 2; line++) {
-        for (size_t i = 0; i < COUNT_OF(row); i++)
-            cells[i] = row[i][line];
-        csv_write_row(stdout, cells, COUNT_OF(cells), arena);
-    }
+    for (size_t i = 0; i < COUNT_OF(row); i++)
+        cells[i] = row[i][heading ? 0 : 1];
+    csv_write_row(stdout, cells, COUNT_OF(cells), arena);
 }
 
-void print_answers(const struct inquiry *inquiry, const struct cycle *cycle)
+static void begin_paragraph(bool *begun)
+{
+    printf("%s", *begun ? "\n" : "");
+    *begun = true;
+}
+
+void print_answers(const struct inquiry *inquiry, const struct pool *snapshot)
 {
     const struct invocation *call = inquiry->call;
-    EACH_QUESTION (inquiry, at) {
-        if (same_text(call->format, "csv")) {
-            print_csv(&at->answer, at == inquiry->questions, call->arena);
-        } else {
-            printf("%s", at == inquiry->questions ? "" : "\n");
-            print_text(&at->answer, cycle, call->arena);
+    const bool csv = same_text(call->format, "csv");
+    bool begun = false;
+    if (csv)
+        print_csv(&(struct answer){0}, NULL, true, call->arena);
+    for (size_t operand = 0; operand < MAX(call->operands.count, 1); operand++) {
+        const char *asked = operand < call->operands.count ? call->operands.values[operand] : NULL;
+        EACH_QUESTION (inquiry, at) {
+            if (at->operand != operand || at->silent)
+                continue;
+            if (csv) {
+                print_csv(&at->answer, asked, false, call->arena);
+            } else {
+                begin_paragraph(&begun);
+                print_text(&at->answer, &snapshot->cycle, call->arena);
+            }
+        }
+        EACH_LISTING(inquiry, at)
+        {
+            if (at->operand != operand)
+                continue;
+            for (size_t i = 0; csv && i < at->kind_count; i++)
+                print_csv(&at->kinds[i], asked, false, call->arena);
+            if (!csv) {
+                begin_paragraph(&begun);
+                print_listing(inquiry, at, snapshot);
+            }
         }
     }
 }

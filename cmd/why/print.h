@@ -4,7 +4,7 @@
 
 #include "question.h"
 
-/* To standard output, which program_main checks. `cycle` is the snapshot's. */
-void print_answers(const struct inquiry *inquiry, const struct cycle *cycle);
+/* In the order of the operands, to standard output, which program_main checks. */
+void print_answers(const struct inquiry *inquiry, const struct pool *snapshot);
 
 #endif

@@ -1,22 +1,9 @@
-/* One job that was asked about: what is found out about it, step by step, and the answer. */
+/* What was asked about, and what is found out about it, step by step. */
 #ifndef ELBOWROOM_WHY_QUESTION_H
 #define ELBOWROOM_WHY_QUESTION_H
 
-#include "rooms.h"
-
-#include "ads/rules.h"
-#include "config/program.h"
-
-enum state {
-    STATE_MISSING,
-    STATE_AMBIGUOUS,
-    STATE_UNKNOWN, /* a schedd that may have it did not answer */
-    STATE_FINISHED,
-    STATE_IDLE, /* from here on, it is in a queue */
-    STATE_RUNNING,
-    STATE_HELD,
-    STATE_LEAVING
-};
+#include "answer.h"
+#include "schedds.h"
 
 /* The job as one schedd has it. */
 struct found_job {
@@ -30,44 +17,12 @@ struct variant {
     size_t trial;
 };
 
-struct estimate {
-    int64_t time; /* 0 if it cannot be foreseen */
-    bool guessed; /* it rests on jobs that have no history */
-};
-
-struct answer {
-    const char *job, *schedd, *owner;
-    enum state state;
-    struct shape shape;
-    int64_t hosts; /* of a parallel job */
-    enum verdict verdict;
-    struct reason cause;
-    struct room_list rooms; /* for its demand */
-    struct reason no_room;  /* why no clearing is for this job */
-    const char *booking;    /* that turns it away from free room */
-    const char *booked;     /* words for that, unless the cause has them */
-    int64_t ahead, own_ahead;
-    struct estimate expected;         /* by what is under way */
-    struct estimate expected_planned; /* if what is planned begins too */
-    int64_t fit_cpus, fit_memory_mb, backfill_limit;
-    const char *fit_advice, *backfill_advice;
-};
-
-static inline bool plan_is_sooner(const struct answer *answer)
-{
-    const int64_t planned = answer->expected_planned.time;
-    return planned != 0 && (answer->expected.time == 0 || planned < answer->expected.time);
-}
-
-static inline bool start_is_guessed(const struct answer *answer)
-{
-    return answer->expected.guessed || (plan_is_sooner(answer) && answer->expected_planned.guessed);
-}
-
-#define NO_HISTORY "no history says how long the jobs before it run"
-
+/* About one job. */
 struct question {
+    size_t operand;        /* that led to it */
     int64_t cluster, proc; /* proc is -1 for a cluster's first idle job */
+    int64_t dag_jobs;      /* the idle jobs of a DAG's node that it is the first of; or 0 */
+    bool silent;           /* a listing answers in its place */
     struct found_job *found;
     size_t found_count;
     bool unmaterialized; /* a factory has yet to make it */
@@ -78,15 +33,50 @@ struct question {
     struct answer answer;
 };
 
+struct headcount {
+    int64_t idle, running, held;
+    int64_t slotless;               /* idle or running, in a universe that takes no slot */
+    const char *held_job, *held_at; /* one of the held ones, and its schedd */
+};
+
+enum subject { SUBJECT_USER, SUBJECT_GROUP, SUBJECT_DAG, SUBJECT_WIDE };
+
+/* About many jobs. */
+struct listing {
+    size_t operand;
+    enum subject subject;
+    const char *name;
+    const char *schedd; /* these two are a DAG's */
+    int64_t sub_dags;
+    struct headcount jobs;
+    struct answer *kinds; /* of its idle jobs */
+    size_t kind_count;
+    struct group_use *quotas;
+    size_t quota_count;
+};
+
 struct inquiry {
     const struct invocation *call;
     struct ad_rules rules;
+    struct schedds schedds;
+    struct classad_store store;
     struct question *questions;
     size_t count;
+    struct listing *listings;
+    size_t listing_count;
 };
 
 #define EACH_QUESTION(inquiry, at)                                                                 \
     for (struct question * (at) = (inquiry)->questions;                                            \
          (at) < (inquiry)->questions + (inquiry)->count; (at)++)
+
+#define EACH_LISTING(inquiry, at)                                                                  \
+    for (struct listing * (at) = (inquiry)->listings;                                              \
+         (at) < (inquiry)->listings + (inquiry)->listing_count; (at)++)
+
+static inline int64_t ad_number(struct inquiry *inquiry, const struct classad *ad, const char *name)
+{
+    return classad_integer(&inquiry->rules.evaluator, ad, name, 0);
+}
 
 #endif

@@ -1,14 +1,9 @@
 #include "stages.h"
 
-#include "trials.h"
-
-#include "ads/offer.h"
-#include "base/text.h"
+#include "demand/limits.h"
 #include "demand/verdicts.h"
 #include "plan/planner.h"
-
-#include <string.h>
-#include <sys/param.h>
+#include "stream/stream.h"
 
 bool is_of_group(const struct demand *trial, const struct demand *group)
 {
@@ -39,12 +34,66 @@ static void follow_group(const struct pool *pool, struct demand *trial)
     trial->count = 0;
 }
 
+struct demand *trial_in(const struct stages *stages, size_t number)
+{
+    const size_t found =
+        index_find(&stages->trials, arena_printf(stages->arena, TRIAL_PREFIX "%zu", number));
+    return found == NOT_FOUND ? NULL : stages->tried[found];
+}
+
+const struct demand *group_of_part(const struct stages *stages, const struct demand *part)
+{
+    const struct pool *pool = &stages->snapshot;
+    for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
+        if (at->id == part->id)
+            return at;
+    }
+    return part;
+}
+
+/* Groups may have equal ids. Each gets a copy of its own, by which its parts lead back to it. */
+static int number_groups(struct stages *stages, struct error *error)
+{
+    const struct pool *pool = &stages->snapshot;
+    struct arena *arena = stages->arena;
+    stages->trials = (struct index){.arena = arena};
+    stages->tried = arena_alloc(arena, pool->demand_count, sizeof(void *));
+    for (size_t i = 0; i < pool->demand_count && !arena->failed; i++) {
+        struct demand *demand = &pool->demands[i];
+        demand->id = arena_strdup(arena, or_blank(demand->id));
+        const size_t number = starts_with(demand->first_job, TRIAL_PREFIX)
+                                  ? index_add(&stages->trials, demand->first_job)
+                                  : NOT_FOUND;
+        if (number != NOT_FOUND)
+            stages->tried[number] = demand;
+    }
+    return arena_check(arena, error);
+}
+
+/* The negotiator starts the wide jobs that fit, and a small job gets what they leave. */
+static int open_accounts(struct stages *stages, struct error *error)
+{
+    const struct pool *pool = &stages->analysed;
+    stages->accounts = arena_alloc(stages->arena, 1, sizeof *stages->accounts);
+    if (stages->accounts == NULL)
+        return fail_memory(error);
+    *stages->accounts = accounts_of(&stages->snapshot, stages->settings, stages->arena);
+    for (size_t i = 0; i < pool->demand_count && !stages->arena->failed; i++) {
+        const struct demand *at = &pool->demands[i];
+        if (at->verdict == VERDICT_FITS && at->hosts == 0 && !is_put_off(stages->accounts, at))
+            limits_promise(stages->accounts, at, NULL, at->count);
+    }
+    return arena_check(stages->arena, error);
+}
+
 int run_stages(struct stages *stages, const struct inquiry *inquiry, struct error *error)
 {
     struct arena *arena = stages->arena;
     const struct settings *settings = stages->settings;
+    if (number_groups(stages, error) < 0)
+        return -1;
     EACH_QUESTION (inquiry, at) {
-        struct demand *trial = trial_in(&stages->snapshot, at->trial, arena);
+        struct demand *trial = trial_in(stages, at->trial);
         if (trial != NULL)
             follow_group(&stages->snapshot, trial);
         else if (at->trial != 0)
@@ -56,140 +105,11 @@ int run_stages(struct stages *stages, const struct inquiry *inquiry, struct erro
     if (estimates == NULL)
         return fail_memory(error);
     stages->estimates = estimates;
-    if (analyze_demand(pool, settings, arena, error) < 0 ||
+    if (analyze_demand(pool, settings, arena, error) < 0 || open_accounts(stages, error) < 0 ||
         plan_drain(pool, settings, estimates, machine_cost, &stages->next, arena, error) < 0)
         return -1;
     stages->rooms = list_rooms(pool, &stages->next, settings, arena);
     struct pool paused = *pool;
     paused.cycle.paused = true;
     return plan_drain(&paused, settings, estimates, machine_cost, &stages->under_way, arena, error);
-}
-
-/* Returns the part of the job's group that has its verdict, and sets its place in the group. */
-static const struct demand *find_part(const struct pool *pool, const struct demand *trial,
-                                      int64_t like_ahead, int64_t *before, int64_t *in_part)
-{
-    const struct demand *part = NULL;
-    *before = 0;
-    for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
-        if (!is_of_group(trial, at))
-            continue;
-        if (part != NULL && *before + part->count > like_ahead)
-            break;
-        *before += part != NULL ? part->count : 0;
-        part = at;
-    }
-    *in_part = part == NULL ? 0 : MIN(like_ahead - *before, part->count - 1);
-    return part;
-}
-
-static bool wants_room(const struct demand *demand)
-{
-    return demand->verdict == VERDICT_FITS || demand->verdict == VERDICT_BLOCKED ||
-           demand->verdict == VERDICT_WAITING_TURN;
-}
-
-static bool share_a_machine(const struct pool *pool, const struct demand *a, const struct demand *b)
-{
-    for (size_t i = 0; i < pool->machine_count; i++) {
-        if (demand_need(a, &pool->machines[i]) != NULL &&
-            demand_need(b, &pool->machines[i]) != NULL)
-            return true;
-    }
-    return false;
-}
-
-static int64_t others_ahead(const struct pool *pool, const struct demand *trial,
-                            const struct demand *part)
-{
-    int64_t count = 0;
-    for (const struct demand *at = pool->demands; wants_room(part) && at < part; at++) {
-        if (wants_room(at) && !is_of_group(trial, at) && share_a_machine(pool, at, part))
-            count += at->count;
-    }
-    return count;
-}
-
-static const struct note *note_on(const struct plan *plan, const struct demand *trial)
-{
-    for (const struct note *at = plan->notes; at < plan->notes + plan->note_count; at++) {
-        if (at->prospects != NULL && same_text(at->demand, trial->id))
-            return at;
-    }
-    return NULL;
-}
-
-/* The planner counts each host of a parallel job as a job. */
-static bool has_clearing(const struct prospects *prospects, const struct answer *answer)
-{
-    return answer->own_ahead * MAX(answer->hosts, 1) < prospects->held;
-}
-
-/* A clearing is for one demand's jobs. Any other room goes to the jobs ahead first. */
-static struct estimate expected_start(const struct stages *stages, const struct plan *plan,
-                                      const struct demand *trial, const struct answer *answer)
-{
-    const struct note *note = note_on(plan, trial);
-    if (note == NULL)
-        return (struct estimate){0};
-    const struct prospects *prospects = note->prospects;
-    const struct estimate first = {note->expected, prospects->guessed};
-    const int64_t place = has_clearing(prospects, answer) ? answer->own_ahead : answer->ahead;
-    if (place == 0)
-        return first;
-    /* The planner foresees only the first parallel job of a demand. */
-    const int64_t wait =
-        trial->hosts > 1 ? NEVER : time_of_job(&prospects->rooms, prospects->run_time, place + 1);
-    if (wait >= NEVER)
-        return (struct estimate){0};
-    const int64_t time = plan->cycle.time + wait;
-    if (time < MAX(first.time, trial->not_before))
-        return first.time >= trial->not_before ? first
-                                               : (struct estimate){.time = trial->not_before};
-    const struct runtime_distribution runs = demand_distribution(stages->estimates, trial);
-    return (struct estimate){
-        time, time_is_guessed(&prospects->rooms, !has_history(&runs), place + 1, wait)};
-}
-
-static bool is_on_offer(const struct stages *stages, const struct classad *job)
-{
-    struct classad_evaluator evaluator = {.now = stages->snapshot.cycle.time};
-    struct classad_definition rule = {.text = JOB_ON_OFFER, .arena = stages->arena};
-    const struct classad_expr *expr = classad_parsed(&rule);
-    const bool offered = expr == NULL || classad_is_true(classad_eval(&evaluator, expr, job, NULL));
-    classad_evaluator_free(&evaluator);
-    return offered;
-}
-
-void place_job(const struct stages *stages, const struct demand *trial, struct question *question)
-{
-    struct answer *answer = &question->answer;
-    const struct pool *pool = &stages->analysed;
-    int64_t before = 0;
-    int64_t in_part = 0;
-    const struct demand *part = find_part(pool, trial, question->like_ahead, &before, &in_part);
-    if (part == NULL || !is_on_offer(stages, question->found->ad)) {
-        answer->cause = (struct reason){
-            "not-on-offer", "its schedd does not offer it to this pool, or has just started it"};
-        return;
-    }
-    answer->shape = trial->shape;
-    answer->hosts = trial->hosts;
-    answer->verdict = part->verdict;
-    answer->cause = (struct reason){part->code, part->reason};
-    answer->own_ahead = before + in_part;
-    answer->ahead = answer->own_ahead + others_ahead(pool, trial, part);
-    answer->rooms = rooms_for(stages->rooms, trial->id, stages->arena);
-    if (part->verdict == VERDICT_FITS)
-        answer->expected.time = MAX(pool->cycle.time, trial->not_before);
-    if (part->verdict == VERDICT_FITS || !wants_room(part))
-        return;
-    const struct note *note = note_on(&stages->next, trial);
-    if (note != NULL && !has_clearing(note->prospects, answer))
-        answer->no_room = note->prospects->refusal;
-    /* Even in a pause, the planner counts on a drain that is only marked. */
-    const struct note *now = note_on(&stages->under_way, trial);
-    if (now != NULL && (now->prospects->held == 0 || first_room(answer->rooms, false) != NULL))
-        answer->expected = expected_start(stages, &stages->under_way, trial, answer);
-    answer->expected_planned = expected_start(stages, &stages->next, trial, answer);
 }

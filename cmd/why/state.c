@@ -43,6 +43,14 @@ static struct reason cause_in_ad(struct ad_rules *rules, enum state state, const
                                             "machines, so it does not wait for room"};
 }
 
+enum state state_of(struct inquiry *inquiry, const struct classad *ad)
+{
+    static const enum state states[] = {STATE_LEAVING, STATE_IDLE, STATE_RUNNING, STATE_LEAVING,
+                                        STATE_LEAVING, STATE_HELD, STATE_RUNNING, STATE_RUNNING};
+    const uint64_t status = (uint64_t)ad_number(inquiry, ad, "JobStatus");
+    return status < COUNT_OF(states) ? states[status] : STATE_LEAVING;
+}
+
 void describe_state(struct inquiry *inquiry, struct question *question)
 {
     struct arena *arena = inquiry->call->arena;

@@ -4,6 +4,8 @@
 
 #include "question.h"
 
+enum state state_of(struct inquiry *inquiry, const struct classad *ad);
+
 void describe_state(struct inquiry *inquiry, struct question *question);
 
 #endif

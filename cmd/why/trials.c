@@ -1,7 +1,6 @@
 #include "trials.h"
 
 #include "base/text.h"
-#include "stream/stream.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -80,7 +79,7 @@ const char *list_trials(struct inquiry *inquiry)
     }
     /* Last, since an owner's jobs share a limit on the work of matching. */
     EACH_QUESTION (inquiry, at) {
-        if (at->trial != 0)
+        if (at->trial != 0 && !at->silent)
             list_variants(at, &inquiry->rules, arena);
         for (size_t i = 0; i < at->variant_count; i++) {
             at->variants[i].trial = ++count;
@@ -88,15 +87,4 @@ const char *list_trials(struct inquiry *inquiry)
         }
     }
     return text_string(&ads);
-}
-
-/* After a silent schedd, snapshot fails but writes a whole stream. */
-struct demand *trial_in(const struct pool *pool, size_t number, struct arena *arena)
-{
-    const char *name = arena_printf(arena, TRIAL_PREFIX "%zu", number);
-    for (struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
-        if (same_text(at->first_job, name))
-            return at;
-    }
-    return NULL;
 }

@@ -7,7 +7,4 @@
 /* Numbers the trials of the questions that need them. Returns their ads, or "" if none does. */
 const char *list_trials(struct inquiry *inquiry);
 
-/* Returns that trial among the demands of a pool that has not been analysed, or NULL. */
-struct demand *trial_in(const struct pool *pool, size_t number, struct arena *arena);
-
 #endif

@@ -87,3 +87,37 @@ says() {
 	eventually says '1.0 --schedd ap1' owner,state,verdict 'alice|idle|nowhere'
 	eventually says '1.0 --schedd ap2.test' owner,state 'bob|held'
 }
+
+@test "a group at its quota, a DAG within a DAG, and all wide jobs get their lines" {
+	start_pool_with 8 'GROUP_NAMES = group_atlas, group_atlas.prod, group_cms' \
+		'GROUP_QUOTA_group_atlas = 3' 'GROUP_QUOTA_group_atlas.prod = 2' 'GROUP_QUOTA_group_cms = 5' \
+		'GROUP_ACCEPT_SURPLUS_group_cms = true' 'DAGMAN_USER_LOG_SCAN_INTERVAL = 1' 'DAGMAN_USE_STRICT = 0'
+	configure_pool '[demand]' 'max_share = 100%'
+	submit alice 2 3000 'accounting_group = group_atlas.prod' # 1
+	submit alice 1 3000 'accounting_group = group_atlas' 'hold = true' # 2
+	eventually slots_are 2 'DynamicSlot && Activity == "Busy"'
+
+	# shellcheck disable=SC2016 # for condor_submit
+	printf '%s\n' 'executable = /bin/sleep' 'arguments = 3000' 'request_disk = 1024' \
+		'request_memory = 128' 'transfer_executable = false' 'should_transfer_files = NO' \
+		'accounting_group = group_cms' 'request_cpus = $(cores)' 'queue $(jobs)' >"$POOL_DIR/work/node.sub"
+	printf '%s\n' 'JOB huge node.sub' 'VARS huge cores="64" jobs="1"' >"$POOL_DIR/work/inner.dag"
+	printf '%s\n' 'JOB wide node.sub' 'VARS wide cores="7" jobs="1"' 'SUBDAG EXTERNAL inner inner.dag' \
+		>"$POOL_DIR/work/outer.dag"
+	as_user bob condor_submit_dag outer.dag >/dev/null # 3
+	eventually jobs_are 2 'DAGManJobId > 0 && JobUniverse == 5'
+	submit bob 1 3000 'request_cpus = 32'
+	submit alice 3 3000 'accounting_group = group_atlas.prod'
+
+	eventually says atlas count,verdict,code,quota_group,quota_used,quota \
+		'3|small|group-quota|group_atlas.prod|2|2'
+	assert jobs_are 3 'Owner == "alice" && JobStatus == 1'
+	run -0 as_user bob elbowroom why atlas
+	assert_line 'group group_atlas: 3 idle jobs, 2 running, 1 held'
+	assert_line --regexp '^  quota +group_atlas .* 2 .* 3 cores'
+	assert_line --regexp '^  held .* 2\.0$'
+	eventually says 3 count,cpus,verdict $'1|7|blocked\n1|64|nowhere'
+	run -0 as_user bob elbowroom why 3
+	assert_line --regexp '^DAG 3 of bob .* 1 sub-DAG: 2 idle jobs$'
+	assert says --all cpus $'7\n64\n32'
+}

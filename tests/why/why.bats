@@ -1,38 +1,7 @@
 #!/usr/bin/env bats
 # why on saved ads. tests/live/why.bats asks a real pool.
 
-load ../lib/snapshot
-
-# busy HOST CORES RUNNING [LINE...]: with 1-core jobs that end after 10, 20, 30... minutes.
-busy() {
-	local i
-	machine "$1" "$2" "Cpus = $(($2 - $3))" "Memory = $(($2 * 2048 - $3 * 1024))" \
-		'HasElbowroom = true' 'ElbowroomVersion = 3' 'Start = MY.ElbowroomRefuses =!= true' "${@:4}"
-	for ((i = 1; i <= $3; i++)); do
-		slot "slot1_$i@$1" 1 "JobStart = $((NOW - 60))" "MaxRuntime = $((60 + i * 600))"
-	done
-}
-
-# reserved_for JOB: the lines of a reservation for that job's demand, with an hour of backfill.
-reserved_for() {
-	printf '%s\n' "ElbowroomDemand = \"$(snapshot --machines machines --jobs jobs |
-		rows group job,demand | sed -n "s/^$1|//p")\"" 'ElbowroomOwner = "bob"' 'ElbowroomCpus = 8' \
-		'ElbowroomMemoryMb = 128' "ElbowroomSince = $((NOW - 300))" "ElbowroomUntil = $((NOW + 800))" \
-		"ElbowroomBackfillUntil = $((NOW + 3600))" "ElbowroomExpected = $((NOW + 3600))"
-}
-
-reserve() {
-	configure '[demand]' 'max_share = 100%' '[plan]' 'method = reserve' "$@"
-}
-
-ask() {
-	why --machines machines --jobs jobs "$@"
-}
-
-# says JOB COLUMN,... ROW
-says() {
-	assert_equal "$(ask --format csv "$1" | mlr --icsv --onidx --ofs '|' cut -o -f "$2" || true)" "$3"
-}
+load ../lib/why
 
 @test "each job of a group has its own verdict and its place, behind older wide jobs" {
 	busy a 8 4
@@ -283,11 +252,12 @@ planned() {
 	busy a 8 8
 	job bob 8
 	run -2 ask
-	for word in bob 1.x 1. .1 1.2.3 0.0 99999999999999999999; do
+	for word in 1.x 1. .1 1.2.3 0.0 99999999999999999999; do
 		run -2 ask "$word"
 		assert_output --partial 'is no job id'
 	done
 	run -2 ask $(seq 51)
+	run -2 ask --all bob
 	run -2 ask 1.0 --now soon
 	run -2 why 1.0 --jobs jobs
 	run -2 why 1.0 --jobs jobs --machines <(cat machines)

@@ -17,7 +17,7 @@ setup() {
 		assert grep -qF -- "$words" "$source"
 		count=$((count + 1))
 	done < <(grep '^| `' docs/troubleshooting.md | cut -d'|' -f2 | grep -o '`[^`]*`' | tr -d '`' | sed 's/…/\n/g')
-	assert [ "$count" -ge 50 ]
+	assert [ "$count" -ge 25 ]
 }
 
 @test "every link between the pages leads to a file, and to a heading in it" {

@@ -147,3 +147,12 @@ documented_checks() {
 		finds_nothing "${POOL_FILES[@]}"
 	done
 }
+
+@test "keep-freed-cores turns small jobs away, and no job that needs a GPU or much memory" {
+	cp "$ROOT/etc/condor/recipes/keep-freed-cores.conf" site.conf
+	sed -i 's/TARGET\.//g' site.conf
+	local drained=('PartitionableSlot = true' 'LastDrainStopTime = time()' 'RequestCpus = 1')
+	holds START false "${drained[@]}" 'RequestMemory = 2048'
+	holds START true "${drained[@]}" 'RequestMemory = 2048' 'RequestGPUs = 1'
+	holds START true "${drained[@]}" 'RequestMemory = 16384'
+}

@@ -84,7 +84,7 @@ negotiator_fills_in_turn() {
 @test "with the rank of advise: CPU jobs go to the plain machine, and GPU and other jobs still start" {
 	cd "$BATS_TEST_TMPDIR"
 	start_mixed_pool
-	admin advise --format csv >advice.csv
+	admin advise --nodes 0 --format csv >advice.csv
 	paste_fixes
 	eventually negotiator_fills_in_turn
 	scarce_jobs_start 4

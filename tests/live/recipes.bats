@@ -262,6 +262,8 @@ charged_is() {
 	eventually running 1 'Owner == "bob"'
 	eventually running 2 'Owner == "alice"'
 	eventually charged_is wide.bob 1
+	submit bob 1 "$FOREVER" 'request_gpus = 1'
+	jobs_are 1 'RequestGPUs == 1 && AcctGroup == "wide"'
 }
 
 ## Together

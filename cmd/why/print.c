@@ -144,7 +144,7 @@ static void print_csv(const struct answer *answer, const char *asked, bool headi
         {"gpus", number_text(size.gpus, sized, arena)},
         {"accounting_group", answer->accounting_group},
         {"quota_group", quota.group},
-        {"group_used", cores_text(quota.used, quota.group != NULL, arena)},
+        {"quota_used", cores_text(quota.used, quota.group != NULL, arena)},
         {"quota", cores_text(quota.quota, quota.group != NULL, arena)},
     };
     const char *cells[COUNT_OF(row)];

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # why for a user, a group, a DAG and all wide jobs, on saved ads.
+# shellcheck disable=SC2016 # stand-ins are shell code
 
 load ../lib/why
 
@@ -245,4 +246,27 @@ dagman() {
 	for word in bob 9000; do
 		assert_equal "$(answer "$word" code | sort | uniq -c | xargs)" '1500 fits 1500 no-room'
 	done
+}
+
+@test "a list that lacks a silent schedd's jobs says so, and fails" {
+	NOW=$(date +%s)
+	busy a 8 8
+	job bob 8
+	printf '%s\n' 'Name = "submit"' '' 'Name = "dead"' >schedds
+	# fake TOOL CODE
+	fake() { printf '#!/bin/sh\n%s\n' "$2" >"$1" && chmod +x "$1"; }
+	fake condor_status 'case "$*" in *"=!= true"*) cat machines ;;
+		*"-schedd -af"*) printf "submit\ndead\n" ;; *-schedd*) cat schedds ;; esac'
+	fake condor_q 'case "$*" in *dead*) echo no route >&2; exit 1 ;; *-group-by*) cat jobs ;; esac'
+	fake condor_config_val 'case "$*" in *COLLECTOR_HOST) echo cm ;;
+		*VANILLA*) printf "23.9.6\nNot defined\nNot defined\nNot defined\n" ;; esac'
+	fake condor_history ''
+	PATH=$PWD:$PATH
+	for word in bob --all; do
+		run -1 why "$word"
+		assert_equal "$(grep -c '^why: schedd dead .*no route' <<<"$output")" 1
+		assert_line --regexp '^  missing .* dead'
+		assert_line --regexp '^ +1  1\.0 +submit .* blocked'
+	done
+	run -0 why --all --schedd submit
 }

@@ -135,7 +135,7 @@ just_these_start() {
 @test "a job fits exactly when HTCondor starts it, and a blocked one starts on the empty machine" {
 	cd "$BATS_TEST_TMPDIR"
 	machine_kinds
-	start_pool "$(IFS=, && echo "${CORES[*]}")" "$EXECUTE_CONF" "$(condor_config "${CONFIG[@]}" \
+	start_pool "$(IFS=, && echo "${CORES[*]}")" "$EXECUTE_CONF" "$(condor_config "${CONFIG[@]}" "$SELDOM_POLLED" \
 		'NEGOTIATOR_JOB_CONSTRAINT = Owner == "alice" || Released =?= true' 'MAX_CONCURRENT_UPLOADS_PER_USER = 0')"
 	configure_pool '[demand]' 'wide = Owner == "bob"'
 	for n in "${!HOLDERS[@]}"; do

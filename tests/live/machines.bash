@@ -8,6 +8,9 @@ export EXECUTE_CONF=$ROOT/etc/condor/execute.conf
 # Far longer than any test.
 export FOREVER=9000
 
+# Config lines for a pool of very many slots, which would cost much to look at every second.
+export SELDOM_POLLED=$'POLLING_INTERVAL = 5\nUPDATE_INTERVAL = 6'
+
 # A config line: GPU-a and GPU-b have Capability 8, and GPU-c and GPU-d have 6.
 export TWO_KINDS_OF_GPU='MACHINE_RESOURCE_INVENTORY_GPUs = /usr/bin/printf DetectedGPUs="GPU-a,GPU-b,GPU-c,GPU-d"\n'
 TWO_KINDS_OF_GPU+=$(printf 'GPU_%s=[id="GPU-%s";Capability=%s]\\n' a a 8.0 b b 8.0 c c 6.0 d d 6.0)

@@ -89,7 +89,7 @@ started() {
 	cd "$BATS_TEST_TMPDIR"
 	arrange
 	start_pool 220,6 groups.conf "$(condor_config 'NEGOTIATOR_ALLOW_QUOTA_OVERSUBSCRIPTION = false' \
-		'DB_LIMIT = 1 + 2' 'CONCURRENCY_LIMIT_DEFAULT_sw = 1' 'none_LIMIT = 0')"
+		'DB_LIMIT = 1 + 2' 'CONCURRENCY_LIMIT_DEFAULT_sw = 1' 'none_LIMIT = 0' "$SELDOM_POLLED")"
 	configure_pool '[pool]' 'collector = 127.0.0.1'
 	negotiator_config "$HOLD_BACK"
 	submit_each alice <running.sub

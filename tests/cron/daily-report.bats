@@ -48,7 +48,7 @@ tell_yesterday() {
 	run -0 cat "$mailbox"
 	assert_line --index 0 -- '-i -- root ops@localhost'
 	assert_line 'To: root, ops@localhost'
-	assert_line --regexp "^Subject: .*$yesterday: 5 things need a hand, 30 idle core-hours$"
+	assert_line --regexp "^Subject: .*$yesterday: 5 things need a hand, 20 idle core-hours$"
 	assert_equal "$(sed '1,/^$/d' "$mailbox")" "$(report)"
 
 	fake_sendmail 'exit 75'

@@ -49,6 +49,7 @@ shown() {
 backoff_is_lifted() {
 	local command
 	settings 'grace = 1s'
+	eventually shown $'CLEARINGS AND DRAINS\nNone'
 	submit bob 1 3000 'request_cpus = 2'
 	eventually shown 'reserve +slot1@n1@pool.test +done'
 	assert_line --regexp '^slot1@n1@pool.test +bob .* 0 of the 2 cores'

@@ -76,10 +76,9 @@ static void print_kinds(const struct listing *listing, const struct pool *pool, 
     static const char *const all[COLUMNS] = {">Jobs", "Like",    "Schedd", "Owner", "Submitter",
                                              "Size",  "Verdict", "Start",  "Cause"};
     const struct answer *end = listing->kinds + listing->kind_count;
-    bool hidden[COLUMNS] = {[SCHEDD] = pool->schedd_count < 2 || listing->schedd != NULL,
-                            [OWNER] = true,
-                            [SUBMITTER] = true};
+    bool hidden[COLUMNS] = {[SCHEDD] = true, [OWNER] = true, [SUBMITTER] = true};
     for (const struct answer *at = listing->kinds; at < end; at++) {
+        hidden[SCHEDD] &= is_blank(at->schedd) || pool->schedd_count < 2 || listing->schedd != NULL;
         hidden[OWNER] &= is_blank(at->owner) || same_text(at->owner, listing->name) ||
                          listing->subject == SUBJECT_DAG;
         hidden[SUBMITTER] &= is_blank(at->accounting_group);

@@ -82,6 +82,7 @@ ran() {
 	run -0 ask 1.0
 	assert_line --regexp '^  start +in about 1h .*guess'
 
+	# shellcheck disable=SC2317 # says calls it
 	ask() { why --machines machines --jobs jobs --history history "$@"; }
 	ran carol 1 300
 	says 1.0 expected,guess "$((NOW + 3600))|yes"

@@ -21,12 +21,7 @@ const char *table_heading(const struct table *table, size_t column)
 
 void page_add(struct page *page, struct block block)
 {
-    struct arena *arena = page->report->arena;
-    block.text = readable(arena, block.text);
-    for (size_t i = 0; i < block.table.cell_count; i++)
-        block.table.cells[i] = i % table_columns(&block.table) < block.name_columns
-                                   ? abridged(arena, block.table.cells[i], SHOWN_NAME_BYTES)
-                                   : readable(arena, block.table.cells[i]);
+    block.text = readable(page->report->arena, block.text);
     struct block *slot = ARENA_PUSH(page->report->arena, page->blocks, page->block_count);
     if (slot != NULL)
         *slot = block;
@@ -49,6 +44,12 @@ void page_add_chart(struct page *page, enum chart chart)
 
 void page_add_table(struct page *page, const struct table *table, size_t name_columns)
 {
+    for (size_t i = 0, column = 0; i < table->cell_count; i++) {
+        table->cells[i] = column < name_columns
+                              ? abridged(table->arena, table->cells[i], SHOWN_NAME_BYTES)
+                              : readable(table->arena, table->cells[i]);
+        column = table->headings[column + 1] != NULL ? column + 1 : 0;
+    }
     if (table->cell_count > 0)
         page_add(page, (struct block){
                            .type = BLOCK_TABLE, .table = *table, .name_columns = name_columns});

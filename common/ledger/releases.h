@@ -2,7 +2,8 @@
  * A running job's ad does not say when it was released. So the wait of a job that has been held
  * begins at the latest release that a cycle saw among the like jobs that waited just before it
  * started. That is exact for one job, and for jobs that were released together. Otherwise the wait
- * comes out too short.
+ * comes out too short; or too long, if it was released and started between two cycles while such
+ * jobs waited.
  */
 #ifndef ELBOWROOM_LEDGER_RELEASES_H
 #define ELBOWROOM_LEDGER_RELEASES_H

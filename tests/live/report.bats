@@ -49,7 +49,7 @@ finished() {
 @test "idle cores and waits agree with the pool, given a quota, a sick node, a drain and a held job" {
 	start_pool 24,3,5 "$EXECUTE_CONF" "$(condor_config 'GROUP_NAMES = cms atlas' 'GROUP_QUOTA_cms = 2' \
 		'GROUP_QUOTA_atlas = 8' 'N2.START = NODE_IS_HEALTHY =?= true && TARGET.Owner =!= "eve"' \
-		'NODE_IS_HEALTHY = false' 'STARTD_ATTRS = $(STARTD_ATTRS) NODE_IS_HEALTHY')"
+		'NODE_IS_HEALTHY = false' "STARTD_ATTRS = \$(STARTD_ATTRS) NODE_IS_HEALTHY")"
 	local gate='requirements = MY.Wait =!= true' wanted got limited released
 	submit alice 1 "$FOREVER" 'request_cpus = 4' "$gate" '+Wait = true' 'hold = true'
 	admin condor_drain -reason 'new disk' slot1@n3@pool.test

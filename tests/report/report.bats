@@ -139,6 +139,7 @@ load ../lib/report
 
 @test "report: a month runs from its first day to its last, in local time" {
 	local month last
+	# shellcheck disable=SC2030
 	export TZ=Europe/Berlin
 	for last in 2024-02-29 2025-12-31 2026-03-31; do
 		month=${last%-*}
@@ -261,6 +262,7 @@ load ../lib/report
 	# A zone in which it is about noon, so that the date cannot change under the test.
 	local hour midnight
 	hour=$(date -u +%-H)
+	# shellcheck disable=SC2031
 	export TZ=NOON$((hour - 12))
 	midnight=$(date -d '00:00 yesterday' +%s)
 	story-ledger "$(ledger)" "$midnight" <<<"cycle 0s $(($(date +%s) - midnight))s | every=10m | $POOL"

@@ -205,13 +205,6 @@ static bool has_action(const struct machine_plan *plan)
     return plan->booked.verb != VERB_NONE;
 }
 
-static void add_action(struct booker *booker, struct action action)
-{
-    struct plan *plan = booker->plan;
-    if (ARENA_PUSH(booker->given->arena, plan->actions, plan->action_count) != NULL)
-        plan->actions[plan->action_count - 1] = action;
-}
-
 static void add_actions(struct booker *booker)
 {
     EACH_MACHINE (booker->given, booker->machines, at) {
@@ -232,10 +225,10 @@ static void add_actions(struct booker *booker)
         action.booked = booked->terms;
         action.reservations[PLACE_CLEARING] = booked->marks;
         action.shares_startd = machine->type == SLOT_SHARED && !is_whole(booked);
-        add_action(booker, action);
+        plan_add_action(booker->plan, action, booker->given->arena);
     }
     for (size_t i = 0; i < booker->run_count; i++)
-        add_action(booker, booker->runs[i]);
+        plan_add_action(booker->plan, booker->runs[i], booker->given->arena);
 }
 
 void plan_bookings(const struct given *given, const struct backfill *backfill,

@@ -2,7 +2,7 @@
 
 #include "plan/steps.h"
 
-static void add_action(struct plan *plan, struct action action, struct arena *arena)
+void plan_add_action(struct plan *plan, struct action action, struct arena *arena)
 {
     struct action *added =
         action.verb == VERB_NONE ? NULL : ARENA_PUSH(arena, plan->actions, plan->action_count);
@@ -69,10 +69,10 @@ int plan_drain(const struct pool *pool, const struct settings *settings,
 
     EACH_MACHINE (&given, machines, at) {
         if (at->verb != VERB_NONE)
-            add_action(plan, action_on(at), arena);
+            plan_add_action(plan, action_on(at), arena);
     }
     if (settings->method == METHOD_DEFRAG)
-        add_action(plan, switch_defrag(&given, machines, &budget, &requests), arena);
+        plan_add_action(plan, switch_defrag(&given, machines, &budget, &requests), arena);
     list_clearings(&given, machines, plan);
     write_notes(&given, &requests, &budget, awaited_schedd, plan);
     return arena_check(arena, error);

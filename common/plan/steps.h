@@ -50,4 +50,7 @@ void list_clearings(const struct given *given, const struct machine_plan *machin
 void write_notes(const struct given *given, struct requests *requests, const struct budget *budget,
                  const char *awaited_schedd, struct plan *plan);
 
+/* Adds the action, unless it has no verb. */
+void plan_add_action(struct plan *plan, struct action action, struct arena *arena);
+
 #endif

@@ -286,6 +286,9 @@ gone_schedd() {
 	run -1 status --ledger ledger --now "$NOW"
 	assert_line -n 0 --partial WARNING
 	assert_output --partial 'Drain left running'
+	draining n1 'Defrag the disks' $((NOW - 600))
+	unlimited defrag 'steer_defrag = no' 'evict = yes'
+	ends
 }
 
 @test "our own earlier drain is not listed as another's once the machine clears again" {

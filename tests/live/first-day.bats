@@ -58,7 +58,7 @@ new_site() {
 	submit alice 6 3600
 	project_make deb PACKAGES="$POOL_DIR/work/build/packages"
 	eventually slots_are 6 'DynamicSlot && JobStart > 0'
-	admin condor_drain -reason 'Defragment the disks' slot1@n3@pool.test
+	admin condor_drain -reason 'Defrag the disks' slot1@n3@pool.test
 	# shellcheck disable=SC2016
 	as_root bash -ec 'mkdir layers && mount -t tmpfs none layers
 		for top in etc usr var; do
@@ -131,12 +131,23 @@ remove_all() {
 	no_job_restarted
 }
 
-@test "the first day with reserve: README, install, token, dry run, status, why, report, pause, go live, switch off condor_defrag, remove" {
+@test "from the README alone: install, a group's question, and a wide job that starts" {
 	new_site
-	run -0 follow 'Try it on your pool' README.md
-	assert_line --regexp '^WARNING: the last cycle ran '
-	assert_line --regexp '^bob \(2 cores.* blocked$'
-	assert_line --regexp '^  not done .*execute.conf'
+	cp "$POOL_DIR"/work/build/packages/elbowroom-execute_*.deb "$POOL_DIR/work"
+	submit alice 20 3600 'accounting_group = atlas'
+	run -0 follow '# Install' README.md
+	eventually slots_are 3 'PartitionableSlot && HasElbowroom'
+	run -0 follow 'Start a wide job' README.md
+	assert_line --regexp '^slot1@n1@pool.test +bob \(2 cores'
+	run -0 follow 'Answer a ticket' README.md
+	assert_line --regexp '^ *20 +3\.0 +alice '
+	assert_line --regexp '^ *1 +2\.0 +bob .* blocked '
+	admin condor_rm -constraint 'regexp("@n1@", RemoteHost)'
+	eventually jobs_are 1 'Owner == "bob" && JobStatus == 2'
+}
+
+@test "the first day with reserve: install, token, dry run, status, why, report, pause, go live, switch off condor_defrag, remove" {
+	new_site
 	up_to_the_dry_run
 	run -0 follow '5. See what'
 	assert_line --regexp '^OK: the last cycle ran '

@@ -121,7 +121,7 @@ static enum status run(struct invocation *call, struct error *error)
         (path != NULL &&
          bookings_read(path, time(NULL), &pool.bookings, &pool.booking_count, arena, error) < 0))
         return STATUS_USAGE;
-    if (ask_snapshot(call, NULL, false, &pool, error) < 0)
+    if (ask_snapshot(call, NULL, &pool, error) < 0)
         return STATUS_FAILED;
     if (pool.booking_count > 0 && !is_blank(pool.bookings[0].problem)) {
         error_set(error, "%s", pool.bookings[0].problem);

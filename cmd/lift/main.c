@@ -83,7 +83,7 @@ static enum status run(struct invocation *call, struct error *error)
     struct invocation live = *call;
     struct pool pool = {0};
     live.given = no_flags;
-    if (ask_snapshot(&live, NULL, false, &pool, error) < 0)
+    if (ask_snapshot(&live, NULL, &pool, error) < 0)
         return STATUS_FAILED;
     const struct plan plan = plan_lifts(&pool, name, &call->settings, call->arena);
     if (arena_check(call->arena, error) < 0)

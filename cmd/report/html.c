@@ -46,6 +46,7 @@ static const char *const style[] = {
     ".unwanted,.unneeded,.waiting-turn{--c:#b4bbc2}.unmatched,.ended{--c:#5fae8f}",
     ".nowhere,.unused{--c:#c62828}.failed{--c:#1d2329}.lost,.limited{--c:#d9c98a}",
     ".booked{--c:#8a6d3b}.drained{--c:#e79bc0}.closed{--c:#c62828}.claimed{--c:#56606a}",
+    ".unseen{--c:#dde1e5}",
     "@media(max-width:46rem){.minor{display:none}th,td{padding:.2rem "
     ".3rem}th{white-space:normal}table{font-size:.85rem}"
     ".cards,.cards tbody,.cards tr{display:block}.cards thead,.cards td:empty{display:none}"

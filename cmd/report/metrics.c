@@ -182,6 +182,8 @@ static struct figures figures_of(const struct report *report)
         "Idle for a quota or limit.");
     put(&out, "claimed_idle", &core_time, use_core_seconds(report, USE_CLAIMED),
         "Idle in the slots of jobs that asked for fewer.");
+    put(&out, "unseen_idle", &core_time, report->core_seconds[USE_UNSEEN],
+        "Idle with no job seen for them, while a schedd did not answer.");
     put(&out, "stranded_idle", &gpu_time, stranded_gpu_seconds(report),
         "GPUs that jobs waited for, while CPU jobs had the cores or memory beside them.");
     return out;

@@ -7,6 +7,7 @@
 #include "request/sieve.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #define NO_QUOTAS "going on without quotas, ceilings and priorities"
@@ -105,14 +106,14 @@ static int take_limits(struct child *child, struct error *error)
     return result;
 }
 
-static int ask_limits(struct survey *survey, const struct accounting *accounting,
+static int ask_limits(struct survey *survey, const struct accounting *accounting, int64_t timeout,
                       struct error *error)
 {
     const char *name = NULL;
     if (accounting_negotiator(accounting, &name, error) < 0)
         return fail(error, "each negotiator has its own");
     struct child child = {.command = pool_command(survey, "condor_config_val"),
-                          .timeout = survey->call->settings.timeout,
+                          .timeout = timeout,
                           .context = survey};
     /* With -pool the tool wants a name too. Without one, it may pick a negotiator that has gone. */
     if (is_blank(name) && is_blank(survey->call->settings.collector))
@@ -162,14 +163,17 @@ int ask_for_books(struct survey *survey, struct error *error)
     }
     struct error problem;
     struct accounting accounting = accounting_start(&survey->rules, pool, survey->call->arena);
-    has_limits =
-        has_limits || (has_any_limits && some_job_has_room(pool, true, survey->call->arena));
+    const int64_t timeout = survey->call->settings.timeout;
     if ((has_wide || some_job_has_room(pool, false, survey->call->arena)) &&
-        ask_accounting(survey, &accounting, has_groups, &problem) < 0)
+        ask_accounting(survey, &accounting, has_groups, &problem) < 0 && has_wide)
         program_warn(survey->call, NO_QUOTAS ": %s", problem.message);
-    /* A negotiator answers nobody during its cycle, so it is asked only if need be. */
-    if ((has_limits || (needs_lead && has_any_limits)) &&
-        ask_limits(survey, &accounting, &problem) < 0)
-        program_warn(survey->call, NO_LIMITS ": %s", problem.message);
+    /* A negotiator answers nobody during its cycle, so it is asked only if need be. What only the
+     * report needs is worth neither a long wait nor a mail from cron. */
+    if (has_limits || (needs_lead && has_any_limits)) {
+        if (ask_limits(survey, &accounting, timeout, &problem) < 0)
+            program_warn(survey->call, NO_LIMITS ": %s", problem.message);
+    } else if (has_any_limits && some_job_has_room(pool, true, survey->call->arena)) {
+        (void)ask_limits(survey, &accounting, MAX(timeout / 10, 1), &problem);
+    }
     return arena_check(survey->call->arena, error);
 }

@@ -98,14 +98,9 @@ static struct matching match_within_budget(struct builder *builder, const struct
                           "query does not return those";
     }
     apply_settings(builder, group, &matching, demand);
-    /* Whether a small job fits is asked only by `why`. */
-    const bool closely = demand->wide || group->trial != 0 || builder->queue->judges_small;
-    if (closely)
-        demand->bookings =
-            admitted_by(&builder->queue->rules->admissions, NULL, &builder->queue->rules->evaluator,
-                        group->ad, builder->arena);
-    if (closely)
-        match_present(&builder->present, group->ad, budget, exhausted, &matching);
+    demand->bookings = admitted_by(&builder->queue->rules->admissions, NULL,
+                                   &builder->queue->rules->evaluator, group->ad, builder->arena);
+    match_present(&builder->present, group->ad, budget, exhausted, &matching);
     const uint64_t matched = probe_work(probe);
     builder->work[owner].matching += matched - before;
     /* This has a limit of its own, so that it never costs a job its verdict. */
@@ -204,6 +199,7 @@ static int add_group(struct builder *builder, const struct group *group, struct 
                          ? NULL
                          : arena_printf(builder->arena, TRIAL_PREFIX "%zu", group->trial),
         .hosts = group->terms.hosts,
+        .deferred = group->terms.not_before != 0,
         .not_before =
             group->terms.not_before > builder->pool->cycle.time ? group->terms.not_before : 0,
     };

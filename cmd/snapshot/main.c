@@ -21,8 +21,7 @@ enum {
     FLAG_LIMITS,
     FLAG_NOW,
     FLAG_TRY,
-    FLAG_BOOKINGS,
-    FLAG_SMALL
+    FLAG_BOOKINGS
 };
 static const struct flag flags[] = {
     {"machines", "FILE", "saved output of condor_status -long", true},
@@ -33,7 +32,6 @@ static const struct flag flags[] = {
     {"now", "EPOCH", "the snapshot's time, in Unix seconds", false},
     {"try", "FILE", "job ads to match too, without counting them as waiting", false},
     {"bookings", "FILE", "the bookings, instead of the setting's file", false},
-    {"small", NULL, "match small jobs as closely as wide ones, as `why` needs", false},
 };
 
 static int check_flags(const struct invocation *call, struct cycle *cycle, struct error *error)
@@ -146,7 +144,6 @@ static int gather(struct survey *survey, struct error *error)
     survey->rules.evaluator.now = pool->cycle.time;
     queue_start(&survey->queue, &survey->slots, &survey->names,
                 min_wait > 0 ? pool->cycle.time - min_wait : NEVER);
-    survey->queue.judges_small = flag_value(call, FLAG_SMALL) != NULL;
     if ((saved ? read_saved_jobs(survey, &call->given[FLAG_JOBS], &call->given[FLAG_HISTORY], error)
                : ask_schedds(survey, error)) < 0)
         return -1;

@@ -54,7 +54,6 @@ struct queue {
     struct slots *slots; /* is told of running jobs */
     struct arena *arena;
     int64_t young_after;
-    bool judges_small;
     bool trying; /* each ad is a group of its own, of no jobs */
     size_t trials;
     const char *schedd; /* whose answer is being read; NULL to go by each job's GlobalJobId */

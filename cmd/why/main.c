@@ -107,7 +107,7 @@ static int look_at_pool(struct inquiry *inquiry, bool any_name, struct stages *s
         return -1;
     if (is_blank(trials) && !any_name && inquiry->listing_count == 0)
         return 0;
-    if (ask_snapshot(inquiry->call, trials, any_name, &stages->snapshot, error) < 0)
+    if (ask_snapshot(inquiry->call, trials, &stages->snapshot, error) < 0)
         return -1;
     for (const struct schedd *at = pool->schedds; at < pool->schedds + pool->schedd_count; at++) {
         index_add(&inquiry->schedds.names, or_blank(at->name));

@@ -44,7 +44,7 @@ static int read_snapshot(struct child *child, struct error *error)
     return 0;
 }
 
-int ask_snapshot(const struct invocation *call, const char *trials, bool small, struct pool *pool,
+int ask_snapshot(const struct invocation *call, const char *trials, struct pool *pool,
                  struct error *error)
 {
     const struct settings *settings = &call->settings;
@@ -62,8 +62,6 @@ int ask_snapshot(const struct invocation *call, const char *trials, bool small, 
     }
     if (trials != NULL)
         command_add(&child.command, "--try", "-");
-    if (small)
-        command_add(&child.command, "--small");
     if (!is_blank(settings->path))
         command_add(&child.command, "--config", settings->path);
     return children_run(&child, 1, 1, read_snapshot, error);

@@ -28,8 +28,8 @@ enum {
 
 int check_snapshot_flags(const struct invocation *call, struct error *error);
 
-/* `trials` is job ads for its --try, or NULL. `small` gives it --small. */
-int ask_snapshot(const struct invocation *call, const char *trials, bool small, struct pool *pool,
+/* `trials` is job ads for its --try, or NULL. */
+int ask_snapshot(const struct invocation *call, const char *trials, struct pool *pool,
                  struct error *error);
 
 #endif

@@ -5,6 +5,7 @@
 #include "ads/emptied.h"
 #include "ads/execute_conf.h"
 #include "ads/occupants.h"
+#include "ads/references.h"
 #include "ads/start_terms.h"
 #include "ads/waits.h"
 #include "base/text.h"
@@ -114,7 +115,8 @@ static bool takes_no_job(struct slots *slots, const struct slot *slot, const str
     if (slot->machine.free.cpus == 0 || slot->ad == NULL)
         return false;
     return same_text(kept_string(slots, ad, "State"), "Owner") ||
-           !classad_boolean(&slots->rules->evaluator, slot->ad, "Requirements", true);
+           is_false_for_every_job(&slots->rules->evaluator, slot->ad,
+                                  classad_lookup(slot->ad, "Requirements"));
 }
 
 static int read_sizes(struct slots *slots, const struct classad *ad, struct machine *machine,

@@ -8,7 +8,8 @@
 
 #include "ads/rules.h"
 
-/* Jobs that are submitted, or released, together agree in these, so a grouped query stays small. */
+/* A grouped query gets a row for each second in which like jobs were submitted, released or
+ * evicted. */
 #define IDLE_WAIT_ATTRIBUTES "QDate,EnteredCurrentStatus,NumHolds"
 #define RUNNING_WAIT_ATTRIBUTES                                                                    \
     "NumHolds,LastVacateTime,JobLastStartDate,LastRemoteWallClockTime,DeferralTime,"               \

@@ -198,7 +198,8 @@ static struct finding judge_alone(const struct analysis *analysis, const struct 
         return (struct finding){VERDICT_SMALL, "not-wide", "the wide setting does not pick it"};
     if (demand->verdict == VERDICT_UNKNOWN)
         return (struct finding){VERDICT_UNKNOWN, "unevaluable", demand->reason};
-    if (min_wait > 0 && analysis->pool->cycle.time - demand->queued < min_wait)
+    /* A deferred job begins to wait when it is due, and cannot be put off then. */
+    if (min_wait > 0 && !demand->deferred && analysis->pool->cycle.time - demand->queued < min_wait)
         return (struct finding){VERDICT_SMALL, "min-wait",
                                 arena_printf(analysis->arena,
                                              "wide, but ignored until it has waited min_wait, %s",

@@ -204,6 +204,7 @@ struct demand {
     int64_t count;
     struct shape shape; /* as requested; the least, if that depends on the machine */
     int64_t queued;     /* since when one of its jobs has been idle without a break */
+    bool deferred;      /* it has a deferral time, which may have come */
     int64_t released;   /* when the latest of those that have been held became idle */
     int64_t limit;
     int64_t not_before; /* when a deferred job may match */

@@ -149,7 +149,8 @@ static void sum_waiting(const struct accounts *accounts, struct plan *plan, stru
     const struct pool *pool = accounts->pool;
     struct index sums = {.arena = arena};
     for (const struct demand *at = pool->demands; at < pool->demands + pool->demand_count; at++) {
-        if (!at->wide)
+        /* A deferred job has not begun to wait. */
+        if (!at->wide || at->not_before != 0)
             continue;
         struct shape shape = at->shape;
         shape.disk_kb = 0;
@@ -168,10 +169,8 @@ static void sum_waiting(const struct accounts *accounts, struct plan *plan, stru
                                     .verdict = at->verdict,
                                     .quota_use = quota_use_of(accounts, at)};
         sum->count += at->count;
-        /* A deferred job has not begun to wait. */
-        const int64_t queued = at->not_before == 0 ? at->queued : 0;
-        if (sum->queued == 0 || (queued != 0 && queued < sum->queued))
-            sum->queued = queued;
+        if (sum->queued == 0 || (at->queued != 0 && at->queued < sum->queued))
+            sum->queued = at->queued;
         sum->released = MAX(sum->released, at->released);
         if (sum->code == NULL)
             sum->code = at->code;

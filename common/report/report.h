@@ -18,6 +18,7 @@ enum use {
     USE_STRANDED,
     USE_CLAIMED,
     USE_UNWANTED,
+    USE_UNSEEN,
     USE_UNMATCHED,
     USES
 };

@@ -203,6 +203,15 @@ static int64_t drained_cpus(const struct ledger_day *day)
     return cpus;
 }
 
+static bool has_silent_schedd(const struct ledger_day *day)
+{
+    for (size_t i = 0; i < day->standing_count; i++) {
+        if (day->standing[i]->entry.kind == ENTRY_SILENT)
+            return true;
+    }
+    return false;
+}
+
 /* Ads of one machine can be of different ages, so the parts are held to the whole. */
 static void split_cores(const struct ledger_day *day, int64_t cores[USES])
 {
@@ -218,7 +227,8 @@ static void split_cores(const struct ledger_day *day, int64_t cores[USES])
     cores[USE_CLOSED] = take(&left, totals->closed_cpus);
     cores[USE_LIMITED] = take(&left, totals->limited_cpus);
     cores[USE_STRANDED] = take(&left, totals->stranded_cpus);
-    cores[USE_UNWANTED] = take(&left, totals->unwanted_cpus);
+    cores[USE_UNWANTED] = cores[USE_UNSEEN] = 0;
+    cores[has_silent_schedd(day) ? USE_UNSEEN : USE_UNWANTED] = take(&left, totals->unwanted_cpus);
     cores[USE_UNMATCHED] = left;
 }
 

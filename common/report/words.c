@@ -20,6 +20,7 @@ const struct term use_terms[USES] = {
     [USE_STRANDED] = {"stranded", "stranded for lack of memory"},
     [USE_CLAIMED] = {"claimed", "claimed, but more than the job asked for"},
     [USE_UNWANTED] = {"unwanted", "free, no waiting job can use them"},
+    [USE_UNSEEN] = {"unseen", "free, while a schedd did not answer"},
     [USE_UNMATCHED] = {"unmatched", "free, awaiting a match"},
 };
 

@@ -90,6 +90,7 @@ static const struct field demand_fields[] = {
     {"lead_memory_mb", FIELD_OPTIONAL, offsetof(struct demand, lead.memory_mb), NULL},
     {"lead_disk_kb", FIELD_OPTIONAL, offsetof(struct demand, lead.disk_kb), NULL},
     {"released", FIELD_OPTIONAL, offsetof(struct demand, released), NULL},
+    {"deferred", FIELD_SWITCH, offsetof(struct demand, deferred), NULL},
     {0},
 };
 

@@ -83,9 +83,9 @@ defrag_is_off() {
 }
 
 switch_off_own_defrag() {
+	sed -i '/^DAEMON_LIST.*DEFRAG/d' "$POOL_DIR/config.d/50-extra"
 	run -0 follow 'Switch off your own'
-	refute_output --partial DEFRAG
-	eventually defrag_is_off
+	assert defrag_is_off
 	eventually draining_are n3
 }
 

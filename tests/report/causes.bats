@@ -40,15 +40,28 @@ idle_are() {
 }
 
 @test "causes: a machine that takes no job is closed, with or without a queue" {
-	machine sick 4 'START=Healthy && TARGET.Owner != "eve"' Healthy=false
+	machine sick 4 'START=TARGET.Owner != "eve" && Healthy' Healthy=false
 	machine owned 2 'State="Owner"' 'START=KeyboardIdle > 600' KeyboardIdle=0
 	machine stopping 16 START= Requirements=false
-	machine picky 8 'START=TARGET.Owner == "eve"'
+	machine picky 8 'START=TARGET.Owner =?= "eve"'
 	idle_are 'closed 22' 'unwanted 8'
 	idle ann 100x1
 	idle_are 'closed 22' 'unwanted 8'
 	run -0 command status --ledger "$(ledger)" --now "$NOW" --format prometheus
 	assert_line 'elbowroom_last_cycle_cores{use="closed"} 22'
+}
+
+@test "causes: no small job awaits a match on cores that START keeps from it now" {
+	machine n1 8 6x1 'START=TARGET.RequestCpus > 1 || MY.Cpus > 2'
+	idle ann 20x1
+	idle_are 'unwanted 2'
+}
+
+@test "causes: while a schedd is silent, it is not known that no job wants the cores" {
+	machine n1 8 2x1
+	idle ann 2x1
+	silent ap9
+	idle_are 'unmatched 2' 'unseen 4'
 }
 
 @test "causes: a job accounts for its own cores, and those beyond a quota or limit are kept idle by it" {
@@ -129,7 +142,7 @@ idle_are() {
 	EOF
 	assert_equal "$(metrics closed_idle_core_hours stranded_idle_gpu_hours)" '6 '
 	assert_equal "$(table groups wide_core_hours | sort -u)" ''
-	assert_equal "$(metrics pool_core_hours {wide,small,{clearing,drained,closed,stranded,unwanted,unmatched}_idle}_core_hours |
+	assert_equal "$(metrics pool_core_hours {wide,small,{clearing,drained,closed,stranded,unwanted,unseen,unmatched}_idle}_core_hours |
 		awk '{ for (i = 2; i <= NF; i++) $1 -= $i; print $1 ^ 2 < 1e-6 }')" 1
 }
 
@@ -139,10 +152,11 @@ idle_are() {
 	idle fresh 1x8 "QDate=$((NOW - 86400))" "EnteredCurrentStatus=$((NOW - 60))" NumHolds=1
 	idle evicted 1x8 "QDate=$((NOW - 86400))" "EnteredCurrentStatus=$((NOW - 900))"
 	idle deferred 1x8 "QDate=$((NOW - 86400))" "DeferralTime=$((NOW - 300))" DeferralPrepTime=100
+	idle due 1x8 "QDate=$((NOW - 86400))" "DeferralTime=$((NOW - 30))"
 	idle later 1x8 "QDate=$((NOW - 86400))" "DeferralTime=$((NOW + 86400))"
 	plan
 	assert_equal "$(csv-rows waiting owner,verdict,queued <plan.csv | sort)" "$(printf '%s\n' \
-		"deferred|blocked|$((NOW - 400))" "evicted|blocked|$((NOW - 900))" "fresh|small|$((NOW - 60))" 'later|blocked|')"
+		"deferred|blocked|$((NOW - 400))" "due|blocked|$((NOW - 30))" "evicted|blocked|$((NOW - 900))" "fresh|small|$((NOW - 60))")"
 }
 
 # runs OWNER SLOT_NUMBER [LINE...]: the ad of the job in that dynamic slot of n1.

@@ -9,8 +9,8 @@
 
 bool is_site_defrag(const struct entry *row)
 {
-    return !row->ours && (same_text(row->reason, SITE_DEFRAG_REASON) ||
-                          starts_with(row->reason, SITE_DEFRAG_REASON " "));
+    return !row->ours &&
+           (same_text(row->reason, SITE_DEFRAG_REASON) || defrag_named_in(row->reason) != NULL);
 }
 
 /* condor_drain always gives a reason. A row has none while room is kept after a drain. */

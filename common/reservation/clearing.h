@@ -105,7 +105,8 @@ bool drain_made_room(const struct clearing *clearing);
 /* defrag.c: condor_defrag begins and ends that drain. */
 /* Of machines' names, which travel in one argument. */
 #define DEFRAG_LIST_BYTES ((size_t)48 * 1024)
-/* Returns the DEFRAG_NAME, and what follows it, if condor_defrag drains the machine; or NULL. */
+/* Return the DEFRAG_NAME, and what follows it, if the drain is condor_defrag's; or NULL. */
+const char *defrag_named_in(const char *drain_reason);
 const char *defrag_draining(const struct machine *machine);
 /* Whether elbowroom switches the condor_defrag of that name. */
 bool defrag_is_ours(const char *name, const struct settings *settings);

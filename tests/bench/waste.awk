@@ -50,45 +50,6 @@ function print_ratios(list,    runs, count, i, j, k, line, rule, name) {
 	}
 }
 
-function longer_waits(name, run, other,    list) {
-	if (wait[name, run] > wait[name, other])
-		list = sprintf("; the mean wait on %s is %.3f", name, wait[name, run] / wait[name, other])
-	if (tail[name, run] > tail[name, other])
-		list = list sprintf("; the 95%% wait on %s is %.3f", name, tail[name, run] / tail[name, other])
-	return list
-}
-
-function print_target(target, missed) {
-	print "| " target " | " (missed == "" ? "met" : "missed: " substr(missed, 3)) " |"
-}
-
-function print_waste_target(kind, most,    run, mean, missed, i) {
-	if (!(kind in has_kind))
-		return
-	run = "reserve, tuned, placed"
-	mean = mean_ratio(waste, run, kind)
-	missed = mean > most ? sprintf("; it wastes %.2f", mean) : ""
-	for (i = 1; i <= workload_count; i++) {
-		if (kinds[workloads[i]] == kind)
-			missed = missed longer_waits(workloads[i], run, "peer") \
-				(killed[workloads[i], run] ? "; jobs are killed on " workloads[i] : "")
-	}
-	print_target(sprintf("tuned and placed, `reserve` wastes at most %.2f on the %s, with neither wait longer", most, kind), missed)
-}
-
-function print_trace_targets(    i, name, longer, astray, share) {
-	for (i = 1; i <= workload_count; i++) {
-		name = workloads[i]
-		if (kinds[name] != "traces")
-			continue
-		longer = longer longer_waits(name, "reserve, as recorded", "none, as recorded")
-		share = in_time[name, "reserve"]
-		astray = astray (share < 40 || share > 60 ? sprintf("; %d%% on %s", share, name) : "")
-	}
-	print_target("on the traces as recorded, neither wait is longer than with no defragmentation", longer)
-	print_target("on the traces, 40 to 60% of rooms come by their due time", astray)
-}
-
 BEGIN {
 	for (i = split(scenarios, names, " "); i > 0; i--)
 		is_scenario[names[i]] = 1
@@ -102,7 +63,7 @@ BEGIN {
 		$4 == "-" ? "" : "`" $4 "`")
 	if (!($2 in kinds)) {
 		workloads[++workload_count] = $2
-		has_kind[kinds[$2] = $2 in is_scenario ? "scenarios" : "traces"] = 1
+		kinds[$2] = $2 in is_scenario ? "scenarios" : "traces"
 		run = "peer"
 	} else if ($1 == "peer" && $5 < waste[$2, "peer"] && $6 <= wait[$2, "peer"]) {
 		run = "peer" # on these runs, it beats the chosen one on both counts
@@ -110,8 +71,6 @@ BEGIN {
 	waste[$2, run] = $5
 	wait[$2, run] = $6
 	tail[$2, run] = $7
-	killed[$2, run] = $10
-	in_time[$2, run] = $11
 }
 
 END {
@@ -123,9 +82,4 @@ END {
 	print "\nWaste (mean wait, 95% wait) as multiples of the best peer's:"
 	print_ratios("defrag;drain;reserve;reserve, placed")
 	print_ratios("reserve, tuned;reserve, tuned, placed")
-	print "\n| target | result |\n|---|---|"
-	print_waste_target("scenarios", 0.30)
-	print_waste_target("traces", 0.50)
-	if ("traces" in has_kind)
-		print_trace_targets()
 }

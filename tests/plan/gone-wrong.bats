@@ -214,7 +214,7 @@ tied_ranks() {
 @test "\"average badput 10198%\": a share is of the pool's core-time, and never above 100%" {
 	local i
 	machine n1 8
-	draining n1 'new disks' $((NOW - 900000))
+	draining n1 'Defrag cm' $((NOW - 900000))
 	for i in 1 2 3; do
 		plan
 		apply-drain --dry-run --ledger ledger <plan.csv >/dev/null

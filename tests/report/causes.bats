@@ -78,7 +78,7 @@ idle_are() {
 @test "causes: an administrator's drain is no cost of making room, and condor_defrag's is" {
 	machine n1 8 3x1
 	machine n2 8 6x1
-	draining n1 'new disk'
+	draining n1 'Defrag the disks'
 	draining n2 'Defrag cm'
 	idle_are 'clearing 2' 'drained 5'
 	run -0 unwrapped < <(show)

@@ -12,7 +12,8 @@ load ../lib/report
 	assert_equal "$(metrics own_idle_core_hours other_drains_idle_core_hours)" '20 10'
 	assert_equal "$(metrics {clearing,drained}_idle_core_hours clearing_idle_percent)" '20 10 0.9091'
 	# 16, 64, 3 and 2 cores throughout; the other 15 less the clearings await a match.
-	assert_equal "$(metrics {wide,small,{stranded,unwanted,unmatched}_idle}_core_hours)" '352 1408 66 44 300'
+	# A schedd is silent for half an hour, and might have had jobs for those 2.
+	assert_equal "$(metrics {wide,small,{stranded,unwanted,unseen,unmatched}_idle}_core_hours)" '352 1408 66 43 1 300'
 	# Alice's jobs waited 2.5 and 4 hours. Bob's 1 and Carol's 3 are left.
 	assert_equal "$(metrics wide_jobs_started wide_wait_{mean,max}_seconds wide_jobs_waiting)" '2 11700 14400 4'
 	assert_equal "$(metrics wide_share_percent max_share_percent defrag_on_seconds)" '16 50 7200'

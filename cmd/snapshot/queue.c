@@ -306,3 +306,18 @@ struct classad_reading queue_reading(struct queue *queue)
                                     .command = JOBS_COMMAND,
                                     .lenient = queue->schedd != NULL || queue->trying};
 }
+
+static int take_running_ad(const struct classad *ad, void *context, struct error *error)
+{
+    struct queue *queue = context;
+    classad_evaluator_reset(&queue->rules->evaluator);
+    slots_take_running_job(queue->slots, ad);
+    return arena_check(queue->arena, error);
+}
+
+struct classad_reading running_jobs_reading(struct queue *queue)
+{
+    struct classad_reading reading = queue_reading(queue);
+    reading.each = take_running_ad;
+    return reading;
+}

@@ -82,4 +82,7 @@ void queue_end(struct queue *queue);
 /* Returns a reading of plain, grouped and factory ads into `queue`. */
 struct classad_reading queue_reading(struct queue *queue);
 
+/* Returns a reading of jobs that run, or that did a moment ago. None of them is demand. */
+struct classad_reading running_jobs_reading(struct queue *queue);
+
 #endif

@@ -61,9 +61,10 @@ static int read_answer(const struct child *child, struct error *error)
     if (unjudged != NULL)
         return fail(error, "%s", unjudged);
     survey->queue.schedd = interview->schedd->name;
-    struct classad_reading reading = interview->question == HISTORY
-                                         ? history_reading(&survey->history)
-                                         : queue_reading(&survey->queue);
+    struct classad_reading reading =
+        interview->question == HISTORY        ? history_reading(&survey->history)
+        : interview->question == RUNNING_JOBS ? running_jobs_reading(&survey->queue)
+                                              : queue_reading(&survey->queue);
     return classad_read_descriptor(&reading, child->output, child->command.words[0], error);
 }
 
@@ -101,7 +102,11 @@ static int take_answer(struct child *child, struct error *error)
 }
 
 /* condor_q finds no job unless all that the constraint reads is asked for too. */
-#define CLAIM_ATTRIBUTES "CpusProvisioned,MemoryProvisioned,GPUsProvisioned"
+#define CONSTRAINT_ATTRIBUTES "CpusProvisioned,MemoryProvisioned,GPUsProvisioned,LastJobStatus"
+
+/* A job that was running when idle jobs were asked for, and is idle now, must not be missed. */
+#define RUNS_OR_JUST_RAN                                                                           \
+    "JobStatus == 2 || JobStatus == 1 && LastJobStatus == 2 && EnteredCurrentStatus >= %" PRId64
 
 /* The claim was made for a larger job. Less than 128 MB is the startd's rounding. */
 #define CLAIM_IS_LARGER                                                                            \
@@ -122,15 +127,16 @@ int ask_schedds(struct survey *survey, struct error *error)
         .idle_attributes =
             mentions_projection(&survey->names, IDLE_JOB_ATTRIBUTES, &survey->queue.relevant),
         .running_attributes =
-            projection_with(survey, RUNNING_JOB_ATTRIBUTES "," CLAIM_ATTRIBUTES, true),
+            projection_with(survey, RUNNING_JOB_ATTRIBUTES "," CONSTRAINT_ATTRIBUTES, true),
         .history_attributes = projection_with(survey, HISTORY_ATTRIBUTES, false),
         /* Of the others, their slots say all there is to know. */
         .running_constraint =
             arena_printf(arena,
-                         "JobStatus == 2 && (%s(%s) =!= undefined || (%s) || "
+                         "(" RUNS_OR_JUST_RAN ") && (%s(%s) =!= undefined || (%s) || "
                          "isUndefined(RequestCpus + RequestMemory) || "
                          "JobMaxVacateTime > 0 || KillSigTimeout > 0 || %s)",
-                         or_booked(survey), classad_unparse(arena, survey->rules.runtime_limit),
+                         pool->cycle.time, or_booked(survey),
+                         classad_unparse(arena, survey->rules.runtime_limit),
                          classad_unparse(arena, survey->rules.wide), CLAIM_IS_LARGER),
         .history_limit = arena_printf(arena, "%" PRId64, settings->history_jobs),
     };

@@ -30,11 +30,16 @@ claim_was_tried() {
 	cycle_until reserved
 	since=$(admin condor_status "$SLOT" -af ElbowroomSince)
 	echo 'Closed = true' | admin condor_update_machine_ad -name n2@pool.test
+	# The job is running when idle jobs are asked for, and idle when running ones are.
+	# shellcheck disable=SC2016
+	printf '%s\n' '#!/bin/sh' 'PATH=$(echo "$PATH" | cut -d: -f2-)' \
+		'case "$*" in *-factory*) until [ "$(condor_q 3.0 -af JobStatus)" = 1 ]; do sleep 0.2; done ;; esac' \
+		'exec condor_q "$@"' >"$POOL_DIR/bin/condor_q"
+	chmod +x "$POOL_DIR/bin/condor_q"
 	finish 1.0
 	eventually claim_was_tried
 	cycle
-	# A cycle at that very moment could miss the job among both the idle and the running.
-	eventually jobs_are 1 'ClusterId == 3 && JobStatus == 1'
+	rm "$POOL_DIR/bin/condor_q"
 	cycle
 	slots_are 1 "Name == \"$SLOT\" && ElbowroomSince == $since && ElbowroomEnded =?= undefined"
 	finish 2.0 2.1

@@ -253,6 +253,14 @@ static void check_claims(const struct classad *startd, const struct machine *mac
         CHECK(classad_is_true(classad_get(evaluator, "START", &busy, applicant)));
         classad_set_integer(&idle, "EnteredCurrentActivity", NOW - 11);
         CHECK_INT(classad_integer(evaluator, &idle, "CLAIM_WORKLIFE", -1), closes ? 0 : 1200);
+        classad_set_integer(&idle, "EnteredCurrentActivity", NOW);
+        classad_set_integer(&idle, "ElbowroomClosesClaimValue", 1);
+        classad_set_integer(&idle, "ElbowroomClosesClaimTime", NOW - 10);
+        CHECK_INT(classad_integer(evaluator, &idle, "CLAIM_WORKLIFE", -1), 1200);
+        classad_set_integer(&idle, "ElbowroomClosesClaimTime", NOW - 11);
+        CHECK_INT(classad_integer(evaluator, &idle, "CLAIM_WORKLIFE", -1), closes ? 0 : 1200);
+        classad_set_integer(&idle, "ElbowroomClosesClaimValue", 0);
+        CHECK_INT(classad_integer(evaluator, &idle, "CLAIM_WORKLIFE", -1), 1200);
     }
 }
 

@@ -31,6 +31,26 @@ no_job_was_charged() {
 	no_job_was_charged
 }
 
+# The starter has its connection to the shadow already. The shadow needs a new one to the startd.
+@test "a claim closes when its starter ends before its shadow asks" {
+	local shared_port
+	start_pool 2 "$EXECUTE_CONF"
+	shared_port=$(admin pgrep -f ^condor_shared_port)
+	submit_finishable alice 4
+	eventually running 2
+	apply_by_hand reserve cpus=2
+	eventually slots_are 2 'ElbowroomClosesClaimValue == 1 && MyCurrentTime - ElbowroomClosesClaimTime > 10'
+	"$ROOT/tests/live/pool" root "$POOL" kill -STOP "$shared_port"
+	finish 1.0
+	eventually grep -q 'starter exited' "$POOL_DIR/log/StartLog.n1"
+	"$ROOT/tests/live/pool" root "$POOL" kill -CONT "$shared_port"
+	eventually free_cores_are 1
+	negotiate
+	running 1
+	jobs_are 3 true
+	no_job_was_charged
+}
+
 @test "a small job on a wide claim is not wide, and the claim goes no further while a wide job waits" {
 	start_pool 4 "$EXECUTE_CONF" "$(condor_config 'ELBOWROOM_KEEP_SECONDS = 9000')"
 	# No clearing can begin, so only the keep marks are at work.

@@ -63,7 +63,8 @@ plan() {
 }
 
 # claim_slipped START_LOG...: a slot went idle before its shadow asked whether the claim was closing,
-# as happens on a loaded host. The claim then takes one more job (docs/methods.md), which no test can allow for.
+# as happens on a loaded host. In a reservation's first seconds the claim then takes one more job
+# (docs/methods.md), which no test can allow for.
 claim_slipped() {
 	awk '/Got activate_claim|Changing state/ { idle[FILENAME, $3] = 0 }
 		/Changing activity: Busy -> Idle/ { idle[FILENAME, $3] = 1 }

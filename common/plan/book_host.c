@@ -153,8 +153,17 @@ static void plan_run(struct roll *roll, const struct entry *entry, struct bookin
         booker->runs[booker->run_count - 1] = run;
 }
 
-/* Says how far a host has come whose program has yet to run. */
-static void describe_emptying(struct roll *roll, const struct entry *entry, int64_t since,
+static bool node_is_closed(const struct node *node, int64_t now)
+{
+    EACH_NODE_SLOT (node, at) {
+        if (!is_closed(machine_of(*at)->booked, now))
+            return false;
+    }
+    return true;
+}
+
+/* Says how far a host has come whose program has yet to run. Returns whether it is empty. */
+static bool describe_emptying(struct roll *roll, const struct entry *entry, int64_t since,
                               struct booking_state *state)
 {
     const struct given *given = roll->booker->given;
@@ -174,8 +183,16 @@ static void describe_emptying(struct roll *roll, const struct entry *entry, int6
             name_jobs_in_the_way(roll->booker, booking, machine_of(*at), left, &roll->in_the_way,
                                  &roll->jobs_in_the_way);
     }
-    if (seconds == 0 && left <= 0 && !is_blank(booking->run))
+    if (seconds > 0 || left > 0)
+        return seconds == 0;
+    if (is_maintenance(booking) && !node_is_closed(entry->node, given->now)) {
+        state->ready = 0;
+        state->code = "closing";
+        state->reason = "it is empty but not closed yet, so a restart would let jobs in";
+    }
+    if (!is_blank(booking->run))
         plan_run(roll, entry, state);
+    return true;
 }
 
 static void mark_host(struct roll *roll, const struct entry *entry, int64_t since, bool is_out,
@@ -223,8 +240,7 @@ void hold_host(struct roll *roll, const struct entry *entry)
     state.code = reason.code;
     state.reason = reason.text;
     state.ready = 1;
-    if (!ran && entry->node != NULL)
-        describe_emptying(roll, entry, since, &state);
+    const bool is_out = ran || entry->node == NULL || describe_emptying(roll, entry, since, &state);
     if (state.needs_hand)
         state.reason = arena_printf(
             given->arena, "%s; to try again, or to go on without it, remove %s/%s", state.reason,
@@ -232,7 +248,7 @@ void hold_host(struct roll *roll, const struct entry *entry)
     if (state.needs_hand && roll->hand.code == NULL)
         roll->hand = REASON(given->arena, "needs-hand", "%s: %s", entry->name, state.reason);
     if (entry->node != NULL)
-        mark_host(roll, entry, since, state.ready == 1, &state);
+        mark_host(roll, entry, since, is_out, &state);
     roll->out++;
     add_state(roll->booker, state, roll->whole);
 }

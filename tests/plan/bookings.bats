@@ -47,6 +47,18 @@ class() { printf '%s\n' "[$1]" 'for = Course == "physics"' "${@:2}"; }
 	assert_equal "$(whole kernel count,done_count)" '3|1'
 }
 
+@test "bookings: an empty host is not ready while a restart would open it" {
+	host n1 4
+	book '[swap]' 'machines = true'
+	turn
+	advertise n1 ElbowroomClosed=
+	plan
+	stand 'swap|n1|closing|' 'swap||under-way|'
+	turn
+	plan
+	stand 'swap|n1|empty|' 'swap||ready|'
+}
+
 @test "bookings: a host that is absent, has failed or is still picked keeps its place in at_once" {
 	three_hosts
 	host n1 4

@@ -74,11 +74,13 @@ static void print_text(const struct pool *pool, const struct plan *plan, struct 
 {
     const struct booking *booking = pool->bookings;
     const struct booking_state *parts = plan->bookings;
+    if (pool->booking_count > 0)
+        puts("As the next cycle would leave them:");
     for (const struct booking_state *at = parts; at < plan->bookings + plan->booking_count; at++) {
         if (!is_blank(at->node) && !same_text(at->code, CODE_FORGOTTEN))
             continue;
         if (!same_text(at->code, CODE_FORGOTTEN)) {
-            printf("%s", booking > pool->bookings ? "\n" : "");
+            putchar('\n');
             print_booking(parts, at, booking++, arena);
         }
         parts = at + 1;

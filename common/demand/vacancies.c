@@ -302,12 +302,13 @@ const char *room_kept_from(const struct vacancies *vacancies, const struct deman
         const struct vacancy *vacancy = &vacancies->kept.items[at];
         const struct machine *machine = vacancy->machine;
         const struct match *match = demand_match_now(demand, machine);
-        if (match != NULL && shape_covers(vacancy->room, match->shape) &&
-            is_kept_from(vacancy, demand, match))
-            return arena_printf(
-                arena, "there is room on %s, but elbowroom keeps it for %s", machine->name,
-                vacancy->cleared && !is_blank(marks_of(machine)->demand) ? marks_of(machine)->demand
-                                                                         : "another job");
+        if (match == NULL || !shape_covers(vacancy->room, match->shape) ||
+            !is_kept_from(vacancy, demand, match))
+            continue;
+        const char *owner = vacancy->cleared ? marks_of(machine)->owner : NULL;
+        return arena_printf(arena,
+                            "there is room on %s, but elbowroom keeps it for another job%s%s",
+                            machine->name, is_blank(owner) ? "" : " of ", or_blank(owner));
     }
     return NULL;
 }

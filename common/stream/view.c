@@ -208,6 +208,8 @@ static void show_outcomes(const struct plan *plan, FILE *file, struct arena *are
     for (const struct action *at = plan->actions; at < plan->actions + plan->action_count; at++) {
         fprintf(file, "%s%s%s: %s\n", verb_words[at->verb], is_blank(at->machine) ? "" : " ",
                 printable(arena, at->machine), outcome_words[at->outcome]);
+        if (!is_blank(at->reason))
+            fprintf(file, "  %s\n", printable(arena, at->reason));
         for (const char *line = or_blank(at->detail); *line != '\0';) {
             const size_t length = strcspn(line, "\n");
             fprintf(file, "    %s\n", printable(arena, arena_strndup(arena, line, length)));

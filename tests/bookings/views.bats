@@ -37,7 +37,7 @@ report_of() { elbowroom report --ledger ledger --day 2026-03-02 "$@"; }
 disk-swap||under-way|$((NOW + 2700))|1|6
 lab||too-early|1780304400|1|0"
 	run -0 ask bookings
-	assert_output --regexp '\[disk-swap\].*2026-03-02 12:45 UTC.*n17.*\[lab\].*too-early.*slot1@n2'
+	assert_output --regexp 'next cycle.*\[disk-swap\].*2026-03-02 12:45 UTC.*n17.*\[lab\].*too-early.*slot1@n2'
 	book
 	run -0 ask bookings
 	assert_line --regexp 'slot1@n17.*disk-swap'

@@ -39,10 +39,11 @@ stand_in() {
 	run -0 grep -r defrag-on ledger
 }
 
-@test "--dry-run reaches apply-drain, and shows the commands" {
+@test "--dry-run reaches apply-drain, and shows the reason and the commands" {
 	configure "${DEFRAG[@]}" '[apply]' "ledger = $PWD/ledger"
 	run -0 elbowroom cycle --dry-run
 	assert_line 'defrag-on: dry-run'
+	assert_line "  $(cat ledger/*.csv | rows action reason | tail -n 1)"
 	assert_output --partial condor_on
 }
 

@@ -255,9 +255,9 @@ static void check_claims(const struct classad *startd, const struct machine *mac
         CHECK_INT(classad_integer(evaluator, &idle, "CLAIM_WORKLIFE", -1), closes ? 0 : 1200);
         classad_set_integer(&idle, "EnteredCurrentActivity", NOW);
         classad_set_integer(&idle, "ElbowroomClosesClaimValue", 1);
-        classad_set_integer(&idle, "ElbowroomClosesClaimTime", NOW - 10);
+        classad_set_integer(&idle, "ElbowroomClosesClaimTime", NOW - 30);
         CHECK_INT(classad_integer(evaluator, &idle, "CLAIM_WORKLIFE", -1), 1200);
-        classad_set_integer(&idle, "ElbowroomClosesClaimTime", NOW - 11);
+        classad_set_integer(&idle, "ElbowroomClosesClaimTime", NOW - 31);
         CHECK_INT(classad_integer(evaluator, &idle, "CLAIM_WORKLIFE", -1), closes ? 0 : 1200);
         classad_set_integer(&idle, "ElbowroomClosesClaimValue", 0);
         CHECK_INT(classad_integer(evaluator, &idle, "CLAIM_WORKLIFE", -1), 1200);

@@ -39,7 +39,7 @@ no_job_was_charged() {
 	submit_finishable alice 4
 	eventually running 2
 	apply_by_hand reserve cpus=2
-	eventually slots_are 2 'ElbowroomClosesClaimValue == 1 && MyCurrentTime - ElbowroomClosesClaimTime > 10'
+	eventually slots_are 2 'ElbowroomClosesClaimValue == 1 && MyCurrentTime - ElbowroomClosesClaimTime > 30'
 	"$ROOT/tests/live/pool" root "$POOL" kill -STOP "$shared_port"
 	finish 1.0
 	eventually grep -q 'starter exited' "$POOL_DIR/log/StartLog.n1"

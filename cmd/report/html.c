@@ -18,17 +18,17 @@ _Static_assert(FOLD_LIMIT <= CLEARING_LIMIT, "only clearings that were kept can 
 
 /* The classes that set --c are the words of uses, verdicts and results. */
 static const char *const style[] = {
-    "body{font:15px/1.45 system-ui,sans-serif;color:#1d2329;background:#fff;max-width:70rem;"
+    "body{font:15px/1.45 system-ui,sans-serif;color:#1d2329;background:#fff;max-width:70rem;",
     "margin:0 auto;padding:1rem;overflow-wrap:break-word}",
     "h1{font-size:1.45rem;line-height:1.25;margin:.3rem 0}",
     "h2{font-size:1.1rem;margin:1.7rem 0 .5rem;border-bottom:1px solid #ccd2d8}",
     "p{margin:.45rem 0}.sub,.more{color:#56606a}.more{font-size:.87rem;margin-left:.8rem}",
     "summary{color:#2b6cb0;cursor:pointer;font-size:.9rem}.word{white-space:nowrap}",
-    ".concern{border-left:4px solid #c62828;background:#fdf3f2;padding:.25rem .6rem;"
+    ".concern{border-left:4px solid #c62828;background:#fdf3f2;padding:.25rem .6rem;",
     "margin:.25rem 0}",
-    "table{border-collapse:collapse;margin:.7rem 0;font-size:.9rem;"
+    "table{border-collapse:collapse;margin:.7rem 0;font-size:.9rem;",
     "font-variant-numeric:tabular-nums}",
-    "th,td{text-align:left;vertical-align:top;padding:.2rem .5rem;"
+    "th,td{text-align:left;vertical-align:top;padding:.2rem .5rem;",
     "border-bottom:1px solid #e6e9ec}",
     "th{vertical-align:bottom}.n{text-align:right}td.n{white-space:nowrap}",
     ".rows{overflow-x:auto}.cards{font-size:.85rem}th{white-space:nowrap}",
@@ -47,12 +47,12 @@ static const char *const style[] = {
     ".nowhere,.unused{--c:#c62828}.failed{--c:#1d2329}.lost,.limited{--c:#d9c98a}",
     ".booked{--c:#8a6d3b}.drained{--c:#e79bc0}.closed{--c:#c62828}.claimed{--c:#56606a}",
     ".unseen{--c:#dde1e5}",
-    "@media(max-width:46rem){.minor{display:none}th,td{padding:.2rem "
-    ".3rem}th{white-space:normal}table{font-size:.85rem}"
-    ".cards,.cards tbody,.cards tr{display:block}.cards thead,.cards td:empty{display:none}"
-    ".cards tr{border-bottom:1px solid #e6e9ec;padding:.35rem 0}"
-    ".cards td{display:inline-block;border:0;padding:0 .8rem 0 0;text-align:left}"
-    ".cards td:first-child{display:block;font-weight:600}"
+    "@media(max-width:46rem){.minor{display:none}th,td{padding:.2rem .3rem}",
+    "th{white-space:normal}table{font-size:.85rem}",
+    ".cards,.cards tbody,.cards tr{display:block}.cards thead,.cards td:empty{display:none}",
+    ".cards tr{border-bottom:1px solid #e6e9ec;padding:.35rem 0}",
+    ".cards td{display:inline-block;border:0;padding:0 .8rem 0 0;text-align:left}",
+    ".cards td:first-child{display:block;font-weight:600}",
     ".cards td+td:before{content:attr(data-label) ' ';color:#56606a}}",
 };
 

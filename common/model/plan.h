@@ -99,10 +99,10 @@ struct waiting {
     const char *accounting_group;
     struct shape shape;
     enum verdict verdict;
+    enum quota_use quota_use; /* for `blocked` */
     int64_t count;
     int64_t queued;            /* the oldest */
     int64_t released;          /* the latest */
-    enum quota_use quota_use;  /* for `blocked` */
     const char *code, *reason; /* for `nowhere`, `unknown` and `limited` */
 };
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Each method on a pool as get_htcondor sets it up: see site-hosts.bash. Two owners' small jobs, from
-# two access points, hold every core on claims that they reuse. A wide job waits at each access point,
+# two access points, hold most cores on claims that they reuse. A wide job waits at each access point,
 # one of them behind its owner's own small jobs.
 
 load ../lib/common
@@ -31,6 +31,10 @@ start_site() {
 	# If a schedd first authenticates to the negotiator while that is calling it, both stall for 20 s.
 	on ap1 as_user alice condor_reschedule
 	on ap2 as_user bob condor_reschedule
+	# These keep the room from coming before a drain has begun.
+	submit_at ap1 carol 2 3000 'requirements = Machine == "ep1.test"'
+	submit_at ap1 carol 1 3000 'requirements = Machine == "ep2.test"'
+	eventually slots_are 3 DynamicSlot
 	# shellcheck disable=SC2016 # condor_submit's macro
 	{
 		submit_at ap1 alice 200 '$RANDOM_INTEGER(5,12)'
@@ -60,7 +64,8 @@ both_rooms_taken() {
 
 # clears_by METHOD HOST: elbowroom runs on that host.
 clears_by() {
-	local host
+	local host begun=Draining
+	[ "$1" != reserve ] || begun=ElbowroomReserved
 	export POOL_HOST=$2
 	configure_pool '[demand]' 'max_share = 100%' '[plan]' "method = $1" 'max_concurrent = 2'
 	run -1 cycle
@@ -68,6 +73,8 @@ clears_by() {
 	assert slots_are 0 'ElbowroomSince =!= undefined || LastDrainStartTime =!= undefined'
 
 	give_token "$2"
+	cycle_until slots_are 2 "PartitionableSlot && $begun"
+	on ap1 as_user carol condor_rm -constraint 'Owner == "carol" && RequestCpus == 1'
 	cycle_until slots_are 2 'DynamicSlot && Cpus > 1 && Activity == "Busy"'
 	cycle_until both_rooms_taken
 	run -0 reported ours,method,owner,cpus

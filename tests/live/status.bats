@@ -45,6 +45,11 @@ shown() {
 	start_unit cycle && run installed status && [[ $output =~ $1 ]]
 }
 
+# The marks of a drain that failed reach the collector late, and would serve bob's next job.
+marks_have_ended() {
+	start_unit cycle && slots_are 1 'PartitionableSlot && ElbowroomEnded > 0'
+}
+
 # The negotiator never sees bob, so the room for his job goes unused.
 backoff_is_lifted() {
 	local command
@@ -84,7 +89,7 @@ backoff_is_lifted() {
 	assert grep -qx 'elbowroom_last_cycle_failed_actions 1' "$POOL_DIR/work/status.prom"
 
 	as_user bob condor_rm bob
-	eventually start_unit cycle
+	eventually marks_have_ended
 	run -0 nagios
 
 	backoff_is_lifted

@@ -34,11 +34,13 @@ bool drain_is_marked(const struct machine *machine, const struct reservation *ma
            (marks->ended == 0 || machine->drain_started <= marks->ended);
 }
 
+/* A startd's ads reach the collector one by one, so the drain may show on another slot first. */
 static int64_t marked_since(const struct machine *slot)
 {
-    return slot_can_be_cleared(slot) && drain_is_marked(slot, marks_of(slot))
-               ? marks_of(slot)->since
-               : 0;
+    const struct reservation *marks = marks_of(slot);
+    const bool is_awaited = marks->ended == 0 && drain_is_coming(slot, marks);
+    return slot_can_be_cleared(slot) && (drain_is_marked(slot, marks) || is_awaited) ? marks->since
+                                                                                     : 0;
 }
 
 static int64_t cpus_to_clear(const struct machine *slot)

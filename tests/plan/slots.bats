@@ -66,6 +66,20 @@ static() {
 	acts 'cancel|slot2@a'
 }
 
+@test "a drain that shows on the other slot first is not cancelled" {
+	unlimited drain 'evict = yes'
+	machine a 8 8x1
+	machine slot2@a 4 4x1
+	idle ann 1x4 'Requirements=TARGET.Name == "slot2@a"'
+	cycle
+	draining a elbowroom $((NOW - 60))
+	advertise slot2@a Draining= DrainReason= DrainingRequestId= LastDrainStartTime= Requirements=START \
+		'START=MY.ElbowroomRefuses =!= true'
+	plan
+	refute_regex "$(csv-rows action action <plan.csv)" cancel
+	shows plan.csv clearing machine,ours 'slot2@a|yes'
+}
+
 @test "another's drain of a startd is listed once" {
 	machine a 8 5x1
 	machine slot2@a 4 3x1
